@@ -1,0 +1,9 @@
+add_executable(halocline
+  bench.cpp
+  check.cpp
+  command_line.cpp
+  descriptions.cpp
+  devices.cpp
+  main.cpp
+  run.cpp)
+target_link_libraries(halocline PRIVATE halocline_solver CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -1,0 +1,57 @@
+// Each command's options, and the function that carries it out.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "core/stopwatch.hpp"
+#include "io/case_reader.hpp"
+#include "solver/folder_claim.hpp"
+
+namespace halocline {
+
+struct RunCommand {
+  CaseRequest request;
+  std::filesystem::path output;  ///< Empty for the case's own.
+  ExistingRun existing = ExistingRun::refuse;
+  std::optional<double> wall_time;
+  bool quiet = false;
+  Stopwatch since_launch;
+};
+
+struct CheckCommand {
+  CaseRequest request;
+  int ranks = 1;
+};
+
+struct DevicesCommand {};
+
+struct BenchCommand {
+  BackendChoice backend = BackendChoice::automatic;
+  std::vector<Index> sizes;  ///< Empty for those that suit the back end.
+  double seconds = 0.3;
+  bool json = false;
+};
+
+/// Help or the version.
+struct PrintCommand {
+  std::string text;
+};
+
+// These run on all ranks.
+ExitCode execute(const RunCommand& command, const Communicator& world);
+ExitCode execute(const DevicesCommand& command, const Communicator& world);
+ExitCode execute(const BenchCommand& command, const Communicator& world);
+
+// These need no MPI, so they work on login nodes. Under a launcher, the root alone runs them.
+ExitCode execute(const CheckCommand& command);
+ExitCode execute(const PrintCommand& command);
+
+using Command = std::variant<RunCommand, CheckCommand, DevicesCommand, BenchCommand, PrintCommand>;
+
+/// Throws InputError.
+Command parse_command_line(int argument_count, const char* const* arguments);
+
+}  // namespace halocline

@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "app/commands.hpp"
+#include "app/descriptions.hpp"
+#include "core/text.hpp"
+#include "io/table.hpp"
+
+namespace halocline {
+namespace {
+
+Table binding_table(const Placement& placement) {
+  Table table{{"rank", "host", "node rank", "threads", "GPU", "device"}};
+  for (std::size_t rank = 0; rank < placement.ranks.size(); ++rank) {
+    const RankPlace& place = placement.ranks[rank];
+    table.push_back({std::to_string(rank), place.host, std::to_string(place.node_rank),
+                     std::to_string(place.threads),
+                     placement.on_gpu() ? std::to_string(place.device) : "none",
+                     placement.on_gpu() ? place.gpu.uuid : place.processor});
+  }
+  return table;
+}
+
+void print_limits(Console& console, const RankPlace& place) {
+  const GpuDescription& gpu = place.gpu;
+  console.say(fmt::format("\n{} on {}", gpu.uuid, place.host));
+  console.say("card",
+              fmt::format("{}, compute capability {}.{}", gpu.name, gpu.major_version, gpu.minor_version));
+  console.say("size", fmt::format("{} SMs, {} of memory", gpu.multiprocessors,
+                                  format_bytes(static_cast<double>(gpu.memory_bytes))));
+  console.say("per SM", fmt::format("{} threads ({} per block), {} registers, {} of shared memory",
+                                    gpu.threads_per_multiprocessor, gpu.threads_per_block,
+                                    gpu.registers_per_multiprocessor,
+                                    format_bytes(static_cast<double>(gpu.shared_bytes_per_multiprocessor))));
+}
+
+}  // namespace
+
+ExitCode execute(const DevicesCommand& /*command*/, const Communicator& world) {
+  Console console(world.is_root(), false);
+  const Placement placement = place_ranks(world, BackendChoice::automatic);
+  console.say(describe_backend(placement, BackendChoice::automatic) + "\n");
+  console.say(format_columns(binding_table(placement)));
+  std::set<std::string> described;
+  for (const RankPlace& place : placement.ranks) {
+    if (placement.on_gpu() && described.insert(place.gpu.uuid).second) print_limits(console, place);
+  }
+  warn_about_placement(console, placement);
+  return ExitCode::done;
+}
+
+}  // namespace halocline

@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include "app/commands.hpp"
+#include "app/descriptions.hpp"
+#include "core/build_info.hpp"
+#include "core/text.hpp"
+#include "solver/preflight.hpp"
+#include "solver/simulation.hpp"
+
+namespace halocline {
+namespace {
+
+void print_banner(Console& console, const Case& setup, const Plan& plan, const Placement& placement,
+                  int depth) {
+  console.say(fmt::format("Halocline {}: {}", build_info().version, setup.file.string()));
+  console.say("grid", describe_grid(setup));
+  console.say("time", describe_time(plan));
+  console.say("backend", describe_backend(placement, setup.compute.backend));
+  console.say("layout",
+              fmt::format("{}, {} per pass", describe_blocks(setup, plan), count_of(depth, "step")));
+  console.say("output", describe_output(setup, plan));
+}
+
+ExitCode conclude(Console& console, const Case& setup, const Outcome& outcome) {
+  const std::string position = fmt::format("step {}, t = {:g}", outcome.clock.step, outcome.clock.time);
+  if (outcome.reason == StopReason::non_finite) {
+    throw SharedError(Error(
+        fmt::format(
+            "the solution stopped being finite by {}; its values overflow {} precision, so scale them down",
+            position, name_of(setup.compute.precision)),
+        ExitCode::diverged));
+  }
+  if (outcome.reason != StopReason::end) {
+    console.say(fmt::format("Stopped {} at {}, with a checkpoint. Continue with --resume.",
+                            outcome.reason == StopReason::signal ? "by a signal" : "before the wall time",
+                            position));
+    return ExitCode::interrupted;
+  }
+  console.say(fmt::format("Done at {}.", position));
+  console.say("speed",
+              fmt::format("{} over {} of stepping, {} in all",
+                          format_rate(cell_updates_per_second(setup.grid, outcome.timings)),
+                          format_duration(outcome.timings.stepping), format_duration(outcome.timings.total)));
+  if (outcome.errors)
+    console.say("error", fmt::format("l2 {:.3e}, max {:.3e}", outcome.errors->l2, outcome.errors->max));
+  console.say("checksum", format_checksum(outcome.checksum.value()));
+  return ExitCode::done;
+}
+
+}  // namespace
+
+ExitCode execute(const RunCommand& command, const Communicator& world) {
+  Console console(world.is_root(), command.quiet);
+  Case setup = load_case(world, command.request);
+  if (!command.output.empty()) setup.output.directory = command.output;
+  const Plan plan = world.together([&] { return make_plan(setup, world.size()); });
+  world.on_root([&] { check_output_folder(setup, command.existing); });
+
+  const Placement placement = place_ranks(world, setup.compute, setup.keys);
+  const std::unique_ptr<Backend> backend = open_backend(world, placement);
+  require_memory(world, placement, setup, plan);
+  Stepper stepper(*backend, world, plan.layout, setup.compute);
+  DistributedField field(*backend, world, setup.grid, stepper);
+  StartingPoint start = start_afresh(world, setup, plan, field);
+
+  // The input is good. Nothing has been written up to here.
+  const FolderClaim claim(world, setup, command.existing, console);
+  print_banner(console, setup, plan, placement, stepper.depth());
+  warn_about_placement(console, placement);
+  if (const auto warning = stagnation_warning(setup, plan, field.survey())) console.warn(*warning);
+  if (command.existing == ExistingRun::resume) start = resume(world, setup, plan, field, start, console);
+  if (start.already_done) {
+    console.say("The run is done already; nothing to do.");
+    return ExitCode::done;
+  }
+
+  Simulation simulation({world, setup, plan, *backend, stepper, field, console, command.since_launch}, start,
+                        command.wall_time);
+  const Outcome outcome = simulation.run();
+  world.on_root(
+      [&] { write_summary(RunFolder(setup.output.directory).summary(), setup, placement, outcome); });
+  return conclude(console, setup, outcome);
+}
+
+}  // namespace halocline

@@ -1,0 +1,17 @@
+add_library(halocline_options INTERFACE)
+target_include_directories(halocline_options INTERFACE "${PROJECT_SOURCE_DIR}")
+
+# The same bits on every back end: a multiplication and an addition fuse only where the code says fma.
+target_compile_options(halocline_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
+
+target_compile_options(halocline_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wfloat-conversion;-Wnon-virtual-dtor>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
+
+if(HALOCLINE_WARNINGS_AS_ERRORS)
+  target_compile_options(halocline_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()

@@ -1,0 +1,37 @@
+# Enables CUDA as HALOCLINE_CUDA asks, and sets HALOCLINE_HAS_CUDA.
+set(HALOCLINE_HAS_CUDA OFF)
+if(NOT HALOCLINE_CUDA)
+  return()
+endif()
+
+find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+set(nvcc_version 0)
+if(CMAKE_CUDA_COMPILER)
+  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --version OUTPUT_VARIABLE nvcc_banner)
+  if(nvcc_banner MATCHES "release ([0-9]+\\.[0-9]+)")
+    set(nvcc_version "${CMAKE_MATCH_1}")
+  endif()
+endif()
+
+if(nvcc_version VERSION_LESS 12)
+  set(missing "no nvcc of CUDA 12 or later, which C++20 device code needs, was found")
+  if(NOT HALOCLINE_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "HALOCLINE_CUDA is on, but ${missing}; put it on the PATH or set CUDACXX")
+  endif()
+  message(STATUS "Building without the CUDA back end: ${missing}")
+  return()
+endif()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # Code for sm_80 also runs on the other 8.x cards. Later cards compile the sm_90 PTX as they start.
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "The cards to build for")
+endif()
+enable_language(CUDA)
+if(CMAKE_VERSION VERSION_LESS 3.25.2)
+  # These versions do not know that nvcc has C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+set(CMAKE_CUDA_STANDARD 20)
+find_package(CUDAToolkit REQUIRED)
+set(HALOCLINE_HAS_CUDA ON)

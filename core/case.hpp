@@ -1,0 +1,89 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "core/errors.hpp"
+#include "core/expression.hpp"
+#include "core/grid.hpp"
+#include "core/precision.hpp"
+#include "core/schedule.hpp"
+
+namespace halocline {
+
+struct DatasetReference {
+  std::filesystem::path file;  ///< Absolute.
+  std::string dataset;
+};
+
+using FieldSource = std::variant<Expression, DatasetReference>;
+
+enum class BackendChoice { automatic, gpu, cpu };
+enum class HaloRoute { host, device };
+
+/// How a case is run. An empty option stands for `auto`. Only the precision can change the answer.
+struct ComputeSettings {
+  BackendChoice backend = BackendChoice::automatic;
+  Precision precision = Precision::float64;
+  std::optional<Index3> decomposition;
+  std::optional<int> gpus_per_node;
+  std::optional<int> fused_steps;
+  HaloRoute halo_route = HaloRoute::host;
+  bool overlap = true;
+  bool loopback = false;
+};
+
+struct OutputSettings {
+  std::filesystem::path directory;
+  Interval every;
+  bool snapshots = true;
+};
+
+struct CheckpointSettings {
+  Interval every{.time = 1800, .steps = {}};  ///< The time is in seconds on the wall clock.
+  int keep = 2;
+};
+
+/// Where a case's keys were written, so that a fault found later can still point at its line.
+class KeyLocations {
+ public:
+  struct Location {
+    int line = 1;
+    bool overridden = false;
+  };
+
+  /// For settings that come from no file: errors then give the problem alone.
+  KeyLocations() = default;
+  explicit KeyLocations(std::string file) : file_(std::move(file)) {}
+
+  void add(const std::string& key, const Location& location) { locations_[key] = location; }
+
+  /// "FILE:LINE: key: problem". A key that was left out takes the line of its section.
+  InputError error(const std::string& key, const std::string& problem) const;
+
+ private:
+  std::string file_;
+  std::map<std::string, Location> locations_;
+};
+
+/// A case file, validated key by key.
+struct Case {
+  Grid grid;
+  double diffusivity = 0;
+  FieldSource initial;
+  std::optional<Expression> exact;
+  Interval end;
+  std::optional<double> dt;
+  OutputSettings output;
+  CheckpointSettings checkpoint;
+  ComputeSettings compute;
+
+  std::filesystem::path file;
+  std::string text;  ///< YAML with the overrides applied and input paths absolute.
+  KeyLocations keys;
+};
+
+}  // namespace halocline

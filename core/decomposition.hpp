@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "core/box.hpp"
+
+namespace halocline {
+
+/// Divides a periodic grid into one block for each rank. Ranks are numbered with x fastest, and the
+/// extents of blocks differ by at most one cell on each axis.
+class Decomposition {
+ public:
+  /// No axis may have more blocks than cells.
+  Decomposition(const Index3& cells, const Index3& blocks) : cells_(cells), blocks_(blocks) {}
+
+  /// The decomposition with the fewest halo cells, or nothing if the ranks do not fit.
+  static std::optional<Decomposition> best(const Index3& cells, int ranks);
+
+  const Index3& cells() const { return cells_; }
+  const Index3& blocks() const { return blocks_; }
+  int ranks() const { return static_cast<int>(product(blocks_)); }
+
+  /// Rank 0 owns a largest block and the last rank a smallest.
+  Box owned(int rank) const;
+
+  /// The rank whose block lies `offset` blocks away, wrapping around the grid.
+  int neighbour(int rank, const Index3& offset) const;
+
+ private:
+  Index3 position(int rank) const;
+  Index halo_area() const;
+
+  Index3 cells_;
+  Index3 blocks_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace halocline {
+
+struct Token {
+  enum class Kind { number, name, symbol, end };
+
+  Kind kind = Kind::end;
+  std::string text;
+  double number = 0;
+  std::size_t column = 0;  ///< From 1, in bytes.
+};
+
+/// Splits an expression into tokens, the last of which is an `end`. Throws InputError.
+std::vector<Token> split_into_tokens(std::string_view text);
+
+/// Whether `text` has the form of a name: a letter or underscore, then also digits.
+bool is_name(std::string_view text);
+
+}  // namespace halocline

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "core/decomposition.hpp"
+
+namespace halocline {
+
+/// One rank's traffic with the block at one offset. Tags name the direction of travel, because with one
+/// or two blocks on a periodic axis the neighbours on both sides are the same rank.
+struct HaloLink {
+  int peer = 0;
+  int send_tag = 0;
+  int receive_tag = 0;
+  Box send;
+  Box receive;  ///< Ghost cells, whose indices may lie outside the grid.
+};
+
+/// Says which cells the blocks of a decomposition exchange.
+///
+/// An axis with a single block needs no halo, since kernels wrap around it. `loopback` gives it one all
+/// the same, which the rank sends to itself.
+class HaloLayout {
+ public:
+  HaloLayout(const Decomposition& decomposition, bool loopback);
+
+  const Decomposition& decomposition() const { return decomposition_; }
+
+  /// `depth` on the axes that have a halo, and zero on the others.
+  Index3 margin(Index depth) const;
+
+  /// The largest depth up to `wanted` that the narrowest block can supply to its neighbours.
+  int fitting_depth(int wanted) const;
+
+  /// Faces, edges and corners: a halo of several steps needs corners even for a five-point stencil.
+  std::vector<HaloLink> links(int rank, int depth) const;
+
+ private:
+  HaloLink link(int rank, const Index3& offset, int depth) const;
+
+  Decomposition decomposition_;
+  std::array<bool, axis_count> has_halo_{};
+};
+
+}  // namespace halocline

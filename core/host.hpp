@@ -1,0 +1,24 @@
+// What Linux says about the machine and this process's share of it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace halocline {
+
+/// The logical processors that this process may run on.
+std::vector<int> allowed_processors();
+
+/// The processors' worth of time that a container or batch system allows, if it sets a limit.
+std::optional<double> processor_quota();
+
+/// The memory that can still be taken, within any limit of a container or batch system.
+double available_host_bytes();
+
+std::string processor_name();
+
+/// Whether the kernel has an NVIDIA GPU, usable by this program or not.
+bool host_has_nvidia_device();
+
+}  // namespace halocline

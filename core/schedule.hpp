@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+
+#include "core/box.hpp"
+
+namespace halocline {
+
+/// A stretch of a run, in time or in steps. With neither, it never ends.
+struct Interval {
+  std::optional<double> time;
+  std::optional<Index> steps;
+};
+
+/// Where a run stands. Time is always anchor_time + (step - anchor_step) dt, from the last output time
+/// that was landed on, so it gathers no round-off and does not depend on how the steps were grouped.
+struct Clock {
+  Index step = 0;
+  double time = 0;
+  Index anchor_step = 0;
+  double anchor_time = 0;
+
+  friend bool operator==(const Clock&, const Clock&) = default;
+};
+
+/// Some steps of one size.
+struct Leg {
+  Index steps = 0;
+  double dt = 0;
+  Clock arrival;
+  bool ends_in_output = false;
+};
+
+/// The arithmetic of steps, output times and the end. A step that would pass an output time or the end
+/// is shortened to land on it, and round-off never adds a step or an output.
+class Schedule {
+ public:
+  /// Beyond this many steps, a step is too small a part of the time to tell from round-off.
+  static constexpr double max_steps = 1e12;
+
+  struct Forecast {
+    Clock end;
+    Index outputs = 1;  ///< With the one at the start.
+  };
+
+  Schedule(double dt, const Interval& end, const Interval& output_every)
+      : dt_(dt), end_(end), output_every_(output_every) {}
+
+  double dt() const { return dt_; }
+  bool finished(const Clock& clock) const;
+  bool overshot(const Clock& clock) const;
+
+  /// Up to `most_steps` steps from an unfinished clock, stopping at the next output.
+  Leg next_leg(const Clock& clock, Index most_steps) const;
+
+  Forecast forecast(const Clock& start = {}) const;
+
+ private:
+  std::optional<double> next_landing(double time) const;
+  Leg leg_towards(double landing, const Clock& clock, Index most_steps) const;
+  Leg full_steps(const Clock& clock, Index steps) const;
+  double time_at(const Clock& clock, Index step) const;
+
+  double dt_;
+  Interval end_;
+  Interval output_every_;
+};
+
+/// The steps from `step` to the next multiple of `period`.
+constexpr Index steps_to_multiple(Index step, Index period) { return period - step % period; }
+
+}  // namespace halocline

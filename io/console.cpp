@@ -1,0 +1,69 @@
+#include "io/console.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+
+#include "mpi/session.hpp"
+
+namespace halocline {
+namespace {
+
+constexpr std::string_view erase_line = "\r\x1B[K";
+
+/// Zero if the width is unknown.
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+/// mpirun gives its ranks a terminal even when its own output goes to a file, so there the launcher's
+/// output decides. It is the parent of a rank on its own node.
+bool output_is_terminal() {
+  const char* kind = std::getenv("TERM");
+  if (isatty(STDOUT_FILENO) == 0 || (kind != nullptr && std::string_view(kind) == "dumb")) return false;
+  if (!started_by_launcher()) return true;
+  std::error_code ignored;
+  const std::string target =
+      std::filesystem::read_symlink(fmt::format("/proc/{}/fd/1", getppid()), ignored).string();
+  return target.starts_with("/dev/pts/") || target.starts_with("/dev/tty");
+}
+
+}  // namespace
+
+Console::Console(bool speaks, bool quiet)
+    : warns_(speaks), informs_(speaks && !quiet), is_terminal_(informs_ && output_is_terminal()) {}
+
+void Console::say(std::string_view line) {
+  if (!informs_) return;
+  clear_status();
+  std::cout << line << std::endl;
+}
+
+void Console::say(std::string_view label, std::string_view text) {
+  say(fmt::format("  {:<9}{}", label, text));
+}
+
+void Console::warn(std::string_view text) {
+  if (!warns_) return;
+  clear_status();
+  std::cerr << fmt::format("warning: {}\n", text);
+}
+
+void Console::show_status(std::string_view line) {
+  if (!is_terminal_) return;
+  const std::size_t columns = terminal_columns();
+  std::cout << erase_line << line.substr(0, (columns > 0 ? columns : 80) - 1) << std::flush;
+  status_shown_ = true;
+}
+
+void Console::clear_status() {
+  if (status_shown_) std::cout << erase_line << std::flush;
+  status_shown_ = false;
+}
+
+}  // namespace halocline

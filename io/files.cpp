@@ -1,0 +1,107 @@
+#include "io/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "core/errors.hpp"
+
+namespace halocline {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(std::string_view action, const fs::path& path, int cause) {
+  std::string_view advice;
+  if (cause == ENOSPC || cause == EDQUOT)
+    advice = "; the disk is full, so free some space or choose another folder";
+  if (cause == EROFS || (cause == EACCES && action != "read"))
+    advice = "; choose a folder that you can write to";
+  throw Error(fmt::format("cannot {} '{}': {}{}", action, path.string(), std::strerror(cause), advice));
+}
+
+/// Repeats a system call that a signal interrupted.
+template <class Call>
+auto uninterrupted(const Call& call) {
+  auto result = call();
+  while (result < 0 && errno == EINTR) result = call();
+  return result;
+}
+
+}  // namespace
+
+OpenFile::OpenFile(fs::path path, int flags)
+    : path_(std::move(path)),
+      descriptor_(uninterrupted([&] { return open(path_.c_str(), flags | O_CLOEXEC, 0666); })) {
+  if (descriptor_ < 0) fail((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", path_, errno);
+}
+
+// A write's failure shows in `sync`, which every writer calls, so closing has nothing left to report.
+OpenFile::~OpenFile() { close(descriptor_); }
+
+void OpenFile::write(std::string_view text) const {
+  while (!text.empty()) {
+    const ssize_t written = uninterrupted([&] { return ::write(descriptor_, text.data(), text.size()); });
+    if (written < 0) fail("write", path_, errno);
+    text.remove_prefix(written);
+  }
+}
+
+void OpenFile::reserve(std::uintmax_t bytes) const {
+  // Not posix_fallocate, which would imitate a missing call by writing to every block.
+  const int status = uninterrupted([&] { return fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes)); });
+  if (status < 0 && errno != EOPNOTSUPP && errno != ENOSYS) fail("write", path_, errno);
+}
+
+void OpenFile::sync() const {
+  // EINVAL says that this kind of file has nothing to sync.
+  if (uninterrupted([&] { return fsync(descriptor_); }) < 0 && errno != EINVAL) fail("write", path_, errno);
+}
+
+PendingFile::PendingFile(const fs::path& final_path)
+    : final_path_(final_path), path_(final_path.string() + std::string(suffix)) {}
+
+PendingFile::~PendingFile() {
+  std::error_code ignored;
+  fs::remove(path_, ignored);
+}
+
+void PendingFile::commit() const {
+  OpenFile(path_, O_WRONLY).sync();
+  if (std::rename(path_.c_str(), final_path_.c_str()) != 0) fail("write", final_path_, errno);
+  OpenFile(fs::absolute(final_path_).parent_path(), O_RDONLY | O_DIRECTORY).sync();
+}
+
+void write_whole_file(const fs::path& path, std::string_view text) {
+  const PendingFile pending(path);
+  const OpenFile file(pending.path(), O_WRONLY | O_CREAT | O_TRUNC);
+  file.write(text);
+  file.sync();
+  pending.commit();
+}
+
+std::string read_file(const fs::path& path, std::size_t most_bytes) {
+  const OpenFile file(path, O_RDONLY);
+  std::string text;
+  std::array<char, 1 << 16> buffer{};
+  while (text.size() < most_bytes) {
+    const std::size_t wanted = std::min(buffer.size(), most_bytes - text.size());
+    const ssize_t count = uninterrupted([&] { return read(file.descriptor(), buffer.data(), wanted); });
+    if (count < 0) fail("read", path, errno);
+    if (count == 0) break;
+    text.append(buffer.data(), count);
+  }
+  return text;
+}
+
+void make_folder(const fs::path& path) {
+  std::error_code status;
+  fs::create_directories(path, status);
+  if (status) fail("create the folder", path, status.value());
+}
+
+}  // namespace halocline

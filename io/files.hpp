@@ -1,0 +1,62 @@
+// Files that are either whole and on the disk, or absent.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace halocline {
+
+/// An open file descriptor. Every failure is an Error that names the file and the cause.
+class OpenFile {
+ public:
+  OpenFile(std::filesystem::path path, int flags);
+  ~OpenFile();
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+
+  int descriptor() const { return descriptor_; }
+
+  void write(std::string_view text) const;
+
+  /// Claims disk space for the first `bytes`, on file systems that can.
+  void reserve(std::uintmax_t bytes) const;
+
+  /// Returns when the contents have reached the disk.
+  void sync() const;
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+/// A file that is written under a temporary name, and removed unless it is committed.
+class PendingFile {
+ public:
+  static constexpr std::string_view suffix = ".partial";
+
+  explicit PendingFile(const std::filesystem::path& final_path);
+  ~PendingFile();
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+  /// Brings the contents to the disk, then gives the file its final name and brings that there too.
+  void commit() const;
+
+ private:
+  std::filesystem::path final_path_;
+  std::filesystem::path path_;
+};
+
+/// Replaces a file's contents in one step.
+void write_whole_file(const std::filesystem::path& path, std::string_view text);
+
+/// Reads up to `most_bytes` of a file.
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = std::string::npos);
+
+/// Makes a folder and its parents.
+void make_folder(const std::filesystem::path& path);
+
+}  // namespace halocline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "io/files.hpp"
+
+namespace halocline {
+
+/// Keeps other processes out of a folder. The system drops the lock with its holder, so a killed run
+/// leaves nothing that blocks the next.
+class FolderLock {
+ public:
+  /// Throws InputError if another process holds the lock and keeps it for a few seconds more.
+  explicit FolderLock(const std::filesystem::path& folder);
+  ~FolderLock();
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+  /// False on a file system without locks.
+  bool enforced() const { return enforced_; }
+
+ private:
+  bool try_lock();
+
+  std::filesystem::path path_;
+  std::optional<OpenFile> file_;
+  bool enforced_ = true;
+};
+
+}  // namespace halocline

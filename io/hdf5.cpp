@@ -1,0 +1,164 @@
+#include "io/hdf5.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <exception>
+#include <iostream>
+
+#include "core/errors.hpp"
+
+namespace halocline::hdf5 {
+namespace {
+
+/// Errors are ours to print, and a file left open by one must not be closed again at exit.
+void prepare_library() {
+  static const bool prepared = [] {
+    H5dont_atexit();  // Fails only if the library is in use already, which does no harm.
+    return check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr), "starting") == 0;
+  }();
+  static_cast<void>(prepared);
+}
+
+herr_t keep_innermost(unsigned depth, const H5E_error2_t* error, void* cause) {
+  if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(cause) = error->desc;
+  return 0;
+}
+
+void write_scalar_attribute(const Handle& object, const char* name, hid_t type, const void* value) {
+  const Handle space(H5Screate(H5S_SCALAR), "making a dataspace");
+  Handle attribute(H5Acreate2(object.id(), name, type, space.id(), H5P_DEFAULT, H5P_DEFAULT),
+                   "creating an attribute");
+  check(H5Awrite(attribute.id(), type, value), "writing an attribute");
+  attribute.close();
+}
+
+Handle open_scalar_attribute(const Handle& object, const char* name) {
+  Handle attribute(H5Aopen(object.id(), name, H5P_DEFAULT), fmt::format("opening the attribute '{}'", name));
+  const Handle space(H5Aget_space(attribute.id()), "reading an attribute's shape");
+  if (H5Sget_simple_extent_npoints(space.id()) != 1)
+    throw Error(fmt::format("the attribute '{}' is not a single value", name));
+  return attribute;
+}
+
+template <class Value>
+Value read_number(const Handle& object, const char* name, hid_t type) {
+  Value value{};
+  check(H5Aread(open_scalar_attribute(object, name).id(), type, &value), "reading an attribute");
+  return value;
+}
+
+}  // namespace
+
+void fail(std::string_view action) {
+  std::string cause = "no reason given";
+  if (H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause) < 0) cause = "unknown reason";
+  std::ranges::replace(cause, '\n', ' ');
+  throw Error(fmt::format("HDF5 failed while {}: {}", action, cause));
+}
+
+Handle::~Handle() {
+  const bool unwinding = std::uncaught_exceptions() > 0;
+  if (id_ == H5I_INVALID_HID || (unwinding && closing_ == Closing::collective)) return;
+  if (H5Idec_ref(id_) < 0 && !unwinding) std::cerr << "warning: HDF5 failed while closing an object\n";
+}
+
+void Handle::close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), "closing"); }
+
+Handle file_access() {
+  prepare_library();
+  Handle access(H5Pcreate(H5P_FILE_ACCESS), "making a property list");
+  check(H5Pset_file_locking(access.id(), false, true), "turning off file locks");
+  check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_LATEST), "choosing the file format");
+  return access;
+}
+
+Handle open_to_read(const std::filesystem::path& path) {
+  const Handle access = file_access();
+  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), fmt::format("opening '{}'", path.string())};
+}
+
+Handle open_dataset(const Handle& file, const std::string& name) {
+  return {H5Dopen2(file.id(), name.c_str(), H5P_DEFAULT), fmt::format("opening the dataset '{}'", name)};
+}
+
+Shape shape_of(const Handle& dataset) {
+  const Handle space(H5Dget_space(dataset.id()), "reading a dataset's shape");
+  Shape shape(check(H5Sget_simple_extent_ndims(space.id()), "reading a dataset's shape"));
+  check(H5Sget_simple_extent_dims(space.id(), shape.data(), nullptr), "reading a dataset's shape");
+  return shape;
+}
+
+Handle make_space(const Shape& shape) {
+  return {H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr), "making a dataspace"};
+}
+
+hid_t memory_type(Precision precision) {
+  return precision == Precision::float64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+}
+
+Shape in_file_order(const Index3& counts, int dimensions) {
+  return {counts.rend() - dimensions, counts.rend()};
+}
+
+Handle select_box(const Handle& dataset, const Box& box, int dimensions) {
+  Handle space(H5Dget_space(dataset.id()), "reading a dataset's shape");
+  if (box.empty()) {
+    check(H5Sselect_none(space.id()), "selecting nothing");
+    return space;
+  }
+  const int leading_axes =
+      check(H5Sget_simple_extent_ndims(space.id()), "reading a dataset's shape") - dimensions;
+  Shape start = in_file_order(box.lower, dimensions);
+  Shape count = in_file_order(box.extents(), dimensions);
+  start.insert(start.begin(), leading_axes, 0);
+  count.insert(count.begin(), leading_axes, 1);
+  check(H5Sselect_hyperslab(space.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr),
+        "selecting a block");
+  return space;
+}
+
+void write_attribute(const Handle& object, const char* name, std::int64_t value) {
+  write_scalar_attribute(object, name, H5T_NATIVE_INT64, &value);
+}
+
+void write_attribute(const Handle& object, const char* name, double value) {
+  write_scalar_attribute(object, name, H5T_NATIVE_DOUBLE, &value);
+}
+
+/// Fixed-length UTF-8, which is what netCDF readers take for text.
+void write_attribute(const Handle& object, const char* name, const std::string& value) {
+  const Handle type(H5Tcopy(H5T_C_S1), "making a string type");
+  check(H5Tset_size(type.id(), value.size() + 1), "making a string type");
+  check(H5Tset_cset(type.id(), H5T_CSET_UTF8), "making a string type");
+  write_scalar_attribute(object, name, type.id(), value.c_str());
+}
+
+bool has_attribute(const Handle& object, const char* name) {
+  return check(H5Aexists(object.id(), name), "looking for an attribute") > 0;
+}
+
+std::int64_t read_integer(const Handle& object, const char* name) {
+  return read_number<std::int64_t>(object, name, H5T_NATIVE_INT64);
+}
+
+double read_real(const Handle& object, const char* name) {
+  return read_number<double>(object, name, H5T_NATIVE_DOUBLE);
+}
+
+std::string read_text(const Handle& object, const char* name) {
+  const Handle attribute = open_scalar_attribute(object, name);
+  const Handle type(H5Aget_type(attribute.id()), "reading an attribute's type");
+  if (H5Tget_class(type.id()) != H5T_STRING || H5Tis_variable_str(type.id()) != 0) {
+    throw Error(fmt::format("the attribute '{}' is not fixed-length text", name));
+  }
+  std::string text(H5Tget_size(type.id()), '\0');
+  check(H5Aread(attribute.id(), type.id(), text.data()), "reading an attribute");
+  return text.substr(0, text.find('\0'));
+}
+
+std::string library_version() {
+  return fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
+}
+
+}  // namespace halocline::hdf5

@@ -1,0 +1,69 @@
+#include "kernels/cpu/host_loops.hpp"
+
+#include "core/row_evaluator.hpp"
+
+namespace halocline::cpu {
+namespace {
+
+template <class Real, class Reduction>
+Reduction reduce(const FieldView& field, const Box& box, const Index3& cells, const Reduction& empty) {
+  Reduction total = empty;
+#pragma omp parallel if (box.volume() >= least_threaded_cells)
+  {
+    Reduction partial = empty;
+#pragma omp for schedule(static) nowait
+    for (Index row = 0; row < box.rows(); ++row) {
+      const Index3 start = box.row_start(row);
+      const Real* values = field.at<Real>(start);
+      const Index first_index = global_index(start, cells);
+      for (Index x = 0; x < box.extent(0); ++x) partial.add(values[x], first_index + x);
+    }
+#pragma omp critical
+    total.merge(partial);
+  }
+  return total;
+}
+
+template <class Real>
+void sample_tile(const Expression& expression, const Grid& grid, double time, const FieldView& target,
+                 const Box& tile) {
+  const Index width = tile.extent(0);
+  RowEvaluator evaluator(expression, grid, time, tile.lower[0], width);
+  for (Index row = 0; row < tile.rows(); ++row) {
+    const Index3 start = tile.row_start(row);
+    const Operand values = evaluator.row(start[1], start[2]);
+    Real* destination = target.at<Real>(start);
+    for (Index x = 0; x < width; ++x) destination[x] = static_cast<Real>(values[x]);
+  }
+}
+
+}  // namespace
+
+void copy(const BoxCopy& copy) {
+  with_real_type(copy.from.precision, [&]<class Real>(Real) {
+    for_each_row(copy.box, [&](const Index3& start) {
+      std::copy_n(copy.from.at<Real>(start), copy.box.extent(0), copy.to.at<Real>(start));
+    });
+  });
+}
+
+Survey survey(const FieldView& field, const Box& box, const Index3& cells) {
+  return with_real_type(field.precision,
+                        [&]<class Real>(Real) { return reduce<Real>(field, box, cells, Survey{}); });
+}
+
+FixedPointSum sum(const FieldView& field, const Box& box, double bound) {
+  return with_real_type(field.precision,
+                        [&]<class Real>(Real) { return reduce<Real>(field, box, {}, FixedPointSum(bound)); });
+}
+
+void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target) {
+  // Narrow enough for an expression's rows to stay in cache, and tall enough to spread the cost of columns.
+  const std::vector<Box> tiles = cut_into_tiles(target.box, {512, 256, 1});
+  with_real_type(target.precision, [&]<class Real>(Real) {
+#pragma omp parallel for schedule(dynamic) if (tiles.size() > 1)
+    for (const Box& tile : tiles) sample_tile<Real>(expression, grid, time, target, tile);
+  });
+}
+
+}  // namespace halocline::cpu

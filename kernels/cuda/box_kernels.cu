@@ -1,0 +1,120 @@
+// Kernels that visit each cell of a box once: copies and reductions.
+#include "core/grid.hpp"
+#include "kernels/cuda/kernels.hpp"
+#include "kernels/cuda/launcher.cuh"
+
+namespace halocline::cuda {
+namespace {
+
+constexpr int block_threads = 256;
+constexpr int most_blocks = 1024;
+
+/// How a block's threads lie over a box: along a row as far as it reaches, and then across rows.
+struct Sweep {
+  static constexpr Index segment_length = 1024;
+
+  Box box;
+  int row_threads;
+  Index segments_per_row;
+
+  static Sweep of(const Box& box) {
+    const auto width = static_cast<std::uint64_t>(std::min<Index>(box.extent(0), block_threads));
+    return {box, static_cast<int>(std::bit_ceil(width)), divide_up(box.extent(0), segment_length)};
+  }
+
+  constexpr Index segments() const { return box.rows() * segments_per_row; }
+  int blocks() const {
+    return std::min<Index>(divide_up(segments(), block_threads / row_threads), most_blocks);
+  }
+
+  /// Calls `visit(cell)` for this thread's cells. The grid's x dimension shares the box.
+  template <class Visit>
+  __device__ void visit_cells(const Visit& visit) const {
+    const Index teams = block_threads / row_threads;
+    for (Index segment = blockIdx.x * teams + threadIdx.x / row_threads; segment < segments();
+         segment += gridDim.x * teams) {
+      const Index3 start = box.row_start(segment / segments_per_row);
+      const Index first = start[0] + segment % segments_per_row * segment_length;
+      const Index last = std::min(first + segment_length, box.upper[0]);
+#pragma unroll 4
+      for (Index x = first + threadIdx.x % row_threads; x < last; x += row_threads)
+        visit(Index3{x, start[1], start[2]});
+    }
+  }
+};
+
+struct CopyList {
+  static constexpr int most_copies = 8;
+  struct Entry {
+    FieldView from, to;
+    Sweep sweep;
+  };
+  Entry entries[most_copies];
+};
+
+template <class Real>
+__global__ void __launch_bounds__(block_threads) copy_boxes(const __grid_constant__ CopyList list) {
+  const CopyList::Entry copy = list.entries[blockIdx.y];
+  join_chain();
+  copy.sweep.visit_cells([&](const Index3& cell) { *copy.to.at<Real>(cell) = *copy.from.at<Real>(cell); });
+}
+
+template <class Real, class Reduction>
+__global__ void __launch_bounds__(block_threads)
+    reduce_box(FieldView field, Sweep sweep, Index3 cells, Reduction partial, Reduction* block_results) {
+  extern __shared__ int4 reduction_memory[];
+  auto* const partials = reinterpret_cast<Reduction*>(reduction_memory);
+  join_chain();
+  sweep.visit_cells(
+      [&](const Index3& cell) { partial.add(*field.at<Real>(cell), global_index(cell, cells)); });
+  partials[threadIdx.x] = partial;
+  for (unsigned half = block_threads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) partials[threadIdx.x].merge(partials[threadIdx.x + half]);
+  }
+  if (threadIdx.x == 0) block_results[blockIdx.x] = partials[0];
+}
+
+template <class Reduction>
+Reduction reduce(const Queue& queue, void* scratch, const FieldView& field, const Box& box,
+                 const Index3& cells, Reduction total) {
+  static_assert(most_blocks * sizeof(Reduction) <= reduction_scratch_bytes);
+  const Sweep sweep = Sweep::of(box);
+  auto* const block_results = static_cast<Reduction*>(scratch);
+  with_real_type(field.precision, [&](auto real) {
+    Launcher<reduce_box<decltype(real), Reduction>>::on(queue).launch(
+        queue, sweep.blocks(), block_threads, block_threads * sizeof(Reduction), field, sweep, cells, total,
+        block_results);
+  });
+  queue.wait();
+  for (int block = 0; block < sweep.blocks(); ++block) total.merge(block_results[block]);
+  return total;
+}
+
+}  // namespace
+
+void copy(const Queue& queue, std::span<const BoxCopy> copies) {
+  while (!copies.empty()) {
+    CopyList list{};
+    dim3 blocks(1, std::min<std::size_t>(copies.size(), CopyList::most_copies));
+    for (unsigned i = 0; i < blocks.y; ++i) {
+      list.entries[i] = {copies[i].from, copies[i].to, Sweep::of(copies[i].box)};
+      blocks.x = std::max<unsigned>(blocks.x, list.entries[i].sweep.blocks());
+    }
+    with_real_type(copies.front().from.precision, [&](auto real) {
+      Launcher<copy_boxes<decltype(real)>>::on(queue).launch(queue, blocks, block_threads, 0, list);
+    });
+    copies = copies.subspan(blocks.y);
+  }
+}
+
+Survey survey(const Queue& queue, void* scratch, const FieldView& field, const Box& box,
+              const Index3& cells) {
+  return reduce(queue, scratch, field, box, cells, Survey{});
+}
+
+FixedPointSum sum(const Queue& queue, void* scratch, const FieldView& field, const Box& box, double bound) {
+  return reduce(queue, scratch, field, box, {}, FixedPointSum(bound));
+}
+
+}  // namespace halocline::cuda

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "kernels/cuda/queue.hpp"
+
+namespace halocline::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned whole_warp = 0xFFFFFFFFU;
+
+/// Lets the next kernel's blocks be placed early, then waits for the previous kernel's results. This
+/// hides the gap between launches. A kernel started by a Launcher calls it before it touches global memory.
+__device__ __forceinline__ void join_chain() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+}
+
+/// Starts one kernel, with any amount of dynamic shared memory that the device allows.
+template <auto Kernel>
+class Launcher {
+ public:
+  /// A process is bound to one device for life, so one launcher serves it.
+  static const Launcher& on(const Queue& queue) {
+    static const Launcher launcher(queue);
+    return launcher;
+  }
+
+  /// How many blocks of this shape a multiprocessor holds at once; zero if it cannot run one.
+  int resident_blocks(int threads, unsigned shared_bytes) const {
+    if (shared_bytes > max_shared_bytes_) return 0;
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, Kernel, threads, shared_bytes),
+          "computing a kernel's occupancy");
+    return blocks;
+  }
+
+  template <class... Arguments>
+  void launch(const Queue& queue, dim3 blocks, dim3 threads, unsigned shared_bytes,
+              const Arguments&... arguments) const {
+    cudaLaunchAttribute chained{};
+    chained.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    chained.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t configuration{
+        blocks, threads, shared_bytes, queue.stream.get(), &chained, joins_chain_ ? 1U : 0U};
+    check(cudaLaunchKernelEx(&configuration, Kernel, arguments...), "launching a kernel");
+  }
+
+ private:
+  explicit Launcher(const Queue& queue) {
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, Kernel), "loading a kernel");
+    // What counts is the target that the code was compiled for, which may be older than the card.
+    joins_chain_ = attributes.ptxVersion >= 90;
+    max_shared_bytes_ = queue.shared_bytes_per_block - attributes.sharedSizeBytes;
+    check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, max_shared_bytes_),
+          "raising a kernel's shared memory");
+  }
+
+  bool joins_chain_;
+  unsigned max_shared_bytes_;
+};
+
+}  // namespace halocline::cuda

@@ -1,0 +1,125 @@
+// What the two fused kernels share: 2D coordinates, 16-byte accesses, and a row held by a warp.
+#pragma once
+
+#include "kernels/cuda/launcher.cuh"
+#include "kernels/field_view.hpp"
+
+namespace halocline::cuda {
+
+/// The values that one 16-byte access moves.
+template <class Real>
+struct alignas(16) Chunk {
+  static constexpr int size = 16 / sizeof(Real);
+  Real values[size];
+};
+
+/// A box in a plane's own 32-bit coordinates, in which the first stored cell is (0, 0).
+struct Rectangle {
+  int left, right, bottom, top;
+
+  static Rectangle of(const Box& box, const FieldView& field) {
+    const Index3& origin = field.box.lower;
+    return {static_cast<int>(box.lower[0] - origin[0]), static_cast<int>(box.upper[0] - origin[0]),
+            static_cast<int>(box.lower[1] - origin[1]), static_cast<int>(box.upper[1] - origin[1])};
+  }
+
+  constexpr int height() const { return top - bottom; }
+
+  /// Strips and tiles start on a whole chunk, at or before the left edge.
+  constexpr int aligned_left(int chunk_size) const { return left - left % chunk_size; }
+
+  __device__ Rectangle clip(const Rectangle& other) const {
+    return {max(left, other.left), min(right, other.right), max(bottom, other.bottom), min(top, other.top)};
+  }
+  __device__ bool holds_row(int row) const { return row >= bottom && row < top; }
+  __device__ bool holds_columns(int first, int count) const {
+    return first >= left && first + count <= right;
+  }
+};
+
+/// The index after `index` on a periodic axis.
+__device__ __forceinline__ int next(int index, int period) { return index + 1 == period ? 0 : index + 1; }
+
+/// The source and target of a 2D pass, which share one layout with 16-byte aligned rows.
+template <class Real>
+struct Planes {
+  const Real* source;
+  Real* target;
+  int pitch, width, height;
+
+  static Planes of(const FieldView& source, const FieldView& target) {
+    return {static_cast<const Real*>(source.data), static_cast<Real*>(target.data),
+            static_cast<int>(source.pitch), static_cast<int>(source.box.extent(0)),
+            static_cast<int>(source.box.extent(1))};
+  }
+
+  __device__ const Real* source_row(int row) const { return source + Index{row} * pitch; }
+  __device__ Real* target_row(int row) const { return target + Index{row} * pitch; }
+
+  /// Whether the chunk that starts at a wrapped column can be read with one access.
+  __device__ bool holds_whole_chunk(int column) const {
+    return column % Chunk<Real>::size == 0 && column + Chunk<Real>::size <= width;
+  }
+};
+
+/// Stores those values of a chunk, which starts at `column` of `row`, that fall inside `clip`.
+template <class Real>
+__device__ __forceinline__ void store_ragged_chunk(Real* row, const Chunk<Real>& chunk, int column,
+                                                   const Rectangle& clip) {
+#pragma unroll
+  for (int i = 0; i < Chunk<Real>::size; ++i) {
+    if (clip.holds_columns(column + i, 1)) row[column + i] = chunk.values[i];
+  }
+}
+
+// The next two are predicated by hand: written with `if`, they become branches that fence the scheduler.
+
+template <class Real>
+__device__ __forceinline__ void store_if(bool condition, Real* global, const Chunk<Real>& chunk) {
+  const int4 words = *reinterpret_cast<const int4*>(&chunk);
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global.v4.b32 [%1], {%2, %3, %4, %5}; }" ::"r"(
+                   int{condition}),
+               "l"(global), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w));
+}
+
+/// Adds a copy from global to shared memory to the thread's asynchronous pipeline.
+template <class Real>
+__device__ __forceinline__ void copy_async_if(bool condition, Chunk<Real>* shared, const Real* global) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p cp.async.cg.shared.global [%1], [%2], 16; }" ::"r"(
+                   int{condition}),
+               "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))), "l"(global));
+#else
+  if (condition) *shared = *reinterpret_cast<const Chunk<Real>*>(global);
+#endif
+}
+
+/// A lane's adjacent cells in a row that a warp holds in registers.
+template <class Real, int Chunks>
+struct LaneRow {
+  static constexpr int size = Chunks * Chunk<Real>::size;
+  Chunk<Real> chunks[Chunks];
+
+  __device__ Real& operator[](int i) { return chunks[i / Chunk<Real>::size].values[i % Chunk<Real>::size]; }
+  __device__ Real operator[](int i) const {
+    return chunks[i / Chunk<Real>::size].values[i % Chunk<Real>::size];
+  }
+};
+
+/// Advances a warp's row by one step. The row's first and last cells lack a neighbour and go stale.
+template <class Row, class Stencil>
+__device__ __forceinline__ Row advance_row(const Stencil& stencil, const Row& south, const Row& centre,
+                                           const Row& north) {
+  constexpr int last = Row::size - 1;
+  const auto west = __shfl_up_sync(whole_warp, centre[last], 1);
+  const auto east = __shfl_down_sync(whole_warp, centre[0], 1);
+  Row result;
+#pragma unroll
+  for (int i = 0; i <= last; ++i) {
+    result[i] = stencil(centre[i], i == 0 ? west : centre[i - 1], i == last ? east : centre[i + 1], south[i],
+                        north[i]);
+  }
+  return result;
+}
+
+}  // namespace halocline::cuda

@@ -1,0 +1,47 @@
+// The CUDA back end as the rest of the program sees it. A build without CUDA finds no GPUs.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernels/backend.hpp"
+
+namespace halocline {
+
+struct GpuDescription {
+  std::string name;
+  std::string uuid;  ///< Tells cards apart even when every rank sees its own as device 0.
+  int major_version = 0;
+  int minor_version = 0;
+  int multiprocessors = 0;
+  std::size_t memory_bytes = 0;
+  int threads_per_block = 0;
+  int threads_per_multiprocessor = 0;
+  int registers_per_multiprocessor = 0;
+  std::size_t shared_bytes_per_multiprocessor = 0;
+};
+
+struct GpuInventory {
+  std::vector<GpuDescription> gpus;  ///< Those visible to this process, by device number.
+  std::string why_none;
+};
+
+GpuInventory find_gpus();
+
+/// Binds this process to a device. The functions below act on that device.
+void bind_to_gpu(int device);
+
+std::size_t free_gpu_bytes();
+std::unique_ptr<Backend> make_gpu_backend();
+
+/// Names a stretch of host code for NVIDIA's profilers.
+class ProfilerRange {
+ public:
+  explicit ProfilerRange(const char* name);
+  ~ProfilerRange();
+  ProfilerRange(const ProfilerRange&) = delete;
+  ProfilerRange& operator=(const ProfilerRange&) = delete;
+};
+
+}  // namespace halocline

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <exception>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "core/errors.hpp"
+
+namespace halocline {
+
+/// An error that every rank throws at the same point, so that it is printed once and all exit in order.
+/// Any other exception belongs to one rank alone and aborts the job.
+class SharedError : public Error {
+ public:
+  explicit SharedError(const Error& error) : Error(error) {}
+};
+
+/// A group of ranks. Every operation but the accessors is collective.
+class Communicator {
+ public:
+  static Communicator world();
+
+  /// The ranks that give the same colour, in their present order.
+  Communicator split(int colour) const;
+
+  /// The ranks on this rank's node. Unlike a launcher's variables, this is right under any launcher.
+  Communicator split_by_node() const;
+
+  ~Communicator();
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+  MPI_Comm handle() const { return handle_; }
+
+  void barrier() const;
+  double max(double value) const;
+  double sum(double value) const;
+  std::string broadcast(std::string text, int source = 0) const;
+  std::vector<std::string> gather_to_all(const std::string& text) const;
+
+  /// Combines all ranks' values with `Value::merge`, which must not depend on their order.
+  template <class Value>
+  Value merge(Value value) const {
+    static_assert(std::is_trivially_copyable_v<Value>);
+    reduce_bytes(&value, sizeof value, [](void* from, void* into, int* /*count*/, MPI_Datatype* /*type*/) {
+      Value total = load<Value>(into);
+      total.merge(load<Value>(from));
+      std::memcpy(into, &total, sizeof total);
+    });
+    return value;
+  }
+
+  /// Runs `work`, which must not communicate, on every rank. If it throws on any, all throw the first
+  /// such rank's error as a SharedError.
+  template <class Work>
+  auto together(const Work& work) const {
+    using Result = std::invoke_result_t<Work>;
+    if constexpr (std::is_void_v<Result>) {
+      share_first(failure_of(work));
+    } else {
+      std::optional<Result> result;
+      together([&] { result.emplace(work()); });
+      return std::move(result).value();
+    }
+  }
+
+  /// As `together`, with the work done by the root alone.
+  template <class Work>
+  void on_root(const Work& work) const {
+    share_first(is_root() ? failure_of(work) : std::nullopt, false);
+  }
+
+ private:
+  explicit Communicator(MPI_Comm handle);
+
+  /// MPI's buffers need not be aligned for Value.
+  template <class Value>
+  static Value load(const void* address) {
+    std::array<std::byte, sizeof(Value)> bytes{};
+    std::memcpy(bytes.data(), address, bytes.size());
+    return std::bit_cast<Value>(bytes);
+  }
+
+  template <class Work>
+  static std::optional<Error> failure_of(const Work& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      return error;
+    } catch (const std::exception& error) {
+      return Error(error.what());
+    }
+    return {};
+  }
+
+  void share_first(const std::optional<Error>& failure, bool name_the_rank = true) const;
+  void reduce_bytes(void* value, int bytes, MPI_User_function* combine) const;
+  double reduce(double value, MPI_Op operation) const;
+
+  MPI_Comm handle_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace halocline

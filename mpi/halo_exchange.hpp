@@ -1,0 +1,76 @@
+#pragma once
+
+#include <vector>
+
+#include "core/case.hpp"
+#include "core/halo_layout.hpp"
+#include "kernels/backend.hpp"
+#include "mpi/communicator.hpp"
+
+namespace halocline {
+
+/// Fills a field's ghost cells from the neighbouring ranks, in one round:
+///
+///     pack -> download -> MPI -> upload -> unpack
+///
+/// One kernel packs all the messages and one unpacks them. In between, each message moves on as soon as
+/// it can, so the copies of one hide behind the MPI time of another. With HaloRoute::device, MPI reads
+/// and writes the packed device buffers itself.
+class HaloExchange {
+ public:
+  HaloExchange(Backend& backend, const Communicator& communicator, const std::vector<HaloLink>& links,
+               Precision precision, HaloRoute route);
+
+  /// The bytes that a rank sends in one exchange. It receives as many.
+  static double bytes(const std::vector<HaloLink>& links, Precision precision);
+
+  bool empty() const { return messages_.empty(); }
+
+  /// Collective. Work queued between these two calls runs while the messages travel. It may read the
+  /// field's own cells, but must not use its ghost cells or write to it.
+  void begin(const FieldView& field);
+  void finish(const FieldView& field);
+
+  /// The time that the back end has spent idle in `finish`, in all.
+  double seconds_waited() { return courier_->seconds_waited(); }
+
+ private:
+  struct Message {
+    HaloLink link;
+    std::size_t offset = 0;  ///< In each of the four buffers.
+    std::size_t bytes = 0;
+  };
+
+  /// One direction's packed messages. Without staging, MPI uses the device buffer.
+  struct Buffers {
+    Memory device;
+    Memory staging;
+
+    std::byte* for_mpi(const Message& message) const {
+      return (staging ? staging : device).get() + message.offset;
+    }
+  };
+
+  static std::vector<Message> lay_out(const std::vector<HaloLink>& links, Precision precision);
+  Buffers allocate(HaloRoute route);
+  FieldView packed(const Buffers& buffers, const Message& message, const Box& box) const;
+  void post_receives();
+  bool send_next();
+  void upload_arrived();
+
+  Backend& backend_;
+  MPI_Comm communicator_;
+  Precision precision_;
+  std::vector<Message> messages_;
+  Buffers outgoing_;
+  Buffers incoming_;
+  std::unique_ptr<Courier> courier_;
+  std::vector<BoxCopy> copies_;
+  std::vector<MPI_Request> sends_;
+  std::vector<MPI_Request> receives_;
+  std::vector<int> arrived_;
+  std::size_t sent_count_ = 0;
+  std::size_t received_count_ = 0;
+};
+
+}  // namespace halocline

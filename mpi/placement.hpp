@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/case.hpp"
+#include "kernels/gpu.hpp"
+#include "mpi/communicator.hpp"
+
+namespace halocline {
+
+/// Where one rank runs.
+struct RankPlace {
+  std::string host;
+  int node = 0;  ///< The lowest rank on the same node.
+  int node_rank = 0;
+  int threads = 1;
+  bool shares_core = false;
+  std::string processor;
+  int device = -1;  ///< The CUDA device number, or -1 on the CPU.
+  GpuDescription gpu;
+};
+
+/// Where all the ranks run. Every rank holds the same.
+struct Placement {
+  std::vector<RankPlace> ranks;
+  std::string why_no_gpu;  ///< When `backend: auto` fell back to the CPU.
+
+  bool on_gpu() const { return ranks.front().device >= 0; }
+  std::string_view backend_name() const { return on_gpu() ? "gpu" : "cpu"; }
+  int nodes() const;
+  int distinct_gpus() const;
+  bool shares_cores() const;
+
+  /// The ranks on the same card as `rank`, or on its node on the CPU back end, itself included.
+  std::vector<int> ranks_sharing_memory_with(int rank) const;
+
+  /// The distinct models of GPU, or of processor on the CPU back end.
+  std::vector<std::string> device_names() const;
+
+  /// "4 ranks on 1 GPU (NVIDIA H100)" or "2 ranks of 8 threads (AVX2)".
+  std::string describe() const;
+};
+
+/// A rank's share of the processors it may run on, given how many of the node's ranks may run on each.
+double processor_share(const std::vector<int>& allowed, const std::vector<int>& ranks_per_processor);
+
+/// Collective. Chooses the back end, gives each rank the device node_rank % gpus_per_node, and sets its
+/// thread count. A choice that cannot be met is a SharedError about the key in `keys`.
+Placement place_ranks(const Communicator& communicator, const ComputeSettings& compute,
+                      const KeyLocations& keys, const GpuInventory& inventory);
+
+/// As above, with the GPUs that each rank finds. The CPU back end never touches the driver.
+Placement place_ranks(const Communicator& communicator, const ComputeSettings& compute,
+                      const KeyLocations& keys);
+
+/// Collective. Binds this rank to its device and returns the back end there.
+std::unique_ptr<Backend> open_backend(const Communicator& communicator, const Placement& placement);
+
+/// The memory that is free where this rank computes, once its back end is open.
+double free_device_bytes(const Placement& placement);
+
+}  // namespace halocline

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "io/console.hpp"
+#include "solver/distributed_field.hpp"
+#include "solver/plan.hpp"
+
+namespace halocline {
+
+/// Where a run begins.
+struct StartingPoint {
+  Clock clock;
+  RestartState state;
+  bool already_done = false;
+};
+
+/// Collective. Loads the initial field, and returns the start of a new run.
+StartingPoint start_afresh(const Communicator& communicator, const Case& setup, const Plan& plan,
+                           DistributedField& field);
+
+/// Collective. Loads the newest good checkpoint in the case's folder over the initial field, which
+/// `fresh` describes. Damaged files are set aside with a warning; with no good one, the run starts afresh.
+StartingPoint resume(const Communicator& communicator, const Case& setup, const Plan& plan,
+                     DistributedField& field, const StartingPoint& fresh, Console& console);
+
+}  // namespace halocline
