@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+
+add_executable(halocline_tests
+  core/expression_test.cpp
+  core/geometry_test.cpp
+  core/schedule_test.cpp
+  core/text_test.cpp
+  io/case_reader_test.cpp
+  kernels/advance_test.cpp
+  kernels/reductions_test.cpp
+  mpi/halo_exchange_test.cpp
+  mpi/placement_test.cpp
+  solver/pacer_test.cpp
+  solver/same_bits_test.cpp
+  support/main.cpp
+  support/reference.cpp)
+target_link_libraries(halocline_tests PRIVATE halocline_solver GTest::gmock GTest::gtest)
+
+# Lets Open MPI 4 and 5 start more ranks than there are cores, as any user.
+set(mpi_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+# A group that skips anything is reported as skipped, unless something in it failed.
+function(add_test_group name ranks filter)
+  add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/support/report-skips"
+    "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:halocline_tests> --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks} SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+add_test_group(serial 1 "-*Parallel*:Gpu/*")
+foreach(ranks 1 2 3 4 6 7)
+  add_test_group(cpu_ranks_${ranks} ${ranks} "*Parallel*-Gpu/*")
+endforeach()
+add_test_group(gpu_kernels 1 "Gpu/*-*Parallel*")
+foreach(ranks 1 2 4)
+  add_test_group(gpu_ranks_${ranks} ${ranks} "Gpu/Parallel*-*DirectExchange*")
+endforeach()
+add_test_group(gpu_aware_mpi 2 "Gpu/*DirectExchange*")

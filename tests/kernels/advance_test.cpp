@@ -1,0 +1,103 @@
+#include <random>
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/field.hpp"
+#include "tests/support/backend_test.hpp"
+#include "tests/support/reference.hpp"
+
+namespace halocline::test {
+namespace {
+
+constexpr std::array precisions{Precision::float64, Precision::float32};
+constexpr std::array<DiffusionNumbers, 2> either_axis_leading{{{0.29, 0.17, 0}, {0.05, 0.41, 0}}};
+
+/// Checks that a pass gives the reference's bits in its regions, and writes nothing else.
+void check_pass(Backend& backend, const Index3& cells, const Box& region, Pass pass, Precision precision) {
+  SCOPED_TRACE(testing::Message() << cells[0] << " x " << cells[1] << ", " << pass.steps << " steps, "
+                                  << name_of(precision));
+  const Box whole{{}, cells};
+  const Field source(backend, whole, precision);
+  const Field target(backend, whole, precision);
+  Reference reference(cells, precision);
+  reference.upload(backend, source.view(), whole);
+  pass.source = source.view();
+  pass.target = target.view();
+  pass.regions = {&region, 1};
+  backend.advance(pass);
+  reference.advance(pass.steps, pass.numbers);
+  EXPECT_EQ(reference.differences(backend, target.view(), region), 0);
+  Index written = 0;
+  visit_cells(backend, target.view(), whole,
+              [&](Index, Index, double value) { written += std::isnan(value) ? 0 : 1; });
+  EXPECT_EQ(written, region.volume());
+}
+
+Pass steps_of(int steps, const DiffusionNumbers& numbers) {
+  Pass pass;
+  pass.steps = steps;
+  pass.numbers = numbers;
+  return pass;
+}
+
+class Advance : public BackendTest {};
+
+TEST_P(Advance, MatchesTheReferenceInAnyRegionAtAnyDepth) {
+  std::mt19937 generator(3);
+  const auto below = [&](Index limit) { return static_cast<Index>(generator() % limit); };
+  for (int trial = 0; trial < 128; ++trial) {
+    const Index3 cells{1 + below(trial % 3 == 0 ? 6 : 260), 1 + below(trial % 5 == 0 ? 6 : 150), 1};
+    const Index3 lower{below(cells[0]), below(cells[1]), 0};
+    const Box region{
+        lower, {lower[0] + 1 + below(cells[0] - lower[0]), lower[1] + 1 + below(cells[1] - lower[1]), 1}};
+    check_pass(backend(), cells, region,
+               steps_of(1 + trial % max_fused_steps, either_axis_leading[trial / 16 % 2]),
+               precisions[trial / 32 % 2]);
+  }
+}
+
+/// Large enough for the GPU's strip kernel and for several of the CPU's tiles, and odd, so that rows
+/// wrap in mid-chunk.
+TEST_P(Advance, MatchesTheReferenceOnLargeOddGrids) {
+  const Index3 cells = on_gpu() ? Index3{3001, 2503, 1} : Index3{2003, 301, 1};
+  const Box whole{{}, cells};
+  for (const Precision precision : precisions) {
+    check_pass(backend(), cells, whole, steps_of(max_fused_steps, either_axis_leading[0]), precision);
+    check_pass(backend(), cells, whole.shrunk({19, 7, 0}), steps_of(max_fused_steps, either_axis_leading[1]),
+               precision);
+  }
+}
+
+TEST_P(Advance, KeepsAConstantFieldExactlyConstant) {
+  std::mt19937_64 generator(4);
+  std::uniform_real_distribution<double> uniform(0, 1);
+  const Box box{{}, {4, 4, 1}};
+  for (const Precision precision : precisions) {
+    const Field source(backend(), box, precision);
+    const Field target(backend(), box, precision);
+    for (int trial = 0; trial < 500; ++trial) {
+      const double constant = std::ldexp(uniform(generator) - 0.5, trial % 41 - 20);
+      const double share = trial % 2 == 0 ? uniform(generator) : std::pow(uniform(generator), 8);
+      fill_cells(backend(), source.view(), box, [&](Index, Index) { return constant; });
+      // At the very limit of stability, where the increment's rounding error is largest.
+      backend().advance({source.view(), target.view(), {&box, 1}, 3, {share / 2, (1 - share) / 2, 0}});
+      ASSERT_EQ(backend().survey(target.view(), box, box.upper).checksum(),
+                backend().survey(source.view(), box, box.upper).checksum());
+    }
+  }
+}
+
+HALOCLINE_ON_BOTH_BACKENDS(Advance);
+
+TEST(InstructionSets, AllGiveTheSameBits) {
+  const Index3 cells{131, 45, 1};
+  for (const cpu::InstructionSet instructions : cpu::available_instruction_sets()) {
+    for (const Precision precision : precisions) {
+      for (const DiffusionNumbers& numbers : either_axis_leading) {
+        check_pass(*make_cpu_backend(instructions), cells, {{}, cells}, steps_of(13, numbers), precision);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace halocline::test

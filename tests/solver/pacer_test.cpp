@@ -1,0 +1,42 @@
+#include "solver/pacer.hpp"
+
+#include <gtest/gtest.h>
+
+namespace halocline::test {
+namespace {
+
+TEST(Pacer, GrowsLegsToATenthOfASecondInWholePasses) {
+  Pacer pacer({.depth = 16, .checkpoint_every = {}, .wall_time = {}});
+  for (int leg = 0; leg < 10; ++leg) {
+    const Index steps = pacer.most_steps(0);
+    pacer.observe(steps, {.seconds = 1e-5 * static_cast<double>(steps)});
+  }
+  EXPECT_NEAR(static_cast<double>(pacer.most_steps(0)), 10000, 16);
+  EXPECT_EQ(pacer.most_steps(0) % 16, 0);
+}
+
+TEST(Pacer, LeavesTimeForSlowWritesBeforeTheWallTime) {
+  const auto stops = [](double elapsed, double write) {
+    Pacer pacer({.depth = 1, .checkpoint_every = {}, .wall_time = 3600});
+    pacer.observe(1, {.seconds = 0.1, .elapsed = elapsed, .longest_write = write});
+    return pacer.stop_reason() == StopReason::wall_time;
+  };
+  EXPECT_FALSE(stops(3500, 1));
+  EXPECT_TRUE(stops(3590, 1));
+  EXPECT_TRUE(stops(3500, 100));
+}
+
+TEST(Pacer, CountsTheCheckpointPeriodFromTheEndOfTheLastWrite) {
+  Pacer pacer({.depth = 1, .checkpoint_every = {.time = 60, .steps = {}}, .wall_time = {}});
+  const auto due_at = [&](double elapsed) {
+    pacer.observe(1, {.seconds = 0.1, .elapsed = elapsed});
+    return pacer.take_checkpoint_turn(1);
+  };
+  EXPECT_FALSE(due_at(1));
+  EXPECT_TRUE(due_at(62));
+  EXPECT_FALSE(due_at(200));  // The write took longer than the period.
+  EXPECT_TRUE(due_at(261));
+}
+
+}  // namespace
+}  // namespace halocline::test
