@@ -38,3 +38,37 @@ foreach(ranks 1 2 4)
   add_test_group(gpu_ranks_${ranks} ${ranks} "Gpu/Parallel*-*DirectExchange*")
 endforeach()
 add_test_group(gpu_aware_mpi 2 "Gpu/*DirectExchange*")
+
+# The program as users meet it, with its files opened by real readers.
+function(has_test_modules result python)
+  execute_process(COMMAND "${python}" -c "import pytest, h5py, xarray, netCDF4, h5netcdf"
+    RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+set(test_python python3)
+string(REPLACE ":" ";" search_path "$ENV{PATH}")
+foreach(folder IN LISTS search_path)
+  set(suits TRUE)
+  has_test_modules(suits "${folder}/python3")
+  if(suits)
+    set(test_python "${folder}/python3")
+    break()
+  endif()
+endforeach()
+
+function(add_python_group name)
+  add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/support/report-skips" "${test_python}" -m pytest -q ${ARGN}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+foreach(topic accuracy commands outputs resume storage_faults)
+  add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
+endforeach()
+add_python_group(paraview app/test_outputs.py -k paraview)
+add_python_group(gpu_program app -m gpu)
+add_python_group(slurm jobscripts)

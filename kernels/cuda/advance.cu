@@ -13,9 +13,8 @@ namespace {
 
 constexpr Index impossible = std::numeric_limits<Index>::max();
 
-template <class Real>
 int count_across(const Rectangle& box, int core_width) {
-  return divide_up(box.right - box.aligned_left(Chunk<Real>::size), core_width);
+  return divide_up(box.right - box.aligned_left(), core_width);
 }
 
 template <class Real, class Stencil>
@@ -27,7 +26,7 @@ class StripLaunch {
   StripLaunch(const Queue& queue, const Pass& pass) : box_(Rectangle::of(pass.regions.front(), pass.source)) {
     static const int resident = Kernel::on(queue).resident_blocks(Shape::threads, Shape::shared_bytes);
     if (resident == 0 || pass.steps != Shape::steps || pass.regions.size() > 1) return;
-    strips_ = count_across<Real>(box_, Shape::core_width);
+    strips_ = count_across(box_, Shape::core_width);
     const Index slots = Index{queue.multiprocessors} * resident;
     // The best number of bands is one that just fills some number of waves.
     for (int waves = 1; waves <= 8; ++waves) {
@@ -95,7 +94,7 @@ class TileLaunch {
     TileList list{};
     for (const Box& region : pass.regions) {
       const Rectangle box = Rectangle::of(region, pass.source);
-      const int across = count_across<Real>(box, Shape::core_width(pass.steps));
+      const int across = count_across(box, Shape::core_width(pass.steps));
       list.entries[list.count++] = {box, list.tiles, across};
       list.tiles += across * divide_up(box.height(), Shape::core_height(pass.steps, warps));
     }

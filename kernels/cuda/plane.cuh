@@ -25,8 +25,8 @@ struct Rectangle {
 
   constexpr int height() const { return top - bottom; }
 
-  /// Strips and tiles start on a whole chunk, at or before the left edge.
-  constexpr int aligned_left(int chunk_size) const { return left - left % chunk_size; }
+  /// Strips and tiles start at or before the left edge, on a column that begins a chunk in any precision.
+  constexpr int aligned_left() const { return left - left % 4; }
 
   __device__ Rectangle clip(const Rectangle& other) const {
     return {max(left, other.left), min(right, other.right), max(bottom, other.bottom), min(top, other.top)};

@@ -202,7 +202,7 @@ __global__ void __launch_bounds__(Shape::threads, 2)
                    Stencil stencil) {
   using Slot = Chunk<typename Shape::Real>;
 
-  const int left = box.aligned_left(Slot::size) + blockIdx.x * Shape::core_width;
+  const int left = box.aligned_left() + blockIdx.x * Shape::core_width;
   const int bottom = box.bottom + blockIdx.y * band_rows;
   const int column = left - Shape::steps + threadIdx.x * Slot::size;
   const Rectangle band = box.clip({left, left + Shape::core_width, bottom, bottom + band_rows});

@@ -17,8 +17,8 @@ struct TileShape {
   static constexpr int warp_rows = 10;
   static constexpr int most_warps = 12;
 
-  /// The columns given up on each side: the stale ones, in whole chunks.
-  static constexpr int margin(int steps) { return static_cast<int>(round_up(steps, Chunk<Real>::size)); }
+  /// The columns given up on each side: the stale ones, in whole lanes so that accesses stay aligned.
+  static constexpr int margin(int steps) { return static_cast<int>(round_up(steps, Row::size)); }
 
   static constexpr int core_width(int steps) { return width - 2 * margin(steps); }
   static constexpr int core_height(int steps, int warps) { return warps * warp_rows - 2 * steps; }
@@ -165,7 +165,7 @@ __global__ void __launch_bounds__(warp_size* TileShape<Real>::most_warps, 1)
   const int tile = blockIdx.x - first_tile;
   const int core_width = Shape::core_width(steps);
   const int core_height = Shape::core_height(steps, blockDim.y);
-  const int left = box.aligned_left(Chunk<Real>::size) + tile % tiles_across * core_width;
+  const int left = box.aligned_left() + tile % tiles_across * core_width;
   const int bottom = box.bottom + tile / tiles_across * core_height;
 
   join_chain();

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# The Debian and Ubuntu packages that each job needs, and their installation.
+# shellcheck disable=SC2034  # The lists are for the scripts that source this file.
+
+build_packages=(g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev
+  libyaml-cpp-dev libcli11-dev libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
+test_packages=(python3-pytest python3-numpy python3-h5py python3-xarray python3-netcdf4 python3-h5netcdf)
+slurm_packages=(slurm-wlm slurm-wlm-plugins munge)
+lint_packages=(git clang-format clang-tidy libomp-dev shellcheck python3-venv)
+
+# install_missing PACKAGE...
+# Does nothing on other systems, or with HALOCLINE_INSTALL=no; CMake then names what it cannot find.
+install_missing() {
+  [[ ${HALOCLINE_INSTALL:-yes} != no ]] && command -v apt-get >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  if ! { "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"; } >&2; then
+    echo "Could not install: ${missing[*]}" >&2
+    echo "Have them installed, or provide them another way (such as modules) and set HALOCLINE_INSTALL=no." >&2
+    return 1
+  fi
+}

@@ -1,0 +1,102 @@
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import PROGRAM, ROOT, Run, settings, wait_until
+
+pytestmark = pytest.mark.usefixtures("slurm")
+
+TWO_NODES = ["--nodes=2", "--ntasks-per-node=2"]
+LONG = {"grid.cells": [640, 480], "time.end": 1.5, "output.every": 0.4}
+ENDLESS = {"grid.cells": [320, 240], "time.end": 1e4, "output.every": ""}
+
+
+@pytest.fixture(autouse=True)
+def awkward_paths(monkeypatch):
+    shutil.copytree(ROOT / "jobscripts", "job scripts")
+    shutil.copy("small.yaml", "my $case.yaml")
+    monkeypatch.setenv("HALOCLINE", PROGRAM)
+
+
+@pytest.fixture(params=["srun", "mpirun"])
+def launcher(request, monkeypatch):
+    monkeypatch.setenv("HALOCLINE_LAUNCHER", request.param)
+
+
+def slurm_says(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+class Job:
+    def __init__(self, options, script, *arguments):
+        path = f"job scripts/{script}.sbatch"
+        self.id = slurm_says("sbatch", "--parsable", *options, path, "my $case.yaml", *arguments).strip()
+
+    def active(self):
+        time.sleep(0.1)
+        return bool(slurm_says("squeue", "--noheader", "--jobs", self.id))
+
+    def result(self):
+        """The state, exit code and number of requeues, once the job has left the queue."""
+        wait_until(lambda: not self.active(), 180)
+        fields = dict(word.split("=", 1) for word in slurm_says("scontrol", "show", "job", self.id).split() if "=" in word)
+        print(self.log())
+        return fields["JobState"], fields["ExitCode"], int(fields["Restarts"])
+
+    def log(self):
+        return "".join(path.read_text() for path in Path().glob(f"slurm-{self.id}*.out"))
+
+
+def test_a_warned_job_requeues_itself_and_finishes_with_the_same_bits(launcher):
+    job = Job(TWO_NODES, "run-cpu", *settings(LONG))
+    run = Run("out/my $case")
+    wait_until(lambda: run.files("snapshot_000000.h5"))
+    slurm_says("scancel", "--batch", "--signal=USR1", job.id)
+    assert job.result() == ("COMPLETED", "0:0", 1)
+    assert "Stopped by a signal" in job.log() and "Resuming from checkpoint" in job.log()
+    assert (run.summary["ranks"], run.summary["nodes"]) == (4, 2)
+    assert run.results() == Run("whole", LONG).go().results()
+
+
+def test_slurm_itself_warns_a_job_near_its_time_limit():
+    """The limit lies within the warning's lead, so the signal is due at Slurm's next look."""
+    job = Job(["--time=3"], "run-cpu", "--output", "a b", *settings(ENDLESS))
+    wait_until(lambda: "Requeueing" in job.log(), 120)
+    slurm_says("scancel", job.id)
+    assert Run("a b").summary["stop_reason"] == "signal"
+
+
+def test_a_cancelled_job_is_not_requeued(launcher):
+    job = Job(TWO_NODES, "run-cpu", "--output=out", *settings(ENDLESS))
+    wait_until(lambda: Run("out").files("snapshot_000000.h5"))
+    slurm_says("scancel", job.id)
+    state, _, requeues = job.result()
+    assert (state, requeues) == ("CANCELLED", 0)
+
+
+def test_the_gpu_script_insists_on_a_gpu_and_a_failure_is_not_requeued(launcher):
+    job = Job([*TWO_NODES, "--gpus-per-node=2"], "run-gpu")
+    assert job.result() == ("FAILED", "2:0", 0)
+    assert job.log().count("no usable GPU") == 1
+
+
+def test_a_job_that_gets_no_further_is_not_requeued(monkeypatch):
+    Run("out").go()
+    Path("stalls").write_text("#!/bin/sh\nexit 75\n")
+    Path("stalls").chmod(0o755)
+    monkeypatch.setenv("HALOCLINE", str(Path("stalls").absolute()))
+    job = Job([], "run-cpu", "--output", "out")
+    assert job.result() == ("FAILED", "1:0", 0)
+    assert "no further" in job.log()
+
+
+def test_a_sweep_runs_each_value_in_its_own_folder():
+    values = ["1/10", "max(0.02, 0)", "0.03"]
+    flags = ["--", "--set", "compute.backend=cpu"]
+    assert Job(["--array=0-2"], "sweep", "my sweep", "physics.diffusivity", *values, *flags).result()[0] == "COMPLETED"
+    for number, value in enumerate([0.1, 0.02, 0.03]):
+        expected = Run(f"plain{number}", {"physics.diffusivity": value}).go().summary["checksum"]
+        assert Run(f"my sweep/point_{number}").summary["checksum"] == expected

@@ -1,0 +1,129 @@
+"""Runs the built program as a user would, and reads what it wrote."""
+
+import csv
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("HALOCLINE", str(ROOT / "build/bin/halocline"))
+
+# Lets Open MPI 4 and 5 start more ranks than there are cores, as any user.
+MPI_ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+}
+
+SMALL_CASE = """\
+grid:
+  cells: [37, 22]
+  size: [2, 1.5]
+  origin: [-1, 10]
+physics:
+  diffusivity: 0.05
+initial: random(3) + x*y
+time:
+  end: 1
+output:
+  every: 0.3
+compute:
+  backend: cpu
+"""
+
+
+def command(*arguments, ranks=1):
+    launcher = ["mpirun", "-np", str(ranks)] if ranks > 1 else []
+    return [*launcher, PROGRAM, *map(str, arguments)]
+
+
+def halocline(*arguments, ranks=1, expect=0, prefix=(), **options):
+    result = subprocess.run(
+        [*prefix, *command(*arguments, ranks=ranks)], capture_output=True, text=True, timeout=300, **options
+    )
+    assert result.returncode == expect, result.stdout + result.stderr
+    return result
+
+
+def settings(values):
+    """--set arguments for a dictionary of dotted keys."""
+    return [part for key, value in (values or {}).items() for part in ("--set", f"{key}={value}")]
+
+
+class Run:
+    """A case and its output folder."""
+
+    def __init__(self, folder, values=None, case="small.yaml"):
+        self.folder = Path(folder)
+        self.arguments = ["run", case, "--output", folder, *settings(values)]
+
+    def go(self, *flags, values=None, **options):
+        self.result = halocline(*self.arguments, *settings(values), *flags, **options)
+        return self
+
+    def start(self, *flags, ranks=1):
+        return subprocess.Popen(
+            command(*self.arguments, *flags, ranks=ranks),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    @property
+    def summary(self):
+        return json.loads((self.folder / "summary.json").read_text())
+
+    @property
+    def history(self):
+        with open(self.folder / "history.csv", newline="") as file:
+            return [{key: float(value) for key, value in row.items()} for row in csv.DictReader(file)]
+
+    def files(self, pattern="*"):
+        return sorted(self.folder.glob(pattern))
+
+    def contents(self, *patterns):
+        return {file.name: file.read_bytes() for pattern in patterns for file in self.files(pattern)}
+
+    def results(self):
+        """The bytes of everything that must not depend on how the run went."""
+        return self.contents("snapshot_*.h5", "snapshots.xdmf", "history.csv")
+
+    def field(self, number=-1):
+        return read_field(self.files("snapshot_*.h5")[number])
+
+
+def read_field(path):
+    with h5py.File(path) as file:
+        return file["u"][0]
+
+
+def split_mix(seed, position):
+    word = seed + (position + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+def checksum_of(field):
+    """The checksum as docs/method.md defines it."""
+    bits = field.ravel().view(f"u{field.itemsize}").astype(np.uint64)
+    return f"{int(split_mix(bits, np.arange(bits.size, dtype=np.uint64)).sum()):016x}"
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.005)
+
+
+def children_of(process):
+    lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+    return sorted(int(pid) for listing in lists for pid in listing.read_text().split())
