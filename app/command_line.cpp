@@ -53,7 +53,8 @@ void add_run_options(CLI::App& app, RunCommand& run) {
   };
   app.add_option_function<std::string>("--wall-time", set_wall_time,
                                        "Stop with a checkpoint before this much time has passed")
-      ->type_name("[D-]HH:MM:SS")->take_last();
+      ->type_name("[D-]HH:MM:SS")
+      ->take_last();
   app.add_flag("--quiet", run.quiet, "Print warnings and errors only");
 }
 

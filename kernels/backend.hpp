@@ -21,6 +21,9 @@ class Courier {
  public:
   virtual ~Courier() = default;
 
+  /// Whether the queue and the transfers go on while the host does something else.
+  virtual bool runs_beside_host() const = 0;
+
   /// Makes the downloads started from now on wait for the work queued so far.
   virtual void await_queue() = 0;
 

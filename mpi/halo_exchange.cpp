@@ -42,19 +42,19 @@ void HaloExchange::begin(const FieldView& field) {
   }
   backend_.copy(copies_);
   courier_->await_queue();
-  for (std::size_t i = 0; i < messages_.size(); ++i) {
-    const Message& message = messages_[i];
-    courier_->start_download(i, outgoing_.for_mpi(message), outgoing_.device.get() + message.offset,
-                             outgoing_.staging ? message.bytes : 0);
-  }
   sent_count_ = 0;
   received_count_ = 0;
+  // Where the host computes, it must send now or not at all until `finish`. Otherwise it first returns to
+  // queue the work that hides the exchange, since a send can keep it busy for as long as a copy takes.
+  if (courier_->runs_beside_host()) return;
+  start_downloads();
   while (send_next()) {
   }
 }
 
 void HaloExchange::finish(const FieldView& field) {
   const ProfilerRange range("finish exchange");
+  if (courier_->runs_beside_host()) start_downloads();
   courier_->begin_waiting();
   while (sent_count_ < messages_.size() || received_count_ < messages_.size()) {
     send_next();
@@ -94,6 +94,14 @@ HaloExchange::Buffers HaloExchange::allocate(HaloRoute route) {
 
 FieldView HaloExchange::packed(const Buffers& buffers, const Message& message, const Box& box) const {
   return FieldView::packed(buffers.device.get() + message.offset, box, precision_);
+}
+
+void HaloExchange::start_downloads() {
+  for (std::size_t i = 0; i < messages_.size(); ++i) {
+    const Message& message = messages_[i];
+    courier_->start_download(i, outgoing_.for_mpi(message), outgoing_.device.get() + message.offset,
+                             outgoing_.staging ? message.bytes : 0);
+  }
 }
 
 void HaloExchange::post_receives() {

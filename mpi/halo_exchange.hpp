@@ -54,6 +54,7 @@ class HaloExchange {
   static std::vector<Message> lay_out(const std::vector<HaloLink>& links, Precision precision);
   Buffers allocate(HaloRoute route);
   FieldView packed(const Buffers& buffers, const Message& message, const Box& box) const;
+  void start_downloads();
   void post_receives();
   bool send_next();
   void upload_arrived();

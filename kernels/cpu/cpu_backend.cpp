@@ -18,6 +18,7 @@ constexpr Index huge_page = Index{2} << 20;
 
 class CpuCourier final : public Courier {
  public:
+  bool runs_beside_host() const override { return false; }
   void await_queue() override {}
   void start_download(std::size_t /*message*/, void* staging, const void* device,
                       std::size_t bytes) override {

@@ -12,6 +12,8 @@ class CudaCourier final : public Courier {
     for (std::size_t i = 0; i < messages; ++i) arrivals_.push_back(make_event());
   }
 
+  bool runs_beside_host() const override { return true; }
+
   void await_queue() override { order_after(downloads_.get(), queue_, ordering_); }
 
   void start_download(std::size_t message, void* staging, const void* device, std::size_t bytes) override {
