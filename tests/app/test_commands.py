@@ -103,7 +103,11 @@ def test_overwrite_is_needed_and_removes_only_the_runs_own_files():
         assert "is an input" in Run("out", values, case).go("--overwrite", expect=2).result.stderr
     assert run.contents("*") == before
     run.go("--overwrite", values={"output.every": 1})
-    assert [file.stem for file in run.files("*.h5")] == ["snapshot_000000", "snapshot_000001", "snapshot_best"]
+    assert [file.stem for file in run.files("*.h5")] == [
+        "snapshot_000000",
+        "snapshot_000001",
+        "snapshot_best",
+    ]
     assert Path("out/notes.txt").exists()
 
 

@@ -82,7 +82,9 @@ def test_the_written_case_repeats_the_run_from_any_folder():
     assert again.results() == first.results()
 
 
-@pytest.mark.parametrize("layout", [{"dtype": "i2"}, {"dtype": ">f4", "chunks": (5, 7), "compression": "gzip"}])
+@pytest.mark.parametrize(
+    "layout", [{"dtype": "i2"}, {"dtype": ">f4", "chunks": (5, 7), "compression": "gzip"}]
+)
 def test_an_input_dataset_may_have_any_numeric_type_and_layout(layout):
     values = np.arange(22 * 37).reshape(22, 37)
     with h5py.File("input.h5", "w") as file:
@@ -108,7 +110,9 @@ def test_a_log_gets_plain_lines_and_a_terminal_a_bar():
         assert "Gcell/s" in log and " left\n" in log and "\x1b" not in log
     assert Run("quiet").go("--quiet").result.stdout == ""
     reader, writer = pty.openpty()
-    subprocess.run(command("run", "small.yaml"), stdout=writer, env=os.environ | {"TERM": "xterm"}, check=True)
+    subprocess.run(
+        command("run", "small.yaml"), stdout=writer, env=os.environ | {"TERM": "xterm"}, check=True
+    )
     assert b"\r\x1b[K[" in os.read(reader, 1 << 16)
     assert Path("out/small/summary.json").exists()
 
@@ -119,7 +123,9 @@ def test_every_example_case_is_valid(case):
 
 
 @pytest.mark.skipif(not shutil.which("pvpython"), reason="ParaView is not installed")
-@pytest.mark.parametrize("reader", ["XDMFReader(FileNames=", "Xdmf3ReaderS(FileName=", "Xdmf3ReaderT(FileName="])
+@pytest.mark.parametrize(
+    "reader", ["XDMFReader(FileNames=", "Xdmf3ReaderS(FileName=", "Xdmf3ReaderT(FileName="]
+)
 def test_paraview_shows_the_series_on_the_right_axes(reader):
     run = Run("out", {"initial": "x + 100*y"}).go()
     Path("look.py").write_text(f"""\

@@ -132,7 +132,9 @@ def test_resume_refuses_changed_physics_by_name(key, value):
 
 
 def test_resume_compares_values_not_their_spelling():
-    run = Run("out").go().go("--resume", values={"physics.diffusivity": "1/20", "initial": "random(1+2)+(x*y)"})
+    run = (
+        Run("out").go().go("--resume", values={"physics.diffusivity": "1/20", "initial": "random(1+2)+(x*y)"})
+    )
     assert "nothing to do" in run.result.stdout
 
 

@@ -14,7 +14,9 @@ MEBIBYTE_FIELD = {"grid.cells": [512, 256], "time.steps": 40, "output.every_step
 
 def on_a_disk_of(size):
     """A command prefix that mounts a small private disk on `disk`, and afterwards copies it to `kept`."""
-    script = f'mount -t tmpfs -o size={size} tmpfs disk || exit 99; "$@"; code=$?; cp -r disk/. kept; exit $code'
+    script = (
+        f'mount -t tmpfs -o size={size} tmpfs disk || exit 99; "$@"; code=$?; cp -r disk/. kept; exit $code'
+    )
     prefix = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else []), "sh", "-c", script, "sh"]
     Path("disk").mkdir()
     if subprocess.run([*prefix, "true"], capture_output=True).returncode != 0:

@@ -42,7 +42,11 @@ class Job:
     def result(self):
         """The state, exit code and number of requeues, once the job has left the queue."""
         wait_until(lambda: not self.active(), 180)
-        fields = dict(word.split("=", 1) for word in slurm_says("scontrol", "show", "job", self.id).split() if "=" in word)
+        fields = dict(
+            word.split("=", 1)
+            for word in slurm_says("scontrol", "show", "job", self.id).split()
+            if "=" in word
+        )
         print(self.log())
         return fields["JobState"], fields["ExitCode"], int(fields["Restarts"])
 
@@ -96,7 +100,10 @@ def test_a_job_that_gets_no_further_is_not_requeued(monkeypatch):
 def test_a_sweep_runs_each_value_in_its_own_folder():
     values = ["1/10", "max(0.02, 0)", "0.03"]
     flags = ["--", "--set", "compute.backend=cpu"]
-    assert Job(["--array=0-2"], "sweep", "my sweep", "physics.diffusivity", *values, *flags).result()[0] == "COMPLETED"
+    assert (
+        Job(["--array=0-2"], "sweep", "my sweep", "physics.diffusivity", *values, *flags).result()[0]
+        == "COMPLETED"
+    )
     for number, value in enumerate([0.1, 0.02, 0.03]):
         expected = Run(f"plain{number}", {"physics.diffusivity": value}).go().summary["checksum"]
         assert Run(f"my sweep/point_{number}").summary["checksum"] == expected
