@@ -53,7 +53,7 @@ class Communicator {
   Value merge(Value value) const {
     static_assert(std::is_trivially_copyable_v<Value>);
     reduce_bytes(&value, sizeof value, [](void* from, void* into, int* /*count*/, MPI_Datatype* /*type*/) {
-      Value total = load<Value>(into);
+      auto total = load<Value>(into);
       total.merge(load<Value>(from));
       std::memcpy(into, &total, sizeof total);
     });
