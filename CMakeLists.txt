@@ -25,9 +25,11 @@ add_subdirectory(kernels)
 add_subdirectory(mpi)
 add_subdirectory(io)
 add_subdirectory(solver)
+add_subdirectory(study)
 add_subdirectory(app)
 
 add_subdirectory(benchmarks)
+include(cmake/Install.cmake)
 
 if(HALOCLINE_TESTS)
   enable_testing()

@@ -5,5 +5,6 @@ add_executable(halocline
   descriptions.cpp
   devices.cpp
   main.cpp
-  run.cpp)
-target_link_libraries(halocline PRIVATE halocline_solver CLI11::CLI11 nlohmann_json::nlohmann_json)
+  run.cpp
+  scale.cpp)
+target_link_libraries(halocline PRIVATE halocline_study CLI11::CLI11 nlohmann_json::nlohmann_json)

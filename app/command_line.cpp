@@ -13,11 +13,14 @@
 namespace halocline {
 namespace {
 
-/// Adds a subcommand whose options fill `options`, which becomes `chosen` if the subcommand is given.
+constexpr int max_ranks = 1 << 20;
+
+/// Adds a subcommand, whose options become `chosen` if it is given.
 template <class Options>
-CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& description,
-                      const Options& options, Command& chosen) {
-  return *parent.add_subcommand(name, description)->callback([&] { chosen = options; });
+void add_command(CLI::App& parent, const std::string& name, const std::string& description,
+                 void (*add_options)(CLI::App&, Options&), Command& chosen, const Options& defaults = {}) {
+  const auto options = std::make_shared<Options>(defaults);
+  add_options(*parent.add_subcommand(name, description)->callback([options, &chosen] { chosen = *options; }), *options);
 }
 
 void add_case_options(CLI::App& app, CaseRequest& request) {
@@ -55,13 +58,14 @@ void add_run_options(CLI::App& app, RunCommand& run) {
                                        "Stop with a checkpoint before this much time has passed")
       ->type_name("[D-]HH:MM:SS")
       ->take_last();
+  app.add_flag("--warm-up", run.warm_up, "Rehearse a few passes before the timing starts");
   app.add_flag("--quiet", run.quiet, "Print warnings and errors only");
 }
 
 void add_check_options(CLI::App& app, CheckCommand& check) {
   add_case_options(app, check.request);
   app.add_option("--ranks", check.ranks, "The rank count to plan for")
-      ->check(CLI::Range(1, 1 << 20))
+      ->check(CLI::Range(1, max_ranks))
       ->capture_default_str();
 }
 
@@ -76,19 +80,65 @@ void add_bench_options(CLI::App& app, BenchCommand& bench) {
   app.add_flag("--json", bench.json, "Print JSON instead of a table");
 }
 
+void add_scale_options(CLI::App& app, ScaleCommand& scale) {
+  add_case_options(app, scale.request);
+  app.add_option("--ranks", scale.ranks, "The rank counts")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, max_ranks))
+      ->default_str("1,2,4");
+  app.add_option("--repeats", scale.repeats, "The runs of each point")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str();
+  app.add_option("--output", scale.output, "The study's folder")->type_name("DIR");
+  app.add_option("--launcher", scale.launcher, "How to start the ranks")->default_str("mpirun -np {ranks}");
+  app.add_flag("--dry-run", scale.dry_run, "Print the plan, and write nothing");
+  app.add_flag("--slurm", scale.slurm, "Submit batch jobs; what follows -- goes to sbatch");
+}
+
+void add_report_options(CLI::App& app, ScaleReportCommand& report) {
+  app.add_option("folder", report.folder, "The study's folder")->required()->type_name("DIR");
+  app.add_option("--project", report.project, "Add modelled rows up to this many GPUs")
+      ->check(CLI::Range(1, max_ranks));
+  const auto add_scaled = [&](const std::string& name, double& value, double unit, const std::string& text) {
+    return app.add_option_function<double>(name, [&value, unit](double given) { value = given * unit; }, text)
+        ->default_str(fmt::format("{:g}", value / unit));
+  };
+  add_scaled("--latency", report.network.latency, 1e-6, "The model's network latency, in microseconds")
+      ->check(CLI::Range(0.0, 1e6));
+  add_scaled("--bandwidth", report.network.bandwidth, 1e9, "The model's network bandwidth, in GB/s for each rank")
+      ->check(CLI::Range(1e-3, 1e6));
+}
+
+void add_scale_commands(CLI::App& app, const std::vector<std::string>& sbatch_options, Command& chosen) {
+  CLI::App& scale = *app.add_subcommand("scale", "Run a scaling study, or build its tables")->require_subcommand(1);
+  ScaleCommand study;
+  study.sbatch_options = sbatch_options;
+  add_command(scale, "strong", "Time one grid on several rank counts", add_scale_options, chosen, study);
+  study.kind = StudyKind::weak;
+  add_command(scale, "weak", "Time several rank counts, with the case's grid on each rank", add_scale_options, chosen, study);
+  add_command(scale, "report", "Build a study's tables from its finished runs", add_report_options, chosen);
+  add_command<ScaleCalibrateCommand>(scale, "calibrate", "Measure the model's costs anew, on 2 ranks",
+      [](CLI::App& command, ScaleCalibrateCommand& calibrate) {
+        command.add_option("folder", calibrate.folder, "The study's folder")->required()->type_name("DIR");
+      }, chosen);
+}
+
 std::string version_text() {
   const BuildInfo build = build_info();
   return fmt::format("halocline {} (commit {})\n{}, CUDA {}, {}, HDF5 {}", build.version, build.commit,
                      build.compiler, build.cuda, mpi_library_name(), hdf5::library_version());
 }
 
-std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+/// `path` is the words that lead to `app`.
+std::string explain(const CLI::App& app, const std::string& path, const CLI::ParseError& error) {
   if (!app.get_subcommands().empty()) {
-    return fmt::format("{}; see 'halocline {} --help'", error.what(),
-                       app.get_subcommands().front()->get_name());
+    const CLI::App& command = *app.get_subcommands().front();
+    return explain(command, path + ' ' + command.get_name(), error);
   }
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (names.empty()) return fmt::format("{}; see '{} --help'", error.what(), path);
   if (app.remaining().empty()) return fmt::format("a command is required; {}", list_choices(names));
   return fmt::format("unknown command '{}'; {}", app.remaining().front(),
                      suggest(app.remaining().front(), names));
@@ -102,25 +152,26 @@ Command parse_command_line(int argument_count, const char* const* arguments) {
       ->description("Print the version and what it was built with");
   app.require_subcommand(1);
 
+  const char* const* end = arguments + argument_count;
+  const bool scales = argument_count > 1 && std::string_view(arguments[1]) == "scale";
+  const char* const* dashes = scales ? std::find(arguments, end, std::string_view("--")) : end;
+
   Command chosen;
-  RunCommand run;
-  CheckCommand check;
-  const DevicesCommand devices;
-  BenchCommand bench;
-  add_run_options(add_command(app, "run", "Run a case, alone or under mpirun or srun", run, chosen), run);
-  add_check_options(add_command(app, "check", "Validate a case and print its plan", check, chosen), check);
-  add_command(app, "devices", "Print which rank gets which GPU, and each GPU's limits", devices, chosen);
-  add_bench_options(
-      add_command(app, "bench", "Time the stencil against the machine's ceilings", bench, chosen), bench);
+  add_command(app, "run", "Run a case, alone or under mpirun or srun", add_run_options, chosen);
+  add_command(app, "check", "Validate a case and print its plan", add_check_options, chosen);
+  add_command<DevicesCommand>(app, "devices", "Print which rank gets which GPU, and each GPU's limits",
+                              [](CLI::App&, DevicesCommand&) {}, chosen);
+  add_command(app, "bench", "Time the stencil against the machine's ceilings", add_bench_options, chosen);
+  add_scale_commands(app, {dashes == end ? end : dashes + 1, end}, chosen);
 
   try {
-    app.parse(argument_count, arguments);
+    app.parse(static_cast<int>(dashes - arguments), arguments);
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
     return PrintCommand{text.str()};
   } catch (const CLI::ParseError& error) {
-    throw InputError(explain(app, error));
+    throw InputError(explain(app, "halocline", error));
   }
   return chosen;
 }

@@ -9,6 +9,8 @@
 #include "core/stopwatch.hpp"
 #include "io/case_reader.hpp"
 #include "solver/folder_claim.hpp"
+#include "study/model.hpp"
+#include "study/study.hpp"
 
 namespace halocline {
 
@@ -18,6 +20,7 @@ struct RunCommand {
   ExistingRun existing = ExistingRun::refuse;
   std::optional<double> wall_time;
   bool quiet = false;
+  bool warm_up = false;
   Stopwatch since_launch;
 };
 
@@ -35,6 +38,28 @@ struct BenchCommand {
   bool json = false;
 };
 
+struct ScaleCommand {
+  StudyKind kind = StudyKind::strong;
+  CaseRequest request;
+  std::vector<int> ranks{1, 2, 4};
+  int repeats = 3;
+  std::filesystem::path output;  ///< Empty for one named after the case.
+  std::optional<std::string> launcher;
+  bool dry_run = false;
+  bool slurm = false;
+  std::vector<std::string> sbatch_options;
+};
+
+struct ScaleReportCommand {
+  std::filesystem::path folder;
+  std::optional<int> project;
+  Network network;
+};
+
+struct ScaleCalibrateCommand {
+  std::filesystem::path folder;
+};
+
 /// Help or the version.
 struct PrintCommand {
   std::string text;
@@ -44,12 +69,15 @@ struct PrintCommand {
 ExitCode execute(const RunCommand& command, const Communicator& world);
 ExitCode execute(const DevicesCommand& command, const Communicator& world);
 ExitCode execute(const BenchCommand& command, const Communicator& world);
+ExitCode execute(const ScaleCalibrateCommand& command, const Communicator& world);
 
 // These need no MPI, so they work on login nodes. Under a launcher, the root alone runs them.
 ExitCode execute(const CheckCommand& command);
+ExitCode execute(const ScaleCommand& command);
+ExitCode execute(const ScaleReportCommand& command);
 ExitCode execute(const PrintCommand& command);
 
-using Command = std::variant<RunCommand, CheckCommand, DevicesCommand, BenchCommand, PrintCommand>;
+using Command = std::variant<RunCommand, CheckCommand, DevicesCommand, BenchCommand, ScaleCommand, ScaleReportCommand, ScaleCalibrateCommand, PrintCommand>;
 
 /// Throws InputError.
 Command parse_command_line(int argument_count, const char* const* arguments);

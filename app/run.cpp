@@ -76,6 +76,7 @@ ExitCode execute(const RunCommand& command, const Communicator& world) {
 
   Simulation simulation({world, setup, plan, *backend, stepper, field, console, command.since_launch}, start,
                         command.wall_time);
+  if (command.warm_up) simulation.warm_up();
   const Outcome outcome = simulation.run();
   world.on_root(
       [&] { write_summary(RunFolder(setup.output.directory).summary(), setup, placement, outcome); });

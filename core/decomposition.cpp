@@ -4,19 +4,44 @@
 
 namespace halocline {
 
-std::optional<Decomposition> Decomposition::best(const Index3& cells, int ranks) {
-  std::optional<Decomposition> best;
-  // Ties go to the first found, which has the longest rows.
-  for (Index across = 1; across <= std::min<Index>(ranks, cells[0]); ++across) {
+namespace {
+
+/// Of the ways to arrange the ranks with at most `room` along each axis, the one of least cost. Ties go to
+/// the first found, which has the longest rows.
+template <class Cost>
+std::optional<Index3> cheapest_arrangement(const Index3& room, int ranks, const Cost& cost) {
+  std::optional<Index3> best;
+  for (Index across = 1; across <= std::min<Index>(ranks, room[0]); ++across) {
     if (ranks % across != 0) continue;
     const Index rest = ranks / across;
-    for (Index up = 1; up <= std::min(rest, cells[1]); ++up) {
-      if (rest % up != 0 || rest / up > cells[2]) continue;
-      const Decomposition candidate(cells, {across, up, rest / up});
-      if (!best || candidate.halo_area() < best->halo_area()) best = candidate;
+    for (Index up = 1; up <= std::min(rest, room[1]); ++up) {
+      if (rest % up != 0 || rest / up > room[2]) continue;
+      const Index3 candidate{across, up, rest / up};
+      if (!best || cost(candidate) < cost(*best)) best = candidate;
     }
   }
   return best;
+}
+
+Index halo_area(const Decomposition& decomposition) {
+  const Box largest = decomposition.owned(0);
+  Index area = 0;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (decomposition.blocks()[axis] > 1) area += largest.volume() / largest.extent(axis);
+  }
+  return area;
+}
+
+}  // namespace
+
+std::optional<Decomposition> Decomposition::best(const Index3& cells, int ranks) {
+  const std::optional<Index3> blocks =
+      cheapest_arrangement(cells, ranks, [&](const Index3& counts) { return halo_area({cells, counts}); });
+  return blocks ? std::optional(Decomposition(cells, *blocks)) : std::nullopt;
+}
+
+Index3 Decomposition::squarest(const Index3& room, int ranks) {
+  return cheapest_arrangement(room, ranks, [](const Index3& counts) { return counts[0] + counts[1] + counts[2]; }).value();
 }
 
 Box Decomposition::owned(int rank) const {
@@ -39,15 +64,6 @@ int Decomposition::neighbour(int rank, const Index3& offset) const {
 
 Index3 Decomposition::position(int rank) const {
   return {rank % blocks_[0], rank / blocks_[0] % blocks_[1], rank / (blocks_[0] * blocks_[1])};
-}
-
-Index Decomposition::halo_area() const {
-  const Box largest = owned(0);
-  Index area = 0;
-  for (int axis = 0; axis < axis_count; ++axis) {
-    if (blocks_[axis] > 1) area += largest.volume() / largest.extent(axis);
-  }
-  return area;
 }
 
 }  // namespace halocline

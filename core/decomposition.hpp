@@ -16,6 +16,9 @@ class Decomposition {
   /// The decomposition with the fewest halo cells, or nothing if the ranks do not fit.
   static std::optional<Decomposition> best(const Index3& cells, int ranks);
 
+  /// The blocks along each axis, at most `room`, that make `ranks` equal blocks most like a cube.
+  static Index3 squarest(const Index3& room, int ranks);
+
   const Index3& cells() const { return cells_; }
   const Index3& blocks() const { return blocks_; }
   int ranks() const { return static_cast<int>(product(blocks_)); }
@@ -28,7 +31,6 @@ class Decomposition {
 
  private:
   Index3 position(int rank) const;
-  Index halo_area() const;
 
   Index3 cells_;
   Index3 blocks_;

@@ -31,6 +31,15 @@ int HaloLayout::fitting_depth(int wanted) const {
   return static_cast<int>(depth);
 }
 
+Index HaloLayout::face_cells() const {
+  const Box largest = decomposition_.owned(0);
+  Index cells = 0;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (has_halo_[axis]) cells += 2 * largest.volume() / largest.extent(axis);
+  }
+  return cells;
+}
+
 std::vector<HaloLink> HaloLayout::links(int rank, int depth) const {
   const Box offsets = Box{{0, 0, 0}, {1, 1, 1}}.grown(margin(1));
   std::vector<HaloLink> links;

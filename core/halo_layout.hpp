@@ -32,6 +32,9 @@ class HaloLayout {
   /// The largest depth up to `wanted` that the narrowest block can supply to its neighbours.
   int fitting_depth(int wanted) const;
 
+  /// The cells in a halo one cell deep around the largest block, without its corners.
+  Index face_cells() const;
+
   /// Faces, edges and corners: a halo of several steps needs corners even for a five-point stencil.
   std::vector<HaloLink> links(int rank, int depth) const;
 

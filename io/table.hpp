@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace halocline {
@@ -10,5 +11,15 @@ using Table = std::vector<std::vector<std::string>>;
 
 /// The table in aligned columns, without a final line break. Columns of numbers are set to the right.
 std::string format_columns(const Table& table);
+
+// Whatever the cells hold stays text in these formats.
+std::string format_csv(const Table& table);
+std::string format_markdown(const Table& table);
+std::string format_latex(const Table& table);
+
+/// Quoted where needed, and with an apostrophe before what a spreadsheet would take for a formula.
+std::string escape_csv(std::string_view text);
+std::string escape_markdown(std::string_view text);
+std::string escape_latex(std::string_view text);
 
 }  // namespace halocline

@@ -1,4 +1,5 @@
 add_library(halocline_mpi STATIC
+  bare_exchange.cpp
   communicator.cpp
   halo_exchange.cpp
   placement.cpp

@@ -11,5 +11,6 @@ add_library(halocline_solver STATIC
   signals.cpp
   simulation.cpp
   starting_point.cpp
-  stepper.cpp)
+  stepper.cpp
+  trial_block.cpp)
 target_link_libraries(halocline_solver PUBLIC halocline_io)

@@ -81,6 +81,10 @@ double choose_step(const Case& setup) {
   return *setup.dt;
 }
 
+HaloLayout make_layout(const Case& setup, int ranks) {
+  return {choose_decomposition(setup, ranks), setup.compute.loopback};
+}
+
 Plan make_plan(const Case& setup, int ranks) {
   const double dt = choose_step(setup);
   check_length_of_run(setup, dt);
@@ -88,7 +92,7 @@ Plan make_plan(const Case& setup, int ranks) {
   return {.equation = {setup.grid, setup.diffusivity},
           .schedule = schedule,
           .forecast = schedule.forecast(),
-          .layout = HaloLayout(choose_decomposition(setup, ranks), setup.compute.loopback)};
+          .layout = make_layout(setup, ranks)};
 }
 
 }  // namespace halocline

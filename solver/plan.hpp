@@ -17,6 +17,9 @@ struct Plan {
 /// Throws InputError if the step is unstable or the ranks do not fit.
 Plan make_plan(const Case& setup, int ranks);
 
+/// Throws InputError if the ranks do not fit.
+HaloLayout make_layout(const Case& setup, int ranks);
+
 /// The case's step, or the automatic one. Throws InputError.
 double choose_step(const Case& setup);
 

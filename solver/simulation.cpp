@@ -1,12 +1,15 @@
 #include "solver/simulation.hpp"
 
 #include "solver/signals.hpp"
+#include "solver/timer.hpp"
 
 namespace halocline {
 namespace {
 
 /// Between outputs, the field is checked at multiples of this step, which are the same in every run.
 constexpr Index finite_check_period = 16384;
+
+constexpr double warm_up_seconds = 0.1;
 
 }  // namespace
 
@@ -24,6 +27,16 @@ Simulation::Simulation(const Parts& parts, const StartingPoint& start, std::opti
                 schedule_.forecast(clock_).end.step),
       timings_(start.state.timings.value_or(Timings{})) {
   timings_.setup += parts.since_launch.seconds();
+}
+
+void Simulation::warm_up() {
+  const Stopwatch stopwatch;
+  Stepper& stepper = parts_.stepper;
+  const DiffusionNumbers numbers = parts_.plan.equation.numbers(schedule_.dt());
+  for (int steps = 1; steps < stepper.depth(); ++steps) stepper.rehearse(steps, numbers);
+  Timer(parts_.backend, parts_.communicator, warm_up_seconds).seconds_per_call([&] { stepper.rehearse(stepper.depth(), numbers); });
+  warm_up_wait_ = stepper.seconds_waited_for_halos();
+  timings_.setup += stopwatch.seconds();
 }
 
 StopReason Simulation::loop() {
@@ -95,7 +108,7 @@ bool Simulation::checkpoint() {
 
 Timings Simulation::timings() {
   Timings timings = timings_;
-  timings.halo_wait += parts_.communicator.max(parts_.stepper.seconds_waited_for_halos());
+  timings.halo_wait += parts_.communicator.max(parts_.stepper.seconds_waited_for_halos() - warm_up_wait_);
   timings.total += parts_.since_launch.seconds();
   return timings;
 }

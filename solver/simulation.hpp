@@ -26,6 +26,9 @@ class Simulation {
   /// Collective. The field must hold the state at `start`.
   Simulation(const Parts& parts, const StartingPoint& start, std::optional<double> wall_time);
 
+  /// Collective. Loads the kernels, connects the ranks and raises the device's clocks, as part of the set-up.
+  void warm_up();
+
   /// Collective. Runs to the end, or until it must stop.
   Outcome run();
 
@@ -44,6 +47,7 @@ class Simulation {
   Pacer pacer_;
   Progress progress_;
   Timings timings_;  ///< Its halo wait and total are those of earlier starts alone.
+  double warm_up_wait_ = 0;
 };
 
 }  // namespace halocline

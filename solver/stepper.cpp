@@ -36,15 +36,18 @@ double Stepper::device_bytes(const HaloLayout& layout, const ComputeSettings& se
 
 void Stepper::advance(Index steps, const DiffusionNumbers& numbers) {
   const ProfilerRange range("advance");
-  for (; steps > 0; steps -= depth_) take_pass(static_cast<int>(std::min<Index>(steps, depth_)), numbers);
+  for (; steps > 0; steps -= depth_) {
+    rehearse(static_cast<int>(std::min<Index>(steps, depth_)), numbers);
+    std::swap(current_, next_);
+  }
 }
 
-void Stepper::take_pass(int steps, const DiffusionNumbers& numbers) {
-  if (!exchange_.empty()) exchange_.begin(field());
-  if (!interior_.empty()) backend_.advance(pass_over({&interior_, 1}, steps, numbers));
-  if (!exchange_.empty()) exchange_.finish(field());
-  if (!rim_.empty()) backend_.advance(pass_over(rim_, steps, numbers));
-  std::swap(current_, next_);
+void Stepper::rehearse(int steps, const DiffusionNumbers& numbers, const PassParts& parts) {
+  const bool exchanges = parts.exchange && !exchange_.empty();
+  if (exchanges) exchange_.begin(field());
+  if (parts.interior && !interior_.empty()) backend_.advance(pass_over({&interior_, 1}, steps, numbers));
+  if (exchanges) exchange_.finish(field());
+  if (parts.rim && !rim_.empty()) backend_.advance(pass_over(rim_, steps, numbers));
 }
 
 /// Where ranks disagree the deeper wins, since it also needs fewer exchanges.

@@ -9,6 +9,13 @@
 
 namespace halocline {
 
+/// The parts of a pass, which can be timed apart.
+struct PassParts {
+  bool exchange = true;
+  bool interior = true;
+  bool rim = true;
+};
+
 /// Holds a rank's field, and turns "advance n steps" into halo exchanges and fused passes.
 class Stepper {
  public:
@@ -30,13 +37,15 @@ class Stepper {
   /// Collective. May return before the back end has finished.
   void advance(Index steps, const DiffusionNumbers& numbers);
 
+  /// Collective. Does the work of a pass, or some of it, and leaves the state as it is.
+  void rehearse(int steps, const DiffusionNumbers& numbers, const PassParts& parts = {});
+
   double seconds_waited_for_halos() { return exchange_.seconds_waited(); }
 
  private:
   int choose_depth(const Communicator& communicator, int limit, bool automatic);
   Box choose_interior(const HaloLayout& layout) const;
   Pass pass_over(std::span<const Box> regions, int steps, const DiffusionNumbers& numbers) const;
-  void take_pass(int steps, const DiffusionNumbers& numbers);
 
   Backend& backend_;
   Box owned_;

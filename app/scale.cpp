@@ -1,0 +1,134 @@
+#include <fmt/format.h>
+
+#include "app/commands.hpp"
+#include "app/descriptions.hpp"
+#include "core/text.hpp"
+#include "io/files.hpp"
+#include "io/table.hpp"
+#include "mpi/session.hpp"
+#include "study/calibrate.hpp"
+#include "study/local_runs.hpp"
+#include "study/point_case.hpp"
+#include "study/report_files.hpp"
+#include "study/slurm_jobs.hpp"
+
+namespace halocline {
+namespace {
+
+/// Checks each point against the user's own file, so that an error points at its lines.
+Study plan_study(const ScaleCommand& command) {
+  CaseRequest request{.file = command.request.file, .overrides = study_overrides()};
+  std::ranges::copy(command.request.overrides, std::back_inserter(request.overrides));
+  const Case base = load_case(request);
+  for (const int ranks : command.ranks) {
+    CaseRequest point = request;
+    std::ranges::copy(point_overrides(base, command.kind, ranks), std::back_inserter(point.overrides));
+    if (make_plan(load_case(point), ranks).forecast.end.step == 0)
+      throw base.keys.error("time", "the case takes no steps, so there is nothing to time");
+  }
+  return {.kind = command.kind,
+          .name = base.file.stem(),
+          .case_text = base.text,
+          .ranks = {command.ranks.begin(), command.ranks.end()},
+          .repeats = command.repeats};
+}
+
+void print_points(Console& console, const StudyFolder& folder, const Study& study) {
+  console.say(fmt::format("A {} scaling study of {}, in {}\n", name_of(study.kind), study.name,
+                          folder.path().string()));
+  Table table{{"ranks", "grid", "blocks", "largest block", "steps", "runs to do"}};
+  for (const PointResults& point : read_points(folder, study)) {
+    const Case setup = point_case(study, point.ranks);
+    const Plan plan = make_plan(setup, point.ranks);
+    const Decomposition& decomposition = plan.layout.decomposition();
+    table.push_back({std::to_string(point.ranks), setup.grid.describe(setup.grid.cells),
+                     setup.grid.describe(decomposition.blocks()),
+                     setup.grid.describe(decomposition.owned(0).extents()),
+                     std::to_string(plan.forecast.end.step), std::to_string(point.missing_repeats.size())});
+  }
+  console.say(format_columns(table) + '\n');
+}
+
+void add_model(Report& report, const StudyFolder& folder, const ScaleReportCommand& command) {
+  const std::optional<Calibration> calibration = read_calibration(folder.calibration_file());
+  if (command.project && !calibration) {
+    throw InputError(fmt::format("--project: the model is not calibrated; run the study again, or on a compute "
+                                 "node: {}",
+                                 format_command({"mpirun", "-np", "2", "halocline", "scale", "calibrate", folder.path()})));
+  }
+  if (calibration) apply_model(report, *calibration, command.network, command.project.value_or(0));
+}
+
+}  // namespace
+
+ExitCode execute(const ScaleCommand& command) {
+  if (started_by_launcher())
+    throw InputError("a study starts the ranks itself; run it without mpirun or srun, and see --launcher");
+  if (!command.slurm && !command.sbatch_options.empty())
+    throw InputError(fmt::format("'{}' would go to sbatch, which needs --slurm", command.sbatch_options.front()));
+  const std::string launcher = command.launcher.value_or("mpirun -np {ranks}");
+  launcher_for(launcher, 1);
+  const Study wanted = plan_study(command);
+  const StudyFolder folder(command.output.empty()
+                               ? "out" / std::filesystem::path(fmt::format("{}_{}", wanted.name, name_of(wanted.kind)))
+                               : command.output);
+  const Study study = extend_study(folder, wanted);
+
+  std::optional<FolderLock> lock;
+  if (!command.dry_run) {
+    make_folder(folder.path());
+    lock.emplace(folder.path());
+    write_study(folder, study);
+  }
+  Console console(true, false);
+  print_points(console, folder, study);
+  if (command.slurm) {
+    submit_to_slurm(folder, study, {command.sbatch_options, command.launcher, command.dry_run}, console);
+    return ExitCode::done;
+  }
+  const bool succeeded = run_locally(folder, study, launcher, command.dry_run, console);
+  if (command.dry_run) return ExitCode::done;
+  console.say("");
+  execute(ScaleReportCommand{.folder = folder.path(), .project = {}, .network = {}});
+  return succeeded ? ExitCode::done : ExitCode::failed;
+}
+
+ExitCode execute(const ScaleReportCommand& command) {
+  const StudyFolder folder(command.folder);
+  const Study study = read_study(folder);
+  Report report = make_report(study, read_points(folder, study));
+  if (report.rows.empty())
+    throw Error(fmt::format("no run in {} has finished; see log.txt in each point's folder", folder.path().string()));
+  add_model(report, folder, command);
+  write_report_files(folder, report);
+
+  Console console(true, false);
+  console.say(format_report(report));
+  console.say(fmt::format("\nWrote scaling.csv, scaling.md and scaling.tex in {}", folder.path().string()));
+  if (command.project && report.rows.back().ranks != *command.project) {
+    console.warn(fmt::format("nothing is projected for {}: {}", count_of(*command.project, "rank"),
+                             report.rows.back().ranks > *command.project ? "the study has measured more"
+                                                                         : "they do not fit on the grid"));
+  }
+  if (report.has(Flag::wrong_checksum))
+    throw Error("runs that must give the same field do not; check the flagged points with 'halocline verify'");
+  return ExitCode::done;
+}
+
+ExitCode execute(const ScaleCalibrateCommand& command, const Communicator& world) {
+  const StudyFolder folder(command.folder);
+  const Study study = world.together([&] {
+    if (world.size() != 2) throw InputError("the calibration needs 2 ranks; start it with 'mpirun -np 2'");
+    return read_study(folder);
+  });
+  const Case setup = world.together([&] { return study_case(study); });
+  const std::unique_ptr<Backend> backend = open_backend(world, place_ranks(world, setup.compute, setup.keys));
+  const Calibration calibration = calibrate(*backend, world, study);
+  world.on_root([&] {
+    make_folder(folder.calibration());
+    write_calibration(folder.calibration_file(), calibration);
+  });
+  return ExitCode::done;
+}
+
+}  // namespace halocline

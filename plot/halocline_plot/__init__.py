@@ -1,0 +1,1 @@
+"""Draws Halocline's snapshots, runs and scaling studies."""

@@ -1,0 +1,91 @@
+"""Draws a snapshot, or all of a run's as an animation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from halocline_plot.figures import InputError, new_figure, save_frames
+from halocline_plot.snapshots import Cut, Snapshot
+
+MOST_FRAMES = 200
+
+
+@dataclass(frozen=True)
+class FieldStyle:
+    cut: Cut | None
+    limits: Sequence[float] | None
+    colormap: str | None
+
+    def __post_init__(self) -> None:
+        if self.colormap and self.colormap not in matplotlib.colormaps:
+            raise InputError(f"--colormap: matplotlib has no '{self.colormap}'; try viridis, inferno or RdBu_r")
+        if self.limits and not self.limits[0] < self.limits[1]:
+            raise InputError("--range: LOW must be below HIGH")
+
+
+def draw_snapshot(snapshot: Snapshot, style: FieldStyle) -> Figure:
+    return draw_profile(snapshot, style) if 1 in snapshot.values.shape else draw_map(snapshot, style)
+
+
+def draw_profile(snapshot: Snapshot, style: FieldStyle) -> Figure:
+    """A field of one row or one column, as a curve."""
+    along = 0 if snapshot.values.shape[0] == 1 else 1
+    start, end = snapshot.extent[2 * along : 2 * along + 2]
+    values = snapshot.values.ravel()
+    figure = new_figure(5, 3.2)
+    axes = figure.subplots()
+    axes.plot(start + (np.arange(values.size) + 0.5) * (end - start) / values.size, values)
+    axes.set(xlabel=f"${snapshot.axes[along]}$", ylabel="$u$", xlim=(start, end), title=snapshot.title)
+    if style.limits:
+        axes.set_ylim(*style.limits)
+    axes.grid()
+    return figure
+
+
+def draw_map(snapshot: Snapshot, style: FieldStyle) -> Figure:
+    left, right, bottom, top = snapshot.extent
+    aspect = (top - bottom) / (right - left)
+    width = 4.4 / max(aspect, 1)
+    wide = aspect < 0.3
+    figure = new_figure(width + (1 if wide else 1.8), width * aspect + (1.7 if wide else 0.9))
+    axes = figure.subplots()
+    low, high = style.limits or (snapshot.values.min(), snapshot.values.max())
+    centred = low < 0 < high and 0.5 < -low / high < 2 and not (style.limits and style.colormap)
+    if centred and not style.limits:
+        low, high = -max(-low, high), max(-low, high)
+    image = axes.imshow(
+        snapshot.values,
+        origin="lower",
+        extent=snapshot.extent,
+        aspect="equal",
+        cmap=style.colormap or ("RdBu_r" if centred and abs(low + high) < 0.05 * high else "viridis"),
+        vmin=low,
+        vmax=high,
+    )
+    axes.set(xlabel=f"${snapshot.axes[0]}$", ylabel=f"${snapshot.axes[1]}$", title=snapshot.title)
+    if wide:
+        figure.colorbar(image, ax=axes, location="bottom", label="$u$", shrink=0.6)
+    else:
+        figure.colorbar(image, cax=axes.inset_axes([1 + 0.15 / width, 0, 0.15 / width, 1]), label="$u$")
+    return figure
+
+
+def animate_run(folder: Path, style: FieldStyle, output: Path) -> None:
+    """All frames share one colour scale. Of a long series, evenly spaced snapshots are taken."""
+    paths = sorted(folder.glob("snapshot_*.h5"), key=lambda path: (len(path.name), path.name))
+    if not paths:
+        raise InputError(f"{folder} has no snapshots to animate")
+    chosen = np.linspace(0, len(paths) - 1, min(len(paths), MOST_FRAMES)).round().astype(int)
+
+    def snapshots() -> Iterator[Snapshot]:
+        return (Snapshot.read(paths[index], style.cut) for index in chosen)
+
+    if not style.limits:
+        extremes = [f(snapshot.values) for snapshot in snapshots() for f in (np.min, np.max)]
+        if min(extremes) < max(extremes):
+            style = replace(style, limits=(float(min(extremes)), float(max(extremes))))
+    save_frames((draw_snapshot(snapshot, style) for snapshot in snapshots()), output)

@@ -1,0 +1,60 @@
+#include "study/point_case.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "solver/plan.hpp"
+
+namespace halocline {
+namespace {
+
+template <class Values>
+std::string list_override(std::string_view key, const Values& values, const Grid& grid) {
+  return fmt::format("{}=[{}]", key, fmt::join(values.begin(), values.begin() + grid.dimensions, ", "));
+}
+
+Index3 arrange_blocks(const Grid& grid, int ranks) {
+  Index3 room{1, 1, 1};
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (grid.varies_along(axis) || grid.cell_count() == 1) room[axis] = ranks;
+  }
+  return Decomposition::squarest(room, ranks);
+}
+
+}  // namespace
+
+std::vector<std::string> study_overrides() { return {"output.snapshots=false", "checkpoint=never"}; }
+
+Case study_case(const Study& study, const std::vector<std::string>& overrides) {
+  return parse_case(study.case_text, {.file = study.name + ".yaml", .overrides = overrides});
+}
+
+std::vector<std::string> resize_overrides(const Grid& grid, const Index3& cells) {
+  std::array size = grid.size;
+  for (int axis = 0; axis < axis_count; ++axis)
+    size[axis] *= static_cast<double>(cells[axis]) / static_cast<double>(grid.cells[axis]);
+  return {list_override("grid.cells", cells, grid), list_override("grid.size", size, grid)};
+}
+
+std::vector<std::string> point_overrides(const Case& base, StudyKind kind, int ranks) {
+  if (kind == StudyKind::strong) return {};
+  if (std::holds_alternative<DatasetReference>(base.initial)) {
+    throw base.keys.error("initial",
+                          "a weak study grows the grid, which a file cannot follow; give an expression, "
+                          "such as --set 'initial=random(1)'");
+  }
+  const Index3 blocks = arrange_blocks(base.grid, ranks);
+  Index3 cells = base.grid.cells;
+  for (int axis = 0; axis < axis_count; ++axis) cells[axis] *= blocks[axis];
+  std::vector<std::string> overrides = resize_overrides(base.grid, cells);
+  overrides.push_back(list_override("compute.decomposition", blocks, base.grid));
+  overrides.push_back(fmt::format("time.dt={}", choose_step(base)));
+  overrides.emplace_back("exact=");
+  return overrides;
+}
+
+Case point_case(const Study& study, int ranks) {
+  return study_case(study, point_overrides(study_case(study), study.kind, ranks));
+}
+
+}  // namespace halocline

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "study/model.hpp"
+#include "study/results.hpp"
+
+namespace halocline {
+
+/// A reason not to take a row at face value.
+enum class Flag {
+  projected,
+  shared_gpu,
+  shared_core,
+  superlinear,
+  incomplete,
+  mixed_case,
+  mixed_build,
+  mixed_hardware,
+  wrong_checksum,
+};
+
+/// One rank count, measured or projected. Times are those of stepping, on the slowest rank.
+struct ReportRow {
+  int ranks = 0;
+  int nodes = 0;  ///< Zero, which is unknown, in a projection.
+  int gpus = 0;
+  std::vector<Index> cells;
+  Index steps = 0;
+  int repeats = 0;
+  double seconds = 0;  ///< The median.
+  double least_seconds = 0;
+  double most_seconds = 0;
+  double halo_seconds = 0;
+  std::optional<double> model_seconds;
+  double speedup = 1;
+  double efficiency = 1;
+  std::string checksum;
+  std::string hardware;
+  std::set<Flag> flags;
+
+  double cell_count() const;
+  double cell_updates_per_second() const { return cell_count() * static_cast<double>(steps) / seconds; }
+  double gpu_hours() const { return gpus * seconds / 3600; }
+  double spread() const { return (most_seconds - least_seconds) / seconds; }
+};
+
+/// The efficiency that allocation proposals commonly ask for.
+inline constexpr double good_efficiency = 0.7;
+
+struct Report {
+  Study study;
+  std::string build;
+  std::vector<ReportRow> rows;  ///< By rising rank count. The first is the baseline.
+  std::vector<PointResults> unfinished;
+  Network network;
+
+  bool has(Flag flag) const;
+
+  /// The last row above the good efficiency, among the measured or among the projected.
+  const ReportRow* largest_efficient(bool projected) const;
+};
+
+/// The measured rows, from the points with a finished run.
+Report make_report(const Study& study, const std::vector<PointResults>& points);
+
+/// Gives each row the model's time, and adds projected rows, doubling, up to `most_ranks`.
+void apply_model(Report& report, const Calibration& calibration, const Network& network, int most_ranks);
+
+}  // namespace halocline

@@ -1,0 +1,14 @@
+// A report as users read it.
+#pragma once
+
+#include "study/report.hpp"
+
+namespace halocline {
+
+/// The table and its notes, for a terminal. The report must have a row.
+std::string format_report(const Report& report);
+
+/// Writes scaling.csv, scaling.md and scaling.tex.
+void write_report_files(const StudyFolder& folder, const Report& report);
+
+}  // namespace halocline
