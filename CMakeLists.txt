@@ -25,6 +25,7 @@ add_subdirectory(kernels)
 add_subdirectory(mpi)
 add_subdirectory(io)
 add_subdirectory(solver)
+add_subdirectory(verification)
 add_subdirectory(study)
 add_subdirectory(app)
 

@@ -6,5 +6,6 @@ add_executable(halocline
   devices.cpp
   main.cpp
   run.cpp
-  scale.cpp)
-target_link_libraries(halocline PRIVATE halocline_study CLI11::CLI11 nlohmann_json::nlohmann_json)
+  scale.cpp
+  verify.cpp)
+target_link_libraries(halocline PRIVATE halocline_study halocline_verification CLI11::CLI11 nlohmann_json::nlohmann_json)

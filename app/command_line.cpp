@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <regex>
 #include <sstream>
 
 #include "app/commands.hpp"
@@ -20,7 +21,8 @@ template <class Options>
 void add_command(CLI::App& parent, const std::string& name, const std::string& description,
                  void (*add_options)(CLI::App&, Options&), Command& chosen, const Options& defaults = {}) {
   const auto options = std::make_shared<Options>(defaults);
-  add_options(*parent.add_subcommand(name, description)->callback([options, &chosen] { chosen = *options; }), *options);
+  add_options(*parent.add_subcommand(name, description)->callback([options, &chosen] { chosen = *options; }),
+              *options);
 }
 
 void add_case_options(CLI::App& app, CaseRequest& request) {
@@ -37,6 +39,7 @@ void add_backend_option(CLI::App& app, BackendChoice& backend) {
          "--backend", [&backend, choices](const std::string& name) { backend = choices.at(name); },
          "Where to compute")
       ->transform(CLI::IsMember(choices, CLI::ignore_case))
+      ->take_last()
       ->default_str("auto");
 }
 
@@ -67,6 +70,28 @@ void add_check_options(CLI::App& app, CheckCommand& check) {
   app.add_option("--ranks", check.ranks, "The rank count to plan for")
       ->check(CLI::Range(1, max_ranks))
       ->capture_default_str();
+}
+
+/// "4096", "640,480" or "640x480".
+std::vector<Index> parse_size(const std::string& text) {
+  if (!std::regex_match(text, std::regex(R"(\d{1,12}([,xX]\d{1,12}){0,2})")))
+    throw CLI::ValidationError("--size",
+                               "expected up to three whole numbers, such as 640,480, not '" + text + "'");
+  std::istringstream stream(text);
+  std::vector<Index> numbers;
+  for (Index number = 0; stream >> number; stream.ignore()) numbers.push_back(number);
+  return numbers;
+}
+
+void add_verify_options(CLI::App& app, VerifyCommand& verify) {
+  app.add_option("names", verify.names, "The checks to run; all by default")->type_name("NAME");
+  app.add_flag("--list", "Print the checks, and what their sizes mean");
+  add_backend_option(app, verify.backend);
+  app.add_option_function<std::string>(
+         "--size", [&](const std::string& text) { verify.size = parse_size(text); },
+         "One number for every side, or one for each, such as 1000,300,77")
+      ->type_name("N[,N[,N]]");
+  app.add_flag("--json", verify.json, "Print JSON instead of a table");
 }
 
 void add_bench_options(CLI::App& app, BenchCommand& bench) {
@@ -101,27 +126,34 @@ void add_report_options(CLI::App& app, ScaleReportCommand& report) {
   app.add_option("--project", report.project, "Add modelled rows up to this many GPUs")
       ->check(CLI::Range(1, max_ranks));
   const auto add_scaled = [&](const std::string& name, double& value, double unit, const std::string& text) {
-    return app.add_option_function<double>(name, [&value, unit](double given) { value = given * unit; }, text)
+    return app
+        .add_option_function<double>(
+            name, [&value, unit](double given) { value = given * unit; }, text)
         ->default_str(fmt::format("{:g}", value / unit));
   };
   add_scaled("--latency", report.network.latency, 1e-6, "The model's network latency, in microseconds")
       ->check(CLI::Range(0.0, 1e6));
-  add_scaled("--bandwidth", report.network.bandwidth, 1e9, "The model's network bandwidth, in GB/s for each rank")
+  add_scaled("--bandwidth", report.network.bandwidth, 1e9,
+             "The model's network bandwidth, in GB/s for each rank")
       ->check(CLI::Range(1e-3, 1e6));
 }
 
 void add_scale_commands(CLI::App& app, const std::vector<std::string>& sbatch_options, Command& chosen) {
-  CLI::App& scale = *app.add_subcommand("scale", "Run a scaling study, or build its tables")->require_subcommand(1);
+  CLI::App& scale =
+      *app.add_subcommand("scale", "Run a scaling study, or build its tables")->require_subcommand(1);
   ScaleCommand study;
   study.sbatch_options = sbatch_options;
   add_command(scale, "strong", "Time one grid on several rank counts", add_scale_options, chosen, study);
   study.kind = StudyKind::weak;
-  add_command(scale, "weak", "Time several rank counts, with the case's grid on each rank", add_scale_options, chosen, study);
+  add_command(scale, "weak", "Time several rank counts, with the case's grid on each rank", add_scale_options,
+              chosen, study);
   add_command(scale, "report", "Build a study's tables from its finished runs", add_report_options, chosen);
-  add_command<ScaleCalibrateCommand>(scale, "calibrate", "Measure the model's costs anew, on 2 ranks",
+  add_command<ScaleCalibrateCommand>(
+      scale, "calibrate", "Measure the model's costs anew, on 2 ranks",
       [](CLI::App& command, ScaleCalibrateCommand& calibrate) {
         command.add_option("folder", calibrate.folder, "The study's folder")->required()->type_name("DIR");
-      }, chosen);
+      },
+      chosen);
 }
 
 std::string version_text() {
@@ -159,8 +191,11 @@ Command parse_command_line(int argument_count, const char* const* arguments) {
   Command chosen;
   add_command(app, "run", "Run a case, alone or under mpirun or srun", add_run_options, chosen);
   add_command(app, "check", "Validate a case and print its plan", add_check_options, chosen);
-  add_command<DevicesCommand>(app, "devices", "Print which rank gets which GPU, and each GPU's limits",
-                              [](CLI::App&, DevicesCommand&) {}, chosen);
+  add_command<DevicesCommand>(
+      app, "devices", "Print which rank gets which GPU, and each GPU's limits",
+      [](CLI::App&, DevicesCommand&) {}, chosen);
+  add_command(app, "verify", "Check that every device computes correctly and at full speed",
+              add_verify_options, chosen);
   add_command(app, "bench", "Time the stencil against the machine's ceilings", add_bench_options, chosen);
   add_scale_commands(app, {dashes == end ? end : dashes + 1, end}, chosen);
 
@@ -173,6 +208,7 @@ Command parse_command_line(int argument_count, const char* const* arguments) {
   } catch (const CLI::ParseError& error) {
     throw InputError(explain(app, "halocline", error));
   }
+  if (app.get_subcommand("verify")->count("--list") > 0) return ListChecksCommand{};
   return chosen;
 }
 

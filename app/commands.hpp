@@ -31,6 +31,15 @@ struct CheckCommand {
 
 struct DevicesCommand {};
 
+struct VerifyCommand {
+  std::vector<std::string> names;  ///< Empty for all.
+  BackendChoice backend = BackendChoice::automatic;
+  std::vector<Index> size;  ///< Empty for each check's own.
+  bool json = false;
+};
+
+struct ListChecksCommand {};
+
 struct BenchCommand {
   BackendChoice backend = BackendChoice::automatic;
   std::vector<Index> sizes;  ///< Empty for those that suit the back end.
@@ -68,16 +77,20 @@ struct PrintCommand {
 // These run on all ranks.
 ExitCode execute(const RunCommand& command, const Communicator& world);
 ExitCode execute(const DevicesCommand& command, const Communicator& world);
+ExitCode execute(const VerifyCommand& command, const Communicator& world);
 ExitCode execute(const BenchCommand& command, const Communicator& world);
 ExitCode execute(const ScaleCalibrateCommand& command, const Communicator& world);
 
 // These need no MPI, so they work on login nodes. Under a launcher, the root alone runs them.
 ExitCode execute(const CheckCommand& command);
+ExitCode execute(const ListChecksCommand& command);
 ExitCode execute(const ScaleCommand& command);
 ExitCode execute(const ScaleReportCommand& command);
 ExitCode execute(const PrintCommand& command);
 
-using Command = std::variant<RunCommand, CheckCommand, DevicesCommand, BenchCommand, ScaleCommand, ScaleReportCommand, ScaleCalibrateCommand, PrintCommand>;
+using Command =
+    std::variant<RunCommand, CheckCommand, DevicesCommand, VerifyCommand, ListChecksCommand, BenchCommand,
+                 ScaleCommand, ScaleReportCommand, ScaleCalibrateCommand, PrintCommand>;
 
 /// Throws InputError.
 Command parse_command_line(int argument_count, const char* const* arguments);

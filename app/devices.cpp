@@ -22,6 +22,19 @@ Table binding_table(const Placement& placement) {
   return table;
 }
 
+std::string describe_occupancy(const RankPlace& place) {
+  bind_to_gpu(place.device);
+  Table table{{"  solver kernel", "threads", "registers", "shared memory", "blocks per SM", "occupancy"}};
+  for (const KernelOccupancy& kernel : solver_occupancy()) {
+    table.push_back({"  " + kernel.name, std::to_string(kernel.threads), std::to_string(kernel.registers),
+                     format_bytes(static_cast<double>(kernel.shared_bytes)),
+                     std::to_string(kernel.resident_blocks),
+                     fmt::format("{:.0f}%", 100.0 * kernel.resident_blocks * kernel.threads /
+                                                place.gpu.threads_per_multiprocessor)});
+  }
+  return format_columns(table);
+}
+
 void print_limits(Console& console, const RankPlace& place) {
   const GpuDescription& gpu = place.gpu;
   console.say(fmt::format("\n{} on {}", gpu.uuid, place.host));
@@ -42,9 +55,13 @@ ExitCode execute(const DevicesCommand& /*command*/, const Communicator& world) {
   const Placement placement = place_ranks(world, BackendChoice::automatic);
   console.say(describe_backend(placement, BackendChoice::automatic) + "\n");
   console.say(format_columns(binding_table(placement)));
+  const std::vector<std::string> occupancies = world.gather_to_all(world.together(
+      [&] { return placement.on_gpu() ? describe_occupancy(placement.ranks[world.rank()]) : ""; }));
   std::set<std::string> described;
-  for (const RankPlace& place : placement.ranks) {
-    if (placement.on_gpu() && described.insert(place.gpu.uuid).second) print_limits(console, place);
+  for (std::size_t rank = 0; rank < placement.ranks.size() && placement.on_gpu(); ++rank) {
+    if (!described.insert(placement.ranks[rank].gpu.uuid).second) continue;
+    print_limits(console, placement.ranks[rank]);
+    console.say('\n' + occupancies[rank]);
   }
   warn_about_placement(console, placement);
   return ExitCode::done;

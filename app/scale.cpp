@@ -52,9 +52,10 @@ void print_points(Console& console, const StudyFolder& folder, const Study& stud
 void add_model(Report& report, const StudyFolder& folder, const ScaleReportCommand& command) {
   const std::optional<Calibration> calibration = read_calibration(folder.calibration_file());
   if (command.project && !calibration) {
-    throw InputError(fmt::format("--project: the model is not calibrated; run the study again, or on a compute "
-                                 "node: {}",
-                                 format_command({"mpirun", "-np", "2", "halocline", "scale", "calibrate", folder.path()})));
+    throw InputError(fmt::format(
+        "--project: the model is not calibrated; run the study again, or on a compute "
+        "node: {}",
+        format_command({"mpirun", "-np", "2", "halocline", "scale", "calibrate", folder.path()})));
   }
   if (calibration) apply_model(report, *calibration, command.network, command.project.value_or(0));
 }
@@ -65,13 +66,14 @@ ExitCode execute(const ScaleCommand& command) {
   if (started_by_launcher())
     throw InputError("a study starts the ranks itself; run it without mpirun or srun, and see --launcher");
   if (!command.slurm && !command.sbatch_options.empty())
-    throw InputError(fmt::format("'{}' would go to sbatch, which needs --slurm", command.sbatch_options.front()));
+    throw InputError(
+        fmt::format("'{}' would go to sbatch, which needs --slurm", command.sbatch_options.front()));
   const std::string launcher = command.launcher.value_or("mpirun -np {ranks}");
   launcher_for(launcher, 1);
   const Study wanted = plan_study(command);
-  const StudyFolder folder(command.output.empty()
-                               ? "out" / std::filesystem::path(fmt::format("{}_{}", wanted.name, name_of(wanted.kind)))
-                               : command.output);
+  const StudyFolder folder(command.output.empty() ? "out" / std::filesystem::path(fmt::format(
+                                                                "{}_{}", wanted.name, name_of(wanted.kind)))
+                                                  : command.output);
   const Study study = extend_study(folder, wanted);
 
   std::optional<FolderLock> lock;
@@ -98,7 +100,8 @@ ExitCode execute(const ScaleReportCommand& command) {
   const Study study = read_study(folder);
   Report report = make_report(study, read_points(folder, study));
   if (report.rows.empty())
-    throw Error(fmt::format("no run in {} has finished; see log.txt in each point's folder", folder.path().string()));
+    throw Error(
+        fmt::format("no run in {} has finished; see log.txt in each point's folder", folder.path().string()));
   add_model(report, folder, command);
   write_report_files(folder, report);
 
@@ -111,7 +114,8 @@ ExitCode execute(const ScaleReportCommand& command) {
                                                                          : "they do not fit on the grid"));
   }
   if (report.has(Flag::wrong_checksum))
-    throw Error("runs that must give the same field do not; check the flagged points with 'halocline verify'");
+    throw Error(
+        "runs that must give the same field do not; check the flagged points with 'halocline verify'");
   return ExitCode::done;
 }
 

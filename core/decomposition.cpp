@@ -35,13 +35,16 @@ Index halo_area(const Decomposition& decomposition) {
 }  // namespace
 
 std::optional<Decomposition> Decomposition::best(const Index3& cells, int ranks) {
-  const std::optional<Index3> blocks =
-      cheapest_arrangement(cells, ranks, [&](const Index3& counts) { return halo_area({cells, counts}); });
+  const std::optional<Index3> blocks = cheapest_arrangement(cells, ranks, [&](const Index3& counts) {
+    return halo_area({cells, counts});
+  });
   return blocks ? std::optional(Decomposition(cells, *blocks)) : std::nullopt;
 }
 
 Index3 Decomposition::squarest(const Index3& room, int ranks) {
-  return cheapest_arrangement(room, ranks, [](const Index3& counts) { return counts[0] + counts[1] + counts[2]; }).value();
+  return cheapest_arrangement(room, ranks,
+                              [](const Index3& counts) { return counts[0] + counts[1] + counts[2]; })
+      .value();
 }
 
 Box Decomposition::owned(int rank) const {

@@ -22,7 +22,8 @@ namespace {
 
 std::string quote_for_shell(const std::string& word) {
   const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=:,./@%").find(static_cast<char>(c)) != std::string::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=:,./@%").find(static_cast<char>(c)) != std::string::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) return word;
   std::string quoted = "'";
@@ -90,7 +91,8 @@ std::string format_command(const Words& words) {
 
 ProcessResult run_process(const Words& words) {
   // Unlike a pipe, a file in memory does not keep us waiting for daemons that a launcher leaves behind.
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(fdopen(memfd_create("output", MFD_CLOEXEC), "a"), fclose);
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(fdopen(memfd_create("output", MFD_CLOEXEC), "a"),
+                                                     fclose);
   if (!output) throw Error(fmt::format("cannot capture a program's output: {}", std::strerror(errno)));
   const int status = wait_for(spawn(words, fileno(output.get())));
   return {.status = status, .output = read_file(fmt::format("/proc/self/fd/{}", fileno(output.get())))};

@@ -86,10 +86,15 @@ std::string escape_markdown(std::string_view text) {
 }
 
 std::string escape_latex(std::string_view text) {
-  static const std::map<char, std::string_view> spellings{
-      {'\\', "\\textbackslash{}"}, {'~', "\\textasciitilde{}"}, {'^', "\\textasciicircum{}"},
-      {'<', "\\textless{}"},       {'>', "\\textgreater{}"},    {'|', "\\textbar{}"},
-      {'[', "{[}"},                {']', "{]}"},                {'*', "{*}"}};
+  static const std::map<char, std::string_view> spellings{{'\\', "\\textbackslash{}"},
+                                                          {'~', "\\textasciitilde{}"},
+                                                          {'^', "\\textasciicircum{}"},
+                                                          {'<', "\\textless{}"},
+                                                          {'>', "\\textgreater{}"},
+                                                          {'|', "\\textbar{}"},
+                                                          {'[', "{[}"},
+                                                          {']', "{]}"},
+                                                          {'*', "{*}"}};
   std::string escaped;
   for (const char c : text) {
     if (std::string_view("&%$#_{}").find(c) != std::string_view::npos) escaped += '\\';

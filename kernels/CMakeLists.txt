@@ -1,5 +1,6 @@
 add_library(halocline_kernels STATIC
   cpu/advance.cpp
+  cpu/check_kernels.cpp
   cpu/cpu_backend.cpp
   cpu/host_loops.cpp
   slab_transfer.cpp)
@@ -9,12 +10,17 @@ if(HALOCLINE_HAS_CUDA)
   target_sources(halocline_kernels PRIVATE
     cuda/advance.cu
     cuda/box_kernels.cu
+    cuda/checks/check_kernels.cpp
+    cuda/checks/cublas.cpp
+    cuda/checks/matmul.cu
+    cuda/checks/streaming.cu
     cuda/courier.cpp
     cuda/cuda_backend.cpp
     cuda/gpu.cpp
     cuda/runtime.cpp)
   # The static runtime looks for the driver only when it is used, so the program starts without one.
-  target_link_libraries(halocline_kernels PRIVATE CUDA::cudart_static)
+  target_link_libraries(halocline_kernels PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_compile_definitions(halocline_kernels PRIVATE HALOCLINE_CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
 else()
   target_sources(halocline_kernels PRIVATE gpu_absent.cpp)
 endif()

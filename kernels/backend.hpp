@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 
+#include "kernels/checks/check_kernels.hpp"
 #include "kernels/memory.hpp"
 #include "kernels/pass.hpp"
 #include "kernels/physics/reductions.hpp"
@@ -54,10 +55,12 @@ class Backend {
   virtual Memory allocate(std::size_t bytes, MemoryKind kind) = 0;
 
   virtual std::unique_ptr<Courier> make_courier(std::size_t messages) = 0;
+  virtual std::unique_ptr<CheckKernels> make_check_kernels() = 0;
 
   virtual void copy(std::span<const BoxCopy> copies) = 0;
 
-  /// Copies within device memory as fast as the device can: the ceiling for one step per pass.
+  /// Copies between any memories as fast as the device can. Within its own, this is the ceiling for one
+  /// step per pass.
   virtual void copy_bytes(void* to, const void* from, std::size_t bytes) = 0;
 
   virtual void advance(const Pass& pass) = 0;

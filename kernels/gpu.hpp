@@ -35,6 +35,17 @@ void bind_to_gpu(int device);
 std::size_t free_gpu_bytes();
 std::unique_ptr<Backend> make_gpu_backend();
 
+/// How one of the solver's kernels fills a multiprocessor.
+struct KernelOccupancy {
+  std::string name;
+  int threads = 0;
+  int registers = 0;  ///< For each thread.
+  std::size_t shared_bytes = 0;
+  int resident_blocks = 0;
+};
+
+std::vector<KernelOccupancy> solver_occupancy();
+
 /// Names a stretch of host code for NVIDIA's profilers.
 class ProfilerRange {
  public:

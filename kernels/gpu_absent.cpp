@@ -17,6 +17,8 @@ std::size_t free_gpu_bytes() { throw Error(built_without_cuda); }
 
 std::unique_ptr<Backend> make_gpu_backend() { throw Error(built_without_cuda); }
 
+std::vector<KernelOccupancy> solver_occupancy() { throw Error(built_without_cuda); }
+
 ProfilerRange::ProfilerRange(const char* /*name*/) {}
 
 ProfilerRange::~ProfilerRange() = default;

@@ -11,6 +11,7 @@
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
+#include "mpi/gather.hpp"
 #include "mpi/session.hpp"
 
 namespace halocline {
@@ -22,15 +23,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, node, node_rank, threads, sh
                                    gpu)
 
 namespace {
-
-template <class Value>
-std::vector<Value> gather_values(const Communicator& communicator, const Value& value) {
-  std::vector<Value> values;
-  for (const std::string& text : communicator.gather_to_all(nlohmann::json(value).dump())) {
-    values.push_back(nlohmann::json::parse(text).get<Value>());
-  }
-  return values;
-}
 
 /// When OpenMP binds threads it has already narrowed this thread's mask, but its places keep the whole.
 std::vector<int> processors_of_rank() {

@@ -18,11 +18,6 @@ double copy_rate(const Timer& timer, Backend& backend, const FieldView& source) 
          timer.seconds_per_call([&] { backend.copy_bytes(target.view().data, source.data, bytes); });
 }
 
-HaloLayout layout_of_equal_blocks(Index size, int ranks) {
-  const Index3 blocks = Decomposition::squarest({ranks, ranks, 1}, ranks);
-  return {Decomposition({size * blocks[0], size * blocks[1], 1}, blocks), true};
-}
-
 }  // namespace
 
 BlockSpeed measure_block(Backend& backend, const Communicator& communicator, Index size, Precision precision,
@@ -30,7 +25,7 @@ BlockSpeed measure_block(Backend& backend, const Communicator& communicator, Ind
   const Timer timer(backend, communicator, seconds);
   const Communicator alone = communicator.split(communicator.rank());
   const HaloLayout periodic(Decomposition({size, size, 1}, {1, 1, 1}), false);
-  const HaloLayout linked = layout_of_equal_blocks(size, communicator.size());
+  const HaloLayout linked = layout_of_equal_blocks({size, size, 1}, communicator.size());
   ComputeSettings tuned;
   tuned.precision = precision;
   ComputeSettings plain = tuned;
@@ -45,7 +40,8 @@ BlockSpeed measure_block(Backend& backend, const Communicator& communicator, Ind
   speed.halo_rate = stepping_rate(timer, block.emplace(backend, communicator, linked, tuned));
   speed.exchange_bytes =
       HaloExchange::bytes(linked.links(communicator.rank(), block->stepper().depth()), precision);
-  speed.exchange_seconds = timer.seconds_per_call([&] { block->rehearse({.interior = false, .rim = false}); });
+  speed.exchange_seconds =
+      timer.seconds_per_call([&] { block->rehearse({.interior = false, .rim = false}); });
   return speed;
 }
 

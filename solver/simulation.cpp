@@ -34,7 +34,9 @@ void Simulation::warm_up() {
   Stepper& stepper = parts_.stepper;
   const DiffusionNumbers numbers = parts_.plan.equation.numbers(schedule_.dt());
   for (int steps = 1; steps < stepper.depth(); ++steps) stepper.rehearse(steps, numbers);
-  Timer(parts_.backend, parts_.communicator, warm_up_seconds).seconds_per_call([&] { stepper.rehearse(stepper.depth(), numbers); });
+  Timer(parts_.backend, parts_.communicator, warm_up_seconds).seconds_per_call([&] {
+    stepper.rehearse(stepper.depth(), numbers);
+  });
   warm_up_wait_ = stepper.seconds_waited_for_halos();
   timings_.setup += stopwatch.seconds();
 }

@@ -6,6 +6,11 @@
 
 namespace halocline {
 
+HaloLayout layout_of_equal_blocks(const Index3& block, int ranks) {
+  const Index3 blocks = Decomposition::squarest({ranks, ranks, 1}, ranks);
+  return {Decomposition({block[0] * blocks[0], block[1] * blocks[1], 1}, blocks), true};
+}
+
 TrialBlock::TrialBlock(Backend& backend, const Communicator& communicator, const HaloLayout& layout,
                        const ComputeSettings& settings)
     : stepper_(backend, communicator, layout, settings) {

@@ -4,9 +4,14 @@
 
 namespace halocline {
 
+/// A periodic 2D grid of one block for each rank, with halos on all sides.
+HaloLayout layout_of_equal_blocks(const Index3& block, int ranks);
+
 /// A stepper on a random field with dx != dy, for timing.
 class TrialBlock {
  public:
+  static constexpr DiffusionNumbers numbers{0.21, 0.17, 0};
+
   /// Collective.
   TrialBlock(Backend& backend, const Communicator& communicator, const HaloLayout& layout,
              const ComputeSettings& settings);
@@ -18,8 +23,6 @@ class TrialBlock {
   void rehearse(const PassParts& parts) { stepper_.rehearse(stepper_.depth(), numbers, parts); }
 
  private:
-  static constexpr DiffusionNumbers numbers{0.21, 0.17, 0};
-
   Stepper stepper_;
 };
 

@@ -34,7 +34,8 @@ class LocalLauncher {
       : launcher_(launcher), dry_run_(dry_run), console_(console) {}
 
   /// Runs this program on `ranks`, adding its output to the log in `folder`. Says whether it succeeded.
-  bool launch(const std::string& label, int ranks, const Words& arguments, const std::filesystem::path& folder) {
+  bool launch(const std::string& label, int ranks, const Words& arguments,
+              const std::filesystem::path& folder) {
     Words command = launcher_for(launcher_, ranks);
     command.push_back(own_executable());
     command.insert(command.end(), arguments.begin(), arguments.end());
@@ -69,7 +70,8 @@ Words launcher_for(const std::string& launcher, int ranks) {
   std::string text = launcher;
   if (text.find(placeholder) == std::string::npos) {
     throw InputError(fmt::format(
-        "--launcher: '{}' has no {{ranks}} for the rank count; write it as \"mpirun -np {{ranks}}\"", launcher));
+        "--launcher: '{}' has no {{ranks}} for the rank count; write it as \"mpirun -np {{ranks}}\"",
+        launcher));
   }
   for (std::size_t at = 0; (at = text.find(placeholder)) != std::string::npos;)
     text.replace(at, placeholder.size(), std::to_string(ranks));
@@ -84,11 +86,11 @@ bool run_locally(const StudyFolder& folder, const Study& study, const std::strin
   std::size_t failures = 0;
   for (const PointResults& point : read_points(folder, study)) {
     const auto run = [&](int repeat) {
-      return local.launch(fmt::format("{}, run {} of {}", count_of(point.ranks, "rank"), repeat, study.repeats),
-                          point.ranks,
-                          {"run", folder.point_case(point.ranks), "--output", folder.run(point.ranks, repeat),
-                           "--overwrite", "--warm-up", "--quiet"},
-                          folder.point(point.ranks));
+      return local.launch(
+          fmt::format("{}, run {} of {}", count_of(point.ranks, "rank"), repeat, study.repeats), point.ranks,
+          {"run", folder.point_case(point.ranks), "--output", folder.run(point.ranks, repeat), "--overwrite",
+           "--warm-up", "--quiet"},
+          folder.point(point.ranks));
     };
     if (!std::ranges::all_of(point.missing_repeats, run)) ++failures;
   }

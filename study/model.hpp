@@ -34,7 +34,7 @@ std::optional<Calibration> read_calibration(const std::filesystem::path& path);
 
 /// What is assumed of the link between one rank and all its neighbours.
 struct Network {
-  double latency = 5e-6;       ///< Seconds for each exchange.
+  double latency = 5e-6;      ///< Seconds for each exchange.
   double bandwidth = 12.5e9;  ///< Bytes a second, each way.
 };
 

@@ -46,17 +46,46 @@ std::string three_digits(double value) {
 
 Table machine_table(const Report& report) {
   const auto exact = [](auto value) { return fmt::format("{}", value); };
-  Table table{{"ranks", "nodes", "gpus", "cells", "steps", "seconds", "speedup", "efficiency", "grid", "repeats",
-               "seconds_min", "seconds_max", "cell_updates_per_second", "halo_wait_seconds", "gpu_hours",
-               "model_seconds", "source", "checksum", "hardware", "flags"}};
+  Table table{{"ranks",
+               "nodes",
+               "gpus",
+               "cells",
+               "steps",
+               "seconds",
+               "speedup",
+               "efficiency",
+               "grid",
+               "repeats",
+               "seconds_min",
+               "seconds_max",
+               "cell_updates_per_second",
+               "halo_wait_seconds",
+               "gpu_hours",
+               "model_seconds",
+               "source",
+               "checksum",
+               "hardware",
+               "flags"}};
   for (const ReportRow& row : report.rows) {
-    table.push_back({exact(row.ranks), unless_zero(row.nodes), exact(row.gpus),
-                     fmt::format("{:.0f}", row.cell_count()), exact(row.steps), exact(row.seconds),
-                     exact(row.speedup), exact(row.efficiency), exact(fmt::join(row.cells, "x")),
-                     exact(row.repeats), exact(row.least_seconds), exact(row.most_seconds),
-                     exact(row.cell_updates_per_second()), exact(row.halo_seconds), exact(row.gpu_hours()),
+    table.push_back({exact(row.ranks),
+                     unless_zero(row.nodes),
+                     exact(row.gpus),
+                     fmt::format("{:.0f}", row.cell_count()),
+                     exact(row.steps),
+                     exact(row.seconds),
+                     exact(row.speedup),
+                     exact(row.efficiency),
+                     exact(fmt::join(row.cells, "x")),
+                     exact(row.repeats),
+                     exact(row.least_seconds),
+                     exact(row.most_seconds),
+                     exact(row.cell_updates_per_second()),
+                     exact(row.halo_seconds),
+                     exact(row.gpu_hours()),
                      row.model_seconds ? exact(*row.model_seconds) : "",
-                     row.flags.contains(Flag::projected) ? "projected" : "measured", row.checksum, row.hardware,
+                     row.flags.contains(Flag::projected) ? "projected" : "measured",
+                     row.checksum,
+                     row.hardware,
                      flag_names(row, ";")});
   }
   return table;
@@ -87,7 +116,8 @@ std::string describe_size(const ReportRow& row) {
 
 void add_projection_notes(const Report& report, std::vector<std::string>& notes) {
   if (const ReportRow* largest = report.largest_efficient(true))
-    notes.push_back(fmt::format("The largest projected size above 70% efficiency is {}.", describe_size(*largest)));
+    notes.push_back(
+        fmt::format("The largest projected size above 70% efficiency is {}.", describe_size(*largest)));
   notes.push_back(
       fmt::format("Projections use measured compute, staging and two-rank MPI costs, and assume a network of "
                   "{:g} microseconds latency and {:g} GB/s for each rank.",
@@ -100,16 +130,17 @@ std::vector<std::string> notes_of(const Report& report) {
       fmt::format("Measured on {} with {}.", baseline.hardware, report.build),
       fmt::format("Time is the median of {} of {} on the slowest rank, without warm-up, set-up and output. "
                   "Spread is the range over the median. The baseline is {}.",
-                  count_of(report.study.repeats, "run"), count_of(baseline.steps, "step"), describe_size(baseline)),
+                  count_of(report.study.repeats, "run"), count_of(baseline.steps, "step"),
+                  describe_size(baseline)),
       fmt::format("The largest measured size above 70% efficiency is {}.",
                   describe_size(*report.largest_efficient(false)))};
   if (report.study.kind == StudyKind::strong && !report.has(Flag::wrong_checksum))
     notes.push_back(fmt::format("Every run gave the same field, with checksum {}.", baseline.checksum));
   if (report.has(Flag::projected)) add_projection_notes(report, notes);
   for (const PointResults& point : report.unfinished) {
-    notes.push_back(fmt::format("The point with {} {}.", count_of(point.ranks, "rank"),
-                                point.was_started ? "failed or is still running; its folder has a log.txt"
-                                                  : "has not run"));
+    notes.push_back(fmt::format(
+        "The point with {} {}.", count_of(point.ranks, "rank"),
+        point.was_started ? "failed or is still running; its folder has a log.txt" : "has not run"));
   }
   for (const FlagText& text : flag_texts) {
     if (report.has(text.flag)) notes.push_back(fmt::format("Flag \"{}\": {}.", text.name, text.meaning));

@@ -14,7 +14,8 @@ namespace {
 
 std::string hardware_of(const nlohmann::json& summary) {
   const nlohmann::json& hardware = summary.at("hardware");
-  std::string text = fmt::format("{}", fmt::join(hardware.at("devices").get<std::vector<std::string>>(), ", "));
+  std::string text =
+      fmt::format("{}", fmt::join(hardware.at("devices").get<std::vector<std::string>>(), ", "));
   if (summary.at("gpus") == 0) text += ", " + count_of(hardware.at("threads_per_rank"), "thread") + " a rank";
   return text;
 }
@@ -26,24 +27,25 @@ std::string build_of(const nlohmann::json& summary) {
 }
 
 /// Nothing unless the run is done, and its files are whole.
-std::optional<RunResult> read_run(const RunFolder& run, const std::string& expected_case, int expected_ranks) {
+std::optional<RunResult> read_run(const RunFolder& run, const std::string& expected_case,
+                                  int expected_ranks) {
   if (!std::filesystem::exists(run.summary()) || !std::filesystem::exists(run.case_file())) return {};
   try {
     const auto summary = nlohmann::json::parse(read_file(run.summary()));
     if (summary.at("status") != "done" || summary.at("seconds").at("stepping") <= 0) return {};
-    return RunResult{
-        .ranks = summary.at("ranks"),
-        .nodes = summary.at("nodes"),
-        .gpus = summary.at("gpus"),
-        .cells = summary.at("cells"),
-        .steps = summary.at("steps"),
-        .seconds = summary.at("seconds").at("stepping"),
-        .halo_seconds = summary.at("seconds").at("halo_wait"),
-        .shares_cores = summary.at("hardware").at("ranks_share_cores"),
-        .checksum = summary.at("checksum"),
-        .hardware = hardware_of(summary),
-        .build = build_of(summary),
-        .ran_point_case = summary.at("ranks") == expected_ranks && read_file(run.case_file()) == expected_case};
+    return RunResult{.ranks = summary.at("ranks"),
+                     .nodes = summary.at("nodes"),
+                     .gpus = summary.at("gpus"),
+                     .cells = summary.at("cells"),
+                     .steps = summary.at("steps"),
+                     .seconds = summary.at("seconds").at("stepping"),
+                     .halo_seconds = summary.at("seconds").at("halo_wait"),
+                     .shares_cores = summary.at("hardware").at("ranks_share_cores"),
+                     .checksum = summary.at("checksum"),
+                     .hardware = hardware_of(summary),
+                     .build = build_of(summary),
+                     .ran_point_case = summary.at("ranks") == expected_ranks &&
+                                       read_file(run.case_file()) == expected_case};
   } catch (const nlohmann::json::exception&) {
     return {};
   }

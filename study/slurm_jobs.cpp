@@ -27,12 +27,14 @@ struct BatchJob {
 
 fs::path find_scale_script() {
   const char* chosen = std::getenv("HALOCLINE_JOBSCRIPTS");
-  const fs::path folder =
-      chosen != nullptr ? chosen : own_executable().parent_path().parent_path() / "share/halocline/jobscripts";
+  const fs::path folder = chosen != nullptr
+                              ? chosen
+                              : own_executable().parent_path().parent_path() / "share/halocline/jobscripts";
   if (!fs::exists(folder / "scale.sbatch")) {
-    throw InputError(fmt::format("there is no scale.sbatch in {}; name the folder of job scripts in "
-                                 "HALOCLINE_JOBSCRIPTS",
-                                 folder.string()));
+    throw InputError(
+        fmt::format("there is no scale.sbatch in {}; name the folder of job scripts in "
+                    "HALOCLINE_JOBSCRIPTS",
+                    folder.string()));
   }
   return fs::canonical(folder) / "scale.sbatch";
 }
@@ -42,7 +44,8 @@ Words gpu_options(const Study& study, const Words& user_options) {
   const bool asked = std::ranges::any_of(user_options, [](const std::string& option) {
     return option.starts_with("--gpus") || option.starts_with("--gres") || option.starts_with("-G");
   });
-  return asked || study_case(study).compute.backend == BackendChoice::cpu ? Words{} : Words{"--gpus-per-task=1"};
+  return asked || study_case(study).compute.backend == BackendChoice::cpu ? Words{}
+                                                                          : Words{"--gpus-per-task=1"};
 }
 
 /// The job that was last submitted for a folder, if it has not ended.
@@ -66,10 +69,12 @@ class Submitter {
     }
     const ProcessResult result = run_process(command);
     std::smatch number;
-    if (result.status != 0 || !std::regex_search(result.output, number, std::regex(R"((?:^|\n)(\d+)[;\n])"))) {
-      throw Error(fmt::format("sbatch refused the job for {}:\n{}Give the options that your cluster needs after "
-                              "'--'. A study on CPUs needs --set compute.backend=cpu.",
-                              job.label, result.output));
+    if (result.status != 0 ||
+        !std::regex_search(result.output, number, std::regex(R"((?:^|\n)(\d+)[;\n])"))) {
+      throw Error(
+          fmt::format("sbatch refused the job for {}:\n{}Give the options that your cluster needs after "
+                      "'--'. A study on CPUs needs --set compute.backend=cpu.",
+                      job.label, result.output));
     }
     console_.say(fmt::format("{}: job {}", job.label, number.str(1)));
     return number.str(1);
@@ -95,7 +100,8 @@ class Submitter {
     }
     for (const Words& words :
          {Words{"sbatch", "--parsable"}, request_.options, job.options,
-          Words{fmt::format("--ntasks={}", job.ranks), "--chdir=" + job.folder.string(), script_}, job.arguments}) {
+          Words{fmt::format("--ntasks={}", job.ranks), "--chdir=" + job.folder.string(), script_},
+          job.arguments}) {
       command.insert(command.end(), words.begin(), words.end());
     }
     return command;

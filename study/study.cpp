@@ -18,7 +18,9 @@ std::filesystem::path StudyFolder::report(std::string_view extension) const {
   return path_ / fmt::format("scaling.{}", extension);
 }
 
-std::filesystem::path StudyFolder::point(int ranks) const { return path_ / fmt::format("ranks_{:04}", ranks); }
+std::filesystem::path StudyFolder::point(int ranks) const {
+  return path_ / fmt::format("ranks_{:04}", ranks);
+}
 
 std::filesystem::path StudyFolder::run(int ranks, int repeat) const {
   return point(ranks) / fmt::format("repeat_{}", repeat);

@@ -14,7 +14,7 @@ add_executable(halocline_tests
   solver/same_bits_test.cpp
   support/main.cpp
   support/reference.cpp)
-target_link_libraries(halocline_tests PRIVATE halocline_study GTest::gmock GTest::gtest)
+target_link_libraries(halocline_tests PRIVATE halocline_study halocline_verification GTest::gmock GTest::gtest)
 
 # Lets Open MPI 4 and 5 start more ranks than there are cores, as any user.
 set(mpi_environment

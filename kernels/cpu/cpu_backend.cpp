@@ -9,6 +9,7 @@
 #include "core/errors.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "kernels/cpu/check_kernels.hpp"
 #include "kernels/cpu/host_loops.hpp"
 
 namespace halocline::cpu {
@@ -70,6 +71,8 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Courier> make_courier(std::size_t /*messages*/) override {
     return std::make_unique<CpuCourier>();
   }
+
+  std::unique_ptr<CheckKernels> make_check_kernels() override { return cpu::make_check_kernels(*this); }
 
   void copy(std::span<const BoxCopy> copies) override {
     for (const BoxCopy& one : copies) cpu::copy(one);

@@ -119,6 +119,17 @@ void advance_with(const Queue& queue, const Pass& pass, const Stencil& stencil) 
   }
 }
 
+template <class Real>
+void list_occupancy(const Queue& queue, const std::string& precision, std::vector<KernelOccupancy>& list) {
+  using Stencil = DiffusionStencil<Real, 0>;
+  using Strip = StripShape<Real>;
+  using Tile = TileShape<Real>;
+  list.push_back(Launcher<advance_strips<Strip, Stencil>>::on(queue).occupancy(
+      "strips, " + precision, Strip::threads, Strip::shared_bytes));
+  list.push_back(Launcher<advance_tiles<Real, Stencil>>::on(queue).occupancy(
+      "tiles, " + precision, Tile::most_warps * warp_size, Tile::most_warps * sizeof(typename Tile::Edges)));
+}
+
 }  // namespace
 
 void advance(const Queue& queue, const Pass& pass) {
@@ -140,3 +151,11 @@ Index tile_core_size(int steps) {
 }
 
 }  // namespace halocline::cuda
+
+std::vector<halocline::KernelOccupancy> halocline::solver_occupancy() {
+  const cuda::Queue queue;
+  std::vector<KernelOccupancy> list;
+  cuda::list_occupancy<double>(queue, "double", list);
+  cuda::list_occupancy<float>(queue, "single", list);
+  return list;
+}

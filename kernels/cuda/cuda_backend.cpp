@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "core/stopwatch.hpp"
+#include "kernels/cuda/checks/launches.hpp"
 #include "kernels/cuda/courier.hpp"
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/gpu.hpp"
@@ -22,11 +23,12 @@ class CudaBackend final : public Backend {
     return cuda::make_courier(queue_.stream.get(), messages);
   }
 
+  std::unique_ptr<CheckKernels> make_check_kernels() override { return cuda::make_check_kernels(queue_); }
+
   void copy(std::span<const BoxCopy> copies) override { cuda::copy(queue_, copies); }
 
   void copy_bytes(void* to, const void* from, std::size_t bytes) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, queue_.stream.get()),
-          "copying on the GPU");
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_.stream.get()), "copying memory");
   }
 
   void advance(const Pass& pass) override { cuda::advance(queue_, pass); }

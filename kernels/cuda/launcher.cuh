@@ -3,6 +3,7 @@
 #include <cuda_runtime.h>
 
 #include "kernels/cuda/queue.hpp"
+#include "kernels/gpu.hpp"
 
 namespace halocline::cuda {
 
@@ -37,6 +38,10 @@ class Launcher {
     return blocks;
   }
 
+  KernelOccupancy occupancy(std::string name, int threads, unsigned shared_bytes) const {
+    return {std::move(name), threads, registers_, shared_bytes, resident_blocks(threads, shared_bytes)};
+  }
+
   template <class... Arguments>
   void launch(const Queue& queue, dim3 blocks, dim3 threads, unsigned shared_bytes,
               const Arguments&... arguments) const {
@@ -54,12 +59,14 @@ class Launcher {
     check(cudaFuncGetAttributes(&attributes, Kernel), "loading a kernel");
     // What counts is the target that the code was compiled for, which may be older than the card.
     joins_chain_ = attributes.ptxVersion >= 90;
+    registers_ = attributes.numRegs;
     max_shared_bytes_ = queue.shared_bytes_per_block - attributes.sharedSizeBytes;
     check(cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, max_shared_bytes_),
           "raising a kernel's shared memory");
   }
 
   bool joins_chain_;
+  int registers_;
   unsigned max_shared_bytes_;
 };
 

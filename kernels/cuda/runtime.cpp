@@ -35,13 +35,17 @@ Event make_event(unsigned flags) {
   return Event(event);
 }
 
+Memory adopt_device_memory(void* address) {
+  return {static_cast<std::byte*>(address),
+          [](std::byte* memory) { check_release(cudaFree(memory), "freeing GPU memory"); }};
+}
+
 Memory allocate(std::size_t bytes, MemoryKind kind) {
   void* address = nullptr;
   const std::string size = format_bytes(static_cast<double>(bytes));
   if (kind == MemoryKind::device) {
     check(cudaMalloc(&address, bytes), fmt::format("allocating {} on the GPU", size));
-    return {static_cast<std::byte*>(address),
-            [](std::byte* memory) { check_release(cudaFree(memory), "freeing GPU memory"); }};
+    return adopt_device_memory(address);
   }
   check(cudaHostAlloc(&address, bytes, cudaHostAllocMapped), fmt::format("pinning {} on the host", size));
   return {static_cast<std::byte*>(address),

@@ -29,6 +29,7 @@ using Event = std::unique_ptr<CUevent_st, HandleReleaser>;
 Stream make_stream();
 Event make_event(unsigned flags = cudaEventDisableTiming);
 Memory allocate(std::size_t bytes, MemoryKind kind);
+Memory adopt_device_memory(void* address);
 
 void record(const Event& event, cudaStream_t stream);
 

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/precision.hpp"
+#include "kernels/checks/formulas.hpp"
+#include "kernels/memory.hpp"
+
+namespace halocline {
+
+enum class VectorMapping { per_element, chunked, strided };
+enum class MatmulVariant { naive, tiles_of_16, tiles_of_32, registers, library };
+
+/// Device memory for a matrix. Rows start on at least 16 bytes, and everything starts as NaN.
+struct PitchedMemory {
+  Memory memory;
+  std::size_t pitch_bytes = 0;
+};
+
+/// The verification kernels of a back end. They join its queue, and all their pointers are to its device.
+class CheckKernels {
+ public:
+  virtual ~CheckKernels() = default;
+
+  /// Sets every bit, which makes NaNs of floats.
+  virtual void poison(void* device, std::size_t bytes) = 0;
+
+  virtual PitchedMemory allocate_rows(std::size_t row_bytes, Index rows) = 0;
+
+  /// Either side may be on the host.
+  virtual void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                         std::size_t row_bytes, Index rows) = 0;
+
+  virtual void add(const VectorSum& job, VectorMapping mapping) = 0;
+
+  /// Why MatmulVariant::library cannot run, if it cannot.
+  virtual std::optional<std::string> why_no_library() = 0;
+  virtual void multiply(const Product<float>& job, MatmulVariant variant) = 0;
+  virtual void multiply(const Product<double>& job, MatmulVariant variant) = 0;
+
+  virtual void measure(const Distances<std::int32_t>& job) = 0;
+  virtual void measure(const Distances<float>& job) = 0;
+
+  virtual void convert(const Greyscale& job) = 0;
+  virtual void blur(const Blur& job) = 0;
+};
+
+}  // namespace halocline
