@@ -6,6 +6,7 @@ add_executable(halocline_tests
   core/schedule_test.cpp
   core/text_test.cpp
   io/case_reader_test.cpp
+  io/table_test.cpp
   kernels/advance_test.cpp
   kernels/reductions_test.cpp
   mpi/halo_exchange_test.cpp
@@ -13,7 +14,9 @@ add_executable(halocline_tests
   solver/pacer_test.cpp
   solver/same_bits_test.cpp
   support/main.cpp
-  support/reference.cpp)
+  support/reference.cpp
+  verification/checks_test.cpp
+  verification/verdict_test.cpp)
 target_link_libraries(halocline_tests PRIVATE halocline_study halocline_verification GTest::gmock GTest::gtest)
 
 # Lets Open MPI 4 and 5 start more ranks than there are cores, as any user.
@@ -41,7 +44,7 @@ add_test_group(gpu_aware_mpi 2 "Gpu/*DirectExchange*")
 
 # The program as users meet it, with its files opened by real readers.
 function(has_test_modules result python)
-  execute_process(COMMAND "${python}" -c "import pytest, h5py, xarray, netCDF4, h5netcdf"
+  execute_process(COMMAND "${python}" -c "import pytest, h5py, xarray, netCDF4, h5netcdf, matplotlib"
     RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
   if(NOT status EQUAL 0)
     set(${result} FALSE PARENT_SCOPE)
@@ -66,9 +69,11 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy commands outputs resume storage_faults)
+foreach(topic accuracy commands outputs resume storage_faults verify)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
 add_python_group(paraview app/test_outputs.py -k paraview)
-add_python_group(gpu_program app -m gpu)
+add_python_group(gpu_program . -m gpu)
+add_python_group(scaling study -m "not gpu")
+add_python_group(plot plot)
 add_python_group(slurm jobscripts)

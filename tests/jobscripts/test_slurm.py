@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAM, ROOT, Run, settings, wait_until
+from harness import PROGRAM, ROOT, Run, halocline, read_study, settings, wait_until
 
 pytestmark = pytest.mark.usefixtures("slurm")
 
@@ -107,3 +107,26 @@ def test_a_sweep_runs_each_value_in_its_own_folder():
     for number, value in enumerate([0.1, 0.02, 0.03]):
         expected = Run(f"plain{number}", {"physics.diffusivity": value}).go().summary["checksum"]
         assert Run(f"my sweep/point_{number}").summary["checksum"] == expected
+
+
+@pytest.mark.parametrize("kind, flags", [("strong", []), ("weak", ["--launcher", "mpirun -np {ranks}"])])
+def test_a_study_runs_as_batch_jobs_and_ends_in_a_report(kind, flags):
+    def submit(*options):
+        study = ["scale", kind, "my $case.yaml", "--ranks", "1,2", "--repeats", 2, "--output", "my 100% study"]
+        return halocline(*study, *flags, "--slurm", "--", "--comment=a b", *options).stdout
+
+    held = submit("--hold")
+    assert submit().count("in the queue already") == 3
+    jobs = [line.split()[-1] for line in held.splitlines() if ": job " in line]
+    assert "Comment=a b" in slurm_says("scontrol", "show", "job", jobs[0])
+    slurm_says("scontrol", "release", ",".join(jobs))
+    wait_until(lambda: not slurm_says("squeue", "--noheader", "--name=halocline-scale"), 180)
+    rows = read_study("my 100% study")
+    assert [(ranks, row["repeats"]) for ranks, row in rows.items()] == [(1, "2"), (2, "2")]
+    assert rows[2]["grid"] == {"strong": "37x22", "weak": "37x44"}[kind] and rows[2]["model_seconds"]
+
+
+def test_the_verify_script_checks_every_rank():
+    options = ["--parsable", *TWO_NODES, "--wait", "--output=verify.txt", "job scripts/verify.sbatch"]
+    slurm_says("sbatch", *options, "--backend", "cpu", "--size", "33")
+    assert "No check failed on 4 ranks" in Path("verify.txt").read_text()

@@ -99,6 +99,12 @@ class Run:
         return read_field(self.files("snapshot_*.h5")[number])
 
 
+def read_study(folder):
+    """The rows of scaling.csv, by rank count."""
+    with open(Path(folder) / "scaling.csv", newline="") as file:
+        return {int(row["ranks"]): row for row in csv.DictReader(file)}
+
+
 def read_field(path):
     with h5py.File(path) as file:
         return file["u"][0]

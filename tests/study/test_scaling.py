@@ -1,0 +1,197 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, Run, halocline, read_study, settings
+
+FORMAT_1 = ROOT / "tests/study/format_1"
+
+
+def scale(kind, *flags, case="small.yaml", **options):
+    return halocline("scale", kind, case, "--output", "study", *flags, **options)
+
+
+def report(*flags, **options):
+    result = halocline("scale", "report", "study", *flags, **options)
+    return result.stdout, read_study("study")
+
+
+def edit_json(path, change):
+    content = json.loads(Path(path).read_text())
+    change(content)
+    Path(path).write_text(json.dumps(content))
+
+
+def edit_run(ranks, repeat, change):
+    edit_json(f"study/ranks_{ranks:04}/repeat_{repeat}/summary.json", change)
+
+
+def invent_study(kind, seconds):
+    """The kept study, with points whose runs took the given times on a GPU for each rank."""
+    shutil.copytree(FORMAT_1, "study")
+    edit_json("study/study.json", lambda study: study.update(kind=kind, ranks=list(seconds), repeats=3))
+    shutil.rmtree("study/ranks_0002")
+    shutil.move("study/ranks_0001/repeat_1", "template")
+    for ranks, times in seconds.items():
+        for repeat, time in enumerate(times, 1):
+            shutil.copytree("template", f"study/ranks_{ranks:04}/repeat_{repeat}")
+            changes = {"ranks": ranks, "gpus": ranks, "nodes": (ranks + 3) // 4, "steps": 1000}
+            changes["seconds"] = {"stepping": time, "halo_wait": time / 10}
+            edit_run(ranks, repeat, lambda summary, changes=changes: summary.update(changes))
+
+
+def column(rows, name):
+    return [float(row[name]) for row in rows.values()]
+
+
+def test_a_strong_study_runs_and_gives_the_plain_runs_field(backend):
+    flags = ["--ranks", "2,1", "--repeats", 2, "--set", f"compute.backend={backend}"]
+    scale("strong", *flags)
+    rows = read_study("study")
+    assert list(rows) == [1, 2] and column(rows, "repeats") == [2, 2]
+    assert {row["checksum"] for row in rows.values()} == {Run("plain").go().summary["checksum"]}
+    times = [Run(f"study/ranks_0002/repeat_{n}").summary["seconds"]["stepping"] for n in (1, 2)]
+    assert float(rows[2]["seconds"]) == pytest.approx(sum(times) / 2)
+    assert ("shared GPU" in rows[2]["flags"]) == (rows[2]["gpus"] == "1")
+    assert not list(Path("study").rglob("*.h5"))
+
+    # Again, only what is missing runs.
+    shutil.rmtree("study/ranks_0001/repeat_2")
+    output = scale("strong", *flags).stdout
+    assert output.count(": done in") == 1 and "1 rank, run 2 of 2" in output
+    assert "another case" in scale("strong", "--set", "time.end=2", expect=2).stderr
+    assert "holds a strong" in scale("weak", *flags, expect=2).stderr
+    assert report("--project", 8)[1][8]["source"] == "projected"
+
+
+def test_a_weak_study_holds_the_block_the_spacing_and_the_steps():
+    scale("weak", "--ranks", "1,2,4", "--repeats", 1)
+    rows = read_study("study")
+    assert [row["grid"] for row in rows.values()] == ["37x22", "37x44", "74x44"]
+    plain = Run("plain").go().summary
+    for ranks in rows:
+        summary = Run(f"study/ranks_{ranks:04}/repeat_1").summary
+        assert (summary["steps"], summary["dt"]) == (plain["steps"], plain["dt"])
+    assert "size: [4, 3]" in Path("study/ranks_0004/case.yaml").read_text()
+    assert "mixed" not in "".join(row["flags"] for row in rows.values())
+
+
+def test_a_dry_run_shows_the_commands_and_writes_nothing():
+    output = scale("weak", "--ranks", "1,64", "--dry-run", "--launcher", "srun -n {ranks} 'a b'").stdout
+    assert output.count("srun -n 64 'a b' ") == 3 and "296 x 176" in output
+    output = scale("strong", "--ranks", "3", "--dry-run", "--slurm", "--", "--account=a b").stdout
+    assert output.count("sbatch --parsable '--account=a b'") == 3 and "afterany:JOB1:JOB2" in output
+    assert not Path("study").exists()
+
+
+def test_a_failed_point_is_listed_and_the_others_are_kept():
+    launcher = """sh -c 'test {ranks} = 1 || { echo no nodes; exit 9; }; exec "$@"' sh"""
+    result = scale("strong", "--ranks", "1,3", "--launcher", launcher, expect=1)
+    assert "exit code 9" in result.stderr and "no nodes" in result.stderr
+    assert list(read_study("study")) == [1]
+    assert "3 ranks failed" in Path("study/scaling.md").read_text()
+    assert "not calibrated" in halocline("scale", "report", "study", "--project", 8, expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    "flags, message",
+    [
+        (["--ranks", "1,1009"], "small.yaml:2: grid.cells"),
+        (["--ranks", "0"], "--ranks"),
+        (["--launcher", "mpirun"], "{ranks}"),
+        (["--", "--time=1"], "needs --slurm"),
+        (settings({"time.steps": 0}), "nothing to time"),
+    ],
+)
+def test_bad_studies_are_refused_before_anything_is_written(flags, message):
+    assert message in scale("strong", *flags, expect=2).stderr
+    assert not Path("study").exists()
+
+
+def test_strong_arithmetic_from_a_baseline_of_two_ranks():
+    invent_study("strong", {2: [90, 72, 70], 4: [30, 31, 29], 8: [24, 24, 24], 16: [18, 12, 20]})
+    text, rows = report()
+    assert column(rows, "seconds") == [72, 30, 24, 18]
+    assert column(rows, "speedup") == pytest.approx([1, 2.4, 3, 4])
+    assert column(rows, "efficiency") == pytest.approx([1, 1.2, 0.75, 0.5])
+    assert column(rows, "gpu_hours") == pytest.approx([0.04, 1 / 30, 4 / 75, 0.08])
+    assert column(rows, "halo_wait_seconds") == pytest.approx([7.2, 3, 2.4, 1.8])
+    assert column(rows, "nodes") == [1, 1, 2, 4]
+    assert float(rows[4]["cell_updates_per_second"]) == pytest.approx(37 * 22 * 1000 / 30)
+    assert [row["flags"] for row in rows.values()] == ["", "superlinear", "", ""]
+    assert "27.8%" in text and "above 70% efficiency is 8 ranks on 8 GPUs" in text
+
+
+def test_weak_arithmetic():
+    invent_study("weak", {1: [8] * 3, 4: [10] * 3, 16: [16] * 3})
+    text, rows = report()
+    assert column(rows, "efficiency") == pytest.approx([1, 0.8, 0.5])
+    assert column(rows, "speedup") == pytest.approx([1, 3.2, 8])
+    assert "is 4 ranks" in text
+
+
+def test_whatever_makes_points_unlike_is_flagged():
+    invent_study("strong", {ranks: [10] * 3 for ranks in range(1, 9)})
+    edit_run(2, 1, lambda summary: summary.update(gpus=1))
+    edit_run(3, 2, lambda summary: summary["hardware"].update(ranks_share_cores=True))
+    edit_run(4, 3, lambda summary: summary["hardware"].update(devices=["other"]))
+    edit_run(5, 1, lambda summary: summary["build"].update(commit="other"))
+    Path("study/ranks_0006/repeat_2/case.yaml").write_text("other")
+    edit_run(7, 3, lambda summary: summary.update(status="interrupted"))
+    edit_run(8, 2, lambda summary: summary.update(checksum="0"))
+    _, rows = report(expect=1)
+    expected = ",shared GPU,shared core,mixed hardware,mixed build,mixed case,incomplete,wrong checksum"
+    assert [row["flags"] for row in rows.values()] == expected.split(",")
+
+
+@pytest.mark.parametrize("overlaps, wait", [(True, 124 - 97.75), (False, 124)])
+def test_the_projection_follows_its_formula(overlaps, wait):
+    """Four ranks take blocks of 19 x 11: 209 cells and 60 face cells. Costs are in milliseconds a step."""
+    invent_study("strong", {1: [400] * 3})
+    # At 209 cells, compute is 127.25. At 60 face cells the costs are the means of the two blocks'.
+    costs = {
+        "compute": (100, 150),
+        "rim": (20, 39),
+        "staging": (10, 30),
+        "mpi_self": (1, 1),
+        "mpi_pair": (80, 120),
+    }
+    blocks = [
+        {"cells": cells, "face_cells": faces, "exchanges": 0.5, "bytes": 3000}
+        | {name: 1e-3 * values[index] for name, values in costs.items()}
+        for index, (cells, faces) in enumerate([(100, 40), (300, 80)])
+    ]
+    edit_json("study/calibration/calibration.json", lambda old: old.update(overlaps=overlaps, blocks=blocks))
+    # The network adds half of 2 ms, and 3000 bytes at 1 MB/s.
+    text, rows = report("--project", 4, "--latency", 2000, "--bandwidth", 0.001)
+    assert list(rows) == [1, 2, 4]
+    assert float(rows[4]["seconds"]) == pytest.approx(127.25 + wait)
+    assert float(rows[4]["halo_wait_seconds"]) == pytest.approx(wait)
+    assert float(rows[4]["efficiency"]) == pytest.approx(100 / (127.25 + wait))
+    assert float(rows[1]["model_seconds"]) == pytest.approx(150 * 814 / 300)
+    assert "2000 microseconds" in text
+    for suffix in ("csv", "md", "tex"):
+        assert Path(f"study/scaling.{suffix}").read_text().count("projected") >= 2
+
+
+def test_names_stay_text_in_the_tables():
+    invent_study("strong", {1: [1] * 3})
+    edit_json("study/study.json", lambda study: study.update(name="a_b 50% \\x|y"))
+    edit_run(1, 1, lambda summary: summary["hardware"].update(devices=['=A1,"x"']))
+    report()
+    assert r"a\_b 50\% \textbackslash{}x\textbar{}y" in Path("study/scaling.tex").read_text()
+    assert r"a\_b 50% \\x\|y" in Path("study/scaling.md").read_text()
+    with open("study/scaling.csv", newline="") as file:
+        assert next(csv.DictReader(file))["hardware"] == '\'=A1,"x"'
+
+
+def test_a_study_of_format_1_opens_whole():
+    shutil.copytree(FORMAT_1, "study")
+    before = read_study("study")
+    _, rows = report()
+    assert list(rows) == [1, 2]
+    for ranks, row in before.items():
+        assert row.items() <= rows[ranks].items()
