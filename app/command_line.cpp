@@ -85,7 +85,7 @@ std::vector<Index> parse_size(const std::string& text) {
 
 void add_verify_options(CLI::App& app, VerifyCommand& verify) {
   app.add_option("names", verify.names, "The checks to run; all by default")->type_name("NAME");
-  app.add_flag("--list", "Print the checks, and what their sizes mean");
+  app.add_flag("--list")->description("Print the checks, and what their sizes mean");
   add_backend_option(app, verify.backend);
   app.add_option_function<std::string>(
          "--size", [&](const std::string& text) { verify.size = parse_size(text); },

@@ -75,7 +75,7 @@ Table machine_table(const Report& report) {
                      exact(row.seconds),
                      exact(row.speedup),
                      exact(row.efficiency),
-                     exact(fmt::join(row.cells, "x")),
+                     fmt::format("{}", fmt::join(row.cells, "x")),
                      exact(row.repeats),
                      exact(row.least_seconds),
                      exact(row.most_seconds),
