@@ -42,7 +42,8 @@ std::vector<double> labels_of(const Box& box, const Index3& cells) {
 template <class Real>
 std::vector<Real> step_alone(Workbench& bench, const std::vector<Real>& values, const Index3& cells,
                              const ComputeSettings& settings, double& rate) {
-  Stepper stepper(bench.backend(), bench.alone(), HaloLayout(Decomposition(cells, {1, 1, 1}), false), settings);
+  Stepper stepper(bench.backend(), bench.alone(), HaloLayout(Decomposition(cells, {1, 1, 1}), false),
+                  settings);
   upload_box(bench, values, stepper.field(), stepper.owned());
   stepper.advance(checked_steps, TrialBlock::numbers);
   rate = bench.rate(static_cast<double>(product(cells) * stepper.depth()),
@@ -102,6 +103,7 @@ CheckResults check_halo(Workbench& bench, const Index3& size) {
   upload_box(bench, labels_of(owned, cells), view, owned);
 
   const std::vector<HaloLink> links = layout.links(world.rank(), depth);
+  if (links.empty()) return {{.variant = "no neighbours", .why_skipped = "the grid is a single cell"}};
   HaloExchange exchange(bench.backend(), world, links, view.precision, HaloRoute::host);
   const auto exchange_once = [&] {
     exchange.begin(view);

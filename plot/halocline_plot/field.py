@@ -62,6 +62,7 @@ def draw_map(snapshot: Snapshot, style: FieldStyle) -> Figure:
         origin="lower",
         extent=snapshot.extent,
         aspect="equal",
+        interpolation="nearest",
         cmap=style.colormap or ("RdBu_r" if centred and abs(low + high) < 0.05 * high else "viridis"),
         vmin=low,
         vmax=high,

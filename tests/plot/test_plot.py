@@ -47,7 +47,7 @@ def test_a_three_dimensional_snapshot_is_sliced():
 def test_a_run_gives_curves_or_an_animation():
     run = Run("a $b_", {"exact": 0}).go()
     plot(run.folder, "--output", "run.svg")
-    assert all(f"<!-- {text}" in Path("run.svg").read_text() for text in (" mean", " l2_error", "a \\$b_"))
+    assert all(f"{text} -->" in Path("run.svg").read_text() for text in ("mean", "l2_error", "a \\$b_"))
     plot(run.folder, "--output", "run.gif")
     assert Image.open("run.gif").n_frames == len(run.files("snapshot_*.h5")) == 5
 

@@ -35,6 +35,7 @@ def invent_study(kind, seconds):
     edit_json("study/study.json", lambda study: study.update(kind=kind, ranks=list(seconds), repeats=3))
     shutil.rmtree("study/ranks_0002")
     shutil.move("study/ranks_0001/repeat_1", "template")
+    shutil.rmtree("study/ranks_0001")
     for ranks, times in seconds.items():
         for repeat, time in enumerate(times, 1):
             shutil.copytree("template", f"study/ranks_{ranks:04}/repeat_{repeat}")
@@ -147,11 +148,11 @@ def test_whatever_makes_points_unlike_is_flagged():
     assert [row["flags"] for row in rows.values()] == expected.split(",")
 
 
-@pytest.mark.parametrize("overlaps, wait", [(True, 124 - 97.75), (False, 124)])
+@pytest.mark.parametrize("overlaps, wait", [(True, 124 - 95.5), (False, 124)])
 def test_the_projection_follows_its_formula(overlaps, wait):
-    """Four ranks take blocks of 19 x 11: 209 cells and 60 face cells. Costs are in milliseconds a step."""
+    """Four ranks take strips of 10 x 22: 220 cells and 44 face cells. Costs are in milliseconds a step."""
     invent_study("strong", {1: [400] * 3})
-    # At 209 cells, compute is 127.25. At 60 face cells the costs are the means of the two blocks'.
+    # That is halfway between the two calibrated blocks.
     costs = {
         "compute": (100, 150),
         "rim": (20, 39),
@@ -162,16 +163,16 @@ def test_the_projection_follows_its_formula(overlaps, wait):
     blocks = [
         {"cells": cells, "face_cells": faces, "exchanges": 0.5, "bytes": 3000}
         | {name: 1e-3 * values[index] for name, values in costs.items()}
-        for index, (cells, faces) in enumerate([(100, 40), (300, 80)])
+        for index, (cells, faces) in enumerate([(120, 34), (320, 54)])
     ]
     edit_json("study/calibration/calibration.json", lambda old: old.update(overlaps=overlaps, blocks=blocks))
     # The network adds half of 2 ms, and 3000 bytes at 1 MB/s.
     text, rows = report("--project", 4, "--latency", 2000, "--bandwidth", 0.001)
     assert list(rows) == [1, 2, 4]
-    assert float(rows[4]["seconds"]) == pytest.approx(127.25 + wait)
+    assert float(rows[4]["seconds"]) == pytest.approx(125 + wait)
     assert float(rows[4]["halo_wait_seconds"]) == pytest.approx(wait)
-    assert float(rows[4]["efficiency"]) == pytest.approx(100 / (127.25 + wait))
-    assert float(rows[1]["model_seconds"]) == pytest.approx(150 * 814 / 300)
+    assert float(rows[4]["efficiency"]) == pytest.approx(100 / (125 + wait))
+    assert float(rows[1]["model_seconds"]) == pytest.approx(150 * 814 / 320)
     assert "2000 microseconds" in text
     for suffix in ("csv", "md", "tex"):
         assert Path(f"study/scaling.{suffix}").read_text().count("projected") >= 2

@@ -37,7 +37,7 @@ class ParallelChecks : public BackendTest {
     for (const CheckResult& result : results) {
       EXPECT_FALSE(result.failed()) << result.check << ", " << result.variant << " at " << result.size << ": "
                                     << result.error << " > " << result.tolerance;
-      EXPECT_TRUE(result.rate > 0 || result.variant.ends_with("cuBLAS"));
+      EXPECT_TRUE(result.rate > 0 || result.variant.ends_with("cuBLAS") || result.variant == "no neighbours");
     }
   }
 };
@@ -50,8 +50,8 @@ TEST_P(ParallelChecks, PassInTheHaloExchange) {
 class Checks : public ParallelChecks {};
 
 TEST_P(Checks, PassAtSizesOfOnePrimesAndOnePastATile) {
-  const std::vector<std::vector<Index>> sizes{{1},          {1, 131, 1},  {131, 1, 7}, {2, 3, 5},    {17},
-                                              {33},         {129},        {257, 5, 0}, {128, 16, 128}, {97, 211, 131}};
+  const std::vector<std::vector<Index>> sizes{{1},  {1, 131, 1}, {131, 1, 7}, {2, 3, 5},      {17},
+                                              {33}, {129},       {257, 5, 0}, {128, 16, 128}, {97, 211, 131}};
   for (const Check& check : all_checks()) {
     for (std::vector<Index> size : sizes) {
       if (check.name != "blur") std::ranges::replace(size, 0, 1);
