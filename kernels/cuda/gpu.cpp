@@ -47,7 +47,11 @@ GpuInventory find_gpus() {
   return inventory;
 }
 
-void bind_to_gpu(int device) { cuda::check(cudaSetDevice(device), fmt::format("binding to GPU {}", device)); }
+void bind_to_gpu(int device) {
+  cuda::check(cudaSetDevice(device), fmt::format("binding to GPU {}", device));
+  // The default sets 1 KiB aside for every thread that the card can hold. A kernel that needs more gets it.
+  cuda::check(cudaDeviceSetLimit(cudaLimitStackSize, 0), "trimming the GPU's stacks");
+}
 
 std::size_t free_gpu_bytes() {
   std::size_t free = 0;
