@@ -20,16 +20,16 @@ struct PlannedCheck {
 };
 
 void require_room(const PlannedCheck& planned, const Placement& placement, int rank) {
-  const auto on_node = static_cast<double>(
-      std::ranges::count(placement.ranks, placement.ranks[rank].node, &RankPlace::node));
+  const auto on_node =
+      static_cast<double>(std::ranges::count(placement.ranks, placement.ranks[rank].node, &RankPlace::node));
   const auto on_device = static_cast<double>(placement.ranks_sharing_memory_with(rank).size());
   // On the CPU, the device's copy is in host memory too.
   const double needed = planned.check->bytes(planned.size) * (placement.on_gpu() ? 1 : 2);
   const double free = std::min(available_host_bytes() / on_node, free_device_bytes(placement) / on_device);
   if (needed <= free) return;
   throw InputError(fmt::format("{} at {} needs {} for each rank, and {} are free; give a smaller --size",
-                               planned.check->name, planned.check->describe(planned.size), format_bytes(needed),
-                               format_bytes(free)));
+                               planned.check->name, planned.check->describe(planned.size),
+                               format_bytes(needed), format_bytes(free)));
 }
 
 std::vector<PlannedCheck> plan_checks(const VerifyCommand& command, const Placement& placement, int rank) {

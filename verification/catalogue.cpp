@@ -54,8 +54,9 @@ Index3 Check::size_for(const std::vector<Index>& numbers, bool on_gpu) const {
       throw InputError(fmt::format("--size: {} cannot have {} {}", name, size[i], size_names[i]));
     // Kernels count along a side, and add up a row of pixels, in 32 bits.
     if (constexpr Index most = 1 << 24; size_names.size() > 1 && size[i] > most) {
-      throw InputError(fmt::format("--size: {} takes at most {} for its {}; name the checks that the size is for",
-                                   name, most, size_names[i]));
+      throw InputError(
+          fmt::format("--size: {} takes at most {} for its {}; name the checks that the size is for", name,
+                      most, size_names[i]));
     }
   }
   return size;

@@ -43,8 +43,10 @@ void check_distances(Workbench& bench, const Index3& size, const std::string& ty
   std::vector<decltype(reference_square(points.data(), query))> expected(rows);
   result.error = largest_error(rows, [&](Index row) {
     expected[row] = reference_square(&points[row * columns], query);
-    if constexpr (exact) return static_cast<__int128_t>(squared[row] - expected[row]);
-    else return relative_error(squared[row], expected[row]);
+    if constexpr (exact)
+      return static_cast<__int128_t>(squared[row] - expected[row]);
+    else
+      return relative_error(squared[row], expected[row]);
   });
   // A term has three roundings: that of the difference, twice, and that of the square.
   result.tolerance = exact ? 0 : summation_bound<float>(columns) + 3 * unit_round_off<float>;

@@ -63,8 +63,8 @@ CheckResults check_blur(Workbench& bench, const Index3& size) {
   const double rate = bench.rate(2 * static_cast<double>(pixels), [&] { bench.kernels().blur(job); });
   const auto blurred = bench.download(device_blurred);
   const SummedAreas areas(image, width, size[1]);
-  const double error =
-      largest_error(pixels, [&](Index i) { return blurred[i] - areas.mean_around(i % width, i / width, size[2]); });
+  const double error = largest_error(
+      pixels, [&](Index i) { return blurred[i] - areas.mean_around(i % width, i / width, size[2]); });
   return {{.variant = "8-bit box", .error = error, .tolerance = rounding_tolerance, .rate = rate}};
 }
 

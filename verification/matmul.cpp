@@ -72,7 +72,8 @@ void check_products(Workbench& bench, const Index3& size, Precision precision, C
 
     const auto device_result = bench.allocate<Real>(size[0], size[2]);
     const Product<Real> job{device_left, device_right, device_result};
-    result.rate = bench.rate(2 * static_cast<double>(product(size)), [&] { bench.kernels().multiply(job, variant); });
+    result.rate =
+        bench.rate(2 * static_cast<double>(product(size)), [&] { bench.kernels().multiply(job, variant); });
     result.error = reference.error_of(bench.download(device_result));
     result.tolerance = summation_bound<Real>(size[1]) + summation_bound<double>(size[1]);
     if (variant == MatmulVariant::naive) naive_rate = result.rate;

@@ -31,7 +31,8 @@ std::vector<std::vector<Card>> like_cards(const Placement& placement) {
   for (int rank = 0; rank < std::ssize(placement.ranks); ++rank) {
     const Card card = placement.ranks_sharing_memory_with(rank);
     const RankPlace& place = placement.ranks[rank];
-    if (card.front() == rank) groups[{placement.on_gpu() ? place.gpu.name : place.processor, card.size()}].push_back(card);
+    if (card.front() == rank)
+      groups[{placement.on_gpu() ? place.gpu.name : place.processor, card.size()}].push_back(card);
   }
   std::vector<std::vector<Card>> likes;
   likes.reserve(groups.size());
@@ -76,8 +77,9 @@ std::vector<std::string> table_row(const CheckResults& of_ranks) {
 std::string describe_rank(const Placement& placement, int rank) {
   const RankPlace& place = placement.ranks[rank];
   return fmt::format("rank {} on {}, {}", rank, place.host,
-                     placement.on_gpu() ? fmt::format("GPU {} ({}, {})", place.device, place.gpu.name, place.gpu.uuid)
-                                        : fmt::format("CPU ({})", place.processor));
+                     placement.on_gpu()
+                         ? fmt::format("GPU {} ({}, {})", place.device, place.gpu.name, place.gpu.uuid)
+                         : fmt::format("CPU ({})", place.processor));
 }
 
 Verdict Verdict::gather(const Communicator& world, const Placement& placement, const CheckResults& own) {

@@ -77,8 +77,8 @@ class Workbench {
   template <class Value>
   DeviceMatrix<Value> upload(const std::vector<Value>& values, Index columns) {
     DeviceMatrix<Value> matrix = allocate<Value>(std::ssize(values) / columns, columns);
-    kernels_->copy_rows(matrix.data, matrix.pitch_bytes(), values.data(), matrix.row_bytes(), matrix.row_bytes(),
-                        matrix.rows);
+    kernels_->copy_rows(matrix.data, matrix.pitch_bytes(), values.data(), matrix.row_bytes(),
+                        matrix.row_bytes(), matrix.rows);
     backend_.wait();
     return matrix;
   }
@@ -94,8 +94,8 @@ class Workbench {
   template <class Value>
   std::vector<Value> download(const DeviceMatrix<Value>& matrix) {
     std::vector<Value> values(matrix.rows * matrix.columns);
-    kernels_->copy_rows(values.data(), matrix.row_bytes(), matrix.data, matrix.pitch_bytes(), matrix.row_bytes(),
-                        matrix.rows);
+    kernels_->copy_rows(values.data(), matrix.row_bytes(), matrix.data, matrix.pitch_bytes(),
+                        matrix.row_bytes(), matrix.rows);
     receive(std::span(values));
     return values;
   }

@@ -44,7 +44,8 @@ struct Product {
     const Index row = index / result.columns;
     const Index column = index % result.columns;
     Real total = 0;
-    for (Index k = 0; k < left.columns; ++k) total = multiply_add(left.row(row)[k], right.row(k)[column], total);
+    for (Index k = 0; k < left.columns; ++k)
+      total = multiply_add(left.row(row)[k], right.row(k)[column], total);
     result.row(row)[column] = total;
   }
 

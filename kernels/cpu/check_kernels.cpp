@@ -15,7 +15,8 @@ void for_each_index(Index count, const Visit& visit) {
 
 /// With Whole, the loops have fixed lengths.
 template <bool Whole, class Real, std::size_t Rows, std::size_t Columns>
-void accumulate_tile(const Product<Real>& job, const Box& tile, std::array<std::array<Real, Columns>, Rows>& totals) {
+void accumulate_tile(const Product<Real>& job, const Box& tile,
+                     std::array<std::array<Real, Columns>, Rows>& totals) {
   const Index rows = Whole ? Rows : tile.extent(1);
   const Index columns = Whole ? Columns : tile.extent(0);
   for (Index k = 0; k < job.left.columns; ++k) {
@@ -23,7 +24,8 @@ void accumulate_tile(const Product<Real>& job, const Box& tile, std::array<std::
     for (Index i = 0; i < rows; ++i) {
       const Real left = job.left.row(tile.lower[1] + i)[k];
 #pragma omp simd
-      for (Index j = 0; j < columns; ++j) totals[i][j] = Product<Real>::multiply_add(left, right[j], totals[i][j]);
+      for (Index j = 0; j < columns; ++j)
+        totals[i][j] = Product<Real>::multiply_add(left, right[j], totals[i][j]);
     }
   }
 }
@@ -35,25 +37,32 @@ void multiply_in_tiles(const Product<Real>& job) {
   for_each_index(across * divide_up(job.result.rows, Rows), [&](Index number) {
     const Index x = number % across * Columns;
     const Index y = number / across * Rows;
-    const Box tile{{x, y, 0}, {std::min(x + Columns, job.result.columns), std::min(y + Rows, job.result.rows), 1}};
+    const Box tile{{x, y, 0},
+                   {std::min(x + Columns, job.result.columns), std::min(y + Rows, job.result.rows), 1}};
     std::array<std::array<Real, Columns>, Rows> totals{};
     if (tile.volume() == Rows * Columns) {
       accumulate_tile<true>(job, tile, totals);
     } else {
       accumulate_tile<false>(job, tile, totals);
     }
-    for (Index i = 0; i < tile.extent(1); ++i) std::copy_n(totals[i].begin(), tile.extent(0), job.result.row(y + i) + x);
+    for (Index i = 0; i < tile.extent(1); ++i)
+      std::copy_n(totals[i].begin(), tile.extent(0), job.result.row(y + i) + x);
   });
 }
 
 template <class Real>
 void multiply_on_host(const Product<Real>& job, MatmulVariant variant) {
   switch (variant) {
-    case MatmulVariant::naive: return for_each_index(job.result.rows * job.result.columns, job);
-    case MatmulVariant::tiles_of_16: return multiply_in_tiles<16, 16>(job);
-    case MatmulVariant::tiles_of_32: return multiply_in_tiles<32, 32>(job);
-    case MatmulVariant::registers: return multiply_in_tiles<4, 32 / sizeof(Real)>(job);
-    case MatmulVariant::library: throw Error("cuBLAS needs a GPU");
+    case MatmulVariant::naive:
+      return for_each_index(job.result.rows * job.result.columns, job);
+    case MatmulVariant::tiles_of_16:
+      return multiply_in_tiles<16, 16>(job);
+    case MatmulVariant::tiles_of_32:
+      return multiply_in_tiles<32, 32>(job);
+    case MatmulVariant::registers:
+      return multiply_in_tiles<4, 32 / sizeof(Real)>(job);
+    case MatmulVariant::library:
+      throw Error("cuBLAS needs a GPU");
   }
 }
 
@@ -101,7 +110,9 @@ class HostCheckKernels final : public CheckKernels {
 
   std::optional<std::string> why_no_library() override { return "needs a GPU"; }
   void multiply(const Product<float>& job, MatmulVariant variant) override { multiply_on_host(job, variant); }
-  void multiply(const Product<double>& job, MatmulVariant variant) override { multiply_on_host(job, variant); }
+  void multiply(const Product<double>& job, MatmulVariant variant) override {
+    multiply_on_host(job, variant);
+  }
 
   void measure(const Distances<std::int32_t>& job) override { measure_on_host(job); }
   void measure(const Distances<float>& job) override { measure_on_host(job); }

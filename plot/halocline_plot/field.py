@@ -22,7 +22,9 @@ class FieldStyle:
 
     def __post_init__(self) -> None:
         if self.colormap and self.colormap not in matplotlib.colormaps:
-            raise InputError(f"--colormap: matplotlib has no '{self.colormap}'; try viridis, inferno or RdBu_r")
+            raise InputError(
+                f"--colormap: matplotlib has no '{self.colormap}'; try viridis, inferno or RdBu_r"
+            )
         if self.limits and not self.limits[0] < self.limits[1]:
             raise InputError("--range: LOW must be below HIGH")
 

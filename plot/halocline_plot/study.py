@@ -89,7 +89,7 @@ def draw_study(folder: Path) -> Figure:
     speedup.set_yscale("log", base=2)
     speedup.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     speedup.set_ylabel("Speed-up" if kind == "strong" else "Scaled speed-up")
-    speedup.legend(loc="upper left")
+    figure.legend(*speedup.get_legend_handles_labels(), loc="upper center", bbox_to_anchor=(0.5, 0), ncol=4)
 
     draw_points(efficiency, points, [100 * p.efficiency for p in points], [100.0] * len(points))
     efficiency.axhline(70, color="0.45", linewidth=0.9, linestyle=":")

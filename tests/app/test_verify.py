@@ -14,7 +14,9 @@ def test_the_list_names_every_check():
 def test_every_check_runs_on_every_rank(backend):
     report = json.loads(halocline("verify", "--backend", backend, "--json", ranks=2).stdout)
     assert report["passed"] and report["backend"] == backend
-    assert {(row["rank"], row["check"]) for row in report["results"]} == {(r, n) for r in (0, 1) for n in NAMES}
+    assert {(row["rank"], row["check"]) for row in report["results"]} == {
+        (r, n) for r in (0, 1) for n in NAMES
+    }
     for row in report["results"]:
         if row["status"] == "skipped":
             assert "cuBLAS" in row["variant"]

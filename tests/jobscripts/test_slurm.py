@@ -112,7 +112,17 @@ def test_a_sweep_runs_each_value_in_its_own_folder():
 @pytest.mark.parametrize("kind, flags", [("strong", []), ("weak", ["--launcher", "mpirun -np {ranks}"])])
 def test_a_study_runs_as_batch_jobs_and_ends_in_a_report(kind, flags):
     def submit(*options):
-        study = ["scale", kind, "my $case.yaml", "--ranks", "1,2", "--repeats", 2, "--output", "my 100% study"]
+        study = [
+            "scale",
+            kind,
+            "my $case.yaml",
+            "--ranks",
+            "1,2",
+            "--repeats",
+            2,
+            "--output",
+            "my 100% study",
+        ]
         return halocline(*study, *flags, "--slurm", "--", "--comment=a b", *options).stdout
 
     held = submit("--hold")

@@ -24,7 +24,9 @@ def hot_pixels(path):
 
 
 def test_a_snapshot_has_its_true_aspect_and_orientation():
-    run = Run("out", {"initial": "if(x < 0 and y > 11, 1, 0)", "grid.cells": [6000, 30], "time.steps": 0}).go()
+    run = Run(
+        "out", {"initial": "if(x < 0 and y > 11, 1, 0)", "grid.cells": [6000, 30], "time.steps": 0}
+    ).go()
     plot(run.folder / "snapshot_000000.h5", "--colormap", "bwr")
     hot = hot_pixels("out/snapshot_000000.png")
     rows, columns = np.nonzero(hot[:, : hot.shape[1] * 3 // 4])
@@ -45,9 +47,9 @@ def test_a_three_dimensional_snapshot_is_sliced():
 
 
 def test_a_run_gives_curves_or_an_animation():
-    run = Run("a $b_", {"exact": 0}).go()
+    run = Run("a $_b$", {"exact": 0}).go()
     plot(run.folder, "--output", "run.svg")
-    assert all(f"{text} -->" in Path("run.svg").read_text() for text in ("mean", "l2_error", "a \\$b_"))
+    assert all(f"{text} -->" in Path("run.svg").read_text() for text in ("mean", "l2_error", "a $_b$"))
     plot(run.folder, "--output", "run.gif")
     assert Image.open("run.gif").n_frames == len(run.files("snapshot_*.h5")) == 5
 
@@ -57,7 +59,9 @@ def test_a_study_shows_its_flags_and_projection():
     shutil.rmtree("study/ranks_0002/repeat_2")
     halocline("scale", "report", "study", "--project", 16)
     plot("study", "--output", "study.svg")
-    assert all(text in Path("study.svg").read_text() for text in ("ideal", "projected by a model", "incomplete"))
+    assert all(
+        text in Path("study.svg").read_text() for text in ("ideal", "projected by a model", "incomplete")
+    )
     plot("study", "--output", "study.pdf")
     assert Path("study.pdf").read_bytes().startswith(b"%PDF")
 

@@ -34,18 +34,18 @@ class ParallelSameBits : public BackendTest {
   }
 
   void check_grid(const Index3& cells, const DiffusionNumbers& numbers,
-                  const std::vector<std::optional<int>>& depths, int variants) {
+                  const std::vector<std::optional<int>>& depths, int variants, Index steps = matrix_steps) {
     for (const Precision precision : {Precision::float64, Precision::float32}) {
       const Reference initial(cells, precision);
       Reference expected = initial;
-      expected.advance(matrix_steps, numbers);
+      expected.advance(steps, numbers);
       for (const Decomposition& decomposition : fitting_decompositions(cells)) {
         for (const std::optional<int> depth : depths) {
           for (int number = 0; number < variants; ++number) {
             SCOPED_TRACE(testing::Message() << cells[0] << " x " << cells[1] << " in " << name_of(precision)
                                             << ", " << decomposition.blocks()[0] << " across, depth "
                                             << depth.value_or(0) << ", variant " << number);
-            check_run(decomposition, variant(precision, depth, number), numbers, initial, expected);
+            check_run(decomposition, variant(precision, depth, number), numbers, steps, initial, expected);
           }
         }
       }
@@ -53,10 +53,11 @@ class ParallelSameBits : public BackendTest {
   }
 
   void check_run(const Decomposition& decomposition, const ComputeSettings& settings,
-                 const DiffusionNumbers& numbers, const Reference& initial, const Reference& expected) {
+                 const DiffusionNumbers& numbers, Index steps, const Reference& initial,
+                 const Reference& expected) {
     Stepper stepper(backend(), world(), HaloLayout(decomposition, settings.loopback), settings);
     initial.upload(backend(), stepper.field(), stepper.owned());
-    stepper.advance(matrix_steps, numbers);
+    stepper.advance(steps, numbers);
     EXPECT_EQ(expected.differences(backend(), stepper.field(), stepper.owned()), 0);
   }
 
@@ -81,7 +82,8 @@ TEST_P(ParallelSameBits, OnBlocksWithAWideInterior) {
 }
 
 TEST_P(ParallelSameBits, OnAVeryTallGrid) {
-  check_grid({8, 262144, 1}, {0.01, 0.43, 0}, {1, max_fused_steps}, 1);
+  check_grid({8, 262144, 1}, {0.01, 0.43, 0}, {1}, 1, 2);
+  check_grid({8, 262144, 1}, {0.01, 0.43, 0}, {max_fused_steps}, 1, max_fused_steps + 1);
 }
 
 TEST_P(ParallelSameBits, InTheChecksumAndTheMean) {

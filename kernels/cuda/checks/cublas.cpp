@@ -13,8 +13,8 @@ namespace {
 /// That of this build's toolkit, wherever it is, and else any that the system has.
 void* load_cublas() {
   const std::string own = fmt::format("libcublas.so.{}", CUDART_VERSION / 1000);
-  for (const std::string& name :
-       {own, HALOCLINE_CUDA_LIBRARY_FOLDER "/" + own, std::string("libcublas.so.12"), std::string("libcublas.so")}) {
+  for (const std::string& name : {own, HALOCLINE_CUDA_LIBRARY_FOLDER "/" + own,
+                                  std::string("libcublas.so.12"), std::string("libcublas.so")}) {
     if (void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return library;
   }
   throw Error(own + " was not found");

@@ -28,8 +28,8 @@ __global__ void __launch_bounds__(element_threads) visit_elements(Job job, Index
 /// Calls `job(index)` with a thread for each index below `count`.
 template <class Job>
 void launch_elements(const Queue& queue, const Job& job, Index count) {
-  Launcher<visit_elements<Job>>::on(queue).launch(queue, divide_up(count, element_threads), element_threads, 0,
-                                                  job, count);
+  Launcher<visit_elements<Job>>::on(queue).launch(queue, divide_up(count, element_threads), element_threads,
+                                                  0, job, count);
 }
 
 }  // namespace halocline::cuda

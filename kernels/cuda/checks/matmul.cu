@@ -19,7 +19,8 @@ __global__ void __launch_bounds__(Side* Side) multiply_in_shared_tiles(Product<R
   Real total = 0;
   for (Index first = 0; first < job.left.columns; first += Side) {
     left[y][x] = row < job.left.rows && first + x < job.left.columns ? job.left.row(row)[first + x] : 0;
-    right[y][x] = first + y < job.right.rows && column < job.right.columns ? job.right.row(first + y)[column] : 0;
+    right[y][x] =
+        first + y < job.right.rows && column < job.right.columns ? job.right.row(first + y)[column] : 0;
     __syncthreads();
     for (int k = 0; k < Side; ++k) total = Product<Real>::multiply_add(left[y][k], right[k][x], total);
     __syncthreads();

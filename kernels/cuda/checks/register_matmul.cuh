@@ -56,7 +56,8 @@ class SliceLoader {
       }
     } else {
       for (int load = 0; load < Tile::loads; ++load) {
-        for (int i = 0; i < Lane::size; ++i) left_lanes_[load].values[i] = left_k() + i < remaining ? left_[load][i] : 0;
+        for (int i = 0; i < Lane::size; ++i)
+          left_lanes_[load].values[i] = left_k() + i < remaining ? left_[load][i] : 0;
         right_lanes_[load] = right_k(load) < remaining ? Lane::load(right_of(load)) : Lane{};
       }
     }
@@ -66,17 +67,24 @@ class SliceLoader {
 
   __device__ void store(typename Tile::Slice& slice) const {
     for (int load = 0; load < Tile::loads; ++load) {
-      for (int i = 0; i < Lane::size; ++i) slice.left[left_k() + i][left_row(load)] = left_lanes_[load].values[i];
+      for (int i = 0; i < Lane::size; ++i)
+        slice.left[left_k() + i][left_row(load)] = left_lanes_[load].values[i];
       right_lanes_[load].store(&slice.right[right_k(load)][right_column()]);
     }
   }
 
  private:
-  __device__ static int left_row(int load) { return threadIdx.x / left_lanes + load * (Tile::threads / left_lanes); }
+  __device__ static int left_row(int load) {
+    return threadIdx.x / left_lanes + load * (Tile::threads / left_lanes);
+  }
   __device__ static int left_k() { return threadIdx.x % left_lanes * Lane::size; }
-  __device__ static int right_k(int load) { return threadIdx.x / right_lanes + load * (Tile::threads / right_lanes); }
+  __device__ static int right_k(int load) {
+    return threadIdx.x / right_lanes + load * (Tile::threads / right_lanes);
+  }
   __device__ static int right_column() { return threadIdx.x % right_lanes * Lane::size; }
-  __device__ const Real* right_of(int load) const { return right_ + load * (Tile::threads / right_lanes) * right_pitch_; }
+  __device__ const Real* right_of(int load) const {
+    return right_ + load * (Tile::threads / right_lanes) * right_pitch_;
+  }
 
   const Real* left_[Tile::loads];
   const Real* right_;
@@ -102,8 +110,9 @@ __device__ __forceinline__ void multiply_slice(const typename Tile::Slice& slice
     for (int i = 0; i < Tile::own; ++i) {
 #pragma unroll
       for (int j = 0; j < Tile::own; ++j) {
-        totals[i][j] = Product<Real>::multiply_add(left[i / Lane::size].values[i % Lane::size],
-                                                   right[j / Lane::size].values[j % Lane::size], totals[i][j]);
+        totals[i][j] =
+            Product<Real>::multiply_add(left[i / Lane::size].values[i % Lane::size],
+                                        right[j / Lane::size].values[j % Lane::size], totals[i][j]);
       }
     }
   }

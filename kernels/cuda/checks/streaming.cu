@@ -66,7 +66,8 @@ struct RowDistance {
       const auto query = Packet<Value>::load(job.query + k);
       for (int i = 0; i < size; ++i) total += Job::square_of_difference(own.values[i], query.values[i]);
     }
-    if (const Index k = packed + lane; k < job.points.columns) total += Job::square_of_difference(point[k], job.query[k]);
+    if (const Index k = packed + lane; k < job.points.columns)
+      total += Job::square_of_difference(point[k], job.query[k]);
     total = sum_over_warp(total);
     if (lane == 0) job.store(thread / warp_size, total);
   }
@@ -88,9 +89,12 @@ void launch_sum(const Queue& queue, const VectorSum& job, VectorMapping mapping)
   // Many waves of short loops: with a single wave, the last blocks would leave the card half idle.
   const Index stride = round_up(divide_up(job.count, 8), element_threads);
   switch (mapping) {
-    case VectorMapping::per_element: return launch_elements(queue, job, job.count);
-    case VectorMapping::chunked: return launch_elements(queue, ChunkSum{job}, divide_up(job.count, VectorSum::chunk));
-    case VectorMapping::strided: return launch_elements(queue, StridedSum{job, stride}, stride);
+    case VectorMapping::per_element:
+      return launch_elements(queue, job, job.count);
+    case VectorMapping::chunked:
+      return launch_elements(queue, ChunkSum{job}, divide_up(job.count, VectorSum::chunk));
+    case VectorMapping::strided:
+      return launch_elements(queue, StridedSum{job, stride}, stride);
   }
 }
 
