@@ -71,10 +71,14 @@ run_case() {
   [[ -x $halocline ]] || die "No program at $halocline; build it, or name it in $jobscripts/site.sh."
   folder=$(output_folder "$@") || exit
   steps_before=$(steps_in "$folder")
-  left=$(time_left)
 
-  run_forwarding_signals "${launcher[@]}" "$halocline" run --resume ${left:+--wall-time "$left"} "$@"
-  status=$?
+  # A warning that comes while the ranks are still loading kills them, so they get a second start.
+  for _ in first second; do
+    left=$(time_left)
+    run_forwarding_signals "${launcher[@]}" "$halocline" run --resume ${left:+--wall-time "$left"} "$@"
+    status=$?
+    ((status == 128 + $(kill -l USR1))) || break
+  done
   ((status == 75)) || exit "$status"
 
   [[ $cancelled == no && $(squeue --noheader --jobs "$job" --format %T) == RUNNING ]] ||

@@ -11,6 +11,7 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -uo pipefail
+trap : USR1 # Until the run starts, its --wall-time stands in for the warning.
 
 # sbatch runs a copy of this script, so ask Slurm where the original is. Some versions add the arguments.
 original=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's/^ *Command=//p' | sed -n 1p)

@@ -66,8 +66,8 @@ def test_a_warned_job_requeues_itself_and_finishes_with_the_same_bits(launcher):
 
 
 def test_slurm_itself_warns_a_job_near_its_time_limit():
-    """The limit lies within the warning's lead, so the signal is due at Slurm's next look."""
-    job = Job(["--time=3"], "run-cpu", "--output", "a b", *settings(ENDLESS))
+    """Slurm looks every 30 s and signals up to one look early, so this comes after 5 to 35 s."""
+    job = Job(["--time=4", "--signal=B:USR1@205"], "run-cpu", "--output", "a b", *settings(ENDLESS))
     wait_until(lambda: "Requeueing" in job.log(), 120)
     slurm_says("scancel", job.id)
     assert Run("a b").summary["stop_reason"] == "signal"
@@ -95,6 +95,14 @@ def test_a_job_that_gets_no_further_is_not_requeued(monkeypatch):
     job = Job([], "run-cpu", "--output", "out")
     assert job.result() == ("FAILED", "1:0", 0)
     assert "no further" in job.log()
+
+
+def test_ranks_that_a_warning_kills_as_they_load_are_started_again(launcher, monkeypatch):
+    Path("late").write_text(f'#!/bin/sh\n[ "$1" = run ] && mkdir once && kill -USR1 $$\nexec "{PROGRAM}" "$@"\n')
+    Path("late").chmod(0o755)
+    monkeypatch.setenv("HALOCLINE", str(Path("late").absolute()))
+    assert Job([], "run-cpu").result() == ("COMPLETED", "0:0", 0)
+    assert Path("once").exists()
 
 
 def test_a_sweep_runs_each_value_in_its_own_folder():
