@@ -10,8 +10,8 @@
 namespace halocline {
 
 std::string describe_grid(const Case& setup);
-std::string describe_time(const Plan& plan);
-std::string describe_blocks(const Case& setup, const Plan& plan);
+std::string describe_time(const Case& setup, const Plan& plan);
+std::string describe_blocks(const Case& setup, const HaloLayout& layout, int depth);
 std::string describe_output(const Case& setup, const Plan& plan);
 std::string describe_backend(const Placement& placement, BackendChoice choice);
 

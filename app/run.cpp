@@ -10,14 +10,12 @@
 namespace halocline {
 namespace {
 
-void print_banner(Console& console, const Case& setup, const Plan& plan, const Placement& placement,
-                  int depth) {
+void print_banner(Console& console, const Case& setup, const Plan& plan, const Placement& placement, const std::string& blocks) {
   console.say(fmt::format("Halocline {}: {}", build_info().version, setup.file.string()));
   console.say("grid", describe_grid(setup));
-  console.say("time", describe_time(plan));
+  console.say("time", describe_time(setup, plan));
   console.say("backend", describe_backend(placement, setup.compute.backend));
-  console.say("layout",
-              fmt::format("{}, {} per pass", describe_blocks(setup, plan), count_of(depth, "step")));
+  console.say("layout", blocks);
   console.say("output", describe_output(setup, plan));
 }
 
@@ -30,19 +28,20 @@ ExitCode conclude(Console& console, const Case& setup, const Outcome& outcome) {
             position, name_of(setup.compute.precision)),
         ExitCode::diverged));
   }
-  if (outcome.reason != StopReason::end) {
+  if (!is_done(outcome.reason)) {
     console.say(fmt::format("Stopped {} at {}, with a checkpoint. Continue with --resume.",
                             outcome.reason == StopReason::signal ? "by a signal" : "before the wall time",
                             position));
     return ExitCode::interrupted;
   }
-  console.say(fmt::format("Done at {}.", position));
+  console.say(fmt::format("{} at {}.", outcome.reason == StopReason::steady ? "Steady" : "Done", position));
   console.say("speed",
               fmt::format("{} over {} of stepping, {} in all",
                           format_rate(cell_updates_per_second(setup.grid, outcome.timings)),
                           format_duration(outcome.timings.stepping), format_duration(outcome.timings.total)));
   if (outcome.errors)
     console.say("error", fmt::format("l2 {:.3e}, max {:.3e}", outcome.errors->l2, outcome.errors->max));
+  if (setup.until_steady && outcome.reason == StopReason::end) console.warn("the run reached its end before it was steady; raise the end and --resume");
   console.say("checksum", format_checksum(outcome.checksum.value()));
   return ExitCode::done;
 }
@@ -53,28 +52,29 @@ ExitCode execute(const RunCommand& command, const Communicator& world) {
   Console console(world.is_root(), command.quiet);
   Case setup = load_case(world, command.request);
   if (!command.output.empty()) setup.output.directory = command.output;
-  const Plan plan = world.together([&] { return make_plan(setup, world.size()); });
+  const HaloLayout layout = world.together([&] { return make_layout(setup, world.size()); });
   world.on_root([&] { check_output_folder(setup, command.existing); });
 
   const Placement placement = place_ranks(world, setup.compute, setup.keys);
   const std::unique_ptr<Backend> backend = open_backend(world, placement);
-  require_memory(world, placement, setup, plan);
-  Stepper stepper(*backend, world, plan.layout, setup.compute);
-  DistributedField field(*backend, world, setup.grid, stepper);
-  StartingPoint start = start_afresh(world, setup, plan, field);
+  require_memory(world, placement, setup, layout);
+  const MediumSurvey survey = world.merge(world.together([&] { return survey_medium(setup, layout.decomposition().owned(world.rank())); }));
+  const Plan plan = world.together([&] { return make_plan(setup, survey); });
+  Block block(*backend, world, setup, layout);
+  StartingPoint start = start_afresh(block, plan);
 
   // The input is good. Nothing has been written up to here.
   const FolderClaim claim(world, setup, command.existing, console);
-  print_banner(console, setup, plan, placement, stepper.depth());
+  print_banner(console, setup, plan, placement, describe_blocks(setup, layout, block.stepper.depth()));
   warn_about_placement(console, placement);
-  if (const auto warning = stagnation_warning(setup, plan, field.survey())) console.warn(*warning);
-  if (command.existing == ExistingRun::resume) start = resume(world, setup, plan, field, start, console);
+  for (const std::string& warning : warnings_about(setup, plan, block.field.survey())) console.warn(warning);
+  if (command.existing == ExistingRun::resume) start = resume(block, plan, start, console);
   if (start.already_done) {
     console.say("The run is done already; nothing to do.");
     return ExitCode::done;
   }
 
-  Simulation simulation({world, setup, plan, *backend, stepper, field, console, command.since_launch}, start,
+  Simulation simulation({block, plan, console, command.since_launch}, start,
                         command.wall_time);
   if (command.warm_up) simulation.warm_up();
   const Outcome outcome = simulation.run();

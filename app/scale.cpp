@@ -19,12 +19,15 @@ namespace {
 Study plan_study(const ScaleCommand& command) {
   CaseRequest request{.file = command.request.file, .overrides = study_overrides()};
   std::ranges::copy(command.request.overrides, std::back_inserter(request.overrides));
+  const Plan plan = make_plan(load_case(request));
+  // A larger domain may have another limit, and a weak study must hold the steps.
+  if (command.kind == StudyKind::weak && !load_case(request).controls_error()) request.overrides.push_back(fmt::format("time.dt={}", plan.schedule.dt()));
   const Case base = load_case(request);
+  if (plan.forecast.end.step == 0) throw base.keys.error("time", "the case takes no steps, so there is nothing to time");
   for (const int ranks : command.ranks) {
     CaseRequest point = request;
     std::ranges::copy(point_overrides(base, command.kind, ranks), std::back_inserter(point.overrides));
-    if (make_plan(load_case(point), ranks).forecast.end.step == 0)
-      throw base.keys.error("time", "the case takes no steps, so there is nothing to time");
+    make_layout(load_case(point), ranks);
   }
   return {.kind = command.kind,
           .name = base.file.stem(),
@@ -36,15 +39,14 @@ Study plan_study(const ScaleCommand& command) {
 void print_points(Console& console, const StudyFolder& folder, const Study& study) {
   console.say(fmt::format("A {} scaling study of {}, in {}\n", name_of(study.kind), study.name,
                           folder.path().string()));
-  Table table{{"ranks", "grid", "blocks", "largest block", "steps", "runs to do"}};
+  Table table{{"ranks", "grid", "blocks", "largest block", "runs to do"}};
   for (const PointResults& point : read_points(folder, study)) {
     const Case setup = point_case(study, point.ranks);
-    const Plan plan = make_plan(setup, point.ranks);
-    const Decomposition& decomposition = plan.layout.decomposition();
+    const Decomposition decomposition = make_layout(setup, point.ranks).decomposition();
     table.push_back({std::to_string(point.ranks), setup.grid.describe(setup.grid.cells),
                      setup.grid.describe(decomposition.blocks()),
                      setup.grid.describe(decomposition.owned(0).extents()),
-                     std::to_string(plan.forecast.end.step), std::to_string(point.missing_repeats.size())});
+                     std::to_string(point.missing_repeats.size())});
   }
   console.say(format_columns(table) + '\n');
 }

@@ -6,6 +6,9 @@ target_compile_options(halocline_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
 
+# Nothing reads the floating-point flags. Saying so changes no value, and lets loops with choices vectorise.
+target_compile_options(halocline_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>")
+
 target_compile_options(halocline_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wfloat-conversion;-Wnon-virtual-dtor>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")

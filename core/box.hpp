@@ -17,6 +17,11 @@ using Index3 = std::array<Index, axis_count>;
 
 constexpr Index product(const Index3& counts) { return counts[0] * counts[1] * counts[2]; }
 
+constexpr Index3 shifted(Index3 cell, int axis, Index offset) {
+  cell[axis] += offset;
+  return cell;
+}
+
 constexpr Index divide_up(Index count, Index divisor) { return (count + divisor - 1) / divisor; }
 
 constexpr Index round_up(Index count, Index multiple) { return divide_up(count, multiple) * multiple; }
@@ -47,6 +52,8 @@ struct Box {
     return {lower[0], lower[1] + row % extent(1), lower[2] + row / extent(1)};
   }
 
+  constexpr Box first_row() const { return {lower, {upper[0], lower[1] + 1, lower[2] + 1}}; }
+
   constexpr Box grown(const Index3& margin) const {
     return {{lower[0] - margin[0], lower[1] - margin[1], lower[2] - margin[2]},
             {upper[0] + margin[0], upper[1] + margin[1], upper[2] + margin[2]}};
@@ -60,6 +67,26 @@ struct Box {
     result.lower[axis] = first;
     result.upper[axis] = last;
     return result;
+  }
+
+  constexpr Box intersection(const Box& other) const {
+    Box result;
+    for (int axis = 0; axis < axis_count; ++axis) {
+      result.lower[axis] = std::max(lower[axis], other.lower[axis]);
+      result.upper[axis] = std::min(upper[axis], other.upper[axis]);
+    }
+    return result;
+  }
+
+  static constexpr Box of_cell(const Index3& cell) { return {cell, {cell[0] + 1, cell[1] + 1, cell[2] + 1}}; }
+  constexpr bool contains(const Index3& cell) const { return !intersection(of_cell(cell)).empty(); }
+
+  /// Calls `visit(cell)` for each cell, with x fastest.
+  template <class Visit>
+  void for_each_cell(const Visit& visit) const {
+    for (Index row = 0; row < rows(); ++row) {
+      for (Index3 cell = row_start(row); cell[0] < upper[0]; ++cell[0]) visit(cell);
+    }
   }
 
   friend constexpr bool operator==(const Box&, const Box&) = default;

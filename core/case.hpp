@@ -4,22 +4,21 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <variant>
 
 #include "core/errors.hpp"
-#include "core/expression.hpp"
 #include "core/grid.hpp"
+#include "core/physics.hpp"
 #include "core/precision.hpp"
 #include "core/schedule.hpp"
 
 namespace halocline {
 
-struct DatasetReference {
-  std::filesystem::path file;  ///< Absolute.
-  std::string dataset;
-};
+enum class Scheme { euler, rk3, rkl2 };
 
-using FieldSource = std::variant<Expression, DatasetReference>;
+constexpr std::string_view name_of(Scheme scheme) {
+  constexpr std::array names{"euler", "rk3", "rkl2"};
+  return names.at(static_cast<std::size_t>(scheme));
+}
 
 enum class BackendChoice { automatic, gpu, cpu };
 enum class HaloRoute { host, device };
@@ -36,10 +35,17 @@ struct ComputeSettings {
   bool loopback = false;
 };
 
+struct Probe {
+  std::string name;
+  std::array<double, axis_count> position{};
+};
+
 struct OutputSettings {
   std::filesystem::path directory;
   Interval every;
+  Interval history_every;  ///< If it is empty, a row goes with each snapshot.
   bool snapshots = true;
+  std::vector<Probe> probes;
 };
 
 struct CheckpointSettings {
@@ -72,11 +78,14 @@ class KeyLocations {
 /// A case file, validated key by key.
 struct Case {
   Grid grid;
-  double diffusivity = 0;
-  FieldSource initial;
+  Physics physics;
+  FieldInput initial;
   std::optional<Expression> exact;
   Interval end;
   std::optional<double> dt;
+  Scheme scheme = Scheme::euler;
+  double tolerance = 1e-4;
+  std::optional<double> until_steady;
   OutputSettings output;
   CheckpointSettings checkpoint;
   ComputeSettings compute;
@@ -84,6 +93,16 @@ struct Case {
   std::filesystem::path file;
   std::string text;  ///< YAML with the overrides applied and input paths absolute.
   KeyLocations keys;
+
+  /// Whether each step's length follows from the error of the one before.
+  bool controls_error() const { return scheme == Scheme::rkl2 && !dt; }
+
+  /// The initial field, and the medium's.
+  std::vector<const FieldInput*> inputs() const {
+    std::vector<const FieldInput*> all = physics.inputs();
+    all.push_back(&initial);
+    return all;
+  }
 };
 
 }  // namespace halocline

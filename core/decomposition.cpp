@@ -34,8 +34,10 @@ Index halo_area(const Decomposition& decomposition) {
 
 }  // namespace
 
-std::optional<Decomposition> Decomposition::best(const Index3& cells, int ranks) {
-  const std::optional<Index3> blocks = cheapest_arrangement(cells, ranks, [&](const Index3& counts) {
+std::optional<Decomposition> Decomposition::best(const Index3& cells, int ranks, Index least_extent) {
+  Index3 room{};
+  for (int axis = 0; axis < axis_count; ++axis) room[axis] = std::max<Index>(cells[axis] / least_extent, 1);
+  const std::optional<Index3> blocks = cheapest_arrangement(room, ranks, [&](const Index3& counts) {
     return halo_area({cells, counts});
   });
   return blocks ? std::optional(Decomposition(cells, *blocks)) : std::nullopt;

@@ -6,15 +6,16 @@
 
 namespace halocline {
 
-/// Divides a periodic grid into one block for each rank. Ranks are numbered with x fastest, and the
+/// Divides a grid into one block for each rank. Ranks are numbered with x fastest, and the
 /// extents of blocks differ by at most one cell on each axis.
 class Decomposition {
  public:
   /// No axis may have more blocks than cells.
   Decomposition(const Index3& cells, const Index3& blocks) : cells_(cells), blocks_(blocks) {}
 
-  /// The decomposition with the fewest halo cells, or nothing if the ranks do not fit.
-  static std::optional<Decomposition> best(const Index3& cells, int ranks);
+  /// The decomposition with the fewest halo cells, or nothing if the ranks do not fit. Along an axis that
+  /// it cuts, no block is narrower than `least_extent`.
+  static std::optional<Decomposition> best(const Index3& cells, int ranks, Index least_extent = 1);
 
   /// The blocks along each axis, at most `room`, that make `ranks` equal blocks most like a cube.
   static Index3 squarest(const Index3& room, int ranks);
@@ -26,12 +27,13 @@ class Decomposition {
   /// Rank 0 owns a largest block and the last rank a smallest.
   Box owned(int rank) const;
 
+  /// Which block along each axis is the rank's.
+  Index3 position(int rank) const;
+
   /// The rank whose block lies `offset` blocks away, wrapping around the grid.
   int neighbour(int rank, const Index3& offset) const;
 
  private:
-  Index3 position(int rank) const;
-
   Index3 cells_;
   Index3 blocks_;
 };

@@ -49,6 +49,8 @@ class Expression {
 
   const std::vector<Node>& nodes() const { return nodes_; }
 
+  const Variables& inputs() const { return nodes_.back().inputs; }
+
   /// The value, if it depends on nothing.
   std::optional<double> constant() const;
 

@@ -1,6 +1,7 @@
 #include "core/expression_parser.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numbers>
@@ -111,10 +112,11 @@ class Parser {
       if (allowed_.contains(variable) && name == variable_names[i]) return Expression(variable);
       if (allowed_.contains(variable)) known.emplace_back(variable_names[i]);
     }
-    for (const auto& constant : constants_) known.push_back(constant.first);
-    if (std::ranges::count(variable_names, name) > 0) {
-      throw InputError(fmt::format("'{}' cannot be used here; {}", name, list_choices(known)));
+    if (name == "u" || std::ranges::count(variable_names, name) > 0) {
+      throw InputError(fmt::format("'{}' cannot be used here; this may depend only on {}{}constants", name,
+                                   fmt::join(known.begin() + 1, known.end(), ", "), known.size() > 1 ? " and " : ""));
     }
+    for (const auto& constant : constants_) known.push_back(constant.first);
     throw InputError(fmt::format("unknown name '{}'; {}", name, suggest(name, known)));
   }
 

@@ -12,14 +12,36 @@ int direction_tag(const Index3& offset, Index sign) {
 
 }  // namespace
 
-HaloLayout::HaloLayout(const Decomposition& decomposition, bool loopback) : decomposition_(decomposition) {
+HaloLayout::HaloLayout(const Decomposition& decomposition, bool loopback, const std::array<bool, axis_count>& walled) : decomposition_(decomposition), walled_(walled) {
   for (int axis = 0; axis < axis_count; ++axis) {
-    has_halo_[axis] = decomposition.blocks()[axis] > 1 || (loopback && decomposition.cells()[axis] > 1);
+    has_halo_[axis] = decomposition.blocks()[axis] > 1 || (loopback && !walled[axis] && decomposition.cells()[axis] > 1);
   }
 }
 
 Index3 HaloLayout::margin(Index depth) const {
   return {has_halo_[0] ? depth : 0, has_halo_[1] ? depth : 0, has_halo_[2] ? depth : 0};
+}
+
+Box HaloLayout::stored(int rank, int depth) const {
+  const Box offsets = offsets_of_neighbours(rank);
+  Box box = decomposition_.owned(rank);
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const bool at_upper_wall = walled_[axis] && offsets.upper[axis] == 1;
+    box.lower[axis] += offsets.lower[axis] * depth;
+    box.upper[axis] += at_upper_wall ? 1 : (offsets.upper[axis] - 1) * depth;
+  }
+  return box;
+}
+
+/// With the offset zero in their midst.
+Box HaloLayout::offsets_of_neighbours(int rank) const {
+  const Index3 position = decomposition_.position(rank);
+  Box offsets = Box::of_cell({}).grown(margin(1));
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (walled_[axis] && position[axis] == 0) offsets.lower[axis] = 0;
+    if (walled_[axis] && position[axis] == decomposition_.blocks()[axis] - 1) offsets.upper[axis] = 1;
+  }
+  return offsets;
 }
 
 int HaloLayout::fitting_depth(int wanted) const {
@@ -41,9 +63,8 @@ Index HaloLayout::face_cells() const {
 }
 
 std::vector<HaloLink> HaloLayout::links(int rank, int depth) const {
-  const Box offsets = Box{{0, 0, 0}, {1, 1, 1}}.grown(margin(1));
   std::vector<HaloLink> links;
-  for (const Box& offset : cut_into_tiles(offsets, {1, 1, 1})) {
+  for (const Box& offset : cut_into_tiles(offsets_of_neighbours(rank), {1, 1, 1})) {
     if (offset.lower != Index3{}) links.push_back(link(rank, offset.lower, depth));
   }
   return links;

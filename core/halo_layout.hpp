@@ -19,15 +19,18 @@ struct HaloLink {
 /// Says which cells the blocks of a decomposition exchange.
 ///
 /// An axis with a single block needs no halo, since kernels wrap around it. `loopback` gives it one all
-/// the same, which the rank sends to itself.
+/// the same, which the rank sends to itself. Nothing crosses a wall.
 class HaloLayout {
  public:
-  HaloLayout(const Decomposition& decomposition, bool loopback);
+  HaloLayout(const Decomposition& decomposition, bool loopback, const std::array<bool, axis_count>& walled = {});
 
   const Decomposition& decomposition() const { return decomposition_; }
 
   /// `depth` on the axes that have a halo, and zero on the others.
   Index3 margin(Index depth) const;
+
+  /// A rank's block with its ghost cells, and with one cell more past an upper wall.
+  Box stored(int rank, int depth) const;
 
   /// The largest depth up to `wanted` that the narrowest block can supply to its neighbours.
   int fitting_depth(int wanted) const;
@@ -39,9 +42,11 @@ class HaloLayout {
   std::vector<HaloLink> links(int rank, int depth) const;
 
  private:
+  Box offsets_of_neighbours(int rank) const;
   HaloLink link(int rank, const Index3& offset, int depth) const;
 
   Decomposition decomposition_;
+  std::array<bool, axis_count> walled_;
   std::array<bool, axis_count> has_halo_{};
 };
 

@@ -3,8 +3,8 @@
 namespace halocline {
 
 RowEvaluator::RowEvaluator(const Expression& expression, const Grid& grid, double time, Index first_column,
-                           Index columns)
-    : nodes_(expression.nodes()), grid_(grid), time_(time), row_start_{first_column, 0, 0} {
+                           Index columns, const Stagger& stagger)
+    : nodes_(expression.nodes()), grid_(grid), stagger_(stagger), time_(time), row_start_{first_column, 0, 0} {
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     const Variables& inputs = nodes_[index].inputs;
     const bool by_cell = inputs.contains(Variable::cell);
@@ -42,7 +42,8 @@ double RowEvaluator::variable_value(Variable variable, Index column) const {
   if (variable == Variable::t) return time_;
   if (variable == Variable::cell) return static_cast<double>(global_index(row_start_, grid_.cells) + column);
   const int axis = static_cast<int>(variable);
-  return grid_.centre(axis, row_start_[axis] + column);
+  const Index index = row_start_[axis] + column;
+  return stagger_[axis] ? grid_.edge(axis, index) : grid_.centre(axis, index);
 }
 
 Operand RowEvaluator::operand(std::size_t index) const {

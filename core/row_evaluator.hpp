@@ -8,7 +8,7 @@
 
 namespace halocline {
 
-/// Evaluates an expression at cell centres, a row at a time, over one range of columns.
+/// Evaluates an expression a row at a time, over one range of columns.
 ///
 /// What does not depend on the row is evaluated once, and what does not depend on the column once a row.
 /// So sin(x) * cos(y) costs one multiplication a cell.
@@ -16,7 +16,7 @@ class RowEvaluator {
  public:
   /// The expression must outlive the evaluator.
   RowEvaluator(const Expression& expression, const Grid& grid, double time, Index first_column,
-               Index columns);
+               Index columns, const Stagger& stagger = {});
 
   /// The values along a row, valid until the next call.
   Operand row(Index y, Index z);
@@ -28,6 +28,7 @@ class RowEvaluator {
 
   std::span<const Expression::Node> nodes_;
   Grid grid_;
+  Stagger stagger_;
   double time_;
   Index3 row_start_;
   std::vector<std::vector<double>> values_;  ///< For each node, one value or one for each column.

@@ -24,14 +24,25 @@ bool Schedule::overshot(const Clock& clock) const {
 
 Leg Schedule::next_leg(const Clock& clock, Index most_steps) const {
   if (end_.steps) most_steps = std::min(most_steps, *end_.steps - clock.step);
-  if (output_every_.steps)
-    most_steps = std::min(most_steps, steps_to_multiple(clock.step, *output_every_.steps));
+  for (const Interval& every : {snapshots_every_, rows_every_}) {
+    if (every.steps) most_steps = std::min(most_steps, steps_to_multiple(clock.step, *every.steps));
+  }
+  const std::optional<double> snapshot_time = next_landing(snapshots_every_, clock.time);
+  const std::optional<double> row_time = next_landing(rows_every_, clock.time);
+  const std::optional<double> landing = !row_time || (snapshot_time && reached(*row_time, *snapshot_time)) ? snapshot_time : row_time;
 
-  const std::optional<double> landing = next_landing(clock.time);
   Leg leg = landing ? leg_towards(*landing, clock, most_steps) : full_steps(clock, most_steps);
-  const bool on_output_step = output_every_.steps && leg.arrival.step % *output_every_.steps == 0;
-  leg.ends_in_output = leg.ends_in_output || on_output_step || finished(leg.arrival);
+  const bool landed = leg.arrival.anchor_step == leg.arrival.step;
+  const auto is_due = [&](const Interval& every, std::optional<double> time) {
+    return finished(leg.arrival) || (every.steps && leg.arrival.step % *every.steps == 0) || (landed && time && reached(leg.arrival.time, *time));
+  };
+  leg.ends_in_snapshot = is_due(snapshots_every_, snapshot_time);
+  leg.ends_in_row = is_due(rows_every_, row_time);
   return leg;
+}
+
+Leg Schedule::single_step(const Clock& clock, double dt) const {
+  return Schedule(dt, end_, snapshots_every_, rows_every_).next_leg({clock.step, clock.time, clock.step, clock.time}, 1);
 }
 
 Schedule::Forecast Schedule::forecast(const Clock& start) const {
@@ -39,14 +50,14 @@ Schedule::Forecast Schedule::forecast(const Clock& start) const {
   while (!finished(forecast.end)) {
     const Leg leg = next_leg(forecast.end, std::numeric_limits<Index>::max());
     forecast.end = leg.arrival;
-    forecast.outputs += leg.ends_in_output ? 1 : 0;
+    forecast.snapshots += leg.ends_in_snapshot ? 1 : 0;
   }
   return forecast;
 }
 
-std::optional<double> Schedule::next_landing(double time) const {
-  if (!output_every_.time) return end_.time;
-  const double every = *output_every_.time;
+std::optional<double> Schedule::next_landing(const Interval& interval, double time) const {
+  if (!interval.time) return end_.time;
+  const double every = *interval.time;
   double count = std::floor(time / every) + 1;
   if (reached(time, count * every)) ++count;
   if (end_.time && reached(count * every, *end_.time)) return end_.time;
@@ -60,14 +71,13 @@ Leg Schedule::leg_towards(double landing, const Clock& clock, Index most_steps) 
   const Index last_full_step =
       lands_exactly ? nearest_step : clock.anchor_step + static_cast<Index>(steps_from_anchor);
 
-  Leg leg{.steps = 1, .dt = landing - clock.time, .arrival = {}};
+  Leg leg{.steps = 1, .dt = landing - clock.time, .arrival = {}, .anchor_time = clock.time};
   if (clock.step < last_full_step) {
     leg = full_steps(clock, std::min(most_steps, last_full_step - clock.step));
     if (!lands_exactly || leg.arrival.step < last_full_step) return leg;
   }
   const Index step = clock.step + leg.steps;
   leg.arrival = {.step = step, .time = landing, .anchor_step = step, .anchor_time = landing};
-  leg.ends_in_output = true;
   return leg;
 }
 
@@ -75,7 +85,7 @@ Leg Schedule::full_steps(const Clock& clock, Index steps) const {
   Clock arrival = clock;
   arrival.step += steps;
   arrival.time = time_at(clock, arrival.step);
-  return {.steps = steps, .dt = dt_, .arrival = arrival};
+  return {.steps = steps, .dt = dt_, .arrival = arrival, .anchor_time = clock.anchor_time, .steps_since_anchor = clock.step - clock.anchor_step};
 }
 
 double Schedule::time_at(const Clock& clock, Index step) const {

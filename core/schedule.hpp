@@ -8,8 +8,8 @@ namespace halocline {
 
 /// A stretch of a run, in time or in steps. With neither, it never ends.
 struct Interval {
-  std::optional<double> time;
-  std::optional<Index> steps;
+  std::optional<double> time{};
+  std::optional<Index> steps{};
 };
 
 /// Where a run stands. Time is always anchor_time + (step - anchor_step) dt, from the last output time
@@ -28,7 +28,13 @@ struct Leg {
   Index steps = 0;
   double dt = 0;
   Clock arrival;
-  bool ends_in_output = false;
+  bool ends_in_snapshot = false;
+  bool ends_in_row = false;  ///< Of the history.
+  double anchor_time = 0;
+  Index steps_since_anchor = 0;
+
+  /// The time halfway through one of the steps, however they were grouped into legs.
+  double middle_of(Index step) const { return anchor_time + (static_cast<double>(steps_since_anchor + step) + 0.5) * dt; }
 };
 
 /// The arithmetic of steps, output times and the end. A step that would pass an output time or the end
@@ -40,11 +46,12 @@ class Schedule {
 
   struct Forecast {
     Clock end;
-    Index outputs = 1;  ///< With the one at the start.
+    Index snapshots = 1;  ///< With the one at the start.
   };
 
-  Schedule(double dt, const Interval& end, const Interval& output_every)
-      : dt_(dt), end_(end), output_every_(output_every) {}
+  /// With an empty `rows_every`, a row of the history goes with each snapshot.
+  Schedule(double dt, const Interval& end, const Interval& snapshots_every, const Interval& rows_every = {})
+      : dt_(dt), end_(end), snapshots_every_(snapshots_every), rows_every_(rows_every.time || rows_every.steps ? rows_every : snapshots_every) {}
 
   double dt() const { return dt_; }
   bool finished(const Clock& clock) const;
@@ -53,17 +60,21 @@ class Schedule {
   /// Up to `most_steps` steps from an unfinished clock, stopping at the next output.
   Leg next_leg(const Clock& clock, Index most_steps) const;
 
+  /// One step of another length, shortened in the same way.
+  Leg single_step(const Clock& clock, double dt) const;
+
   Forecast forecast(const Clock& start = {}) const;
 
  private:
-  std::optional<double> next_landing(double time) const;
+  std::optional<double> next_landing(const Interval& interval, double time) const;
   Leg leg_towards(double landing, const Clock& clock, Index most_steps) const;
   Leg full_steps(const Clock& clock, Index steps) const;
   double time_at(const Clock& clock, Index step) const;
 
   double dt_;
   Interval end_;
-  Interval output_every_;
+  Interval snapshots_every_;
+  Interval rows_every_;
 };
 
 /// The steps from `step` to the next multiple of `period`.

@@ -7,6 +7,7 @@ add_library(halocline_io STATIC
   folder_lock.cpp
   hdf5.cpp
   history_file.cpp
+  physics_reader.cpp
   process.cpp
   progress.cpp
   run_folder.cpp

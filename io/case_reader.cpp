@@ -5,8 +5,9 @@
 #include <cmath>
 
 #include "core/text.hpp"
-#include "io/entry.hpp"
 #include "io/files.hpp"
+#include "io/history_file.hpp"
+#include "io/physics_reader.hpp"
 
 namespace halocline {
 namespace {
@@ -33,8 +34,7 @@ void read_constants(const Entry& section, Constants& constants) {
 
 void read_cells(const Entry& cells, Grid& grid) {
   if (cells.list_size() == 1) cells.fail("expected cells along x and y; for one dimension write [N, 1]");
-  if (cells.list_size() == 3)
-    cells.fail("expected cells along x and y; this release has no three-dimensional grids");
+  grid.dimensions = cells.list_size() >= 3 ? 3 : 2;
   double count = 1;
   for (int axis = 0; const Entry& item : cells.per_axis(grid.dimensions)) {
     grid.cells[axis] = item.whole_number(1, max_axis_cells);
@@ -62,27 +62,19 @@ Grid read_grid(const Entry& entry) {
   return grid;
 }
 
-/// Relative to the case file. One typed after --set may instead be relative to the working directory.
-fs::path read_input_path(const Entry& entry, const fs::path& case_file) {
-  fs::path path = case_file.parent_path() / entry.text();
-  std::error_code ignored;
-  if (entry.overridden() && !fs::exists(path, ignored) && fs::exists(entry.text(), ignored))
-    path = entry.text();
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path), ignored);
-  path = resolved.empty() ? fs::absolute(path) : resolved;
-  entry.replace_text(path.string());
-  return path;
-}
-
-FieldSource read_field(const Entry& entry, const Variables& allowed, const fs::path& case_file) {
-  if (!entry.is_map()) return entry.expression(allowed);
-  const Entry& section = entry.section({"file", "dataset"});
-  return DatasetReference{.file = read_input_path(section["file"], case_file),
-                          .dataset = section["dataset"].given() ? section["dataset"].text() : "u"};
+void read_scheme(const Entry& section, Case& setup) {
+  const Entry scheme = section["scheme"];
+  setup.scheme = setup.physics.flows() ? Scheme::rk3 : Scheme::euler;
+  if (scheme.chosen()) setup.scheme = scheme.choice<Scheme>({{"euler", Scheme::euler}, {"rk3", Scheme::rk3}, {"rkl2", Scheme::rkl2}});
+  if (setup.physics.flows() && setup.scheme != Scheme::rk3)
+    scheme.fail(fmt::format("{} is unstable with a flow; use rk3", name_of(setup.scheme)));
+  // Without error control the key is idle, so that --set can switch the scheme or the step.
+  if (section["tolerance"].given()) setup.tolerance = section["tolerance"].positive_number();
+  if (section["until_steady"].given()) setup.until_steady = section["until_steady"].positive_number();
 }
 
 void read_time(const Entry& entry, Case& setup) {
-  const Entry& section = entry.section({"end", "steps", "dt", "scheme"});
+  const Entry& section = entry.section({"end", "steps", "dt", "scheme", "tolerance", "until_steady"});
   section.keep_one_of("end", "steps");
   if (section["steps"].given()) {
     setup.end.steps = section["steps"].whole_number(0, max_steps);
@@ -92,17 +84,42 @@ void read_time(const Entry& entry, Case& setup) {
     section["end"].fail("this key or time.steps is required");
   }
   if (section["dt"].chosen()) setup.dt = section["dt"].positive_number();
-  if (section["scheme"].given()) section["scheme"].choice<bool>({{"euler", true}});
+  read_scheme(section, setup);
 }
 
-OutputSettings read_output(const Entry& entry, const fs::path& case_file) {
-  const Entry& section = entry.section({"directory", "every", "every_steps", "snapshots"});
-  section.keep_one_of("every", "every_steps");
+Interval read_interval(const Entry& section, const std::string& key) {
+  const std::string in_steps = key + "_steps";
+  section.keep_one_of(key, in_steps);
+  Interval interval;
+  if (section[key].given()) interval.time = section[key].positive_number();
+  if (section[in_steps].given()) interval.steps = section[in_steps].whole_number(1, max_steps);
+  return interval;
+}
+
+Probe read_probe(const Entry& entry, const std::string& name, const Grid& grid) {
+  if (name.empty() || name.find_first_of(".\r\n") != std::string::npos || is_built_in_column(name))
+    entry.fail("a probe's name is a column of history.csv, so it must be new, on one line, and without a dot");
+  Probe probe{.name = name};
+  for (int axis = 0; const Entry& item : entry.per_axis(grid.dimensions)) {
+    const double lowest = grid.origin[axis];
+    const double highest = lowest + grid.size[axis];
+    const double position = item.number();
+    probe.position[axis] = std::clamp(position, lowest, highest);
+    if (std::abs(probe.position[axis] - position) > 1e-9 * grid.size[axis])
+      item.fail(fmt::format("{} = {} is outside the domain, which runs from {} to {}", axis_names[axis], position, lowest, highest));
+    ++axis;
+  }
+  return probe;
+}
+
+OutputSettings read_output(const Entry& entry, const Grid& grid, const fs::path& case_file) {
+  const Entry& section = entry.section({"directory", "every", "every_steps", "history_every", "history_every_steps", "snapshots", "probes"});
   OutputSettings output;
   output.directory =
       section["directory"].given() ? fs::path(section["directory"].text()) : "out" / case_file.stem();
-  if (section["every"].given()) output.every.time = section["every"].positive_number();
-  if (section["every_steps"].given()) output.every.steps = section["every_steps"].whole_number(1, max_steps);
+  output.every = read_interval(section, "every");
+  output.history_every = read_interval(section, "history_every");
+  for (const std::string& name : section["probes"].keys()) output.probes.push_back(read_probe(section["probes"][name], name, grid));
   if (section["snapshots"].given()) output.snapshots = section["snapshots"].flag();
   return output;
 }
@@ -185,18 +202,17 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   EntryContext context{.keys = KeyLocations(request.file.string()), .constants = {}};
   const Entry root(&tree, "", context);
   root.section(
-      {"constants", "grid", "physics", "initial", "exact", "time", "output", "checkpoint", "compute"});
+      {"constants", "grid", "physics", "boundaries", "initial", "exact", "time", "output", "checkpoint", "compute"});
   read_constants(root["constants"], context.constants);
 
   Case setup;
   setup.file = request.file;
   setup.grid = read_grid(root["grid"]);
-  setup.diffusivity = root["physics"].section({"diffusivity"})["diffusivity"].non_negative_number();
-  const Variables field_variables{Variable::x, Variable::y, Variable::t, Variable::cell};
-  setup.initial = read_field(root["initial"], field_variables, request.file);
-  if (root["exact"].given()) setup.exact = root["exact"].expression(field_variables);
+  setup.physics = read_physics(root, setup.grid, request.file);
+  setup.initial = read_field(root["initial"], field_variables(setup.grid, true), request.file);
+  if (root["exact"].given()) setup.exact = root["exact"].expression(field_variables(setup.grid, true));
   read_time(root["time"], setup);
-  setup.output = read_output(root["output"], request.file);
+  setup.output = read_output(root["output"], setup.grid, request.file);
   setup.checkpoint = read_checkpoint(root["checkpoint"]);
   setup.compute = read_compute(root["compute"], setup.grid.dimensions);
   setup.text = std::string(written_case_header) + write_yaml(tree);

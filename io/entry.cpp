@@ -35,7 +35,9 @@ bool is_split_expression(const Setting& item) {
 
 Entry::Entry(Setting* setting, std::string key, EntryContext& context)
     : setting_(setting), key_(std::move(key)), context_(&context) {
-  if (given()) context.keys.add(key_, setting->location);
+  if (!given()) return;
+  location_ = setting->location;
+  context.keys.add(key_, location_);
 }
 
 bool Entry::is_word(std::string_view word) const {
@@ -86,6 +88,11 @@ std::vector<Entry> Entry::per_axis(int count) const {
                          ? "; a decimal comma splits a number in two, so use a point"
                          : ""));
   }
+  return one_or_more();
+}
+
+std::vector<Entry> Entry::one_or_more() const {
+  if (setting_->kind != Setting::Kind::list || setting_->children.empty()) return {*this};
   std::vector<Entry> items;
   for (Setting& item : setting_->children) items.emplace_back(&item, key_, *context_);
   return items;
@@ -146,6 +153,8 @@ bool Entry::flag() const {
 }
 
 void Entry::fail(const std::string& problem) const {
+  // The items of a list share its key, so the line on record may be another's.
+  if (given()) context_->keys.add(key_, location_);
   throw context_->keys.error(key_.empty() ? "case" : key_, problem);
 }
 

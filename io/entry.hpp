@@ -22,6 +22,7 @@ class Entry {
  public:
   Entry(Setting* setting, std::string key, EntryContext& context);
 
+  const std::string& key() const { return key_; }
   bool given() const { return setting_ != nullptr; }
   bool is_map() const { return given() && setting_->kind == Setting::Kind::map; }
   bool is_word(std::string_view word) const;
@@ -41,6 +42,9 @@ class Entry {
   /// The items of a list with one for each of `count` axes.
   std::vector<Entry> per_axis(int count) const;
   std::size_t list_size() const;
+
+  /// The items of a list, or else this entry alone.
+  std::vector<Entry> one_or_more() const;
 
   const std::string& text() const;
   void replace_text(const std::string& text) const { setting_->text = text; }
@@ -69,6 +73,7 @@ class Entry {
 
   Setting* setting_;
   std::string key_;
+  KeyLocations::Location location_;
   EntryContext* context_;
 };
 

@@ -10,23 +10,27 @@ namespace halocline {
 
 void Progress::update(const Clock& clock) {
   const double elapsed = stopwatch_.seconds();
-  const double fraction = static_cast<double>(clock.step) / static_cast<double>(last_step_);
+  const double fraction = fraction_at(clock);
   if (!line_is_due(fraction, elapsed)) return;
   shown_seconds_ = elapsed;
   shown_fraction_ = fraction;
 
-  const double steps_per_second = static_cast<double>(clock.step - first_step_) / elapsed;
+  const double steps_per_second = static_cast<double>(clock.step - start_.step) / elapsed;
   const std::string figures =
       fmt::format("{:3}%  t = {:.4g}  {}  {} left", static_cast<int>(100 * fraction), clock.time,
                   format_rate(steps_per_second * static_cast<double>(cells_)),
-                  format_duration(static_cast<double>(last_step_ - clock.step) / steps_per_second));
+                  format_duration(elapsed * (1 - fraction) / (fraction - fraction_at(start_))));
   if (console_.is_terminal()) {
     constexpr int width = 20;
     console_.show_status(fmt::format(
         "[{:<{}}] {}", std::string(static_cast<std::size_t>(width * fraction), '#'), width, figures));
   } else {
-    console_.say(fmt::format("step {} of {}  {}", clock.step, last_step_, figures));
+    console_.say(fmt::format("step {}{}  {}", clock.step, end_.steps ? fmt::format(" of {}", *end_.steps) : "", figures));
   }
+}
+
+double Progress::fraction_at(const Clock& clock) const {
+  return end_.steps ? static_cast<double>(clock.step) / static_cast<double>(*end_.steps) : clock.time / end_.time.value();
 }
 
 /// A log gets a line for each tenth of the run, and at least one every few minutes.

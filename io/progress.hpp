@@ -9,18 +9,20 @@ namespace halocline {
 /// Shows how far a run has come: as a bar on a terminal, and otherwise as a line now and then.
 class Progress {
  public:
-  Progress(Console& console, Index cells, Index first_step, Index last_step)
-      : console_(console), cells_(cells), first_step_(first_step), last_step_(last_step) {}
+  /// `end` is in steps where their number is known.
+  Progress(Console& console, Index cells, const Clock& start, const Interval& end)
+      : console_(console), cells_(cells), start_(start), end_(end) {}
 
   void update(const Clock& clock);
 
  private:
+  double fraction_at(const Clock& clock) const;
   bool line_is_due(double fraction, double elapsed) const;
 
   Console& console_;
   Index cells_;
-  Index first_step_;
-  Index last_step_;
+  Clock start_;
+  Interval end_;
   Stopwatch stopwatch_;
   double shown_seconds_ = 0;
   double shown_fraction_ = 0;

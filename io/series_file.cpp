@@ -1,8 +1,10 @@
 #include "io/series_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/files.hpp"
+#include "io/hdf5.hpp"
 
 namespace halocline {
 namespace {
@@ -11,15 +13,17 @@ namespace {
 // axis must stay out of Dimensions, and without Precision values are rounded to float.
 constexpr std::string_view entry_template = R"(      <Grid Name="mesh" GridType="Uniform">
         <Time Value="{time}"/>
-        <Topology TopologyType="2DRectMesh" Dimensions="{y_edges} {x_edges}"/>
-        <Geometry GeometryType="VXVY">
-          <DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{x_edges}">{file}:/x_edge</DataItem>
-          <DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{y_edges}">{file}:/y_edge</DataItem>
-        </Geometry>
+        <Topology TopologyType="{dimensions}DRectMesh" Dimensions="{edges}"/>
+        <Geometry GeometryType="{geometry}">
+{axes}        </Geometry>
         <Attribute Name="u" AttributeType="Scalar" Center="Cell">
-          <DataItem Format="HDF" NumberType="Float" Precision="{bytes}" Dimensions="{ny} {nx}">{file}:/u</DataItem>
+          <DataItem Format="HDF" NumberType="Float" Precision="{bytes}" Dimensions="{cells}">{file}:/u</DataItem>
         </Attribute>
       </Grid>
+)";
+
+constexpr std::string_view axis_template =
+    R"(          <DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{}">{}:/{}_edge</DataItem>
 )";
 
 constexpr std::string_view file_template = R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -34,10 +38,14 @@ constexpr std::string_view file_template = R"(<?xml version="1.0" encoding="UTF-
 }  // namespace
 
 void SeriesFile::add(const std::filesystem::path& snapshot, double time) {
-  entries_ += fmt::format(
-      entry_template, fmt::arg("time", time), fmt::arg("file", snapshot.filename().string()),
-      fmt::arg("nx", grid_.cells[0]), fmt::arg("ny", grid_.cells[1]), fmt::arg("x_edges", grid_.cells[0] + 1),
-      fmt::arg("y_edges", grid_.cells[1] + 1), fmt::arg("bytes", bytes_per_value(precision_)));
+  const std::string file = snapshot.filename();
+  const Index3 edges{grid_.cells[0] + 1, grid_.cells[1] + 1, grid_.cells[2] + 1};
+  const auto shape = [&](const Index3& counts) { return fmt::format("{}", fmt::join(hdf5::in_file_order(counts, grid_.dimensions), " ")); };
+  std::string axes;
+  for (int axis = 0; axis < grid_.dimensions; ++axis) axes += fmt::format(axis_template, edges[axis], file, axis_names[axis]);
+  entries_ += fmt::format(entry_template, fmt::arg("time", time), fmt::arg("file", file), fmt::arg("dimensions", grid_.dimensions),
+      fmt::arg("geometry", grid_.dimensions == 2 ? "VXVY" : "VXVYVZ"), fmt::arg("edges", shape(edges)), fmt::arg("axes", axes),
+      fmt::arg("cells", shape(grid_.cells)), fmt::arg("bytes", bytes_per_value(precision_)));
 }
 
 void SeriesFile::write() {

@@ -90,6 +90,11 @@ void write_restart(const Handle& file, const RestartState& restart, const Clock&
   hdf5::write_attribute(file, "outputs", restart.outputs);
   hdf5::write_attribute(file, "last_output_step", restart.last_output_step);
   hdf5::write_attribute(file, "initial_checksum", format_checksum(restart.initial_checksum));
+  if (!restart.input_checksums.empty()) hdf5::write_attribute(file, "input_checksums", restart.input_checksums);
+  hdf5::write_attribute(file, "stages", restart.course.stages);
+  hdf5::write_attribute(file, "next_dt", restart.course.next_dt);
+  hdf5::write_attribute(file, "lowest", restart.course.range.lowest);
+  hdf5::write_attribute(file, "highest", restart.course.range.highest);
   if (!restart.timings) return;
   hdf5::write_attribute(file, "timed_steps", restart.timings->steps);
   for (const auto& [name, member] : timing_attributes)
@@ -117,6 +122,8 @@ RestartState read_restart(const Handle& file, Clock& clock) {
                        .outputs = hdf5::read_integer(file, "outputs"),
                        .last_output_step = hdf5::read_integer(file, "last_output_step"),
                        .initial_checksum = read_checksum(file, "initial_checksum"),
+.input_checksums = hdf5::has_attribute(file, "input_checksums") ? hdf5::read_text(file, "input_checksums") : "",
+  .course = {.stages = hdf5::read_integer(file, "stages"), .next_dt = hdf5::read_real(file, "next_dt"), .range = {hdf5::read_real(file, "lowest"), hdf5::read_real(file, "highest")}},
                        .timings = {}};
   if (hdf5::has_attribute(file, "timed_steps")) {
     Timings& timings = restart.timings.emplace();

@@ -8,6 +8,7 @@
 
 #include "core/grid.hpp"
 #include "core/precision.hpp"
+#include "core/range.hpp"
 #include "core/schedule.hpp"
 
 namespace halocline {
@@ -25,12 +26,21 @@ struct Timings {
   Index steps = 0;  ///< Those that `stepping` covers.
 };
 
+/// What the time scheme remembers of the steps so far.
+struct Course {
+  Index stages = 0;
+  double next_dt = 0;
+  Range range;  ///< Of the field and the walls, wherever they were looked at.
+};
+
 /// What a run needs, beside the field and the case, to continue.
 struct RestartState {
   double dt = 0;
   Index outputs = 0;  ///< Written so far, and so the number of the next snapshot.
   Index last_output_step = -1;
-  std::uint64_t initial_checksum = 0;  ///< Stands for the contents of an input file.
+  std::uint64_t initial_checksum = 0;  ///< Stands for the contents of its input file.
+  std::string input_checksums;  ///< Likewise for the files of the medium.
+  Course course;
   std::optional<Timings> timings;      ///< Left out of snapshots, whose bytes must not depend on the machine.
 };
 

@@ -16,7 +16,7 @@ using Json = nlohmann::ordered_json;
 constexpr int summary_format_version = 1;
 
 std::string_view name_of(StopReason reason) {
-  constexpr std::array names{"end", "signal", "wall_time", "non_finite"};
+  constexpr std::array names{"end", "steady", "signal", "wall_time", "non_finite"};
   return names.at(static_cast<std::size_t>(reason));
 }
 
@@ -49,7 +49,7 @@ Json describe_timings(const Timings& timings) {
 }  // namespace
 
 std::string_view status_of(StopReason reason) {
-  if (reason == StopReason::end) return "done";
+  if (is_done(reason)) return "done";
   return reason == StopReason::non_finite ? "diverged" : "interrupted";
 }
 
@@ -64,7 +64,7 @@ void write_summary(const std::filesystem::path& path, const Case& setup, const P
                {"status", status_of(outcome.reason)},
                {"stop_reason", name_of(outcome.reason)},
                {"steps", outcome.clock.step},
-               {"stages", outcome.clock.step},
+               {"stages", outcome.stages},{"scheme", name_of(setup.scheme)},
                {"time", outcome.clock.time},
                {"dt", outcome.dt},
                {"cells", per_axis(setup.grid.cells, setup.grid)},
@@ -77,6 +77,7 @@ void write_summary(const std::filesystem::path& path, const Case& setup, const P
                {"fused_steps", outcome.fused_steps},
                {"checksum", outcome.checksum ? Json(format_checksum(*outcome.checksum)) : Json()},
                {"initial_checksum", format_checksum(outcome.initial_checksum)}};
+  if (!outcome.input_checksums.empty()) summary["input_checksums"] = outcome.input_checksums;
   if (outcome.errors) summary["error"] = {{"l2", outcome.errors->l2}, {"max", outcome.errors->max}};
   summary["seconds"] = describe_timings(outcome.timings);
   summary["timed_steps"] = outcome.timings.steps;
@@ -91,11 +92,11 @@ std::optional<PastSummary> read_past_summary(const std::filesystem::path& path) 
   try {
     const Json summary = Json::parse(read_file(path));
     const Json& seconds = summary.at("seconds");
-    return PastSummary{.done = summary.at("status") == "done",
+    return PastSummary{.done = summary.at("status") == "done", .steady = summary.at("stop_reason") == "steady",
                        .clock = {.step = summary.at("steps"), .time = summary.at("time")},
                        .initial_checksum = std::strtoull(
                            summary.at("initial_checksum").get<std::string>().c_str(), nullptr, 16),
-                       .timings = {.setup = seconds.at("setup"),
+.input_checksums = summary.value("input_checksums", ""), .timings = {.setup = seconds.at("setup"),
                                    .stepping = seconds.at("stepping"),
                                    .halo_wait = seconds.at("halo_wait"),
                                    .output = seconds.at("output"),

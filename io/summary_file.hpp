@@ -11,7 +11,9 @@
 
 namespace halocline {
 
-enum class StopReason { end, signal, wall_time, non_finite };
+enum class StopReason { end, steady, signal, wall_time, non_finite };
+
+constexpr bool is_done(StopReason reason) { return reason == StopReason::end || reason == StopReason::steady; }
 
 /// "done", "interrupted" or "diverged".
 std::string_view status_of(StopReason reason);
@@ -20,9 +22,11 @@ std::string_view status_of(StopReason reason);
 struct Outcome {
   StopReason reason = StopReason::end;
   Clock clock;
+  Index stages = 0;
   double dt = 0;
   std::optional<std::uint64_t> checksum;  ///< A field that is not finite has none.
   std::uint64_t initial_checksum = 0;
+  std::string input_checksums;
   std::optional<ErrorNorms> errors;
   Timings timings;
   Index3 blocks{};
@@ -37,8 +41,10 @@ void write_summary(const std::filesystem::path& path, const Case& setup, const P
 /// What a later start needs from a summary.
 struct PastSummary {
   bool done = false;
+  bool steady = false;
   Clock clock;
   std::uint64_t initial_checksum = 0;
+  std::string input_checksums;
   Timings timings;
 };
 

@@ -3,12 +3,16 @@ add_library(halocline_kernels STATIC
   cpu/check_kernels.cpp
   cpu/cpu_backend.cpp
   cpu/host_loops.cpp
+  cpu/instruction_set.cpp
+  cpu/row_kernel.cpp
+  cpu/tile_sweeper.cpp
+  pass.cpp
   slab_transfer.cpp)
 target_link_libraries(halocline_kernels PUBLIC halocline_core OpenMP::OpenMP_CXX)
 
 if(HALOCLINE_HAS_CUDA)
   target_sources(halocline_kernels PRIVATE
-    cuda/advance.cu
+    cuda/advance.cpp
     cuda/box_kernels.cu
     cuda/checks/check_kernels.cpp
     cuda/checks/cublas.cpp
@@ -17,7 +21,10 @@ if(HALOCLINE_HAS_CUDA)
     cuda/courier.cpp
     cuda/cuda_backend.cpp
     cuda/gpu.cpp
-    cuda/runtime.cpp)
+    cuda/runtime.cpp
+    cuda/strips.cu
+    cuda/tiles.cu
+    cuda/volumes.cu)
   # The static runtime looks for the driver only when it is used, so the program starts without one.
   target_link_libraries(halocline_kernels PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
   target_compile_definitions(halocline_kernels PRIVATE HALOCLINE_CUDA_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")

@@ -6,6 +6,7 @@
 #include "kernels/checks/check_kernels.hpp"
 #include "kernels/memory.hpp"
 #include "kernels/pass.hpp"
+#include "kernels/physics/combination.hpp"
 #include "kernels/physics/reductions.hpp"
 
 namespace halocline {
@@ -65,11 +66,15 @@ class Backend {
 
   virtual void advance(const Pass& pass) = 0;
 
+  /// Sets the cells of `box` in `target`, which may be one of the other two, to a formula of theirs.
+  virtual void combine(const FieldView& target, const Combination& formula, const FieldView& first,
+                       const FieldView& second, const Box& box) = 0;
+
   /// The number of steps, up to those of `pass`, at which such passes run fastest. May write its target.
   virtual int fastest_depth(const Pass& pass) = 0;
 
-  /// How thick the regions along a block's faces should be, for a pass over them to waste no work.
-  virtual Index rim_width(int steps) const = 0;
+  /// How thick the regions along a block's faces should be, for such a pass over them to waste no work.
+  virtual Index3 rim_widths(const Pass& pass) const = 0;
 
   /// `cells` is the size of the whole grid, from which the checksum takes a cell's global index.
   virtual Survey survey(const FieldView& field, const Box& box, const Index3& cells) = 0;

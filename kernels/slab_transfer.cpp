@@ -16,10 +16,15 @@ void SlabTransfer::upload(const FieldView& field, const Visitor& produce) {
 }
 
 void SlabTransfer::download(const FieldView& field, const Visitor& consume) {
-  visit_scratch([&](const FieldView& slab) {
-    copy_now({.from = field, .to = slab, .box = slab.box});
+  download(field, {slabs_.front().lower, slabs_.back().upper}, consume);
+}
+
+void SlabTransfer::download(const FieldView& field, const Box& part, const Visitor& consume) {
+  for (const Box& box : cut_into_slabs(part, slabs_.front().volume())) {
+    const FieldView slab = FieldView::packed(staging_.get(), box, precision_);
+    copy_now({.from = field, .to = slab, .box = box});
     consume(slab);
-  });
+  }
 }
 
 void SlabTransfer::visit_scratch(const Visitor& visit) {

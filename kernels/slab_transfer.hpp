@@ -26,6 +26,9 @@ class SlabTransfer {
   /// Shows `consume` each slab of `field`, packed in host memory.
   void download(const FieldView& field, const Visitor& consume);
 
+  /// The same for a part of the block.
+  void download(const FieldView& field, const Box& part, const Visitor& consume);
+
   /// Shows `visit` each slab as scratch space.
   void visit_scratch(const Visitor& visit);
 

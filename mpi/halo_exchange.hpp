@@ -9,7 +9,7 @@
 
 namespace halocline {
 
-/// Fills a field's ghost cells from the neighbouring ranks, in one round:
+/// Fills some fields' ghost cells from the neighbouring ranks, in one round:
 ///
 ///     pack -> download -> MPI -> upload -> unpack
 ///
@@ -19,17 +19,17 @@ namespace halocline {
 class HaloExchange {
  public:
   HaloExchange(Backend& backend, const Communicator& communicator, const std::vector<HaloLink>& links,
-               Precision precision, HaloRoute route);
+               Precision precision, HaloRoute route, int most_fields = 1);
 
-  /// The bytes that a rank sends in one exchange. It receives as many.
+  /// The bytes that a rank sends in one exchange of one field. It receives as many.
   static double bytes(const std::vector<HaloLink>& links, Precision precision);
 
   bool empty() const { return messages_.empty(); }
 
   /// Collective. Work queued between these two calls runs while the messages travel. It may read the
-  /// field's own cells, but must not use its ghost cells or write to it.
-  void begin(const FieldView& field);
-  void finish(const FieldView& field);
+  /// fields' own cells, but must not use their ghost cells or write to them.
+  void begin(std::span<const FieldView> fields);
+  void finish(std::span<const FieldView> fields);
 
   /// The time that the back end has spent idle in `finish`, in all.
   double seconds_waited() { return courier_->seconds_waited(); }
@@ -38,7 +38,7 @@ class HaloExchange {
   struct Message {
     HaloLink link;
     std::size_t offset = 0;  ///< In each of the four buffers.
-    std::size_t bytes = 0;
+    std::size_t field_bytes = 0;
   };
 
   /// One direction's packed messages. Without staging, MPI uses the device buffer.
@@ -51,9 +51,10 @@ class HaloExchange {
     }
   };
 
-  static std::vector<Message> lay_out(const std::vector<HaloLink>& links, Precision precision);
-  Buffers allocate(HaloRoute route);
-  FieldView packed(const Buffers& buffers, const Message& message, const Box& box) const;
+  static std::vector<Message> lay_out(const std::vector<HaloLink>& links, Precision precision, int fields);
+  Buffers allocate(HaloRoute route, int fields);
+  void copy_boxes(std::span<const FieldView> fields, bool packing);
+  int count_of(const Message& message) const { return static_cast<int>(message.link.send.volume()) * fields_; }
   void start_downloads();
   void post_receives();
   bool send_next();
@@ -70,6 +71,7 @@ class HaloExchange {
   std::vector<MPI_Request> sends_;
   std::vector<MPI_Request> receives_;
   std::vector<int> arrived_;
+  int fields_ = 1;  ///< In the exchange that is under way.
   std::size_t sent_count_ = 0;
   std::size_t received_count_ = 0;
 };

@@ -7,7 +7,7 @@ namespace halocline {
 namespace {
 
 double stepping_rate(const Timer& timer, TrialBlock& block) {
-  const double seconds = timer.seconds_per_call([&] { block.advance(); });
+  const double seconds = timer.seconds_per_call([&] { block.rehearse(); });
   return static_cast<double>(block.stepper().owned().volume() * block.stepper().depth()) / seconds;
 }
 

@@ -33,8 +33,20 @@ void DistributedField::fill(const SlabTransfer::Visitor& produce) {
   communicator_.together([&] { transfer_.upload(stepper_.field(), produce); });
 }
 
-Survey DistributedField::survey() {
-  return communicator_.merge(backend_.survey(stepper_.field(), stepper_.owned(), grid_.cells));
+Survey DistributedField::survey(const FieldView& field) {
+  return communicator_.merge(backend_.survey(field, stepper_.owned(), grid_.cells));
+}
+
+double DistributedField::total(const FieldView& field) {
+  const Survey extremes = survey(field);
+  if (!extremes.finite()) return std::nan("");
+  return communicator_.merge(backend_.sum(field, stepper_.owned(), extremes.magnitude())).mean(1);
+}
+
+HostField DistributedField::download(const Box& box) {
+  HostField values(box);
+  transfer_.download(stepper_.field(), box, [&](const FieldView& slab) { cpu::copy({slab, values.view(), slab.box}); });
+  return values;
 }
 
 double DistributedField::mean(const Survey& survey) {

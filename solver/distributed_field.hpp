@@ -5,6 +5,7 @@
 #include "io/history_file.hpp"
 #include "io/snapshot_header.hpp"
 #include "kernels/slab_transfer.hpp"
+#include "problem/host_field.hpp"
 #include "solver/stepper.hpp"
 
 namespace halocline {
@@ -19,7 +20,16 @@ class DistributedField {
   /// Has `produce` write each slab of each block. A failure on any rank is a SharedError.
   void fill(const SlabTransfer::Visitor& produce);
 
-  Survey survey();
+  Survey survey() { return survey(stepper_.field()); }
+
+  /// Of any field with the stepper's layout.
+  Survey survey(const FieldView& field);
+
+  /// The sum over such a field's cells, or NaN if one is not finite.
+  double total(const FieldView& field);
+
+  /// A part of this rank's block. This alone is not collective.
+  HostField download(const Box& box);
 
   /// The survey must be of the present, finite field.
   double mean(const Survey& survey);

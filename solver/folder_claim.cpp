@@ -15,8 +15,9 @@ bool same_file(const fs::path& first, const fs::path& second) {
 }
 
 bool is_input(const fs::path& file, const Case& setup, ExistingRun policy) {
-  const auto* dataset = std::get_if<DatasetReference>(&setup.initial);
-  if (dataset != nullptr && same_file(file, dataset->file)) return true;
+  for (const FieldInput* input : setup.inputs()) {
+    if (input->dataset() != nullptr && same_file(file, input->dataset()->file)) return true;
+  }
   if (!same_file(file, setup.file)) return false;
   // A run may be resumed from the copy of the case that it wrote.
   return policy != ExistingRun::resume || read_file(file, written_case_header.size()) != written_case_header;

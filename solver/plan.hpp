@@ -1,26 +1,28 @@
 #pragma once
 
-#include "core/case.hpp"
 #include "core/halo_layout.hpp"
-#include "solver/equation.hpp"
+#include "problem/equation.hpp"
+#include "problem/medium_survey.hpp"
 
 namespace halocline {
 
-/// What follows from a case and a rank count by arithmetic alone.
+/// The steps that follow from a case.
 struct Plan {
-  DiffusionEquation equation;
-  Schedule schedule;
-  Schedule::Forecast forecast;
-  HaloLayout layout;
+  MediumSurvey survey;
+  Schedule schedule;            ///< Under error control, its step is the first.
+  Schedule::Forecast forecast;  ///< Under error control, only what the case itself fixes is to be trusted.
 };
 
-/// Throws InputError if the step is unstable or the ranks do not fit.
-Plan make_plan(const Case& setup, int ranks);
+/// Throws InputError if the step is unstable, or the run too long.
+Plan make_plan(const Case& setup, const MediumSurvey& survey);
+
+/// As above, surveying the whole grid here.
+Plan make_plan(const Case& setup);
 
 /// Throws InputError if the ranks do not fit.
 HaloLayout make_layout(const Case& setup, int ranks);
 
 /// The case's step, or the automatic one. Throws InputError.
-double choose_step(const Case& setup);
+double choose_step(const Case& setup, const MediumSurvey& survey);
 
 }  // namespace halocline

@@ -10,10 +10,9 @@
 namespace halocline {
 
 /// Collective. Refuses a grid whose blocks do not fit the cards, or the nodes, that their ranks share.
-void require_memory(const Communicator& communicator, const Placement& placement, const Case& setup,
-                    const Plan& plan);
+void require_memory(const Communicator& communicator, const Placement& placement, const Case& setup, const HaloLayout& layout);
 
-/// A warning if the field's longest waves change by so little in a step that rounding may freeze them.
-std::optional<std::string> stagnation_warning(const Case& setup, const Plan& plan, const Survey& initial);
+/// What may spoil a valid case: a step so small that rounding freezes the field, or a flow with divergence.
+std::vector<std::string> warnings_about(const Case& setup, const Plan& plan, const std::optional<Survey>& initial);
 
 }  // namespace halocline

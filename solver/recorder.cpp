@@ -2,55 +2,68 @@
 
 #include "core/stopwatch.hpp"
 #include "kernels/gpu.hpp"
+#include "solver/balance.hpp"
+#include "solver/probes.hpp"
 
 namespace halocline {
 
-Recorder::Recorder(const Communicator& communicator, const Case& setup, DistributedField& field,
-                   const Clock& clock, const RestartState& state)
-    : communicator_(communicator),
-      setup_(setup),
-      field_(field),
-      folder_(setup.output.directory),
-      state_(state),
-      series_(folder_.series(), setup.grid, setup.compute.precision) {
+Recorder::Recorder(Block& block, const Clock& clock, RestartState state)
+    : block_(block),
+      communicator_(block.communicator),
+      setup_(block.setup),
+      folder_(setup_.output.directory),
+      state_(std::move(state)),
+      series_(folder_.series(), setup_.grid, setup_.compute.precision) {
   state_.timings.reset();
   communicator_.on_root([&] {
     folder_.remove_unfinished_files();
     std::filesystem::remove(folder_.summary());
     write_whole_file(folder_.case_file(), setup_.text);
     rewind_snapshots();
-    history_.emplace(folder_.history(), setup_.exact.has_value(),
+    std::vector<std::string> columns = balance_columns(setup_);
+    for (const Probe& probe : setup_.output.probes) columns.push_back(probe.name);
+    history_.emplace(folder_.history(), setup_.exact.has_value(), columns,
                      state_.outputs > 0 ? std::optional(clock.step) : std::nullopt);
   });
 }
 
-void Recorder::output(const Clock& clock, const Survey& survey, bool last) {
-  const ProfilerRange range("output");
-  const HistoryRow row{.clock = clock,
-                       .min = survey.min(),
-                       .max = survey.max(),
-                       .mean = field_.mean(survey),
-                       .errors = errors(clock)};
-  communicator_.on_root([&] { history_.value().append(row); });
+void Recorder::add_row(const Clock& clock, const Survey& survey) {
+  const ProfilerRange range("history");
+  HistoryRow row{.clock = clock,
+                 .min = survey.min(),
+                 .max = survey.max(),
+                 .mean = block_.field.mean(survey),
+                 .errors = errors(clock),
+                 .further = measure_balance(block_, clock.time)};
+  std::ranges::copy(read_probes(block_, clock.time), std::back_inserter(row.further));
+  communicator_.on_root([&] {
+    if (!history_.value().has_row(clock.step)) history_.value().append(row);
+  });
   last_row_ = row;
+}
+
+void Recorder::add_snapshot(const Clock& clock, const Survey& survey, const std::optional<Course>& course) {
+  if (state_.last_output_step == clock.step) return;
   const std::filesystem::path path = folder_.snapshot(state_.outputs++);
   state_.last_output_step = clock.step;
   if (!setup_.output.snapshots) return;
 
-  if (last) flush();
-  write_field(path, {.clock = clock,
-                     .checksum = survey.checksum(),
-                     .case_text = setup_.text,
-                     .restart = last ? std::optional(state_) : std::nullopt});
+  SnapshotHeader header{.clock = clock, .checksum = survey.checksum(), .case_text = setup_.text, .restart = {}};
+  if (course) {
+    flush();
+    header.restart.emplace(state_).course = *course;
+  }
+  write_field(path, header);
   communicator_.on_root([&] {
     series_.add(path, clock.time);
     series_.write_if_grown();
   });
 }
 
-void Recorder::checkpoint(const Clock& clock, const Survey& survey, const Timings& timings) {
+void Recorder::checkpoint(const Clock& clock, const Survey& survey, const Course& course, const Timings& timings) {
   flush();
   RestartState state = state_;
+  state.course = course;
   state.timings = timings;
   write_field(folder_.checkpoint(clock.step),
               {.clock = clock, .checksum = survey.checksum(), .case_text = setup_.text, .restart = state});
@@ -60,7 +73,7 @@ void Recorder::checkpoint(const Clock& clock, const Survey& survey, const Timing
 std::optional<ErrorNorms> Recorder::errors(const Clock& clock) {
   if (!setup_.exact) return {};
   if (last_row_ && last_row_->clock == clock) return last_row_->errors;
-  return field_.errors_against(*setup_.exact, clock.time);
+  return block_.field.errors_against(*setup_.exact, clock.time);
 }
 
 void Recorder::flush() {
@@ -86,7 +99,7 @@ void Recorder::rewind_snapshots() {
 
 void Recorder::write_field(const std::filesystem::path& path, const SnapshotHeader& header) {
   const Stopwatch stopwatch;
-  field_.write(path, header);
+  block_.field.write(path, header);
   longest_write_ = std::max(longest_write_, stopwatch.seconds());
 }
 

@@ -4,7 +4,7 @@
 
 #include "io/run_folder.hpp"
 #include "io/series_file.hpp"
-#include "solver/distributed_field.hpp"
+#include "solver/block.hpp"
 
 namespace halocline {
 
@@ -15,16 +15,16 @@ namespace halocline {
 class Recorder {
  public:
   /// Brings the folder to the state that `state` describes, dropping what came after `clock`.
-  Recorder(const Communicator& communicator, const Case& setup, DistributedField& field, const Clock& clock,
-           const RestartState& state);
+  Recorder(Block& block, const Clock& clock, RestartState state);
 
-  bool has_output(Index step) const { return state_.last_output_step == step; }
   double longest_write() const { return longest_write_; }
 
-  /// Adds a history row and a snapshot. The last snapshot of a run also serves as a checkpoint.
-  void output(const Clock& clock, const Survey& survey, bool last);
+  /// These two do nothing for a step that has its row, or its snapshot, from before a resume. The last
+  /// snapshot of a run is given the course, and also serves as a checkpoint.
+  void add_row(const Clock& clock, const Survey& survey);
+  void add_snapshot(const Clock& clock, const Survey& survey, const std::optional<Course>& course);
 
-  void checkpoint(const Clock& clock, const Survey& survey, const Timings& timings);
+  void checkpoint(const Clock& clock, const Survey& survey, const Course& course, const Timings& timings);
 
   /// The errors against the exact solution, if the case has one. The field must be finite.
   std::optional<ErrorNorms> errors(const Clock& clock);
@@ -37,9 +37,9 @@ class Recorder {
   void write_field(const std::filesystem::path& path, const SnapshotHeader& header);
   void remove_old_checkpoints() const;
 
+  Block& block_;
   const Communicator& communicator_;
   const Case& setup_;
-  DistributedField& field_;
   RunFolder folder_;
   RestartState state_;
   SeriesFile series_;

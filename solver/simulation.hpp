@@ -2,6 +2,7 @@
 
 #include "core/stopwatch.hpp"
 #include "io/progress.hpp"
+#include "solver/integrator.hpp"
 #include "solver/pacer.hpp"
 #include "solver/recorder.hpp"
 #include "solver/starting_point.hpp"
@@ -13,12 +14,8 @@ class Simulation {
  public:
   /// What a simulation works with. All of it must outlive the simulation.
   struct Parts {
-    const Communicator& communicator;
-    const Case& setup;
+    Block& block;
     const Plan& plan;
-    Backend& backend;
-    Stepper& stepper;
-    DistributedField& field;
     Console& console;
     const Stopwatch& since_launch;
   };
@@ -26,7 +23,7 @@ class Simulation {
   /// Collective. The field must hold the state at `start`.
   Simulation(const Parts& parts, const StartingPoint& start, std::optional<double> wall_time);
 
-  /// Collective. Loads the kernels, connects the ranks and raises the device's clocks, as part of the set-up.
+  /// Collective. Counts as set-up.
   void warm_up();
 
   /// Collective. Runs to the end, or until it must stop.
@@ -34,15 +31,18 @@ class Simulation {
 
  private:
   StopReason loop();
-  void advance(const Leg& leg);
-  bool output();
+  Leg advance();
+  std::optional<StopReason> test_field();
+  bool output(bool snapshot, bool row, bool last);
   bool checkpoint();
   Timings timings();
 
-  Parts parts_;
-  const Schedule& schedule_;
+  Block& block_;
+  const Plan& plan_;
+  const Stopwatch& since_launch_;
   Clock clock_;
-  std::uint64_t initial_checksum_;
+  RestartState start_state_;
+  Integrator integrator_;
   Recorder recorder_;
   Pacer pacer_;
   Progress progress_;

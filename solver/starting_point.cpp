@@ -7,7 +7,6 @@
 #include "io/dataset_reader.hpp"
 #include "io/run_folder.hpp"
 #include "io/summary_file.hpp"
-#include "solver/initial_field.hpp"
 #include "solver/same_problem.hpp"
 
 namespace halocline {
@@ -17,20 +16,20 @@ namespace fs = std::filesystem;
 
 class Resumption {
  public:
-  Resumption(const Communicator& communicator, const Case& setup, const Plan& plan, DistributedField& field,
+  Resumption(Block& block, const Plan& plan,
              const StartingPoint& fresh, Console& console)
-      : communicator_(communicator),
-        setup_(setup),
+      : block_(block), communicator_(block.communicator),
+        setup_(block.setup),
         plan_(plan),
-        field_(field),
+        field_(block.field),
         fresh_(fresh),
         console_(console),
-        folder_(setup.output.directory),
-        summary_(communicator.together([&] { return read_past_summary(folder_.summary()); })) {}
+        folder_(setup_.output.directory),
+        summary_(communicator_.together([&] { return read_past_summary(folder_.summary()); })) {}
 
   StartingPoint find_start() {
     communicator_.on_root([&] { check_against_folder(); });
-    if (summary_ && summary_->done && plan_.schedule.finished(summary_->clock)) {
+    if (summary_ && summary_->done && (plan_.schedule.finished(summary_->clock) || communicator_.together([&] { return is_steady_enough(); }))) {
       return {.clock = summary_->clock, .state = {}, .already_done = true};
     }
     communicator_.on_root([&] { list_candidates(); });
@@ -44,11 +43,18 @@ class Resumption {
  private:
   void check_against_folder() const {
     if (fs::exists(folder_.case_file())) {
-      EarlierRun earlier{.case_text = read_file(folder_.case_file()), .dt = {}, .initial_checksum = {}};
+      EarlierRun earlier{parse_earlier_case(setup_, read_file(folder_.case_file()))};
       if (summary_) earlier.initial_checksum = summary_->initial_checksum;
-      require_same_problem(setup_, fresh_.state.initial_checksum, earlier);
+      if (summary_) earlier.input_checksums = summary_->input_checksums;
+      require_same_problem(setup_, plan_.survey, fresh_.state, earlier);
     }
     if (summary_ && summary_->done) require_end_not_passed(summary_->clock);
+  }
+
+  /// Whether the run stopped at a steady state, under a test no looser than the present one.
+  bool is_steady_enough() const {
+    return summary_->steady && setup_.until_steady && fs::exists(folder_.case_file()) &&
+           parse_earlier_case(setup_, read_file(folder_.case_file())).until_steady <= setup_.until_steady;
   }
 
   void require_end_not_passed(const Clock& clock) const {
@@ -104,15 +110,14 @@ class Resumption {
     }
     if (communicator_.is_root() && !folder_.run_files().empty())
       console_.say("No checkpoint to resume from; starting at the beginning.");
-    return field_replaced ? start_afresh(communicator_, setup_, plan_, field_) : fresh_;
+    return field_replaced ? start_afresh(block_, plan_) : fresh_;
   }
 
   SnapshotHeader read_matching_header(const fs::path& file) const {
     SnapshotHeader header = read_snapshot_header(file);
     const RestartState& state = header.restart.value();
-    require_same_problem(
-        setup_, fresh_.state.initial_checksum,
-        {.case_text = header.case_text, .dt = state.dt, .initial_checksum = state.initial_checksum});
+    require_same_problem(setup_, plan_.survey, fresh_.state,
+        {parse_earlier_case(setup_, header.case_text), state.dt, state.initial_checksum, state.input_checksums});
     require_end_not_passed(header.clock);
     return header;
   }
@@ -135,6 +140,7 @@ class Resumption {
     return false;
   }
 
+  Block& block_;
   const Communicator& communicator_;
   const Case& setup_;
   const Plan& plan_;
@@ -149,19 +155,19 @@ class Resumption {
 
 }  // namespace
 
-StartingPoint start_afresh(const Communicator& communicator, const Case& setup, const Plan& plan,
-                           DistributedField& field) {
-  const InitialField initial = communicator.together([&] { return InitialField(setup); });
-  field.fill([&](const FieldView& slab) { initial.fill(slab); });
+StartingPoint start_afresh(Block& block, const Plan& plan) {
+  const Case& setup = block.setup;
+  const FieldSampler initial = block.communicator.together([&] { return FieldSampler(setup, setup.initial); });
+  block.field.fill([&](const FieldView& slab) { initial.fill(slab); });
   StartingPoint start;
-  start.state.dt = plan.schedule.dt();
-  start.state.initial_checksum = field.survey().checksum();
+  start.state.dt = start.state.course.next_dt = plan.schedule.dt();
+  start.state.initial_checksum = block.field.survey().checksum();
+  start.state.input_checksums = format_input_checksums(setup, plan.survey);
   return start;
 }
 
-StartingPoint resume(const Communicator& communicator, const Case& setup, const Plan& plan,
-                     DistributedField& field, const StartingPoint& fresh, Console& console) {
-  return Resumption(communicator, setup, plan, field, fresh, console).find_start();
+StartingPoint resume(Block& block, const Plan& plan, const StartingPoint& fresh, Console& console) {
+  return Resumption(block, plan, fresh, console).find_start();
 }
 
 }  // namespace halocline

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/console.hpp"
-#include "solver/distributed_field.hpp"
+#include "solver/block.hpp"
 #include "solver/plan.hpp"
 
 namespace halocline {
@@ -14,12 +14,10 @@ struct StartingPoint {
 };
 
 /// Collective. Loads the initial field, and returns the start of a new run.
-StartingPoint start_afresh(const Communicator& communicator, const Case& setup, const Plan& plan,
-                           DistributedField& field);
+StartingPoint start_afresh(Block& block, const Plan& plan);
 
 /// Collective. Loads the newest good checkpoint in the case's folder over the initial field, which
 /// `fresh` describes. Damaged files are set aside with a warning; with no good one, the run starts afresh.
-StartingPoint resume(const Communicator& communicator, const Case& setup, const Plan& plan,
-                     DistributedField& field, const StartingPoint& fresh, Console& console);
+StartingPoint resume(Block& block, const Plan& plan, const StartingPoint& fresh, Console& console);
 
 }  // namespace halocline

@@ -2,55 +2,73 @@
 
 #include <vector>
 
-#include "core/case.hpp"
-#include "core/halo_layout.hpp"
 #include "kernels/field.hpp"
 #include "mpi/halo_exchange.hpp"
+#include "solver/block_shape.hpp"
+#include "solver/schemes.hpp"
 
 namespace halocline {
 
-/// The parts of a pass, which can be timed apart.
-struct PassParts {
+/// The parts of a round, which can be timed apart.
+struct RoundParts {
   bool exchange = true;
   bool interior = true;
   bool rim = true;
 };
 
-/// Holds a rank's field, and turns "advance n steps" into halo exchanges and fused passes.
+/// Holds a rank's fields, and turns "advance n stages" into rounds of one halo exchange and one fused pass.
 class Stepper {
  public:
-  /// Collective. With `fused_steps: auto`, the back end times a few passes to choose the depth.
-  Stepper(Backend& backend, const Communicator& communicator, const HaloLayout& layout,
+  /// Collective. With `fused_steps: auto`, the back end may time a few passes to choose the depth.
+  Stepper(Backend& backend, const Communicator& communicator, const HaloLayout& layout, const Equation& equation,
           const ComputeSettings& settings);
 
-  /// The deepest pass that the settings and the narrowest block allow.
-  static int depth_limit(const HaloLayout& layout, const ComputeSettings& settings);
+  /// The current values. Like the spare fields, which hold nothing between steps, it moves with each round.
+  const FieldView& field() const { return current_.values; }
+  const FieldView& spare() const { return next_.values; }
+  const FieldView& second_spare() const { return next_.increments; }  ///< Only for rkl2.
 
-  /// The device memory that a rank's stepper takes.
-  static double device_bytes(const HaloLayout& layout, const ComputeSettings& settings, int rank);
-
-  /// The current state. The view is valid until the next `advance`.
-  const FieldView& field() const { return current_.view(); }
   const Box& owned() const { return owned_; }
+
+  /// The stages in a full round.
   int depth() const { return depth_; }
 
-  /// Collective. May return before the back end has finished.
-  void advance(Index steps, const DiffusionNumbers& numbers);
+  /// Its coefficients must be filled, and its walls set, before the first stage.
+  const RightHandSide& terms() const { return terms_; }
+  void set_walls(const WallViews& walls) { terms_.walls = walls; }
 
-  /// Collective. Does the work of a pass, or some of it, and leaves the state as it is.
-  void rehearse(int steps, const DiffusionNumbers& numbers, const PassParts& parts = {});
+  // These are collective, and may return before the back end has finished.
+
+  /// The last stage must end a step.
+  void advance(Index stages, const StageAt& stage_at);
+
+  /// Does the work of one round, or some of it, and leaves the values as they are.
+  void rehearse(int stages, const StageAt& stage_at, const RoundParts& parts = {});
+
+  /// Takes one stage from `source`, which has the layout of the field, into `target`.
+  void evaluate(const FieldView& source, const Stage& stage, const State& target);
 
   double seconds_waited_for_halos() { return exchange_.seconds_waited(); }
 
  private:
-  int choose_depth(const Communicator& communicator, int limit, bool automatic);
+  FieldView allocate(const Communicator& communicator, bool wanted, bool uniform = false);
+  RightHandSide allocate_terms(const Communicator& communicator, const Equation& equation);
+  int choose_depth(const Communicator& communicator, const ComputeSettings& settings);
   Box choose_interior(const HaloLayout& layout) const;
-  Pass pass_over(std::span<const Box> regions, int steps, const DiffusionNumbers& numbers) const;
+  void prepare_round(Index first, int stages, const StageAt& stage_at);
+  void take_round(const Pass& whole, const RoundParts& parts);
+  void advance_regions(const Pass& pass);
 
   Backend& backend_;
+  Precision precision_;
+  BlockShape shape_;
   Box owned_;
-  Field current_;
-  Field next_;
+  std::vector<Field> storage_;
+  State current_;
+  State next_;
+  std::array<FieldView, 3> between_passes_;  ///< Values after even and odd stages, and increments.
+  RightHandSide terms_;
+  std::vector<Stage> stages_;
   int depth_;
   HaloExchange exchange_;
   Box interior_;          ///< Advanced while the halos travel. May be empty.

@@ -31,17 +31,22 @@ double median_seconds(const Timer& timer, const Work& work) {
   return median({timer.seconds_per_call(work), timer.seconds_per_call(work), timer.seconds_per_call(work)});
 }
 
+/// The messages of one round. Those of rkl2 hold two fields, as do halos of twice the depth.
+std::vector<HaloLink> round_links(const HaloLayout& layout, const Equation& equation, int stages) {
+  return layout.links(0, stages * equation.kind.radius() * (equation.scheme == Scheme::rkl2 ? 2 : 1));
+}
+
 /// Everything but the MPI time between two ranks.
-BlockCost cost_alone(Backend& backend, const Communicator& alone, const HaloLayout& layout,
-                     const ComputeSettings& settings) {
+BlockCost cost_alone(Backend& backend, const Communicator& alone, const HaloLayout& layout, const Case& setup) {
   const Timer timer(backend, alone, seconds_per_timing);
-  TrialBlock block(backend, alone, layout, settings);
+  const Equation equation = Equation::of(setup);
+  TrialBlock block(backend, alone, layout, setup.compute, equation);
   const int depth = block.stepper().depth();
-  const auto time = [&](const PassParts& parts) {
+  const auto time = [&](const RoundParts& parts) {
     return median_seconds(timer, [&] { block.rehearse(parts); }) / depth;
   };
-  const std::vector<HaloLink> links = layout.links(0, depth);
-  BareExchange messages(alone, links, settings.precision, 0);
+  const std::vector<HaloLink> links = round_links(layout, equation, depth);
+  BareExchange messages(alone, links, setup.compute.precision, 0);
   const double mpi_self = median_seconds(timer, [&] { messages.run(); }) / depth;
   return {.cells = static_cast<double>(block.stepper().owned().volume()),
           .face_cells = static_cast<double>(layout.face_cells()),
@@ -50,7 +55,7 @@ BlockCost cost_alone(Backend& backend, const Communicator& alone, const HaloLayo
           .staging = std::max(time({.interior = false, .rim = false}) - mpi_self, 0.0),
           .mpi_self = mpi_self,
           .exchanges = 1.0 / depth,
-          .bytes = HaloExchange::bytes(links, settings.precision) / depth};
+          .bytes = HaloExchange::bytes(links, setup.compute.precision) / depth};
 }
 
 }  // namespace
@@ -63,9 +68,9 @@ Calibration calibrate(Backend& backend, const Communicator& pair, const Study& s
   for (const Index3& cells :
        block_ladder(setup.grid, static_cast<double>(setup.grid.cell_count()) / first_ranks)) {
     const HaloLayout layout(Decomposition(cells, {1, 1, 1}), true);
-    BlockCost cost = pair.is_root() ? cost_alone(backend, alone, layout, setup.compute) : BlockCost{};
+    BlockCost cost = pair.is_root() ? cost_alone(backend, alone, layout, setup) : BlockCost{};
     const auto depth = static_cast<int>(std::lround(1 / pair.max(cost.exchanges)));
-    BareExchange messages(pair, layout.links(0, depth), setup.compute.precision, 1 - pair.rank());
+    BareExchange messages(pair, round_links(layout, Equation::of(setup), depth), setup.compute.precision, 1 - pair.rank());
     cost.mpi_pair = median_seconds(Timer(backend, pair, seconds_per_timing), [&] { messages.run(); }) / depth;
     calibration.blocks.push_back(cost);
   }

@@ -8,7 +8,7 @@
 
 namespace halocline {
 
-/// What one block costs, with halos on all sides. Times are seconds for each step.
+/// What one block costs, with halos on all sides. Times are seconds for each step, or stage of one.
 struct BlockCost {
   double cells = 0;
   double face_cells = 0;  ///< In a halo one cell deep.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "solver/plan.hpp"
+#include "core/decomposition.hpp"
 
 namespace halocline {
 namespace {
@@ -21,6 +21,14 @@ Index3 arrange_blocks(const Grid& grid, int ranks) {
   return Decomposition::squarest(room, ranks);
 }
 
+/// The overrides for a grid of `cells` with the spacing of `grid`.
+std::vector<std::string> resize_overrides(const Grid& grid, const Index3& cells) {
+  std::array size = grid.size;
+  for (int axis = 0; axis < axis_count; ++axis)
+    size[axis] *= static_cast<double>(cells[axis]) / static_cast<double>(grid.cells[axis]);
+  return {list_override("grid.cells", cells, grid), list_override("grid.size", size, grid)};
+}
+
 }  // namespace
 
 std::vector<std::string> study_overrides() { return {"output.snapshots=false", "checkpoint=never"}; }
@@ -29,27 +37,19 @@ Case study_case(const Study& study, const std::vector<std::string>& overrides) {
   return parse_case(study.case_text, {.file = study.name + ".yaml", .overrides = overrides});
 }
 
-std::vector<std::string> resize_overrides(const Grid& grid, const Index3& cells) {
-  std::array size = grid.size;
-  for (int axis = 0; axis < axis_count; ++axis)
-    size[axis] *= static_cast<double>(cells[axis]) / static_cast<double>(grid.cells[axis]);
-  return {list_override("grid.cells", cells, grid), list_override("grid.size", size, grid)};
-}
-
 std::vector<std::string> point_overrides(const Case& base, StudyKind kind, int ranks) {
   if (kind == StudyKind::strong) return {};
-  if (std::holds_alternative<DatasetReference>(base.initial)) {
-    throw base.keys.error("initial",
-                          "a weak study grows the grid, which a file cannot follow; give an expression, "
-                          "such as --set 'initial=random(1)'");
+  for (const FieldInput* input : base.inputs()) {
+    if (input->dataset() != nullptr)
+      throw base.keys.error(input->key, "a weak study grows the grid, which a file cannot follow; give an expression, such as random(1)");
   }
+  if (base.controls_error()) throw base.keys.error("time.dt", "a weak study holds the steps, which error control would change; give a dt");
   const Index3 blocks = arrange_blocks(base.grid, ranks);
   Index3 cells = base.grid.cells;
   for (int axis = 0; axis < axis_count; ++axis) cells[axis] *= blocks[axis];
   std::vector<std::string> overrides = resize_overrides(base.grid, cells);
   overrides.push_back(list_override("compute.decomposition", blocks, base.grid));
-  overrides.push_back(fmt::format("time.dt={}", choose_step(base)));
-  overrides.emplace_back("exact=");
+  overrides.insert(overrides.end(), {"exact=", "time.until_steady="});
   return overrides;
 }
 

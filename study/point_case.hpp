@@ -12,12 +12,9 @@ std::vector<std::string> study_overrides();
 Case study_case(const Study& study, const std::vector<std::string>& overrides = {});
 
 /// The overrides that turn `base` into the case of one point. A strong study has none. A weak one repeats
-/// the grid once for each rank, as near to a square as the count allows, and keeps the spacing and the steps.
+/// the grid once for each rank, as near to a square as the count allows, and keeps the spacing.
 std::vector<std::string> point_overrides(const Case& base, StudyKind kind, int ranks);
 
 Case point_case(const Study& study, int ranks);
-
-/// The overrides for a grid of `cells` with the spacing of `grid`.
-std::vector<std::string> resize_overrides(const Grid& grid, const Index3& cells);
 
 }  // namespace halocline

@@ -41,7 +41,7 @@ ReportRow measured_row(const PointResults& point, const RunResult& baseline, Stu
           .gpus = first.gpus,
           .cells = first.cells,
           .steps = first.steps,
-          .repeats = static_cast<int>(seconds.size()),
+          .stages = first.stages, .repeats = static_cast<int>(seconds.size()),
           .seconds = median(seconds),
           .least_seconds = std::ranges::min(seconds),
           .most_seconds = std::ranges::max(seconds),
@@ -70,15 +70,16 @@ std::optional<ReportRow> projected_row(const Report& report, const Calibration& 
   Case setup = point_case(report.study, ranks);
   if (setup.compute.decomposition && product(*setup.compute.decomposition) != ranks)
     setup.compute.decomposition.reset();
-  if (!Decomposition::best(setup.grid.cells, ranks)) return {};
+  if (!Decomposition::best(setup.grid.cells, ranks, Equation::of(setup).kind.radius())) return {};
   const StepPrediction step = predict_step(calibration, make_layout(setup, ranks), report.network);
   ReportRow row;
   row.ranks = ranks;
   row.gpus = baseline.gpus > 0 ? ranks : 0;
   row.cells.assign(setup.grid.cells.begin(), setup.grid.cells.begin() + setup.grid.dimensions);
   row.steps = baseline.steps;
-  row.seconds = row.least_seconds = row.most_seconds = step.seconds * static_cast<double>(row.steps);
-  row.halo_seconds = step.halo_seconds * static_cast<double>(row.steps);
+  row.stages = baseline.stages;
+  row.seconds = row.least_seconds = row.most_seconds = step.seconds * static_cast<double>(row.stages);
+  row.halo_seconds = step.halo_seconds * static_cast<double>(row.stages);
   row.model_seconds = row.seconds;
   row.hardware = baseline.hardware;
   row.flags = {Flag::projected};

@@ -28,6 +28,7 @@ struct ReportRow {
   int gpus = 0;
   std::vector<Index> cells;
   Index steps = 0;
+  Index stages = 0;
   int repeats = 0;
   double seconds = 0;  ///< The median.
   double least_seconds = 0;

@@ -38,7 +38,7 @@ std::optional<RunResult> read_run(const RunFolder& run, const std::string& expec
                      .gpus = summary.at("gpus"),
                      .cells = summary.at("cells"),
                      .steps = summary.at("steps"),
-                     .seconds = summary.at("seconds").at("stepping"),
+                     .stages = summary.at("stages"), .seconds = summary.at("seconds").at("stepping"),
                      .halo_seconds = summary.at("seconds").at("halo_wait"),
                      .shares_cores = summary.at("hardware").at("ranks_share_cores"),
                      .checksum = summary.at("checksum"),

@@ -15,6 +15,7 @@ struct RunResult {
   int gpus = 0;
   std::vector<Index> cells;
   Index steps = 0;
+  Index stages = 0;
   double seconds = 0;
   double halo_seconds = 0;
   bool shares_cores = false;

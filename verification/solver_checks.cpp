@@ -45,9 +45,9 @@ std::vector<Real> step_alone(Workbench& bench, const std::vector<Real>& values, 
   Stepper stepper(bench.backend(), bench.alone(), HaloLayout(Decomposition(cells, {1, 1, 1}), false),
                   settings);
   upload_box(bench, values, stepper.field(), stepper.owned());
-  stepper.advance(checked_steps, TrialBlock::numbers);
+  stepper.advance(checked_steps, euler_stages(1));
   rate = bench.rate(static_cast<double>(product(cells) * stepper.depth()),
-                    [&] { stepper.rehearse(stepper.depth(), TrialBlock::numbers); });
+                    [&] { stepper.rehearse(stepper.depth(), euler_stages(1)); });
   return download_box<Real>(bench, stepper.field(), stepper.owned());
 }
 
@@ -98,7 +98,7 @@ CheckResults check_halo(Workbench& bench, const Index3& size) {
   const Index3& cells = layout.decomposition().cells();
   const int depth = layout.fitting_depth(max_fused_steps);
   const Box owned = layout.decomposition().owned(world.rank());
-  const Field field(bench.backend(), owned.grown(layout.margin(depth)), Precision::float64);
+  const Field field(bench.backend(), layout.stored(world.rank(), depth), Precision::float64);
   const FieldView& view = field.view();
   upload_box(bench, labels_of(owned, cells), view, owned);
 
@@ -106,8 +106,8 @@ CheckResults check_halo(Workbench& bench, const Index3& size) {
   if (links.empty()) return {{.variant = "no neighbours", .why_skipped = "the grid is a single cell"}};
   HaloExchange exchange(bench.backend(), world, links, view.precision, HaloRoute::host);
   const auto exchange_once = [&] {
-    exchange.begin(view);
-    exchange.finish(view);
+    exchange.begin({&view, 1});
+    exchange.finish({&view, 1});
   };
   exchange_once();
   const auto found = download_box<double>(bench, view, view.box);

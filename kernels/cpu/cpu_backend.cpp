@@ -86,10 +86,17 @@ class CpuBackend final : public Backend {
 
   void advance(const Pass& pass) override { cpu::advance(pass, instructions_); }
 
-  /// The window of the deepest pass fits any second-level cache, and redundant work stays at a few percent.
-  int fastest_depth(const Pass& pass) override { return pass.steps; }
+  void combine(const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box) override {
+    cpu::combine(target, formula, first, second, box);
+  }
 
-  Index rim_width(int steps) const override { return Index{8} * steps; }
+  /// The window of the deepest pass fits any second-level cache, and redundant work stays at a few percent.
+  int fastest_depth(const Pass& pass) override { return pass.depth(); }
+
+  Index3 rim_widths(const Pass& pass) const override {
+    const Index across = Index{pass.terms.kind.dimensions == 2 ? 8 : 4} * pass.depth();
+    return {std::max<Index>(across, 64), across, across};
+  }
 
   Survey survey(const FieldView& field, const Box& box, const Index3& cells) override {
     return cpu::survey(field, box, cells);

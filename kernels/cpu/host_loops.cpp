@@ -26,9 +26,9 @@ Reduction reduce(const FieldView& field, const Box& box, const Index3& cells, co
 
 template <class Real>
 void sample_tile(const Expression& expression, const Grid& grid, double time, const FieldView& target,
-                 const Box& tile) {
+                 const Stagger& stagger, const Box& tile) {
   const Index width = tile.extent(0);
-  RowEvaluator evaluator(expression, grid, time, tile.lower[0], width);
+  RowEvaluator evaluator(expression, grid, time, tile.lower[0], width, stagger);
   for (Index row = 0; row < tile.rows(); ++row) {
     const Index3 start = tile.row_start(row);
     const Operand values = evaluator.row(start[1], start[2]);
@@ -40,9 +40,21 @@ void sample_tile(const Expression& expression, const Grid& grid, double time, co
 }  // namespace
 
 void copy(const BoxCopy& copy) {
-  with_real_type(copy.from.precision, [&]<class Real>(Real) {
-    for_each_row(copy.box, [&](const Index3& start) {
-      std::copy_n(copy.from.at<Real>(start), copy.box.extent(0), copy.to.at<Real>(start));
+  with_real_type(copy.from.precision, [&]<class From>(From) {
+    with_real_type(copy.to.precision, [&]<class To>(To) {
+      for_each_row(copy.box, [&](const Index3& start) {
+        const From* values = copy.from.at<From>(start);
+        std::transform(values, values + copy.box.extent(0), copy.to.at<To>(start), [](From value) { return static_cast<To>(value); });
+      });
+    });
+  });
+}
+
+void combine(const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box) {
+  with_real_type(target.precision, [&]<class Real>(Real) {
+    for_each_row(box, [&](const Index3& start) {
+      const Real* values = first.at<Real>(start);
+      std::transform(values, values + box.extent(0), second.at<Real>(start), target.at<Real>(start), formula);
     });
   });
 }
@@ -57,12 +69,12 @@ FixedPointSum sum(const FieldView& field, const Box& box, double bound) {
                         [&]<class Real>(Real) { return reduce<Real>(field, box, {}, FixedPointSum(bound)); });
 }
 
-void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target) {
+void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target, const Stagger& stagger) {
   // Narrow enough for an expression's rows to stay in cache, and tall enough to spread the cost of columns.
-  const std::vector<Box> tiles = cut_into_tiles(target.box, {512, 256, 1});
+  const std::vector<Box> tiles = cut_into_tiles(target.box, {512, 256, target.box.extent(1) < 64 ? 16 : 1});
   with_real_type(target.precision, [&]<class Real>(Real) {
 #pragma omp parallel for schedule(dynamic) if (tiles.size() > 1)
-    for (const Box& tile : tiles) sample_tile<Real>(expression, grid, time, target, tile);
+    for (const Box& tile : tiles) sample_tile<Real>(expression, grid, time, target, stagger, tile);
   });
 }
 

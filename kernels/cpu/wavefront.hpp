@@ -1,4 +1,4 @@
-// The CPU's fused kernel.
+// The CPU's fused kernel for the five-point stencil, away from walls.
 //
 // A thread streams up one tile through a window of rows that stays in its cache. Each batch of rows
 // that enters is taken through all the time levels at once. Levels share the window by working in
@@ -24,9 +24,9 @@ class Wavefront {
 
   /// Advances one tile of a pass. Inlined, so that it takes on the instruction set of its caller.
   template <class Stencil>
-  [[gnu::always_inline]] void advance(const Pass& pass, const Box& tile, Stencil stencil) {
+  [[gnu::always_inline]] void run(const Pass& pass, const Box& tile, Stencil stencil) {
     for (Index r = 0; r < window_rows; ++r) window_[r] = &storage_[r * row_stride + first_column];
-    const Index steps = pass.steps;
+    const Index steps = pass.depth();
     const Index width = round_up(tile.extent(0), line);
     for (Index y = tile.lower[1] - steps; y < tile.upper[1] + steps; y += batch_rows) {
       std::rotate(window_.begin(), window_.begin() + batch_rows, window_.end());
@@ -54,13 +54,13 @@ class Wavefront {
   }
 
   void load_batch(const Pass& pass, const Box& tile, Index first_y) const {
-    const Box& stored = pass.source.box;
-    const Index first_x = wrap(tile.lower[0] - pass.steps - stored.lower[0], stored.extent(0));
+    const Box& stored = pass.stored();
+    const Index first_x = wrap(tile.lower[0] - pass.depth() - stored.lower[0], stored.extent(0));
     for (Index r = 0; r < batch_rows; ++r) {
       const Index y = wrap(first_y + r - stored.lower[1], stored.extent(1));
-      const Real* values = static_cast<const Real*>(pass.source.data) + y * pass.source.pitch;
-      Real* destination = row(0, r) - pass.steps;
-      for (Index x = first_x, missing = tile.extent(0) + 2 * Index{pass.steps}; missing > 0; x = 0) {
+      const Real* values = static_cast<const Real*>(pass.source.values.data) + y * pass.source.values.pitch;
+      Real* destination = row(0, r) - pass.depth();
+      for (Index x = first_x, missing = tile.extent(0) + 2 * Index{pass.depth()}; missing > 0; x = 0) {
         const Index run = std::min(missing, stored.extent(0) - x);
         destination = std::copy_n(values + x, run, destination);
         missing -= run;
@@ -71,7 +71,7 @@ class Wavefront {
   void store_batch(const Pass& pass, const Box& tile, Index first_y) const {
     const Index last_y = std::min(first_y + batch_rows, tile.upper[1]);
     for (Index y = std::max(first_y, tile.lower[1]); y < last_y; ++y) {
-      std::copy_n(row(pass.steps, y - first_y), tile.extent(0), pass.target.at<Real>({tile.lower[0], y, 0}));
+      std::copy_n(row(pass.depth(), y - first_y), tile.extent(0), pass.target.values.at<Real>({tile.lower[0], y, 0}));
     }
   }
 
@@ -79,13 +79,13 @@ class Wavefront {
   [[gnu::always_inline]] static void prefetch(const Pass& pass, const Box& tile, Index y, Index level) {
     constexpr Index share = max_tile_width / max_fused_steps;
     const Index count = std::min(share, tile.extent(0) - level * share);
-    if (count <= 0 || y - pass.steps < tile.lower[1] || y + 2 * batch_rows > tile.upper[1]) return;
-    const Real* source = pass.source.at<Real>({tile.lower[0] + level * share, y + batch_rows, 0});
-    const Real* target = pass.target.at<Real>({tile.lower[0] + level * share, y - pass.steps, 0});
+    if (count <= 0 || y - pass.depth() < tile.lower[1] || y + 2 * batch_rows > tile.upper[1]) return;
+    const Real* source = pass.source.values.at<Real>({tile.lower[0] + level * share, y + batch_rows, 0});
+    const Real* target = pass.target.values.at<Real>({tile.lower[0] + level * share, y - pass.depth(), 0});
     for (Index r = 0; r < batch_rows; ++r) {
       for (Index x = 0; x < count; x += line) {
-        __builtin_prefetch(source + r * pass.source.pitch + x, 0, 2);
-        __builtin_prefetch(target + r * pass.target.pitch + x, 0, 2);
+        __builtin_prefetch(source + r * pass.source.values.pitch + x, 0, 2);
+        __builtin_prefetch(target + r * pass.target.values.pitch + x, 0, 2);
       }
     }
   }

@@ -1,4 +1,4 @@
-// Kernels that visit each cell of a box once: copies and reductions.
+// Kernels that visit each cell of a box once: copies, combinations and reductions.
 #include "core/grid.hpp"
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/launcher.cuh"
@@ -59,6 +59,13 @@ __global__ void __launch_bounds__(block_threads) copy_boxes(const __grid_constan
   copy.sweep.visit_cells([&](const Index3& cell) { *copy.to.at<Real>(cell) = *copy.from.at<Real>(cell); });
 }
 
+template <class Real>
+__global__ void __launch_bounds__(block_threads)
+    combine_box(FieldView target, Combination formula, FieldView first, FieldView second, Sweep sweep) {
+  join_chain();
+  sweep.visit_cells([&](const Index3& cell) { *target.at<Real>(cell) = formula(*first.at<Real>(cell), *second.at<Real>(cell)); });
+}
+
 template <class Real, class Reduction>
 __global__ void __launch_bounds__(block_threads)
     reduce_box(FieldView field, Sweep sweep, Index3 cells, Reduction partial, Reduction* block_results) {
@@ -106,6 +113,13 @@ void copy(const Queue& queue, std::span<const BoxCopy> copies) {
     });
     copies = copies.subspan(blocks.y);
   }
+}
+
+void combine(const Queue& queue, const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box) {
+  const Sweep sweep = Sweep::of(box);
+  with_real_type(target.precision, [&](auto real) {
+    Launcher<combine_box<decltype(real)>>::on(queue).launch(queue, sweep.blocks(), block_threads, 0, target, formula, first, second, sweep);
+  });
 }
 
 Survey survey(const Queue& queue, void* scratch, const FieldView& field, const Box& box,

@@ -33,24 +33,28 @@ class CudaBackend final : public Backend {
 
   void advance(const Pass& pass) override { cuda::advance(queue_, pass); }
 
+  void combine(const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box) override {
+    cuda::combine(queue_, target, formula, first, second, box);
+  }
+
   /// Deep passes win where memory or launches bind. On a card with slow arithmetic their redundant work
   /// can cost more than they save, so the depth is halved for as long as that is clearly faster.
   int fastest_depth(const Pass& pass) override {
     const Box sample = cut_into_tiles(pass.regions.front(), {trial_size, trial_size, 1}).front();
-    Pass trial = pass;
-    trial.regions = {&sample, 1};
-    int best = pass.steps;
+    Pass trial = pass.over({&sample, 1});
+    int best = pass.depth();
     double best_seconds = seconds_per_step(trial);
-    for (trial.steps /= 2; trial.steps > 0; trial.steps /= 2) {
+    while (best > 1) {
+      trial.stages = pass.stages.first(best / 2);
       const double seconds = seconds_per_step(trial);
       if (seconds > 0.95 * best_seconds) break;
-      best = trial.steps;
+      best = trial.depth();
       best_seconds = seconds;
     }
     return best;
   }
 
-  Index rim_width(int steps) const override { return tile_core_size(steps); }
+  Index3 rim_widths(const Pass& pass) const override { return cuda::rim_widths(pass); }
 
   Survey survey(const FieldView& field, const Box& box, const Index3& cells) override {
     return cuda::survey(queue_, scratch_.get(), field, box, cells);
@@ -75,7 +79,7 @@ class CudaBackend final : public Backend {
       wait();
       least = std::min(least, stopwatch.seconds());
     }
-    return least / pass.steps;
+    return least / pass.depth();
   }
 
   Queue queue_;

@@ -8,9 +8,9 @@ namespace halocline::cuda {
 
 void advance(const Queue& queue, const Pass& pass);
 
-/// The side of the largest square that one tile of a pass stores.
-Index tile_core_size(int steps);
+Index3 rim_widths(const Pass& pass);
 
+void combine(const Queue& queue, const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box);
 void copy(const Queue& queue, std::span<const BoxCopy> copies);
 
 /// The staging memory that a reduction needs for its blocks' results.

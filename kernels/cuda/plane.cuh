@@ -1,17 +1,11 @@
-// What the two fused kernels share: 2D coordinates, 16-byte accesses, and a row held by a warp.
+// What the fused kernels share: 2D coordinates, 16-byte accesses, and a row held by a warp.
 #pragma once
 
+#include "kernels/cuda/chunk.cuh"
 #include "kernels/cuda/launcher.cuh"
 #include "kernels/field_view.hpp"
 
 namespace halocline::cuda {
-
-/// The values that one 16-byte access moves.
-template <class Real>
-struct alignas(16) Chunk {
-  static constexpr int size = 16 / sizeof(Real);
-  Real values[size];
-};
 
 /// A box in a plane's own 32-bit coordinates, in which the first stored cell is (0, 0).
 struct Rectangle {
@@ -27,6 +21,7 @@ struct Rectangle {
 
   /// Strips and tiles start at or before the left edge, on a column that begins a chunk in any precision.
   constexpr int aligned_left() const { return left - left % 4; }
+  constexpr int count_across(int width) const { return static_cast<int>(divide_up(right - aligned_left(), width)); }
 
   __device__ Rectangle clip(const Rectangle& other) const {
     return {max(left, other.left), min(right, other.right), max(bottom, other.bottom), min(top, other.top)};
@@ -105,21 +100,5 @@ struct LaneRow {
     return chunks[i / Chunk<Real>::size].values[i % Chunk<Real>::size];
   }
 };
-
-/// Advances a warp's row by one step. The row's first and last cells lack a neighbour and go stale.
-template <class Row, class Stencil>
-__device__ __forceinline__ Row advance_row(const Stencil& stencil, const Row& south, const Row& centre,
-                                           const Row& north) {
-  constexpr int last = Row::size - 1;
-  const auto west = __shfl_up_sync(whole_warp, centre[last], 1);
-  const auto east = __shfl_down_sync(whole_warp, centre[0], 1);
-  Row result;
-#pragma unroll
-  for (int i = 0; i <= last; ++i) {
-    result[i] = stencil(centre[i], i == 0 ? west : centre[i - 1], i == last ? east : centre[i + 1], south[i],
-                        north[i]);
-  }
-  return result;
-}
 
 }  // namespace halocline::cuda

@@ -1,4 +1,4 @@
-// The fused kernel for large boxes.
+// The fused kernel for the five-point stencil on large boxes, away from walls.
 //
 // A block streams up one band of a vertical strip. Its warps form a pipeline: each holds two rows of
 // each of its time levels in registers, and hands finished rows to the next warp through shared
@@ -156,6 +156,22 @@ class StripStorer {
   Rectangle band_;
   int column_, row_;
 };
+
+/// Advances a warp's row by one step. The row's first and last cells lack a neighbour and go stale.
+template <class Row, class Stencil>
+__device__ __forceinline__ Row advance_row(const Stencil& stencil, const Row& south, const Row& centre,
+                                           const Row& north) {
+  constexpr int last = Row::size - 1;
+  const auto west = __shfl_up_sync(whole_warp, centre[last], 1);
+  const auto east = __shfl_down_sync(whole_warp, centre[0], 1);
+  Row result;
+#pragma unroll
+  for (int i = 0; i <= last; ++i) {
+    result[i] = stencil(centre[i], i == 0 ? west : centre[i - 1], i == last ? east : centre[i + 1], south[i],
+                        north[i]);
+  }
+  return result;
+}
 
 /// One warp of the pipeline. A row that goes in pushes out the row `levels` below it, `levels` steps on.
 template <class Shape>

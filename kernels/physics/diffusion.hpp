@@ -6,6 +6,7 @@
 
 #include "core/box.hpp"
 #include "kernels/physics/host_device.hpp"
+#include "kernels/physics/neighbourhood.hpp"
 
 namespace halocline {
 
@@ -24,6 +25,8 @@ using DiffusionNumbers = std::array<double, axis_count>;
 /// 1 / (2 + 2 ratio) and ratio <= 1, so the increment is below half an ulp and rounds away.
 template <class Real, int MajorAxis>
 struct DiffusionStencil {
+  static constexpr UpdateKind kind{};
+
   Real rate;
   Real ratio;
   Real centre_weight;
@@ -33,6 +36,11 @@ struct DiffusionStencil {
     const Real major = MajorAxis == 0 ? west + east : south + north;
     const Real minor = MajorAxis == 0 ? south + north : west + east;
     return fma(rate, fma(ratio, minor, fma(centre_weight, centre, major)), centre);
+  }
+
+  /// The step's length is part of `rate`.
+  HALOCLINE_HOST_DEVICE Real operator()(const Neighbourhood<Real, 1>& cell, const StageOf<Real>& /*stage*/, Real& /*increment*/) const {
+    return (*this)(cell.lines[0][1], cell.lines[0][0], cell.lines[0][2], cell.lines[1][0], cell.lines[1][2]);
   }
 };
 

@@ -1,21 +1,12 @@
 #pragma once
 
 #include "core/box.hpp"
+#include "kernels/cuda/chunk.cuh"
 #include "kernels/cuda/launcher.cuh"
 
 namespace halocline::cuda {
 
 inline constexpr int element_threads = 256;
-
-/// The values that one 16-byte load or store moves.
-template <class Value>
-struct alignas(16) Packet {
-  static constexpr int size = 16 / sizeof(Value);
-  Value values[size];
-
-  __device__ static Packet load(const Value* address) { return *reinterpret_cast<const Packet*>(address); }
-  __device__ void store(Value* address) const { *reinterpret_cast<Packet*>(address) = *this; }
-};
 
 __device__ inline Index thread_number() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }
 

@@ -10,7 +10,7 @@ namespace halocline::cuda {
 
 template <class Real>
 struct ProductTile {
-  using Lane = Packet<Real>;
+  using Lane = Chunk<Real>;
   static constexpr int side = 128;
   static constexpr int threads = 256;
   static constexpr int own = 8;
@@ -22,8 +22,8 @@ struct ProductTile {
     Real right[depth][side];
   };
 
-  /// A thread's rows, or columns, come in packets spread evenly over the tile, so that a warp reads
-  /// neighbouring packets of shared memory.
+  /// A thread's rows, or columns, come in chunks spread evenly over the tile, so that a warp reads
+  /// neighbouring chunks of shared memory.
   __device__ static int place(int thread, int index) {
     return index / Lane::size * (side / own * Lane::size) + thread * Lane::size + index % Lane::size;
   }
@@ -34,7 +34,7 @@ struct ProductTile {
 template <class Real>
 class SliceLoader {
   using Tile = ProductTile<Real>;
-  using Lane = Packet<Real>;
+  using Lane = Chunk<Real>;
   static constexpr int left_lanes = Tile::depth / Lane::size;
   static constexpr int right_lanes = Tile::side / Lane::size;
 
@@ -96,7 +96,7 @@ class SliceLoader {
 template <class Real, class Tile = ProductTile<Real>>
 __device__ __forceinline__ void multiply_slice(const typename Tile::Slice& slice, int x, int y,
                                                Real (&totals)[Tile::own][Tile::own]) {
-  using Lane = Packet<Real>;
+  using Lane = Chunk<Real>;
 #pragma unroll
   for (int k = 0; k < Tile::depth; ++k) {
     Lane left[Tile::own / Lane::size];

@@ -9,7 +9,7 @@ struct ChunkSum {
   VectorSum job;
 
   __device__ void operator()(Index chunk) const {
-    using Pair = Packet<double>;
+    using Pair = Chunk<double>;
     constexpr int pairs = VectorSum::chunk / Pair::size;
     const Index first = chunk * VectorSum::chunk;
     if (first + VectorSum::chunk > job.count) {
@@ -55,15 +55,15 @@ struct RowDistance {
   Job job;
 
   __device__ void operator()(Index thread) const {
-    constexpr int size = Packet<Value>::size;
+    constexpr int size = Chunk<Value>::size;
     const Value* point = job.points.row(thread / warp_size);
     const auto lane = static_cast<int>(thread % warp_size);
     const Index packed = job.points.columns / size * size;
     typename Job::Sum total = 0;
 #pragma unroll 4
     for (Index k = lane * size; k < packed; k += warp_size * size) {
-      const auto own = Packet<Value>::load(point + k);
-      const auto query = Packet<Value>::load(job.query + k);
+      const auto own = Chunk<Value>::load(point + k);
+      const auto query = Chunk<Value>::load(job.query + k);
       for (int i = 0; i < size; ++i) total += Job::square_of_difference(own.values[i], query.values[i]);
     }
     if (const Index k = packed + lane; k < job.points.columns)

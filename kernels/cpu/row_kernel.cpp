@@ -1,0 +1,67 @@
+#include "kernels/cpu/row_kernel.hpp"
+
+namespace halocline::cpu {
+namespace {
+
+template <class Real, class Update>
+struct RowLoop {
+  static constexpr UpdateKind kind = Update::kind;
+  using Cell = Neighbourhood<Real, kind.radius()>;
+
+  Update formula;
+
+  [[gnu::always_inline]] void run(const RowJob<Real>& given) const {
+    // Copies, which no store can change.
+    const RowJob<Real> job = given;
+    const Update update = formula;
+#pragma GCC ivdep
+    for (int x = 0; x < job.count; ++x) {
+      Real increment = kind.staged ? job.increments[x] : 0;
+      job.new_values[x] = update(gather(job, x), job.stage, increment);
+      if constexpr (kind.staged) job.new_increments[x] = increment;
+    }
+  }
+
+  [[gnu::always_inline]] static Cell gather(const RowJob<Real>& job, int x) {
+    Cell cell{};
+#pragma GCC unroll 3
+    for (int axis = 0; axis < kind.dimensions; ++axis) {
+#pragma GCC unroll 5
+      for (int i = 0; i <= 2 * kind.radius(); ++i)
+        cell.lines[axis][i] = job.lines[i == kind.radius() ? 0 : axis][i][x];
+      if constexpr (kind.flows) {
+        cell.faces[axis][0].lower_wall = job.on_wall[axis][0][x] != 0;
+        cell.faces[axis][1].upper_wall = job.on_wall[axis][1][x] != 0;
+      }
+    }
+#pragma GCC unroll 9
+    for (int index = 0; index < coefficient::count; ++index) {
+      if (kind.uses(index)) cell.own[index] = job.own[index][x];
+      if (kind.uses(index) && index < coefficient::face_count) cell.upper[index] = job.upper[index][x];
+    }
+    return cell;
+  }
+};
+
+}  // namespace
+
+template <class Real>
+RowKernel<Real> make_row_kernel(const Pass& pass, InstructionSet instructions) {
+  RowKernel<Real> kernel;
+  const auto choose = [&]<class Update>(const Update& update) {
+    kernel = [instructions, loop = RowLoop<Real, Update>{update}](const RowJob<Real>& job) {
+      run_with(instructions, loop, job);
+    };
+  };
+  if (pass.terms.kind.dimensions == 2) {
+    with_update<Real, 2>(pass, choose);
+  } else {
+    with_update<Real, 3>(pass, choose);
+  }
+  return kernel;
+}
+
+template RowKernel<float> make_row_kernel(const Pass&, InstructionSet);
+template RowKernel<double> make_row_kernel(const Pass&, InstructionSet);
+
+}  // namespace halocline::cpu

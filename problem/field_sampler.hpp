@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "core/case.hpp"
+#include "io/dataset_reader.hpp"
+#include "problem/host_field.hpp"
+
+namespace halocline {
+
+/// "x = 0.25, y = 1".
+std::string describe_position(const Grid& grid, const Index3& cell, const Stagger& stagger = {});
+
+/// Has `produce` write packed views within the grid, and puts them together into any box. Beyond the grid a
+/// cell takes its periodic image, or the nearest cell inside the walls. Walls have faces of their own.
+HostField sample_with_images(const Grid& grid, const Box& box, const Stagger& stagger,
+                             const std::function<void(const FieldView&)>& produce);
+
+/// Produces any part of one of a case's fields on the host. Every fault, a value that is not finite
+/// included, is an InputError about the field's key.
+class FieldSampler {
+ public:
+  FieldSampler(const Case& setup, const FieldInput& input);
+
+  /// Fills a packed view within the grid, at cell centres.
+  void fill(const FieldView& slab) const { fill(slab, {}); }
+
+  /// Any box. An expression is evaluated where it is asked for. A file holds cell centres, which are averaged
+  /// to faces, and extrapolated to walls.
+  HostField sample(const Box& box, const Stagger& stagger = {}) const;
+
+  /// The corners of cells in 2D, from the grid's first to its last. These are never periodic images.
+  HostField sample_corners(const Box& box) const;
+
+  /// The error "`problem` at x = ..., y = ...; `rule`".
+  InputError error_at(const Index3& cell, const std::string& problem, const std::string& rule) const;
+
+ private:
+  void fill(const FieldView& slab, const Stagger& stagger) const;
+  HostField sample_on(const Grid& grid, const Box& box, const Stagger& stagger) const;
+  HostField average_to_faces(const Grid& grid, const Box& box, Stagger stagger, int axis) const;
+
+  const Case& setup_;
+  const FieldInput& input_;
+  std::optional<DatasetReader> reader_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,150 @@
+#include "problem/medium_survey.hpp"
+
+#include "problem/wall_patch.hpp"
+
+namespace halocline {
+namespace {
+
+/// How far along the negative real axis a scheme is stable.
+constexpr double euler_reach = 2;
+constexpr double rk3_reach = 2.5;
+
+class PieceSurveyor {
+ public:
+  PieceSurveyor(const Case& setup, const Medium& medium, const Box& box)
+      : setup_(setup),
+        box_(box),
+        coefficients_(medium.coefficients({box.lower, {box.upper[0] + 1, box.upper[1] + 1, box.upper[2] + setup.grid.dimensions - 2}})),
+        conductivity_(medium.conductivity(box)),
+        heat_capacity_(medium.heat_capacity(box)),
+        patches_(wall_patches(setup, medium, box)) {
+    for (const WallPatch& patch : patches_) closures_.push_back(patch.closures(0));
+  }
+
+  MediumSurvey survey() const {
+    MediumSurvey total;
+#pragma omp parallel for schedule(static) if (box_.volume() >= cpu::least_threaded_cells)
+    for (Index row = 0; row < box_.rows(); ++row) {
+      MediumSurvey part;
+      for (Index3 cell = box_.row_start(row); cell[0] < box_.upper[0]; ++cell[0]) add_cell(cell, part);
+#pragma omp critical
+      total.merge(part);
+    }
+    for (const WallPatch& patch : patches_) total.wall_values.merge(patch.values(0));
+    return total;
+  }
+
+ private:
+  /// The weight of the closure at one of a cell's faces, or nothing if that is no wall.
+  std::optional<double> wall_weight(const Index3& cell, int axis, int side) const {
+    if (!setup_.grid.walled[axis] || cell[axis] != side * (setup_.grid.cells[axis] - 1)) return {};
+    const auto patch = std::ranges::find_if(patches_, [&](const WallPatch& one) { return one.wall().axis == axis && one.wall().side == side; });
+    if (patch->weights_change()) return WallClosure<double>::value_weight;
+    return closures_[patch - patches_.begin()][patch->index_of(cell)].weight;
+  }
+
+  /// A cell's sums over its faces.
+  struct Faces {
+    double diagonal = 0;
+    double gershgorin = 0;
+    double advection = 0;
+    double outflow = 0;
+    double divergence = 0;
+    double deformation = 0;
+    double speed = 0;
+  };
+
+  void add_axis(const Index3& cell, int axis, Faces& faces) const {
+    const std::array weights{wall_weight(cell, axis, 0), wall_weight(cell, axis, 1)};
+    double net_outflow = 0;
+    for (int side = 0; side < 2; ++side) {
+      const Index3 face = shifted(cell, axis, side);
+      const double conductance = coefficients_[coefficient::conductance(axis)][face];
+      const double outward = (2 * side - 1) * coefficients_[coefficient::flow(axis)][face];
+      faces.diagonal += conductance * weights[side].value_or(1);
+      faces.gershgorin += conductance * weights[side].value_or(2);
+      // The limiter can raise what leaves by the whole difference behind it, which a wall's ghost widens.
+      faces.advection += outward > 0 ? outward * std::max(weights[1 - side].value_or(1), 1.0) : -outward;
+      faces.outflow += std::max(outward, 0.0);
+      faces.speed = std::max(faces.speed, std::abs(outward) * setup_.grid.spacing(axis));
+      net_outflow += outward;
+    }
+    faces.divergence += net_outflow;
+    faces.deformation += std::abs(net_outflow);
+  }
+
+  void add_cell(const Index3& cell, MediumSurvey& survey) const {
+    Faces faces;
+    for (int axis = 0; axis < setup_.grid.dimensions; ++axis) add_axis(cell, axis, faces);
+    const double per_capacity = coefficients_[coefficient::inverse_capacity][cell];
+    const double decay = coefficients_[coefficient::decay][cell];
+    const double radius = per_capacity * faces.gershgorin + std::abs(decay);
+    const double reach = setup_.scheme == Scheme::rk3 ? rk3_reach : euler_reach;
+    MediumSurvey own;
+    own.fastest = {per_capacity * faces.diagonal, per_capacity * faces.advection, std::abs(decay), cell};
+    own.spectral_radius = radius;
+    own.stability_rate = radius / reach + per_capacity * faces.outflow;
+    if (conductivity_[cell] > 0) own.conductivity.add(conductivity_[cell]);
+    own.heat_capacity.add(heat_capacity_[cell]);
+    own.decay.add(decay);
+    own.speed = per_capacity * faces.speed;
+    own.divergence = per_capacity * std::abs(faces.divergence);
+    own.deformation = per_capacity * faces.deformation;
+    // A rate that overflowed must not be lost to a comparison.
+    if (std::isnan(own.fastest.total())) own.fastest.diffusion = own.stability_rate = std::numeric_limits<double>::infinity();
+    survey.merge(own);
+  }
+
+  const Case& setup_;
+  Box box_;
+  Medium::Coefficients coefficients_;
+  HostField conductivity_;
+  HostField heat_capacity_;
+  std::vector<WallPatch> patches_;
+  std::vector<WallPatch::Closures> closures_;
+};
+
+/// Where every input is a constant, the cells along the walls and one of the rest stand for all.
+std::vector<Box> telling_cells(const Case& setup, const Box& box) {
+  if (!setup.physics.is_uniform()) return {box};
+  Index3 margin{};
+  std::ranges::copy(setup.grid.walled, margin.begin());
+  const Box inner = box.intersection(setup.grid.box().shrunk(margin));
+  std::vector<Box> boxes = subtract(box, inner);
+  if (!inner.empty()) boxes.push_back(Box::of_cell(inner.lower));
+  return boxes;
+}
+
+std::uint64_t checksum_of(const Case& setup, const FieldInput& input, const Box& box) {
+  const FieldSampler sampler(setup, input);
+  Survey survey;
+  for (const Box& slab : cut_into_slabs(box, 1 << 20)) survey.merge(cpu::survey(sampler.sample(slab).view(), slab, setup.grid.cells));
+  return survey.checksum();
+}
+
+}  // namespace
+
+void MediumSurvey::merge(const MediumSurvey& other) {
+  const double lead = other.fastest.total() - fastest.total();
+  if (lead > 0 || (lead == 0 && other.fastest.cell < fastest.cell)) fastest = other.fastest;
+  for (const auto largest : {&MediumSurvey::spectral_radius, &MediumSurvey::stability_rate, &MediumSurvey::speed,
+                             &MediumSurvey::divergence, &MediumSurvey::deformation}) {
+    this->*largest = std::max(this->*largest, other.*largest);
+  }
+  for (const auto range : {&MediumSurvey::conductivity, &MediumSurvey::heat_capacity, &MediumSurvey::decay, &MediumSurvey::wall_values})
+    (this->*range).merge(other.*range);
+  for (std::size_t input = 0; input < checksums.size(); ++input) checksums[input] += other.checksums[input];
+}
+
+MediumSurvey survey_medium(const Case& setup, const Box& box) {
+  const Medium medium(setup);
+  MediumSurvey survey;
+  for (const Box& part : telling_cells(setup, box)) {
+    for (const Box& piece : medium.pieces_of(part)) survey.merge(PieceSurveyor(setup, medium, piece).survey());
+  }
+  for (std::size_t number = 0; const FieldInput* input : setup.physics.inputs())
+    survey.checksums[number++] = input->dataset() != nullptr ? checksum_of(setup, *input, box) : 0;
+  return survey;
+}
+
+}  // namespace halocline

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "solver/block.hpp"
+#include "solver/plan.hpp"
+
+namespace halocline {
+
+/// The steps from `step` to the next at which a run is tested for a steady state. These are the same in
+/// every run, and grow rarer so that the tests cost little.
+Index steps_to_steady_test(Scheme scheme, Index step);
+bool is_steady_test_step(Scheme scheme, Index step);
+
+/// Collective. Whether the change still to come is below the case's `until_steady` times the scale of the
+/// solution, and the walls stay as they are until the end.
+bool is_steady(Block& block, const Plan& plan, const Range& range, double time);
+
+}  // namespace halocline
