@@ -61,6 +61,8 @@ void Communicator::barrier() const { check_mpi(MPI_Barrier(handle_), "waiting fo
 
 double Communicator::max(double value) const { return reduce(value, MPI_MAX); }
 
+double Communicator::sum(double value) const { return reduce(value, MPI_SUM); }
+
 void Communicator::sum_each(std::vector<double>& values) const {
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, handle_), "summing over the ranks");
 }

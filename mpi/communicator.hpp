@@ -44,6 +44,7 @@ class Communicator {
 
   void barrier() const;
   double max(double value) const;
+  double sum(double value) const;
   void sum_each(std::vector<double>& values) const;
   std::string broadcast(std::string text, int source = 0) const;
   std::vector<std::string> gather_to_all(const std::string& text) const;

@@ -9,7 +9,8 @@ namespace halocline {
 /// Doubles for the cells of a small box, on the host.
 class HostField {
  public:
-  explicit HostField(const Box& box = {}) : box_(box), values_(box.volume()) {}
+  HostField() = default;
+  explicit HostField(const Box& box) : box_(box), values_(box.volume()) {}
 
   /// The field of `value(cell)`, on all threads.
   template <class Value>

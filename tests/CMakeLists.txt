@@ -12,6 +12,7 @@ add_executable(halocline_tests
   mpi/halo_exchange_test.cpp
   mpi/placement_test.cpp
   solver/pacer_test.cpp
+  solver/physics_bits_test.cpp
   solver/same_bits_test.cpp
   support/main.cpp
   support/reference.cpp
@@ -33,6 +34,7 @@ function(add_test_group name ranks filter)
 endfunction()
 
 add_test_group(serial 1 "-*Parallel*:Gpu/*")
+add_test_group(cpu_ranks_8 8 "Cpu/ParallelPhysicsBits.*ThreeDimensions*")
 foreach(ranks 1 2 3 4 6 7)
   add_test_group(cpu_ranks_${ranks} ${ranks} "*Parallel*-Gpu/*")
 endforeach()
@@ -69,10 +71,10 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy commands outputs resume storage_faults verify)
+foreach(topic accuracy commands flow heat_transfer outputs resume storage_faults three_dimensions verify)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
-add_python_group(paraview app/test_outputs.py -k paraview)
+add_python_group(paraview app -k paraview)
 add_python_group(gpu_program . -m gpu)
 add_python_group(scaling study -m "not gpu")
 add_python_group(plot plot)

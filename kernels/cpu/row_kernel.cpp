@@ -23,12 +23,13 @@ struct RowLoop {
   }
 
   [[gnu::always_inline]] static Cell gather(const RowJob<Real>& job, int x) {
+    constexpr int radius = kind.radius();
     Cell cell{};
 #pragma GCC unroll 3
     for (int axis = 0; axis < kind.dimensions; ++axis) {
 #pragma GCC unroll 5
-      for (int i = 0; i <= 2 * kind.radius(); ++i)
-        cell.lines[axis][i] = job.lines[i == kind.radius() ? 0 : axis][i][x];
+      for (int i = 0; i <= 2 * radius; ++i)
+        cell.lines[axis][i] = job.lines[i == radius ? 0 : axis][i][x];
       if constexpr (kind.flows) {
         cell.faces[axis][0].lower_wall = job.on_wall[axis][0][x] != 0;
         cell.faces[axis][1].upper_wall = job.on_wall[axis][1][x] != 0;

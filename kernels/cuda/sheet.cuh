@@ -49,6 +49,13 @@ struct Edges {
   }
 };
 
+/// Keeps the compiler from working out what follows from a value ahead of a loop. For a rare branch, the
+/// registers that would hold it are worth more than the time.
+__device__ __forceinline__ Corner unhoisted(Corner corner) {
+  asm volatile("" : "+r"(corner.column), "+r"(corner.row));
+  return corner;
+}
+
 /// A patch with the rows around it. The outermost cells of a tile lack neighbours, and go stale.
 template <class Shape>
 class Sheet {
@@ -78,6 +85,7 @@ class Sheet {
 
   /// Writes ghosts over the cells beyond the walls, so that the arithmetic need not know of them.
   __device__ __forceinline__ void close_walls(const DevicePass<Real>& pass, const StageOf<Real>& stage, Corner corner, int plane) {
+    corner = unhoisted(corner);
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
       const int column = pass.inside_wall(0, side) - (corner.column - threadIdx.x * Row::size);

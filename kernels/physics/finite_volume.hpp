@@ -16,7 +16,7 @@ HALOCLINE_HOST_DEVICE Real limited_face_value(Real far_upwind, Real upwind, Real
   const Real sign = std::copysign(Real{1}, ahead);
   const Real behind = sign * (upwind - far_upwind);
   const Real rise = std::abs(ahead);
-  const Real smooth = std::fma(Real{2}, rise, behind) * Real{1.0 / 6};
+  const Real smooth = std::fma(Real{2}, rise, behind) * (Real{1} / 6);
   const Real lesser = behind < rise ? behind : rise;
   const Real least = smooth < lesser ? smooth : lesser;
   return std::fma(sign, least > 0 ? least : 0, upwind);

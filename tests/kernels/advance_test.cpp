@@ -11,32 +11,32 @@ namespace {
 constexpr std::array precisions{Precision::float64, Precision::float32};
 constexpr std::array<DiffusionNumbers, 2> either_axis_leading{{{0.29, 0.17, 0}, {0.05, 0.41, 0}}};
 
+struct Steps {
+  int count;
+  DiffusionNumbers numbers;
+};
+
+void take_pass(Backend& backend, const Field& source, const Field& target, const Box& region, const Steps& steps) {
+  const std::vector stages(steps.count, Stage{.gain = 1});
+  backend.advance({{.conductance = steps.numbers}, {source.view()}, {target.view()}, {&region, 1}, stages});
+}
+
 /// Checks that a pass gives the reference's bits in its regions, and writes nothing else.
-void check_pass(Backend& backend, const Index3& cells, const Box& region, Pass pass, Precision precision) {
-  SCOPED_TRACE(testing::Message() << cells[0] << " x " << cells[1] << ", " << pass.steps << " steps, "
+void check_pass(Backend& backend, const Index3& cells, const Box& region, const Steps& steps, Precision precision) {
+  SCOPED_TRACE(testing::Message() << cells[0] << " x " << cells[1] << ", " << steps.count << " steps, "
                                   << name_of(precision));
   const Box whole{{}, cells};
   const Field source(backend, whole, precision);
   const Field target(backend, whole, precision);
   Reference reference(cells, precision);
   reference.upload(backend, source.view(), whole);
-  pass.source = source.view();
-  pass.target = target.view();
-  pass.regions = {&region, 1};
-  backend.advance(pass);
-  reference.advance(pass.steps, pass.numbers);
+  take_pass(backend, source, target, region, steps);
+  reference.advance(steps.count, steps.numbers);
   EXPECT_EQ(reference.differences(backend, target.view(), region), 0);
   Index written = 0;
   visit_cells(backend, target.view(), whole,
               [&](Index, Index, double value) { written += std::isnan(value) ? 0 : 1; });
   EXPECT_EQ(written, region.volume());
-}
-
-Pass steps_of(int steps, const DiffusionNumbers& numbers) {
-  Pass pass;
-  pass.steps = steps;
-  pass.numbers = numbers;
-  return pass;
 }
 
 class Advance : public BackendTest {};
@@ -50,7 +50,7 @@ TEST_P(Advance, MatchesTheReferenceInAnyRegionAtAnyDepth) {
     const Box region{
         lower, {lower[0] + 1 + below(cells[0] - lower[0]), lower[1] + 1 + below(cells[1] - lower[1]), 1}};
     check_pass(backend(), cells, region,
-               steps_of(1 + trial % max_fused_steps, either_axis_leading[trial / 16 % 2]),
+               {1 + trial % max_fused_steps, either_axis_leading[trial / 16 % 2]},
                precisions[trial / 32 % 2]);
   }
 }
@@ -61,8 +61,8 @@ TEST_P(Advance, MatchesTheReferenceOnLargeOddGrids) {
   const Index3 cells = on_gpu() ? Index3{3001, 2503, 1} : Index3{2003, 301, 1};
   const Box whole{{}, cells};
   for (const Precision precision : precisions) {
-    check_pass(backend(), cells, whole, steps_of(max_fused_steps, either_axis_leading[0]), precision);
-    check_pass(backend(), cells, whole.shrunk({19, 7, 0}), steps_of(max_fused_steps, either_axis_leading[1]),
+    check_pass(backend(), cells, whole, {max_fused_steps, either_axis_leading[0]}, precision);
+    check_pass(backend(), cells, whole.shrunk({19, 7, 0}), {max_fused_steps, either_axis_leading[1]},
                precision);
   }
 }
@@ -79,7 +79,7 @@ TEST_P(Advance, KeepsAConstantFieldExactlyConstant) {
       const double share = trial % 2 == 0 ? uniform(generator) : std::pow(uniform(generator), 8);
       fill_cells(backend(), source.view(), box, [&](Index, Index) { return constant; });
       // At the very limit of stability, where the increment's rounding error is largest.
-      backend().advance({source.view(), target.view(), {&box, 1}, 3, {share / 2, (1 - share) / 2, 0}});
+      take_pass(backend(), source, target, box, {3, {share / 2, (1 - share) / 2, 0}});
       ASSERT_EQ(backend().survey(target.view(), box, box.upper).checksum(),
                 backend().survey(source.view(), box, box.upper).checksum());
     }
@@ -93,7 +93,7 @@ TEST(InstructionSets, AllGiveTheSameBits) {
   for (const cpu::InstructionSet instructions : cpu::available_instruction_sets()) {
     for (const Precision precision : precisions) {
       for (const DiffusionNumbers& numbers : either_axis_leading) {
-        check_pass(*make_cpu_backend(instructions), cells, {{}, cells}, steps_of(13, numbers), precision);
+        check_pass(*make_cpu_backend(instructions), cells, {{}, cells}, {13, numbers}, precision);
       }
     }
   }

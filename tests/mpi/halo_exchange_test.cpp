@@ -19,8 +19,8 @@ class ParallelExchange : public BackendTest {
     const Reference reference(decomposition.cells(), Precision::float64);
     reference.upload(backend(), field.view(), owned);
     HaloExchange exchange(backend(), world(), layout.links(world().rank(), depth), Precision::float64, route);
-    exchange.begin(field.view());
-    exchange.finish(field.view());
+    exchange.begin({&field.view(), 1});
+    exchange.finish({&field.view(), 1});
     EXPECT_EQ(reference.differences(backend(), field.view(), field.view().box), 0);
   }
 

@@ -55,9 +55,9 @@ class ParallelSameBits : public BackendTest {
   void check_run(const Decomposition& decomposition, const ComputeSettings& settings,
                  const DiffusionNumbers& numbers, Index steps, const Reference& initial,
                  const Reference& expected) {
-    Stepper stepper(backend(), world(), HaloLayout(decomposition, settings.loopback), settings);
+    Stepper stepper(backend(), world(), HaloLayout(decomposition, settings.loopback), Equation::diffusion(numbers), settings);
     initial.upload(backend(), stepper.field(), stepper.owned());
-    stepper.advance(steps, numbers);
+    stepper.advance(steps, euler_stages(1));
     EXPECT_EQ(expected.differences(backend(), stepper.field(), stepper.owned()), 0);
   }
 
@@ -97,7 +97,7 @@ TEST_P(ParallelSameBits, InTheChecksumAndTheMean) {
   const Survey expected = add_all(Survey{});
   const FixedPointSum sum = add_all(FixedPointSum(expected.magnitude()));
   for (const Decomposition& decomposition : fitting_decompositions(grid.cells)) {
-    const Stepper stepper(backend(), world(), HaloLayout(decomposition, false), {});
+    const Stepper stepper(backend(), world(), HaloLayout(decomposition, false), {}, {});
     reference.upload(backend(), stepper.field(), stepper.owned());
     DistributedField field(backend(), world(), grid, stepper);
     EXPECT_EQ(field.survey().checksum(), expected.checksum());
@@ -108,11 +108,10 @@ TEST_P(ParallelSameBits, InTheChecksumAndTheMean) {
 TEST_P(ParallelSameBits, AndTheTextbookAgreesToRoundOff) {
   const Index3 cells{101, 67, 1};
   for (const DiffusionNumbers& numbers : {DiffusionNumbers{0.3, 0.15, 0}, DiffusionNumbers{1e-4, 0.4, 0}}) {
-    Stepper stepper(backend(), world(), HaloLayout(Decomposition::best(cells, world().size()).value(), false),
-                    {});
+    Stepper stepper(backend(), world(), HaloLayout(Decomposition::best(cells, world().size()).value(), false), Equation::diffusion(numbers), {});
     Reference reference(cells, Precision::float64);
     reference.upload(backend(), stepper.field(), stepper.owned());
-    stepper.advance(200, numbers);
+    stepper.advance(200, euler_stages(1));
     reference.advance_by_textbook(200, numbers);
     EXPECT_EQ(reference.differences(backend(), stepper.field(), stepper.owned(), 1e-14), 0);
   }

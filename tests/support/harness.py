@@ -22,6 +22,8 @@ MPI_ENVIRONMENT = {
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
 
+INSULATED = {"flux": 0}
+
 SMALL_CASE = """\
 grid:
   cells: [37, 22]
@@ -97,6 +99,22 @@ class Run:
 
     def field(self, number=-1):
         return read_field(self.files("snapshot_*.h5")[number])
+
+
+def example(name, values=None, backend="cpu"):
+    """Runs one of cases/."""
+    return Run(name, values, ROOT / f"cases/{name}.yaml").go("--overwrite", values={"compute.backend": backend})
+
+
+def written(case, backend="cpu", **options):
+    """Runs a case given as a dictionary, in place of the last such."""
+    Path("written.yaml").write_text(json.dumps(case))
+    return Run("written", {"compute.backend": backend}, "written.yaml").go("--overwrite", **options)
+
+
+def order_of(errors):
+    """Of two errors, the second at half the spacing or the step."""
+    return np.log2(errors[0] / errors[1])
 
 
 def read_study(folder):
