@@ -5,9 +5,10 @@
 #include "app/descriptions.hpp"
 #include "core/text.hpp"
 #include "kernels/cpu/host_loops.hpp"
+#include "kernels/field.hpp"
 #include "problem/field_sampler.hpp"
-#include "solver/preflight.hpp"
 #include "solver/block_shape.hpp"
+#include "solver/preflight.hpp"
 #include "solver/schemes.hpp"
 
 namespace halocline {
@@ -35,13 +36,17 @@ std::string describe_limit(const Case& setup, const MediumSurvey& survey) {
   const CellRates& rates = survey.fastest;
   if (rates.total() == 0) return "nothing limits the step";
   std::vector<std::string> causes;
-  for (const auto& [name, rate] : {std::pair{"diffusion", rates.diffusion}, {"advection", rates.advection}, {"decay", rates.decay}}) {
-    if (rate > 0) causes.push_back(rate == rates.total() ? name : fmt::format("{} ({:.0f}%)", name, 100 * rate / rates.total()));
+  for (const auto& [name, rate] :
+       {std::pair{"diffusion", rates.diffusion}, {"advection", rates.advection}, {"decay", rates.decay}}) {
+    if (rate > 0)
+      causes.push_back(rate == rates.total() ? name
+                                             : fmt::format("{} ({:.0f}%)", name, 100 * rate / rates.total()));
   }
   const bool alike = setup.physics.walls.empty() && setup.physics.is_uniform();
-  return fmt::format("{}{}: {} steps create no new extrema up to dt = {:g}, and are stable up to {:g}", fmt::join(causes, " and "),
-                     alike ? "" : " at " + describe_position(setup.grid, rates.cell), setup.scheme == Scheme::rk3 ? "rk3" : "Euler",
-                     1 / rates.total(), 1 / survey.stability_rate);
+  return fmt::format(
+      "{}{}: {} steps create no new extrema up to dt = {:g}, and are stable up to {:g}",
+      fmt::join(causes, " and "), alike ? "" : " at " + describe_position(setup.grid, rates.cell),
+      setup.scheme == Scheme::rk3 ? "rk3" : "Euler", 1 / rates.total(), 1 / survey.stability_rate);
 }
 
 /// Where Euler's steps are very many, long steps are far quicker.
@@ -50,9 +55,13 @@ void suggest_long_steps(Console& console, const Case& setup, const Plan& plan) {
   constexpr double usual_long_steps = 100;
   const Clock& end = plan.forecast.end;
   if (setup.scheme != Scheme::euler || !setup.end.time || end.step < very_many_steps) return;
-  const auto stages = static_cast<double>(LongStep(end.time / usual_long_steps, plan.survey.spectral_radius).stages());
-  console.say("hint", fmt::format("try --set time.scheme=rkl2: {:g} long steps would take {:.0f} stages in all, instead of {}",
-                                  usual_long_steps, usual_long_steps * stages, count_of(end.step, "step")));
+  const auto stages =
+      static_cast<double>(LongStep(end.time / usual_long_steps, plan.survey.spectral_radius).stages());
+  console.say(
+      "hint",
+      fmt::format(
+          "try --set time.scheme=rkl2: {:g} long steps would take {:.0f} stages in all, instead of {}",
+          usual_long_steps, usual_long_steps * stages, count_of(end.step, "step")));
 }
 
 std::string describe_disk(const Case& setup, const Plan& plan) {

@@ -43,7 +43,7 @@ template <class Real>
 std::vector<Real> step_alone(Workbench& bench, const std::vector<Real>& values, const Index3& cells,
                              const ComputeSettings& settings, double& rate) {
   Stepper stepper(bench.backend(), bench.alone(), HaloLayout(Decomposition(cells, {1, 1, 1}), false),
-                  settings);
+                  Equation::diffusion(TrialBlock::numbers), settings);
   upload_box(bench, values, stepper.field(), stepper.owned());
   stepper.advance(checked_steps, euler_stages(1));
   rate = bench.rate(static_cast<double>(product(cells) * stepper.depth()),

@@ -1,7 +1,6 @@
 #include "kernels/cpu/row_kernel.hpp"
 
 namespace halocline::cpu {
-namespace {
 
 template <class Real, class Update>
 struct RowLoop {
@@ -28,8 +27,7 @@ struct RowLoop {
 #pragma GCC unroll 3
     for (int axis = 0; axis < kind.dimensions; ++axis) {
 #pragma GCC unroll 5
-      for (int i = 0; i <= 2 * radius; ++i)
-        cell.lines[axis][i] = job.lines[i == radius ? 0 : axis][i][x];
+      for (int i = 0; i <= 2 * radius; ++i) cell.lines[axis][i] = job.lines[i == radius ? 0 : axis][i][x];
       if constexpr (kind.flows) {
         cell.faces[axis][0].lower_wall = job.on_wall[axis][0][x] != 0;
         cell.faces[axis][1].upper_wall = job.on_wall[axis][1][x] != 0;
@@ -43,8 +41,6 @@ struct RowLoop {
     return cell;
   }
 };
-
-}  // namespace
 
 template <class Real>
 RowKernel<Real> make_row_kernel(const Pass& pass, InstructionSet instructions) {

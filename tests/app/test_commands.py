@@ -11,7 +11,7 @@ from harness import Run, halocline
 REFUSALS = {
     "unknown key": ({"physics.difusivity": 1}, "physics.difusivity", "did you mean 'diffusivity'"),
     "wrong type": ({"grid.cells": 64}, "grid.cells", "expected a list"),
-    "unstable step": ({"time.dt": 0.02}, "time.dt", "limit for this grid and diffusivity is 0.01794"),
+    "unstable step": ({"time.dt": 0.02}, "time.dt", "limit for this grid and physics is 0.01794"),
     "no step limit": ({"physics.diffusivity": 0}, "time.dt", "give a dt"),
     "not finite on one rank": ({"initial": "log(11.4 - y)"}, "initial", "not finite"),
     "too large for single": ({"initial": "1e39", "compute.precision": "single"}, "initial", "not finite"),

@@ -58,6 +58,44 @@ def test_a_run_stopped_on_a_gpu_resumes_on_the_cpu():
         assert broken.field(number).tobytes() == whole.field(number).tobytes()
 
 
+WALLS = {"boundaries.x_min": "{value: sin(9*t)}", "boundaries.x_max": "{transfer: 1 + t, ambient: y}"}
+MEDIUM = {"physics.conductivity": "random(1)/9", "physics.heat_capacity": "2 + x", "physics.source": "x"}
+CUBE = {"grid.cells": [12, 9, 8], "grid.size": [2, 1.5, 1], "grid.origin": [-1, 10, 0]}
+PHYSICS = {
+    "walls": WALLS | {"output.probes": "{p: [1, 11]}", "output.history_every": 0.07},
+    "medium": WALLS | MEDIUM,
+    "long steps": WALLS | {"time.scheme": "rkl2", "time.dt": 0.11},
+    "error control": WALLS | MEDIUM | {"time.scheme": "rkl2", "time.tolerance": 1e-3},
+    "until steady": {"physics.decay": 9, "time.until_steady": 1e-3, "time.end": 9},
+    "flow": WALLS | {"physics.stream_function": "sin(3*x)*y/9"},
+    "3D": CUBE | WALLS | MEDIUM | {"physics.velocity": "[1, z, x]"},
+}
+
+
+@pytest.mark.parametrize("name", PHYSICS)
+def test_every_kind_of_case_resumes_with_the_same_bits(name, backend):
+    """The folder is left as by a kill just after a checkpoint in mid-run."""
+    values = PHYSICS[name] | {"checkpoint.every_steps": 5, "checkpoint.keep": 1000, "compute.backend": backend}
+    whole = Run("whole", values).go(ranks=8 if name == "3D" else 4)
+    shutil.copytree("whole", "broken")
+    broken = Run("broken", values)
+    checkpoints = broken.files("checkpoint_*.h5")
+    for file in [*checkpoints[len(checkpoints) // 2 :], broken.files("snapshot_*.h5")[-1], *broken.files("summary.json")]:
+        file.unlink()
+    assert "Resuming from checkpoint" in broken.go("--resume", ranks=3).result.stdout
+    assert broken.results() == whole.results()
+    assert broken.summary["stages"] == whole.summary["stages"]
+
+
+@pytest.mark.parametrize(
+    "key, value",
+    [("boundaries.x_min", "{value: sin(8*t)}"), ("physics.source", "2*x"), ("time.scheme", "rk3"), ("output.probes", "{q: [0, 11]}")],
+)
+def test_changed_walls_and_media_are_refused_by_name(key, value):
+    run = Run("out", WALLS | MEDIUM).go()
+    assert f"{key} (from --set): cannot resume" in run.go("--resume", values={key: value}, expect=2).result.stderr
+
+
 def test_a_run_stops_for_its_wall_time():
     run = Run("out", LONG | {"time.end": 1e4, "output.every": ""}).go("--wall-time", "00:00:02", expect=75)
     assert run.summary["stop_reason"] == "wall_time"

@@ -12,7 +12,7 @@ Interval in_steps(Index steps) { return {.time = {}, .steps = steps}; }
 
 struct Walk {
   std::vector<double> steps;
-  std::vector<Clock> outputs;
+  std::vector<Clock> snapshots;
 };
 
 Walk walk(const Schedule& schedule, Index most_steps) {

@@ -50,7 +50,7 @@ TEST(CaseReader, WritesTextThatReadsBackAsTheSameCaseFromAnywhere) {
   const Case again = parse_case(setup.text, {"/elsewhere/b.yaml", {}});
   EXPECT_EQ(again.text, setup.text);
   EXPECT_EQ(again.output.directory, "a: #b");
-  EXPECT_EQ(std::get<DatasetReference>(again.initial).file,
+  EXPECT_EQ(std::get<DatasetReference>(again.initial.source).file,
             std::filesystem::current_path() / "folder/my, data.h5");
   EXPECT_THAT(setup.text, HasSubstr("dt: auto"));
 }
