@@ -3,6 +3,8 @@ project(Halocline VERSION 0.1.0 DESCRIPTION "A multi-GPU MPI stencil solver" LAN
 
 set(HALOCLINE_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if nvcc is found), ON or OFF")
 option(HALOCLINE_TESTS "Build the tests" ON)
+option(HALOCLINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HALOCLINE_FUZZ "Build the libFuzzer targets, which needs Clang" OFF)
 option(HALOCLINE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -18,3 +18,12 @@ if(HALOCLINE_WARNINGS_AS_ERRORS)
     "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
+
+if(HALOCLINE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(halocline_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-D_GLIBCXX_ASSERTIONS>")
+  target_link_options(halocline_options INTERFACE ${sanitizers})
+endif()
+if(HALOCLINE_FUZZ)
+  target_compile_options(halocline_options INTERFACE -fsanitize=fuzzer-no-link)
+endif()

@@ -10,3 +10,20 @@ configure_file(plot/halocline-plot "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/halocline-
 
 install(TARGETS halocline DESTINATION bin)
 install(PROGRAMS plot/halocline-plot DESTINATION bin)
+install(FILES README.md DESTINATION share/doc/halocline)
+install(DIRECTORY docs DESTINATION share/doc/halocline)
+
+# Libraries from modules or from conda are found where they were at build time.
+set_target_properties(halocline PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+set(CPACK_PACKAGE_NAME halocline)
+set(CPACK_PACKAGE_CONTACT "The Halocline developers")
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/build/" "/out/")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, python3-h5py, python3-matplotlib")
+include(CPack)

@@ -6,6 +6,7 @@ endif()
 add_custom_target(halocline_build_info
   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${build_info}" "-DVERSION=${PROJECT_VERSION}" "-DCUDA=${cuda_version}"
     "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+    "-DLIBRARIES=yaml-cpp ${yaml-cpp_VERSION}, fmt ${fmt_VERSION}, CLI11 ${CLI11_VERSION}, nlohmann-json ${nlohmann_json_VERSION}"
     -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake"
   BYPRODUCTS "${build_info}" COMMENT "Noting the commit" VERBATIM)
 

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "core/errors.hpp"
+#include "core/text.hpp"
 
 namespace halocline {
 namespace {
@@ -57,7 +58,8 @@ class Lexer {
     if (!is_letter(peek())) return {Token::Kind::symbol, std::string(symbol().meaning)};
     std::string name;
     while (continues_name(peek())) name += text_[position_++];
-    return {Token::Kind::name, name};
+    const std::string word = lower_case(name);
+    return {Token::Kind::name, word == "and" || word == "or" || word == "not" ? word : name};
   }
 
   const Spelling* spelling_here() const {

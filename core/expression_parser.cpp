@@ -100,7 +100,7 @@ class Parser {
     if (peek().kind == Token::Kind::number) return Expression(tokens_[position_++].number);
     if (peek().kind != Token::Kind::name) fail_expecting("a number, a name or '('");
     const std::string& name = tokens_[position_++].text;
-    return accept("(") ? call(name) : named_value(name);
+    return accept("(") ? call(lower_case(name)) : named_value(name);
   }
 
   Expression named_value(const std::string& name) const {
@@ -166,7 +166,7 @@ Expression parse_expression(std::string_view text, const Constants& constants, c
 void check_constant_name(std::string_view name) {
   if (!is_name(name))
     throw InputError("a constant's name is letters, digits and underscores, and starts with no digit");
-  if (std::ranges::count(variable_names, name) + std::ranges::count(operator_words, name) > 0) {
+  if (std::ranges::count(variable_names, name) + std::ranges::count(operator_words, lower_case(name)) > 0) {
     throw InputError(fmt::format("'{}' is reserved; give the constant another name", name));
   }
 }

@@ -16,7 +16,8 @@ add_library(halocline_io STATIC
   snapshot_header.cpp
   snapshot_writer.cpp
   summary_file.cpp
-  table.cpp)
+  table.cpp
+  yaml_text.cpp)
 target_link_libraries(halocline_io
   PUBLIC halocline_mpi hdf5::hdf5
   PRIVATE hdf5::hdf5_hl yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)

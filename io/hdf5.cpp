@@ -79,7 +79,10 @@ Handle open_to_read(const std::filesystem::path& path) {
 }
 
 Handle open_dataset(const Handle& file, const std::string& name) {
-  return {H5Dopen2(file.id(), name.c_str(), H5P_DEFAULT), fmt::format("opening the dataset '{}'", name)};
+  // Fields are read in small pieces, and a compressed chunk should not be unpacked for each.
+  const Handle access(H5Pcreate(H5P_DATASET_ACCESS), "making a property list");
+  check(H5Pset_chunk_cache(access.id(), 10007, std::size_t{256} << 20U, 0.75), "sizing the chunk cache");
+  return {H5Dopen2(file.id(), name.c_str(), access.id()), fmt::format("opening the dataset '{}'", name)};
 }
 
 Shape shape_of(const Handle& dataset) {

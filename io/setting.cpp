@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "io/yaml_text.hpp"
+
 namespace halocline {
 namespace {
 
@@ -53,6 +55,15 @@ void require_one_document(const std::string& text) {
   }
 }
 
+/// Within {...} a comma ends a value, and what follows it becomes a key.
+void refuse_split_value(const Setting& before, const Setting& entry) {
+  if (entry.kind != Setting::Kind::empty || before.kind != Setting::Kind::scalar) return;
+  if (std::ranges::count(before.text, '(') > std::ranges::count(before.text, ')'))
+    throw YamlFault{before.location.line, fmt::format("{}: put an expression with commas in quotes", before.key)};
+  if (entry.key.find_first_of("0123456789") == 0)
+    throw YamlFault{before.location.line, fmt::format("{}: use a decimal point, not a decimal comma", before.key)};
+}
+
 /// Copies yaml-cpp's graph into a tree, within bounds, since aliases can multiply or form cycles.
 class TreeBuilder {
  public:
@@ -66,7 +77,7 @@ class TreeBuilder {
       throw YamlFault{line, fmt::format("values are nested more than {} deep", max_nesting)};
     if (node.IsMap()) add_entries(setting, node, depth);
     if (node.IsSequence()) {
-      for (const YAML::Node& item : node) setting.children.push_back(build(item, line, depth + 1));
+      for (const YAML::Node& item : node) setting.children.push_back(build(item, item.IsNull() ? line : line_of(item.Mark()), depth + 1));
     }
     return setting;
   }
@@ -93,6 +104,7 @@ class TreeBuilder {
       Setting child = build(entry.second, line, depth + 1);
       child.key = entry.first.Scalar();
       spend(child.key.size(), line);
+      if (node.Style() == YAML::EmitterStyle::Flow && !map.children.empty()) refuse_split_value(map.children.back(), child);
       if (const auto [first, added] = lines.emplace(child.key, line); !added) {
         throw YamlFault{line,
                         fmt::format("'{}' is given twice, here and on line {}", child.key, first->second)};
@@ -122,7 +134,7 @@ std::string explain(const YAML::Exception& error) {
          "; indent with spaces, not tabs, line up the keys of a section, and put a space after each colon";
 }
 
-Setting parse_document(const std::string& text) {
+Setting parse_prepared(const std::string& text) {
   try {
     require_one_document(text);
     return TreeBuilder().build(YAML::Load(text), 1);
@@ -130,6 +142,18 @@ Setting parse_document(const std::string& text) {
     throw YamlFault{line_of(error.mark), fmt::format("values are nested more than {} deep", max_nesting)};
   } catch (const YAML::Exception& error) {
     throw YamlFault{line_of(error.mark), "not valid YAML: " + explain(error)};
+  }
+}
+
+Setting parse_document(const std::string& bytes) {
+  const YamlText prepared = prepare_yaml(bytes);
+  const auto open_quote = [&] { return YamlFault{prepared.line_of_open_quote.value(), "a quote opens here and is not closed"}; };
+  if (prepared.ends_in_quote) throw open_quote();
+  try {
+    return parse_prepared(prepared.text);
+  } catch (const YamlFault& fault) {
+    if (prepared.line_of_open_quote && fault.line >= *prepared.line_of_open_quote) throw open_quote();
+    throw;
   }
 }
 

@@ -5,7 +5,11 @@
 # The modules that the program was built with.
 # module load gcc cuda openmpi hdf5
 
-halocline=${HALOCLINE:-$jobscripts/../build/bin/halocline}
+# The program that was installed with these scripts, or built beside them, or else the one on the path.
+halocline=$jobscripts/../../../bin/halocline
+[[ $(realpath "$jobscripts") == */share/halocline/jobscripts ]] || halocline=$jobscripts/../build/bin/halocline
+[[ -x $halocline ]] || halocline=$(command -v halocline)
+halocline=${HALOCLINE:-$halocline}
 
 case ${HALOCLINE_LAUNCHER:-srun} in
   srun) launcher=(srun --mpi=pmix --kill-on-bad-exit=1) ;;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 namespace halocline {
 namespace {
 
@@ -98,6 +100,8 @@ InputError FieldSampler::error_at(const Index3& cell, const std::string& problem
 
 void FieldSampler::fill(const FieldView& slab, const Stagger& stagger) const {
   if (reader_) {
+    static std::mutex hdf5_turn;
+    const std::scoped_lock turn(hdf5_turn);
     blaming_the_key(setup_, input_, [&] { reader_->read(slab); });
   } else {
     cpu::sample(*input_.expression(), setup_.grid, 0, slab, stagger);

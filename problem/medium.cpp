@@ -32,10 +32,10 @@ Medium::Medium(const Case& setup)
   if (setup.physics.stream_function) flow_.emplace_back(setup, *setup.physics.stream_function);
 }
 
-std::vector<Box> Medium::pieces_of(const Box& box) const {
-  constexpr Index most_cells = 1 << 19;
-  const Index width = std::min<Index>(box.extent(0), 4096);
-  const Index depth = std::min<Index>(box.extent(2), setup_.grid.dimensions == 3 ? 16 : 1);
+std::vector<Box> Medium::pieces_of(const Box& box) {
+  constexpr Index most_cells = 1 << 13;
+  const Index depth = std::min<Index>(box.extent(2), 8);
+  const Index width = std::min<Index>(box.extent(0), depth > 1 ? 64 : 256);
   return cut_into_tiles(box, {width, most_cells / width / depth, depth});
 }
 

@@ -12,8 +12,8 @@ class Medium {
 
   explicit Medium(const Case& setup);
 
-  /// Cuts a box into pieces that are small enough to be asked for.
-  std::vector<Box> pieces_of(const Box& box) const;
+  /// Cuts a box into pieces whose coefficients fit a cache. Several threads may ask for them at once.
+  static std::vector<Box> pieces_of(const Box& box);
 
   HostField conductivity(const Box& box) const;
   HostField heat_capacity(const Box& box) const;

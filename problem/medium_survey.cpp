@@ -1,5 +1,6 @@
 #include "problem/medium_survey.hpp"
 
+#include "core/parallel.hpp"
 #include "problem/wall_patch.hpp"
 
 namespace halocline {
@@ -23,13 +24,7 @@ class PieceSurveyor {
 
   MediumSurvey survey() const {
     MediumSurvey total;
-#pragma omp parallel for schedule(static) if (box_.volume() >= cpu::least_threaded_cells)
-    for (Index row = 0; row < box_.rows(); ++row) {
-      MediumSurvey part;
-      for (Index3 cell = box_.row_start(row); cell[0] < box_.upper[0]; ++cell[0]) add_cell(cell, part);
-#pragma omp critical
-      total.merge(part);
-    }
+    box_.for_each_cell([&](const Index3& cell) { add_cell(cell, total); });
     for (const WallPatch& patch : patches_) total.wall_values.merge(patch.values(0));
     return total;
   }
@@ -80,19 +75,18 @@ class PieceSurveyor {
     const double decay = coefficients_[coefficient::decay][cell];
     const double radius = per_capacity * faces.gershgorin + std::abs(decay);
     const double reach = setup_.scheme == Scheme::rk3 ? rk3_reach : euler_reach;
-    MediumSurvey own;
-    own.fastest = {per_capacity * faces.diagonal, per_capacity * faces.advection, std::abs(decay), cell};
-    own.spectral_radius = radius;
-    own.stability_rate = radius / reach + per_capacity * faces.outflow;
-    if (conductivity_[cell] > 0) own.conductivity.add(conductivity_[cell]);
-    own.heat_capacity.add(heat_capacity_[cell]);
-    own.decay.add(decay);
-    own.speed = per_capacity * faces.speed;
-    own.divergence = per_capacity * std::abs(faces.divergence);
-    own.deformation = per_capacity * faces.deformation;
+    CellRates rates{per_capacity * faces.diagonal, per_capacity * faces.advection, std::abs(decay), cell};
     // A rate that overflowed must not be lost to a comparison.
-    if (std::isnan(own.fastest.total())) own.fastest.diffusion = own.stability_rate = std::numeric_limits<double>::infinity();
-    survey.merge(own);
+    if (std::isnan(rates.total())) rates = {.diffusion = std::numeric_limits<double>::infinity()};
+    survey.note(rates);
+    survey.spectral_radius = std::max(survey.spectral_radius, radius);
+    survey.stability_rate = std::max(survey.stability_rate, radius / reach + per_capacity * faces.outflow);
+    if (conductivity_[cell] > 0) survey.conductivity.add(conductivity_[cell]);
+    survey.heat_capacity.add(heat_capacity_[cell]);
+    survey.decay.add(decay);
+    survey.speed = std::max(survey.speed, per_capacity * faces.speed);
+    survey.divergence = std::max(survey.divergence, per_capacity * std::abs(faces.divergence));
+    survey.deformation = std::max(survey.deformation, per_capacity * faces.deformation);
   }
 
   const Case& setup_;
@@ -124,9 +118,13 @@ std::uint64_t checksum_of(const Case& setup, const FieldInput& input, const Box&
 
 }  // namespace
 
+void MediumSurvey::note(const CellRates& rates) {
+  const double lead = rates.total() - fastest.total();
+  if (lead > 0 || (lead == 0 && rates.cell < fastest.cell)) fastest = rates;
+}
+
 void MediumSurvey::merge(const MediumSurvey& other) {
-  const double lead = other.fastest.total() - fastest.total();
-  if (lead > 0 || (lead == 0 && other.fastest.cell < fastest.cell)) fastest = other.fastest;
+  note(other.fastest);
   for (const auto largest : {&MediumSurvey::spectral_radius, &MediumSurvey::stability_rate, &MediumSurvey::speed,
                              &MediumSurvey::divergence, &MediumSurvey::deformation}) {
     this->*largest = std::max(this->*largest, other.*largest);
@@ -140,7 +138,13 @@ MediumSurvey survey_medium(const Case& setup, const Box& box) {
   const Medium medium(setup);
   MediumSurvey survey;
   for (const Box& part : telling_cells(setup, box)) {
-    for (const Box& piece : medium.pieces_of(part)) survey.merge(PieceSurveyor(setup, medium, piece).survey());
+    for (const Box& slab : cut_into_slabs(part, Index{1} << 24)) {
+      for_each_in_parallel(Medium::pieces_of(slab), [&](const Box& piece) {
+        const MediumSurvey of_piece = PieceSurveyor(setup, medium, piece).survey();
+#pragma omp critical
+        survey.merge(of_piece);
+      });
+    }
   }
   for (std::size_t number = 0; const FieldInput* input : setup.physics.inputs())
     survey.checksums[number++] = input->dataset() != nullptr ? checksum_of(setup, *input, box) : 0;

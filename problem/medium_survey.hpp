@@ -35,6 +35,7 @@ struct MediumSurvey {
   /// Of the inputs that come from files, in the order of Physics::inputs.
   std::array<std::uint64_t, Physics::most_inputs> checksums{};
 
+  void note(const CellRates& rates);
   void merge(const MediumSurvey& other);
 };
 

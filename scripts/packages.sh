@@ -7,12 +7,17 @@ build_packages=(g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libh
 test_packages=(python3-pytest python3-numpy python3-h5py python3-xarray python3-netcdf4 python3-h5netcdf
   python3-matplotlib)
 slurm_packages=(slurm-wlm slurm-wlm-plugins munge)
+fuzz_packages=(clang libclang-rt-dev libomp-dev)
 lint_packages=(git clang-format clang-tidy libomp-dev shellcheck python3-venv)
 
+# Whether the user has brought their own libraries, in a conda environment or as modules.
+has_own_environment() { [[ -x ${CONDA_PREFIX:-/nowhere}/bin/mpicc || -n ${LOADEDMODULES:-} ]]; }
+
 # install_missing PACKAGE...
-# Does nothing on other systems, or with HALOCLINE_INSTALL=no; CMake then names what it cannot find.
+# Does nothing in such an environment, on other systems, or with HALOCLINE_INSTALL=no. Without root it only
+# says what is missing. Either way the build goes on with what is there, and CMake names what it cannot find.
 install_missing() {
-  [[ ${HALOCLINE_INSTALL:-yes} != no ]] && command -v apt-get >/dev/null || return 0
+  [[ ${HALOCLINE_INSTALL:-yes} != no ]] && ! has_own_environment && command -v apt-get >/dev/null || return 0
   local package missing=() as_root=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
@@ -23,7 +28,6 @@ install_missing() {
   if ! { "${as_root[@]}" apt-get update -qq &&
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"; } >&2; then
     echo "Could not install: ${missing[*]}" >&2
-    echo "Have them installed, or provide them another way (such as modules) and set HALOCLINE_INSTALL=no." >&2
-    return 1
+    echo "Going on without them. If that fails, have them installed, load modules, or use environment.yml." >&2
   fi
 }

@@ -1,5 +1,7 @@
 #include "solver/block.hpp"
 
+#include "core/parallel.hpp"
+
 namespace halocline {
 namespace {
 
@@ -9,19 +11,23 @@ void load_coefficients(Backend& backend, const Medium& medium, const Stepper& st
   if (!terms.kind.varying && !terms.kind.flows) return;
   const Box& stored = stepper.field().box;
   const Precision precision = stepper.field().precision;
-  const std::vector<Box> pieces = medium.pieces_of(stored);
-  const Memory staging = backend.allocate(pieces.front().volume() * bytes_per_value(precision), MemoryKind::staging);
-  for (const Box& piece : pieces) {
-    Medium::Coefficients values = medium.coefficients(piece);
+  const std::vector<Box> slabs = cut_into_tiles(stored, terms.kind.dimensions == 2 ? Index3{4096, 256, 1} : Index3{256, 256, 16});
+  const std::size_t slab_bytes = slabs.front().volume() * bytes_per_value(precision);
+  const Memory staging = backend.allocate(coefficient::count * slab_bytes, MemoryKind::staging);
+  for (const Box& slab : slabs) {
+    const auto staged = [&](int index) { return FieldView::packed(staging.get() + index * slab_bytes, slab, precision); };
+    for_each_in_parallel(Medium::pieces_of(slab), [&](const Box& piece) {
+      Medium::Coefficients values = medium.coefficients(piece);
+      for (int index = 0; index < coefficient::count; ++index) {
+        if (terms.kind.uses(index)) cpu::copy({values[index].view(), staged(index), piece});
+      }
+    });
     for (int index = 0; index < coefficient::count; ++index) {
       const FieldView& target = terms.coefficients[index];
-      const Box box = target.pitch == 0 ? piece.intersection(stored.first_row()) : piece;
-      if (!terms.kind.uses(index) || box.empty()) continue;
-      const BoxCopy upload{FieldView::packed(staging.get(), box, precision), target, box};
-      cpu::copy({values[index].view(), upload.from, box});
-      backend.copy({&upload, 1});
-      backend.wait();
+      const BoxCopy upload{staged(index), target, target.pitch == 0 ? slab.intersection(stored.first_row()) : slab};
+      if (terms.kind.uses(index) && !upload.box.empty()) backend.copy({&upload, 1});
     }
+    backend.wait();
   }
 }
 

@@ -20,6 +20,8 @@ add_executable(halocline_tests
   verification/verdict_test.cpp)
 target_link_libraries(halocline_tests PRIVATE halocline_study halocline_verification GTest::gmock GTest::gtest)
 
+add_subdirectory(fuzz)
+
 # Lets Open MPI 4 and 5 start more ranks than there are cores, as any user.
 set(mpi_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
@@ -71,7 +73,7 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy commands flow heat_transfer outputs resume storage_faults three_dimensions verify)
+foreach(topic accuracy commands flow heat_transfer input installation outputs resume storage_faults three_dimensions verify)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
 add_python_group(paraview app -k paraview)

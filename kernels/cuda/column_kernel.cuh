@@ -13,7 +13,7 @@ template <class Real>
 using SevenPoint = FiniteVolume<Real, 3, false, false, false>;
 
 template <class Real, bool Walls>
-using ColumnShape = TileShape<Real, 1, Walls ? 3 : 4, 1>;
+using ColumnShape = TileShape<Real, 1, Walls ? 5 : 6, 8, 1>;
 
 inline constexpr int column_levels = SevenPoint<double>::kind.deepest_pass();
 
@@ -37,7 +37,7 @@ class ColumnLevel {
     edges[threadIdx.y].publish(incoming, parity ^ 1);
     Values above = incoming;
     if constexpr (Walls) {
-      sheet.close_walls(pass, stage, corner, wrap(plane, pass.planes));
+      sheet.close_walls(pass, stage, corner, wrap(plane, pass.planes), edges[threadIdx.y]);
       if (plane == pass.inside_wall(2, 0)) below_ = ghosts(pass, stage, corner, 0);
       if (plane == pass.inside_wall(2, 1)) above = ghosts(pass, stage, corner, 1);
     }

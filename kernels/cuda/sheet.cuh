@@ -7,7 +7,7 @@
 
 namespace halocline::cuda {
 
-template <class RealType, int Chunks, int Rows, int Radius>
+template <class RealType, int Chunks, int Rows, int Warps, int Radius>
 struct TileShape {
   using Real = RealType;
   using Row = LaneRow<Real, Chunks>;
@@ -16,7 +16,7 @@ struct TileShape {
   static constexpr int rows = Rows;
   static constexpr int radius = Radius;
   static constexpr int width = warp_size * Row::size;
-  static constexpr int most_warps = 12;
+  static constexpr int most_warps = Warps;
 
   /// The columns given up on each side: the stale ones, in whole lanes so that accesses stay aligned.
   static constexpr int margin(int stages) { return static_cast<int>(round_up(stages * Radius, Row::size)); }
@@ -36,6 +36,7 @@ template <class Shape>
 struct Edges {
   using SharedRow = Chunk<typename Shape::Real>[Shape::chunks][warp_size];
   SharedRow bottom[2][Shape::radius], top[2][Shape::radius];
+  typename Shape::Real column[Shape::radius][Shape::rows];  ///< Scratch for the cells along a wall.
 
   __device__ __forceinline__ void publish(const typename Shape::Values& patch, int parity) {
 #pragma unroll
@@ -48,13 +49,6 @@ struct Edges {
     }
   }
 };
-
-/// Keeps the compiler from working out what follows from a value ahead of a loop. For a rare branch, the
-/// registers that would hold it are worth more than the time.
-__device__ __forceinline__ Corner unhoisted(Corner corner) {
-  asm volatile("" : "+r"(corner.column), "+r"(corner.row));
-  return corner;
-}
 
 /// A patch with the rows around it. The outermost cells of a tile lack neighbours, and go stale.
 template <class Shape>
@@ -84,12 +78,11 @@ class Sheet {
   }
 
   /// Writes ghosts over the cells beyond the walls, so that the arithmetic need not know of them.
-  __device__ __forceinline__ void close_walls(const DevicePass<Real>& pass, const StageOf<Real>& stage, Corner corner, int plane) {
-    corner = unhoisted(corner);
+  __device__ __forceinline__ void close_walls(const DevicePass<Real>& pass, const StageOf<Real>& stage, Corner corner, int plane, Edges<Shape>& own) {
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
       const int column = pass.inside_wall(0, side) - (corner.column - threadIdx.x * Row::size);
-      if (column >= 0 && column < Shape::width) close_column(pass, stage, corner, plane, side, column);
+      if (column >= 0 && column < Shape::width) close_column(pass, stage, corner, plane, side, own);
       const int row = pass.inside_wall(1, side) - (corner.row - radius);
       if (row >= 0 && row < height) close_row(pass, stage, corner, plane, side, row);
     }
@@ -119,27 +112,38 @@ class Sheet {
   }
 
  private:
-  // Registers cannot be indexed at run time, so these two pick and place values by comparing every index.
+  // Registers cannot be indexed at run time, so these pick and place values by comparing every index.
 
-  /// `inside` is the column next to the wall, counted from the tile's first.
-  __device__ __forceinline__ void close_column(const DevicePass<Real>& pass, const StageOf<Real>& stage, Corner corner, int plane,
-                               int side, int inside) {
-    const int own_inside = inside - threadIdx.x * Row::size;
-    int stored_row = wrap(corner.row, pass.values.height);
+  /// One lane holds the column next to the wall. It hands each row's cell to a lane of its own.
+  __device__ __forceinline__ void close_column(const DevicePass<Real>& pass, const StageOf<Real>& stage, Corner corner, int plane, int side, Edges<Shape>& own) {
+    const int inside = pass.inside_wall(0, side) - corner.column;
+    const int row = min(threadIdx.x, Shape::rows - 1);
+    const WallClosure<Real> closure = pass.walls[0][side].template at<Real>(stage.wall_slot, {0, wrap(corner.row + row, pass.values.height), plane});
+    visit_column(inside, [&](int r, Real& cell) { own.column[0][r] = cell; });
+    __syncwarp();
+    if (threadIdx.x < Shape::rows) {
+      const Real value = own.column[0][row];
 #pragma unroll
-    for (int r = radius; r < height - radius; ++r, stored_row = next(stored_row, pass.values.height)) {
-      Real value = rows_[r][0];
+      for (int distance = 1; distance <= radius; ++distance) own.column[distance - 1][row] = closure.beyond(distance, value, stage.wall_time);
+    }
+    __syncwarp();
 #pragma unroll
-      for (int i = 1; i < Row::size; ++i) value = i == own_inside ? rows_[r][i] : value;
-      value = __shfl_sync(whole_warp, value, inside / Row::size);
-      const WallClosure<Real> closure = pass.walls[0][side].template at<Real>(stage.wall_slot, {0, stored_row, plane});
+    for (int distance = 1; distance <= radius; ++distance)
+      visit_column(inside + (side == 0 ? -distance : distance), [&](int r, Real& cell) { cell = own.column[distance - 1][r]; });
+    __syncwarp();
+  }
+
+  /// Visits the patch's cells in one of this lane's columns, if it has that one.
+  template <class Visit>
+  __device__ __forceinline__ void visit_column(int column, const Visit& visit) {
 #pragma unroll
-      for (int distance = 1; distance <= radius; ++distance) {
-        const Real ghost = closure.beyond(distance, value, stage.wall_time);
+    for (int i = 0; i < Row::size; ++i) {
+      // Left to itself, the compiler would see `i` as `column`, and move the rows to indexable memory.
+      int distance = column - i;
+      asm volatile("" : "+r"(distance));
+      if (distance != 0) continue;
 #pragma unroll
-        for (int i = 0; i < Row::size; ++i)
-          rows_[r][i] = i == own_inside + (side == 0 ? -distance : distance) ? ghost : rows_[r][i];
-      }
+      for (int r = 0; r < Shape::rows; ++r) visit(r, rows_[radius + r][i]);
     }
   }
 

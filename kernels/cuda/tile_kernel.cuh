@@ -8,18 +8,22 @@
 
 namespace halocline::cuda {
 
-/// As many rows to a warp as the registers hold without spilling.
-constexpr int warp_rows(UpdateKind kind, bool walls, bool wide_values) {
-  if (kind.flows) return kind.varying ? 3 : 6;
-  if (kind.varying) return kind.staged ? 4 : 5;
-  if (kind.staged && wide_values) return 6;
-  return walls && wide_values ? 8 : 10;
+/// Eight warps may have the most registers that a thread can, which spreads a warp's overhead over more rows.
+/// The five-point stencil has little overhead, and does better with twelve.
+constexpr int tile_warps(UpdateKind kind) { return kind.five_point() ? 12 : 8; }
+
+/// As many rows to a warp as the registers hold.
+constexpr int warp_rows(UpdateKind kind, bool wide_values) {
+  if (kind.flows) return kind.varying ? 5 : 10;
+  if (kind.varying) return kind.staged ? 7 : 8;
+  if (kind.staged) return wide_values ? 9 : 15;
+  return 10;
 }
 
 /// A lane holds four cells of a row, or two doubles where they come with coefficients.
-template <class Real, class Update, bool Walls>
+template <class Real, class Update>
 using ShapeOf = TileShape<Real, Update::kind.varying || Update::kind.flows ? 1 : 4 / Chunk<Real>::size,
-                          warp_rows(Update::kind, Walls, sizeof(Real) == 8), Update::kind.radius()>;
+                          warp_rows(Update::kind, sizeof(Real) == 8), tile_warps(Update::kind), Update::kind.radius()>;
 
 /// The boxes of one launch. Tiles are numbered box by box, with x fastest.
 struct TileList {
@@ -35,7 +39,8 @@ struct TileList {
 /// One warp's rows of a tile. What the formula does not use takes no registers.
 template <class Real, class Update, bool Walls>
 class WarpTile {
-  using Shape = ShapeOf<Real, Update, Walls>;
+  using Shape = ShapeOf<Real, Update>;
+  static_assert(Shape::core_height(Update::kind.deepest_pass(), Shape::most_warps) >= Update::kind.deepest_pass() * Shape::radius);
   using Row = typename Shape::Row;
 
  public:
@@ -54,7 +59,7 @@ class WarpTile {
     edges[threadIdx.y].publish(values_, parity);
     __syncthreads();
     Sheet<Shape> sheet(values_, edges, parity);
-    if constexpr (Walls) sheet.close_walls(pass_, stage, corner_, 0);
+    if constexpr (Walls) sheet.close_walls(pass_, stage, corner_, 0, edges[threadIdx.y]);
 #pragma unroll
     for (int turn = 0; turn < Shape::rows; ++turn) {
       // Two inner rows go first, which hides the wait for those just fetched.
@@ -104,9 +109,9 @@ class WarpTile {
 
 /// Advances the listed boxes. A block is one warp wide, and has Edges for each warp.
 template <class Real, class Update, bool Walls>
-__global__ void __launch_bounds__(warp_size* ShapeOf<Real, Update, Walls>::most_warps, 1)
+__global__ void __launch_bounds__(warp_size* ShapeOf<Real, Update>::most_warps, 1)
     advance_tiles(const __grid_constant__ DevicePass<Real> pass, const __grid_constant__ TileList list, Update update) {
-  using Shape = ShapeOf<Real, Update, Walls>;
+  using Shape = ShapeOf<Real, Update>;
   extern __shared__ int4 tile_memory[];
 
   int entry = list.count - 1;
@@ -120,7 +125,7 @@ __global__ void __launch_bounds__(warp_size* ShapeOf<Real, Update, Walls>::most_
 
   join_chain();
   WarpTile<Real, Update, Walls> rows(pass, Shape::corner(left, bottom, pass.depth));
-#pragma unroll(Walls ? 1 : 2)
+#pragma unroll(Walls || Update::kind.flows ? 1 : 2)
   for (int stage = 0; stage < pass.depth; ++stage) {
     rows.advance(update, pass.stages[stage], reinterpret_cast<Edges<Shape>*>(tile_memory), stage & 1);
   }

@@ -8,7 +8,7 @@ static_assert(most_tiled_regions == TileList::most_boxes);
 
 template <class Real, class Update, bool Walls>
 class TileLaunch {
-  using Shape = ShapeOf<Real, Update, Walls>;
+  using Shape = ShapeOf<Real, Update>;
   using Kernel = Launcher<advance_tiles<Real, Update, Walls>>;
 
   /// Loading and storing a tile takes about as long as this many stages, and is not hidden.
@@ -29,7 +29,8 @@ class TileLaunch {
     return {Shape::core_width(pass_.depth()), Shape::core_height(pass_.depth(), Shape::most_warps), 1};
   }
 
-  Index work(const Queue& queue) const { return best_tiling(queue).work; }
+  /// Knowing of walls makes every tile slower by about half.
+  Index work(const Queue& queue) const { return best_tiling(queue).work * (Walls ? 3 : 2) / 2; }
 
   void start(const Queue& queue) const {
     const Tiling tiling = best_tiling(queue);
@@ -74,7 +75,6 @@ class TileLaunch {
   Update update_;
 };
 
-/// Only the five-point stencil, whose every instruction counts, has a kernel that knows of no walls.
 template <class Function>
 void with_tile_launch(const Pass& pass, const Function& function) {
   with_real_type(pass.source.values.precision, [&](auto real) {
@@ -82,7 +82,7 @@ void with_tile_launch(const Pass& pass, const Function& function) {
     with_update<Real, 2>(pass, [&](auto update) {
       using Update = decltype(update);
       if (pass.has_walls()) return function(TileLaunch<Real, Update, true>(pass, update));
-      function(TileLaunch<Real, Update, !Update::kind.five_point()>(pass, update));
+      function(TileLaunch<Real, Update, false>(pass, update));
     });
   });
 }

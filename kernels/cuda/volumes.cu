@@ -86,8 +86,8 @@ void launch_volumes(const Queue& queue, const Pass& pass) {
 
 Index3 volume_core(const Pass& pass) {
   if (!pass.terms.kind.plain_diffusion()) return cell_block;
-  using Shape = ColumnShape<double, false>;
-  return {Shape::core_width(pass.depth()) - 4, Shape::core_height(pass.depth(), Shape::most_warps), 8 * pass.depth()};
+  using Shape = ColumnShape<double, true>;
+  return {Shape::core_width(pass.depth()), Shape::core_height(pass.depth(), Shape::most_warps), 8 * pass.depth()};
 }
 
 KernelOccupancy column_occupancy(const Queue& queue, Precision precision) {

@@ -45,7 +45,7 @@ struct UpdateKind {
   constexpr int deepest_pass() const {
     if (dimensions == 3) return plain_diffusion() ? 3 : 1;
     if (flows) return 3;
-    return plain_diffusion() ? max_fused_steps : 12;
+    return plain_diffusion() ? max_fused_steps : 8;
   }
 };
 

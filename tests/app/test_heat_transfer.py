@@ -86,7 +86,7 @@ def test_a_smooth_medium_is_second_order_in_space():
         "exact": "sin(x)*sin(y)",
         "time": {"end": 1},
     }
-    runs = [written(case | {"grid": {"cells": [n, n + n // 2], "size": ["2*pi"] * 2}}) for n in (24, 48)]
+    runs = (written(case | {"grid": {"cells": [n, n + n // 2], "size": ["2*pi"] * 2}}) for n in (24, 48))
     assert order_of([run.summary["error"]["l2"] for run in runs]) == pytest.approx(2, abs=0.05)
 
 

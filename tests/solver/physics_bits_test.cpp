@@ -134,6 +134,12 @@ TEST_P(ParallelPhysicsBits, OnLargeGrids) {
   check(join({grid, medium, x_walls}), {max_fused_steps});
   check(join({grid, long_steps, y_walls, {"time.dt=0.004"}}), {max_fused_steps});
   check(join({grid, swirl, y_walls}), {1});
+  if (!on_gpu()) return;
+  // Large enough for the kernels that know of no walls to take the middle.
+  const Overrides wide{"grid.cells=[1501, 1303]", "time.steps=1"};
+  check(join({wide, medium, x_walls, y_walls, long_steps, {"time.dt=1e-3", "time.steps=1"}}), {max_fused_steps});
+  check(join({swirl, wide, x_walls, y_walls}), {1});
+  check(join({cube, {"grid.cells=[401, 331, 211]"}, x_walls, y_walls, z_walls}), {3});
 }
 
 TEST_P(ParallelPhysicsBits, InThreeDimensions) {

@@ -1,0 +1,11 @@
+# With HALOCLINE_FUZZ these are libFuzzer programs. Otherwise they are only compiled, so that they cannot rot.
+foreach(target case expression)
+  if(HALOCLINE_FUZZ)
+    add_executable(fuzz_${target} ${target}.cpp)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${target} OBJECT ${target}.cpp)
+  endif()
+endforeach()
+target_link_libraries(fuzz_case PRIVATE halocline_io)
+target_link_libraries(fuzz_expression PRIVATE halocline_core)
