@@ -48,7 +48,7 @@ template <class Real>
 inline constexpr double unit_round_off = std::numeric_limits<Real>::epsilon() / 2;
 
 /// A bound on the error of a sum of `terms` products, relative to the sum of their magnitudes. It is the
-/// worst case for few terms, and for many the probabilistic bound of Higham and Mary (2019).
+/// worst case for few terms, and for many four times the reach of a random walk of roundings.
 template <class Real>
 double summation_bound(Index terms) {
   const auto count = static_cast<double>(terms);
