@@ -6,6 +6,8 @@ option(HALOCLINE_TESTS "Build the tests" ON)
 option(HALOCLINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HALOCLINE_FUZZ "Build the libFuzzer targets, which needs Clang" OFF)
 option(HALOCLINE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit, which makes a first build much quicker" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)

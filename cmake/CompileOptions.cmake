@@ -11,7 +11,7 @@ target_compile_options(halocline_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-f
 
 target_compile_options(halocline_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wfloat-conversion;-Wnon-virtual-dtor>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--threads=0;-Xcompiler=-Wall,-Wextra>")
 
 if(HALOCLINE_WARNINGS_AS_ERRORS)
   target_compile_options(halocline_options INTERFACE
