@@ -159,7 +159,8 @@ void add_scale_commands(CLI::App& app, const std::vector<std::string>& sbatch_op
 std::string version_text() {
   const BuildInfo build = build_info();
   return fmt::format("halocline {} (commit {})\n{}, CUDA {}, {}, HDF5 {}\n{}", build.version, build.commit,
-                     build.compiler, build.cuda, mpi_library_name(), hdf5::library_version(), build.libraries);
+                     build.compiler, build.cuda, mpi_library_name(), hdf5::library_version(),
+                     build.libraries);
 }
 
 /// `path` is the words that lead to `app`.

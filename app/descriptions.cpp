@@ -18,12 +18,17 @@ std::string describe_time(const Case& setup, const Plan& plan) {
   const Clock& end = plan.forecast.end;
   const std::string until = setup.until_steady ? ", or until steady" : "";
   if (setup.controls_error()) {
-    return fmt::format("rkl2 with a tolerance of {:g}, {}{}", setup.tolerance,
-                       setup.end.time ? fmt::format("to t = {:g}", end.time) : "for " + count_of(end.step, "step"), until);
+    return fmt::format(
+        "rkl2 with a tolerance of {:g}, {}{}", setup.tolerance,
+        setup.end.time ? fmt::format("to t = {:g}", end.time) : "for " + count_of(end.step, "step"), until);
   }
   std::string scheme = setup.scheme == Scheme::euler ? "" : fmt::format(", by {}", name_of(setup.scheme));
-  if (setup.scheme == Scheme::rkl2) scheme += fmt::format(" with {} stages", LongStep(std::min(plan.schedule.dt(), end.time), plan.survey.spectral_radius).stages());
-  return fmt::format("{} of dt = {:g} to t = {:g}{}{}", count_of(end.step, "step"), plan.schedule.dt(), end.time, until, scheme);
+  if (setup.scheme == Scheme::rkl2)
+    scheme +=
+        fmt::format(" with {} stages",
+                    LongStep(std::min(plan.schedule.dt(), end.time), plan.survey.spectral_radius).stages());
+  return fmt::format("{} of dt = {:g} to t = {:g}{}{}", count_of(end.step, "step"), plan.schedule.dt(),
+                     end.time, until, scheme);
 }
 
 std::string describe_blocks(const Case& setup, const HaloLayout& layout, int depth) {
@@ -32,15 +37,20 @@ std::string describe_blocks(const Case& setup, const HaloLayout& layout, int dep
                                                                         : "halos sent from the device";
   const std::string fused = count_of(depth, setup.scheme == Scheme::euler ? "step" : "stage");
   if (decomposition.ranks() == 1)
-    return fmt::format("one block, {}{} at a time", setup.compute.loopback ? halos + " to itself, " : "", fused);
-  return fmt::format("{} blocks of up to {} cells, {}, {} at a time", setup.grid.describe(decomposition.blocks()),
+    return fmt::format("one block, {}{} at a time", setup.compute.loopback ? halos + " to itself, " : "",
+                       fused);
+  return fmt::format("{} blocks of up to {} cells, {}, {} at a time",
+                     setup.grid.describe(decomposition.blocks()),
                      setup.grid.describe(decomposition.owned(0).extents()), halos, fused);
 }
 
 std::string describe_output(const Case& setup, const Plan& plan) {
-  std::string snapshots = (setup.until_steady ? "up to " : "") + count_of(plan.forecast.snapshots, "snapshot");
-  if (setup.controls_error() && (setup.output.every.steps || setup.end.steps)) snapshots = "snapshots as the steps fall";
-  return fmt::format("{}, {}", setup.output.directory.string(), setup.output.snapshots ? snapshots : "no snapshots");
+  std::string snapshots =
+      (setup.until_steady ? "up to " : "") + count_of(plan.forecast.snapshots, "snapshot");
+  if (setup.controls_error() && (setup.output.every.steps || setup.end.steps))
+    snapshots = "snapshots as the steps fall";
+  return fmt::format("{}, {}", setup.output.directory.string(),
+                     setup.output.snapshots ? snapshots : "no snapshots");
 }
 
 std::string describe_backend(const Placement& placement, BackendChoice choice) {

@@ -10,7 +10,8 @@
 namespace halocline {
 namespace {
 
-void print_banner(Console& console, const Case& setup, const Plan& plan, const Placement& placement, const std::string& blocks) {
+void print_banner(Console& console, const Case& setup, const Plan& plan, const Placement& placement,
+                  const std::string& blocks) {
   console.say(fmt::format("Halocline {}: {}", build_info().version, setup.file.string()));
   console.say("grid", describe_grid(setup));
   console.say("time", describe_time(setup, plan));
@@ -41,7 +42,8 @@ ExitCode conclude(Console& console, const Case& setup, const Outcome& outcome) {
                           format_duration(outcome.timings.stepping), format_duration(outcome.timings.total)));
   if (outcome.errors)
     console.say("error", fmt::format("l2 {:.3e}, max {:.3e}", outcome.errors->l2, outcome.errors->max));
-  if (setup.until_steady && outcome.reason == StopReason::end) console.warn("the run reached its end before it was steady; raise the end and --resume");
+  if (setup.until_steady && outcome.reason == StopReason::end)
+    console.warn("the run reached its end before it was steady; raise the end and --resume");
   console.say("checksum", format_checksum(outcome.checksum.value()));
   return ExitCode::done;
 }
@@ -58,7 +60,8 @@ ExitCode execute(const RunCommand& command, const Communicator& world) {
   const Placement placement = place_ranks(world, setup.compute, setup.keys);
   const std::unique_ptr<Backend> backend = open_backend(world, placement);
   require_memory(world, placement, setup, layout);
-  const MediumSurvey survey = world.merge(world.together([&] { return survey_medium(setup, layout.decomposition().owned(world.rank())); }));
+  const MediumSurvey survey = world.merge(
+      world.together([&] { return survey_medium(setup, layout.decomposition().owned(world.rank())); }));
   const Plan plan = world.together([&] { return make_plan(setup, survey); });
   Block block(*backend, world, setup, layout);
   StartingPoint start = start_afresh(block, plan);
@@ -74,8 +77,7 @@ ExitCode execute(const RunCommand& command, const Communicator& world) {
     return ExitCode::done;
   }
 
-  Simulation simulation({block, plan, console, command.since_launch}, start,
-                        command.wall_time);
+  Simulation simulation({block, plan, console, command.since_launch}, start, command.wall_time);
   if (command.warm_up) simulation.warm_up();
   const Outcome outcome = simulation.run();
   world.on_root(

@@ -21,9 +21,11 @@ Study plan_study(const ScaleCommand& command) {
   std::ranges::copy(command.request.overrides, std::back_inserter(request.overrides));
   const Plan plan = make_plan(load_case(request));
   // A larger domain may have another limit, and a weak study must hold the steps.
-  if (command.kind == StudyKind::weak && !load_case(request).controls_error()) request.overrides.push_back(fmt::format("time.dt={}", plan.schedule.dt()));
+  if (command.kind == StudyKind::weak && !load_case(request).controls_error())
+    request.overrides.push_back(fmt::format("time.dt={}", plan.schedule.dt()));
   const Case base = load_case(request);
-  if (plan.forecast.end.step == 0) throw base.keys.error("time", "the case takes no steps, so there is nothing to time");
+  if (plan.forecast.end.step == 0)
+    throw base.keys.error("time", "the case takes no steps, so there is nothing to time");
   for (const int ranks : command.ranks) {
     CaseRequest point = request;
     std::ranges::copy(point_overrides(base, command.kind, ranks), std::back_inserter(point.overrides));

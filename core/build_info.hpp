@@ -9,7 +9,7 @@ struct BuildInfo {
   std::string_view commit;
   std::string_view compiler;
   std::string_view libraries;  ///< Those that cannot be asked at run time.
-  std::string_view cuda;  ///< The toolkit's version, or "none".
+  std::string_view cuda;       ///< The toolkit's version, or "none".
 };
 
 BuildInfo build_info();

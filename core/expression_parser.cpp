@@ -114,7 +114,8 @@ class Parser {
     }
     if (name == "u" || std::ranges::count(variable_names, name) > 0) {
       throw InputError(fmt::format("'{}' cannot be used here; this may depend only on {}{}constants", name,
-                                   fmt::join(known.begin() + 1, known.end(), ", "), known.size() > 1 ? " and " : ""));
+                                   fmt::join(known.begin() + 1, known.end(), ", "),
+                                   known.size() > 1 ? " and " : ""));
     }
     for (const auto& constant : constants_) known.push_back(constant.first);
     throw InputError(fmt::format("unknown name '{}'; {}", name, suggest(name, known)));

@@ -33,12 +33,15 @@ struct Grid {
   bool varies_along(int axis) const { return cells[axis] > 1 || walled[axis]; }
 
   double cell_volume() const { return spacing(0) * spacing(1) * spacing(2); }
-  double face_area(int axis) const { return spacing((axis + 1) % axis_count) * spacing((axis + 2) % axis_count); }
+  double face_area(int axis) const {
+    return spacing((axis + 1) % axis_count) * spacing((axis + 2) % axis_count);
+  }
 
   /// Among the axes along which anything varies; zero if there are none.
   double longest_side() const {
     double longest = 0;
-    for (int axis = 0; axis < axis_count; ++axis) longest = std::max(longest, varies_along(axis) ? size[axis] : 0);
+    for (int axis = 0; axis < axis_count; ++axis)
+      longest = std::max(longest, varies_along(axis) ? size[axis] : 0);
     return longest;
   }
 

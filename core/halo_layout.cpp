@@ -12,9 +12,12 @@ int direction_tag(const Index3& offset, Index sign) {
 
 }  // namespace
 
-HaloLayout::HaloLayout(const Decomposition& decomposition, bool loopback, const std::array<bool, axis_count>& walled) : decomposition_(decomposition), walled_(walled) {
+HaloLayout::HaloLayout(const Decomposition& decomposition, bool loopback,
+                       const std::array<bool, axis_count>& walled)
+    : decomposition_(decomposition), walled_(walled) {
   for (int axis = 0; axis < axis_count; ++axis) {
-    has_halo_[axis] = decomposition.blocks()[axis] > 1 || (loopback && !walled[axis] && decomposition.cells()[axis] > 1);
+    has_halo_[axis] =
+        decomposition.blocks()[axis] > 1 || (loopback && !walled[axis] && decomposition.cells()[axis] > 1);
   }
 }
 

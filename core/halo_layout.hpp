@@ -22,7 +22,8 @@ struct HaloLink {
 /// the same, which the rank sends to itself. Nothing crosses a wall.
 class HaloLayout {
  public:
-  HaloLayout(const Decomposition& decomposition, bool loopback, const std::array<bool, axis_count>& walled = {});
+  HaloLayout(const Decomposition& decomposition, bool loopback,
+             const std::array<bool, axis_count>& walled = {});
 
   const Decomposition& decomposition() const { return decomposition_; }
 

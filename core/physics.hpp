@@ -36,7 +36,8 @@ struct WallPart {
   Expression transfer;
 
   bool depends_on(Variable variable) const {
-    return where.inputs().contains(variable) || datum.inputs().contains(variable) || transfer.inputs().contains(variable);
+    return where.inputs().contains(variable) || datum.inputs().contains(variable) ||
+           transfer.inputs().contains(variable);
   }
 
   friend bool operator==(const WallPart&, const WallPart&) = default;
@@ -79,7 +80,8 @@ struct Physics {
   }
 
   bool is_uniform() const {
-    return std::ranges::all_of(inputs(), [](const FieldInput* input) { return input->constant().has_value(); });
+    return std::ranges::all_of(inputs(),
+                               [](const FieldInput* input) { return input->constant().has_value(); });
   }
 };
 

@@ -12,7 +12,9 @@ constexpr std::size_t bytes_per_value(Precision precision) {
 }
 
 /// The gap between 1 and the next value.
-constexpr double epsilon_of(Precision precision) { return precision == Precision::float64 ? 0x1p-52 : 0x1p-23; }
+constexpr double epsilon_of(Precision precision) {
+  return precision == Precision::float64 ? 0x1p-52 : 0x1p-23;
+}
 
 constexpr std::string_view name_of(Precision precision) {
   return precision == Precision::float64 ? "double" : "single";

@@ -4,7 +4,11 @@ namespace halocline {
 
 RowEvaluator::RowEvaluator(const Expression& expression, const Grid& grid, double time, Index first_column,
                            Index columns, const Stagger& stagger)
-    : nodes_(expression.nodes()), grid_(grid), stagger_(stagger), time_(time), row_start_{first_column, 0, 0} {
+    : nodes_(expression.nodes()),
+      grid_(grid),
+      stagger_(stagger),
+      time_(time),
+      row_start_{first_column, 0, 0} {
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     const Variables& inputs = nodes_[index].inputs;
     const bool by_cell = inputs.contains(Variable::cell);

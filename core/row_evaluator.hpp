@@ -15,8 +15,8 @@ namespace halocline {
 class RowEvaluator {
  public:
   /// The expression must outlive the evaluator.
-  RowEvaluator(const Expression& expression, const Grid& grid, double time, Index first_column,
-               Index columns, const Stagger& stagger = {});
+  RowEvaluator(const Expression& expression, const Grid& grid, double time, Index first_column, Index columns,
+               const Stagger& stagger = {});
 
   /// The values along a row, valid until the next call.
   Operand row(Index y, Index z);

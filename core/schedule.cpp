@@ -29,12 +29,14 @@ Leg Schedule::next_leg(const Clock& clock, Index most_steps) const {
   }
   const std::optional<double> snapshot_time = next_landing(snapshots_every_, clock.time);
   const std::optional<double> row_time = next_landing(rows_every_, clock.time);
-  const std::optional<double> landing = !row_time || (snapshot_time && reached(*row_time, *snapshot_time)) ? snapshot_time : row_time;
+  const std::optional<double> landing =
+      !row_time || (snapshot_time && reached(*row_time, *snapshot_time)) ? snapshot_time : row_time;
 
   Leg leg = landing ? leg_towards(*landing, clock, most_steps) : full_steps(clock, most_steps);
   const bool landed = leg.arrival.anchor_step == leg.arrival.step;
   const auto is_due = [&](const Interval& every, std::optional<double> time) {
-    return finished(leg.arrival) || (every.steps && leg.arrival.step % *every.steps == 0) || (landed && time && reached(leg.arrival.time, *time));
+    return finished(leg.arrival) || (every.steps && leg.arrival.step % *every.steps == 0) ||
+           (landed && time && reached(leg.arrival.time, *time));
   };
   leg.ends_in_snapshot = is_due(snapshots_every_, snapshot_time);
   leg.ends_in_row = is_due(rows_every_, row_time);
@@ -42,7 +44,8 @@ Leg Schedule::next_leg(const Clock& clock, Index most_steps) const {
 }
 
 Leg Schedule::single_step(const Clock& clock, double dt) const {
-  return Schedule(dt, end_, snapshots_every_, rows_every_).next_leg({clock.step, clock.time, clock.step, clock.time}, 1);
+  return Schedule(dt, end_, snapshots_every_, rows_every_)
+      .next_leg({clock.step, clock.time, clock.step, clock.time}, 1);
 }
 
 Schedule::Forecast Schedule::forecast(const Clock& start) const {
@@ -85,7 +88,11 @@ Leg Schedule::full_steps(const Clock& clock, Index steps) const {
   Clock arrival = clock;
   arrival.step += steps;
   arrival.time = time_at(clock, arrival.step);
-  return {.steps = steps, .dt = dt_, .arrival = arrival, .anchor_time = clock.anchor_time, .steps_since_anchor = clock.step - clock.anchor_step};
+  return {.steps = steps,
+          .dt = dt_,
+          .arrival = arrival,
+          .anchor_time = clock.anchor_time,
+          .steps_since_anchor = clock.step - clock.anchor_step};
 }
 
 double Schedule::time_at(const Clock& clock, Index step) const {

@@ -34,7 +34,9 @@ struct Leg {
   Index steps_since_anchor = 0;
 
   /// The time halfway through one of the steps, however they were grouped into legs.
-  double middle_of(Index step) const { return anchor_time + (static_cast<double>(steps_since_anchor + step) + 0.5) * dt; }
+  double middle_of(Index step) const {
+    return anchor_time + (static_cast<double>(steps_since_anchor + step) + 0.5) * dt;
+  }
 };
 
 /// The arithmetic of steps, output times and the end. A step that would pass an output time or the end
@@ -51,7 +53,10 @@ class Schedule {
 
   /// With an empty `rows_every`, a row of the history goes with each snapshot.
   Schedule(double dt, const Interval& end, const Interval& snapshots_every, const Interval& rows_every = {})
-      : dt_(dt), end_(end), snapshots_every_(snapshots_every), rows_every_(rows_every.time || rows_every.steps ? rows_every : snapshots_every) {}
+      : dt_(dt),
+        end_(end),
+        snapshots_every_(snapshots_every),
+        rows_every_(rows_every.time || rows_every.steps ? rows_every : snapshots_every) {}
 
   double dt() const { return dt_; }
   bool finished(const Clock& clock) const;

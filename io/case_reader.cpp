@@ -65,11 +65,14 @@ Grid read_grid(const Entry& entry) {
 void read_scheme(const Entry& section, Case& setup) {
   const Entry scheme = section["scheme"];
   setup.scheme = setup.physics.flows() ? Scheme::rk3 : Scheme::euler;
-  if (scheme.chosen()) setup.scheme = scheme.choice<Scheme>({{"euler", Scheme::euler}, {"rk3", Scheme::rk3}, {"rkl2", Scheme::rkl2}});
+  if (scheme.chosen())
+    setup.scheme =
+        scheme.choice<Scheme>({{"euler", Scheme::euler}, {"rk3", Scheme::rk3}, {"rkl2", Scheme::rkl2}});
   if (setup.physics.flows() && setup.scheme != Scheme::rk3)
     scheme.fail(fmt::format("{} is unstable with a flow; use rk3", name_of(setup.scheme)));
   // Without error control the key is idle, so that --set can switch the scheme or the step.
   if (section["tolerance"].given()) setup.tolerance = section["tolerance"].positive_number();
+  if (setup.tolerance < 1e-15) section["tolerance"].fail("no precision can meet a tolerance below 1e-15");
   if (section["until_steady"].given()) setup.until_steady = section["until_steady"].positive_number();
 }
 
@@ -98,7 +101,8 @@ Interval read_interval(const Entry& section, const std::string& key) {
 
 Probe read_probe(const Entry& entry, const std::string& name, const Grid& grid) {
   if (name.empty() || name.find_first_of(".\r\n") != std::string::npos || is_built_in_column(name))
-    entry.fail("a probe's name is a column of history.csv, so it must be new, on one line, and without a dot");
+    entry.fail(
+        "a probe's name is a column of history.csv, so it must be new, on one line, and without a dot");
   Probe probe{.name = name};
   for (int axis = 0; const Entry& item : entry.per_axis(grid.dimensions)) {
     const double lowest = grid.origin[axis];
@@ -106,20 +110,23 @@ Probe read_probe(const Entry& entry, const std::string& name, const Grid& grid) 
     const double position = item.number();
     probe.position[axis] = std::clamp(position, lowest, highest);
     if (std::abs(probe.position[axis] - position) > 1e-9 * grid.size[axis])
-      item.fail(fmt::format("{} = {} is outside the domain, which runs from {} to {}", axis_names[axis], position, lowest, highest));
+      item.fail(fmt::format("{} = {} is outside the domain, which runs from {} to {}", axis_names[axis],
+                            position, lowest, highest));
     ++axis;
   }
   return probe;
 }
 
 OutputSettings read_output(const Entry& entry, const Grid& grid, const fs::path& case_file) {
-  const Entry& section = entry.section({"directory", "every", "every_steps", "history_every", "history_every_steps", "snapshots", "probes"});
+  const Entry& section = entry.section(
+      {"directory", "every", "every_steps", "history_every", "history_every_steps", "snapshots", "probes"});
   OutputSettings output;
   output.directory =
       section["directory"].given() ? fs::path(section["directory"].text()) : "out" / case_file.stem();
   output.every = read_interval(section, "every");
   output.history_every = read_interval(section, "history_every");
-  for (const std::string& name : section["probes"].keys()) output.probes.push_back(read_probe(section["probes"][name], name, grid));
+  for (const std::string& name : section["probes"].keys())
+    output.probes.push_back(read_probe(section["probes"][name], name, grid));
   if (section["snapshots"].given()) output.snapshots = section["snapshots"].flag();
   return output;
 }
@@ -201,8 +208,8 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
 
   EntryContext context{.keys = KeyLocations(request.file.string()), .constants = {}};
   const Entry root(&tree, "", context);
-  root.section(
-      {"constants", "grid", "physics", "boundaries", "initial", "exact", "time", "output", "checkpoint", "compute"});
+  root.section({"constants", "grid", "physics", "boundaries", "initial", "exact", "time", "output",
+                "checkpoint", "compute"});
   read_constants(root["constants"], context.constants);
 
   Case setup;

@@ -29,7 +29,8 @@ bool is_built_in_column(std::string_view name);
 class HistoryFile {
  public:
   /// Starts the file anew, or with its rows up to the step that a run resumes from.
-  HistoryFile(const std::filesystem::path& path, bool with_errors, const std::vector<std::string>& further_columns, std::optional<Index> last_kept_step);
+  HistoryFile(const std::filesystem::path& path, bool with_errors,
+              const std::vector<std::string>& further_columns, std::optional<Index> last_kept_step);
 
   bool has_row(Index step) const { return last_step_ == step; }
   void append(const HistoryRow& row);

@@ -23,7 +23,8 @@ void read_flow(const Entry& section, const Grid& grid, const fs::path& case_file
   const Variables position = field_variables(grid, false);
   section.keep_one_of("velocity", "stream_function");
   if (const Entry stream = section["stream_function"]; stream.given()) {
-    if (grid.dimensions == 3) stream.fail("a stream function describes a flow in 2D; in 3D, give the velocity");
+    if (grid.dimensions == 3)
+      stream.fail("a stream function describes a flow in 2D; in 3D, give the velocity");
     physics.stream_function = read_field(stream, position, case_file);
   }
   if (!section["velocity"].given()) return;
@@ -37,7 +38,8 @@ void read_medium(const Entry& section, const Grid& grid, const fs::path& case_fi
   };
   section.keep_one_of("diffusivity", "conductivity");
   if (section["diffusivity"].given() && section["heat_capacity"].given())
-    section["heat_capacity"].fail("this goes with conductivity; a diffusivity alone means a heat capacity of 1");
+    section["heat_capacity"].fail(
+        "this goes with conductivity; a diffusivity alone means a heat capacity of 1");
   if (!section["diffusivity"].given() && !section["conductivity"].given() && !physics.flows())
     section["diffusivity"].fail("this key, or conductivity with heat_capacity, is required");
   read("diffusivity", physics.conductivity);
@@ -71,6 +73,16 @@ WallPart read_wall_part(const Entry& entry, const Variables& allowed) {
   return part;
 }
 
+std::vector<WallPart> read_wall_parts(const Entry& entry, const Variables& allowed) {
+  std::vector<WallPart> parts;
+  for (const Entry& item : entry.one_or_more()) {
+    if (!parts.empty() && parts.back().where == WallPart{}.where)
+      item.fail("this part can never apply, since the one before it has no 'where'");
+    parts.push_back(read_wall_part(item, allowed));
+  }
+  return parts;
+}
+
 std::vector<Wall> read_walls(const Entry& entry, Grid& grid) {
   std::vector<Wall> possible;
   std::vector<std::string> names;
@@ -83,8 +95,9 @@ std::vector<Wall> read_walls(const Entry& entry, Grid& grid) {
     const Entry given = section[wall.name()];
     if (!given.given()) continue;
     if (const std::string other = Wall{wall.axis, 1 - wall.side, {}}.name(); !section[other].given())
-      given.fail(fmt::format("an axis has walls at both ends or is periodic, so give {} too, such as {{flux: 0}}", other));
-    for (const Entry& part : given.one_or_more()) wall.parts.push_back(read_wall_part(part, field_variables(grid, true)));
+      given.fail(fmt::format(
+          "an axis has walls at both ends or is periodic, so give {} too, such as {{flux: 0}}", other));
+    wall.parts = read_wall_parts(given, field_variables(grid, true));
     grid.walled[wall.axis] = true;
     walls.push_back(std::move(wall));
   }
@@ -103,8 +116,9 @@ Variables field_variables(const Grid& grid, bool of_time) {
 FieldInput read_field(const Entry& entry, const Variables& allowed, const fs::path& case_file) {
   if (!entry.is_map()) return {entry.key(), entry.expression(allowed)};
   const Entry& section = entry.section({"file", "dataset"});
-  return {entry.key(), DatasetReference{.file = read_input_path(section["file"], case_file),
-                                        .dataset = section["dataset"].given() ? section["dataset"].text() : "u"}};
+  return {entry.key(),
+          DatasetReference{.file = read_input_path(section["file"], case_file),
+                           .dataset = section["dataset"].given() ? section["dataset"].text() : "u"}};
 }
 
 Physics read_physics(const Entry& root, Grid& grid, const fs::path& case_file) {

@@ -25,12 +25,14 @@ void Progress::update(const Clock& clock) {
     console_.show_status(fmt::format(
         "[{:<{}}] {}", std::string(static_cast<std::size_t>(width * fraction), '#'), width, figures));
   } else {
-    console_.say(fmt::format("step {}{}  {}", clock.step, end_.steps ? fmt::format(" of {}", *end_.steps) : "", figures));
+    console_.say(fmt::format("step {}{}  {}", clock.step,
+                             end_.steps ? fmt::format(" of {}", *end_.steps) : "", figures));
   }
 }
 
 double Progress::fraction_at(const Clock& clock) const {
-  return end_.steps ? static_cast<double>(clock.step) / static_cast<double>(*end_.steps) : clock.time / end_.time.value();
+  return end_.steps ? static_cast<double>(clock.step) / static_cast<double>(*end_.steps)
+                    : clock.time / end_.time.value();
 }
 
 /// A log gets a line for each tenth of the run, and at least one every few minutes.

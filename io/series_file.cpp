@@ -40,12 +40,18 @@ constexpr std::string_view file_template = R"(<?xml version="1.0" encoding="UTF-
 void SeriesFile::add(const std::filesystem::path& snapshot, double time) {
   const std::string file = snapshot.filename();
   const Index3 edges{grid_.cells[0] + 1, grid_.cells[1] + 1, grid_.cells[2] + 1};
-  const auto shape = [&](const Index3& counts) { return fmt::format("{}", fmt::join(hdf5::in_file_order(counts, grid_.dimensions), " ")); };
+  const auto shape = [&](const Index3& counts) {
+    return fmt::format("{}", fmt::join(hdf5::in_file_order(counts, grid_.dimensions), " "));
+  };
   std::string axes;
-  for (int axis = 0; axis < grid_.dimensions; ++axis) axes += fmt::format(axis_template, edges[axis], file, axis_names[axis]);
-  entries_ += fmt::format(entry_template, fmt::arg("time", time), fmt::arg("file", file), fmt::arg("dimensions", grid_.dimensions),
-      fmt::arg("geometry", grid_.dimensions == 2 ? "VXVY" : "VXVYVZ"), fmt::arg("edges", shape(edges)), fmt::arg("axes", axes),
-      fmt::arg("cells", shape(grid_.cells)), fmt::arg("bytes", bytes_per_value(precision_)));
+  for (int axis = 0; axis < grid_.dimensions; ++axis)
+    axes += fmt::format(axis_template, edges[axis], file, axis_names[axis]);
+  entries_ +=
+      fmt::format(entry_template, fmt::arg("time", time), fmt::arg("file", file),
+                  fmt::arg("dimensions", grid_.dimensions),
+                  fmt::arg("geometry", grid_.dimensions == 2 ? "VXVY" : "VXVYVZ"),
+                  fmt::arg("edges", shape(edges)), fmt::arg("axes", axes),
+                  fmt::arg("cells", shape(grid_.cells)), fmt::arg("bytes", bytes_per_value(precision_)));
 }
 
 void SeriesFile::write() {

@@ -59,9 +59,11 @@ void require_one_document(const std::string& text) {
 void refuse_split_value(const Setting& before, const Setting& entry) {
   if (entry.kind != Setting::Kind::empty || before.kind != Setting::Kind::scalar) return;
   if (std::ranges::count(before.text, '(') > std::ranges::count(before.text, ')'))
-    throw YamlFault{before.location.line, fmt::format("{}: put an expression with commas in quotes", before.key)};
+    throw YamlFault{before.location.line,
+                    fmt::format("{}: put an expression with commas in quotes", before.key)};
   if (entry.key.find_first_of("0123456789") == 0)
-    throw YamlFault{before.location.line, fmt::format("{}: use a decimal point, not a decimal comma", before.key)};
+    throw YamlFault{before.location.line,
+                    fmt::format("{}: use a decimal point, not a decimal comma", before.key)};
 }
 
 /// Copies yaml-cpp's graph into a tree, within bounds, since aliases can multiply or form cycles.
@@ -77,7 +79,8 @@ class TreeBuilder {
       throw YamlFault{line, fmt::format("values are nested more than {} deep", max_nesting)};
     if (node.IsMap()) add_entries(setting, node, depth);
     if (node.IsSequence()) {
-      for (const YAML::Node& item : node) setting.children.push_back(build(item, item.IsNull() ? line : line_of(item.Mark()), depth + 1));
+      for (const YAML::Node& item : node)
+        setting.children.push_back(build(item, item.IsNull() ? line : line_of(item.Mark()), depth + 1));
     }
     return setting;
   }
@@ -104,7 +107,8 @@ class TreeBuilder {
       Setting child = build(entry.second, line, depth + 1);
       child.key = entry.first.Scalar();
       spend(child.key.size(), line);
-      if (node.Style() == YAML::EmitterStyle::Flow && !map.children.empty()) refuse_split_value(map.children.back(), child);
+      if (node.Style() == YAML::EmitterStyle::Flow && !map.children.empty())
+        refuse_split_value(map.children.back(), child);
       if (const auto [first, added] = lines.emplace(child.key, line); !added) {
         throw YamlFault{line,
                         fmt::format("'{}' is given twice, here and on line {}", child.key, first->second)};
@@ -147,7 +151,9 @@ Setting parse_prepared(const std::string& text) {
 
 Setting parse_document(const std::string& bytes) {
   const YamlText prepared = prepare_yaml(bytes);
-  const auto open_quote = [&] { return YamlFault{prepared.line_of_open_quote.value(), "a quote opens here and is not closed"}; };
+  const auto open_quote = [&] {
+    return YamlFault{prepared.line_of_open_quote.value(), "a quote opens here and is not closed"};
+  };
   if (prepared.ends_in_quote) throw open_quote();
   try {
     return parse_prepared(prepared.text);

@@ -90,7 +90,8 @@ void write_restart(const Handle& file, const RestartState& restart, const Clock&
   hdf5::write_attribute(file, "outputs", restart.outputs);
   hdf5::write_attribute(file, "last_output_step", restart.last_output_step);
   hdf5::write_attribute(file, "initial_checksum", format_checksum(restart.initial_checksum));
-  if (!restart.input_checksums.empty()) hdf5::write_attribute(file, "input_checksums", restart.input_checksums);
+  if (!restart.input_checksums.empty())
+    hdf5::write_attribute(file, "input_checksums", restart.input_checksums);
   hdf5::write_attribute(file, "stages", restart.course.stages);
   hdf5::write_attribute(file, "next_dt", restart.course.next_dt);
   hdf5::write_attribute(file, "lowest", restart.course.range.lowest);
@@ -118,13 +119,17 @@ std::uint64_t read_checksum(const Handle& file, const char* name) {
 RestartState read_restart(const Handle& file, Clock& clock) {
   clock.anchor_step = hdf5::read_integer(file, "anchor_step");
   clock.anchor_time = hdf5::read_real(file, "anchor_time");
-  RestartState restart{.dt = hdf5::read_real(file, "dt"),
-                       .outputs = hdf5::read_integer(file, "outputs"),
-                       .last_output_step = hdf5::read_integer(file, "last_output_step"),
-                       .initial_checksum = read_checksum(file, "initial_checksum"),
-.input_checksums = hdf5::has_attribute(file, "input_checksums") ? hdf5::read_text(file, "input_checksums") : "",
-  .course = {.stages = hdf5::read_integer(file, "stages"), .next_dt = hdf5::read_real(file, "next_dt"), .range = {hdf5::read_real(file, "lowest"), hdf5::read_real(file, "highest")}},
-                       .timings = {}};
+  RestartState restart{
+      .dt = hdf5::read_real(file, "dt"),
+      .outputs = hdf5::read_integer(file, "outputs"),
+      .last_output_step = hdf5::read_integer(file, "last_output_step"),
+      .initial_checksum = read_checksum(file, "initial_checksum"),
+      .input_checksums =
+          hdf5::has_attribute(file, "input_checksums") ? hdf5::read_text(file, "input_checksums") : "",
+      .course = {.stages = hdf5::read_integer(file, "stages"),
+                 .next_dt = hdf5::read_real(file, "next_dt"),
+                 .range = {hdf5::read_real(file, "lowest"), hdf5::read_real(file, "highest")}},
+      .timings = {}};
   if (hdf5::has_attribute(file, "timed_steps")) {
     Timings& timings = restart.timings.emplace();
     timings.steps = hdf5::read_integer(file, "timed_steps");

@@ -39,9 +39,9 @@ struct RestartState {
   Index outputs = 0;  ///< Written so far, and so the number of the next snapshot.
   Index last_output_step = -1;
   std::uint64_t initial_checksum = 0;  ///< Stands for the contents of its input file.
-  std::string input_checksums;  ///< Likewise for the files of the medium.
+  std::string input_checksums;         ///< Likewise for the files of the medium.
   Course course;
-  std::optional<Timings> timings;      ///< Left out of snapshots, whose bytes must not depend on the machine.
+  std::optional<Timings> timings;  ///< Left out of snapshots, whose bytes must not depend on the machine.
 };
 
 struct SnapshotHeader {

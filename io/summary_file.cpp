@@ -64,7 +64,8 @@ void write_summary(const std::filesystem::path& path, const Case& setup, const P
                {"status", status_of(outcome.reason)},
                {"stop_reason", name_of(outcome.reason)},
                {"steps", outcome.clock.step},
-               {"stages", outcome.stages},{"scheme", name_of(setup.scheme)},
+               {"stages", outcome.stages},
+               {"scheme", name_of(setup.scheme)},
                {"time", outcome.clock.time},
                {"dt", outcome.dt},
                {"cells", per_axis(setup.grid.cells, setup.grid)},
@@ -92,11 +93,13 @@ std::optional<PastSummary> read_past_summary(const std::filesystem::path& path) 
   try {
     const Json summary = Json::parse(read_file(path));
     const Json& seconds = summary.at("seconds");
-    return PastSummary{.done = summary.at("status") == "done", .steady = summary.at("stop_reason") == "steady",
+    return PastSummary{.done = summary.at("status") == "done",
+                       .steady = summary.at("stop_reason") == "steady",
                        .clock = {.step = summary.at("steps"), .time = summary.at("time")},
                        .initial_checksum = std::strtoull(
                            summary.at("initial_checksum").get<std::string>().c_str(), nullptr, 16),
-.input_checksums = summary.value("input_checksums", ""), .timings = {.setup = seconds.at("setup"),
+                       .input_checksums = summary.value("input_checksums", ""),
+                       .timings = {.setup = seconds.at("setup"),
                                    .stepping = seconds.at("stepping"),
                                    .halo_wait = seconds.at("halo_wait"),
                                    .output = seconds.at("output"),

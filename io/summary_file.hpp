@@ -13,7 +13,9 @@ namespace halocline {
 
 enum class StopReason { end, steady, signal, wall_time, non_finite };
 
-constexpr bool is_done(StopReason reason) { return reason == StopReason::end || reason == StopReason::steady; }
+constexpr bool is_done(StopReason reason) {
+  return reason == StopReason::end || reason == StopReason::steady;
+}
 
 /// "done", "interrupted" or "diverged".
 std::string_view status_of(StopReason reason);

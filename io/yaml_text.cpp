@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 
@@ -56,7 +57,8 @@ class QuoteScanner {
   }
 
   bool follows_space() const {
-    return result_.text.empty() || std::string_view(" \t\r\n").find(result_.text.back()) != std::string_view::npos;
+    return result_.text.empty() ||
+           std::string_view(" \t\r\n").find(result_.text.back()) != std::string_view::npos;
   }
 
   /// Elsewhere a quote is just a letter, as in "Fick's".
@@ -78,7 +80,8 @@ class QuoteScanner {
     }
     result_.ends_in_quote = end >= rest_.size();
     take(end + 1);
-    if (!result_.line_of_open_quote && (result_.ends_in_quote || line_ > first_line)) result_.line_of_open_quote = first_line;
+    if (!result_.line_of_open_quote && (result_.ends_in_quote || line_ > first_line))
+      result_.line_of_open_quote = first_line;
   }
 
   std::string_view rest_;
@@ -91,8 +94,12 @@ class QuoteScanner {
 
 YamlText prepare_yaml(const std::string& bytes) {
   constexpr std::string_view byte_order_mark = "\uFEFF";
-  const std::string text = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? from_utf16(bytes) : bytes;
-  return QuoteScanner(std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0)).scan();
+  std::string text =
+      bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? from_utf16(bytes) : bytes;
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return QuoteScanner(
+             std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0))
+      .scan();
 }
 
 }  // namespace halocline

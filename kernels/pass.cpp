@@ -3,7 +3,8 @@
 namespace halocline {
 
 bool Pass::has_walls() const {
-  return std::ranges::any_of(terms.walls, [](const auto& sides) { return sides[0].exists() || sides[1].exists(); });
+  return std::ranges::any_of(terms.walls,
+                             [](const auto& sides) { return sides[0].exists() || sides[1].exists(); });
 }
 
 Box Pass::reach(const Box& region, int stages_to_come) const {

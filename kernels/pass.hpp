@@ -47,7 +47,9 @@ struct Pass {
   Box away_from_walls(const Box& region, const Index3& margin) const;
 
   /// This pass over other regions.
-  Pass over(std::span<const Box> other_regions) const { return {terms, source, target, other_regions, stages}; }
+  Pass over(std::span<const Box> other_regions) const {
+    return {terms, source, target, other_regions, stages};
+  }
 };
 
 /// Calls `function` with the five-point stencil of a pass that has that kind.
@@ -64,9 +66,11 @@ void with_update(const Pass& pass, Function&& function) {
   const DiffusionNumbers& numbers = pass.terms.conductance;
   const std::array conductance{static_cast<Real>(numbers[0]), static_cast<Real>(numbers[1]),
                                static_cast<Real>(numbers[2])};
-  if (kind.flows && kind.varying) return function(FiniteVolume<Real, Dimensions, true, true, true>{conductance});
+  if (kind.flows && kind.varying)
+    return function(FiniteVolume<Real, Dimensions, true, true, true>{conductance});
   if (kind.flows) return function(FiniteVolume<Real, Dimensions, false, true, true>{conductance});
-  if (kind.varying && kind.staged) return function(FiniteVolume<Real, Dimensions, true, false, true>{conductance});
+  if (kind.varying && kind.staged)
+    return function(FiniteVolume<Real, Dimensions, true, false, true>{conductance});
   if (kind.varying) return function(FiniteVolume<Real, Dimensions, true, false, false>{conductance});
   if (kind.staged) return function(FiniteVolume<Real, Dimensions, false, false, true>{conductance});
   if constexpr (Dimensions == 2) {

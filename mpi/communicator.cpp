@@ -64,7 +64,9 @@ double Communicator::max(double value) const { return reduce(value, MPI_MAX); }
 double Communicator::sum(double value) const { return reduce(value, MPI_SUM); }
 
 void Communicator::sum_each(std::vector<double>& values) const {
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, handle_), "summing over the ranks");
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
+                          handle_),
+            "summing over the ranks");
 }
 
 std::string Communicator::broadcast(std::string text, int source) const {

@@ -15,7 +15,8 @@ MPI_Datatype mpi_type_of(Precision precision) {
 }  // namespace
 
 HaloExchange::HaloExchange(Backend& backend, const Communicator& communicator,
-                           const std::vector<HaloLink>& links, Precision precision, HaloRoute route, int most_fields)
+                           const std::vector<HaloLink>& links, Precision precision, HaloRoute route,
+                           int most_fields)
     : backend_(backend),
       communicator_(communicator.handle()),
       precision_(precision),
@@ -77,7 +78,8 @@ std::vector<HaloExchange::Message> HaloExchange::lay_out(const std::vector<HaloL
 }
 
 HaloExchange::Buffers HaloExchange::allocate(HaloRoute route, int fields) {
-  const std::size_t bytes = messages_.empty() ? 0 : messages_.back().offset + messages_.back().field_bytes * fields;
+  const std::size_t bytes =
+      messages_.empty() ? 0 : messages_.back().offset + messages_.back().field_bytes * fields;
   return {.device = backend_.allocate(bytes, MemoryKind::device),
           .staging = route == HaloRoute::host ? backend_.allocate(bytes, MemoryKind::staging)
                                               : Memory(nullptr, nullptr)};
@@ -109,8 +111,8 @@ void HaloExchange::start_downloads() {
 void HaloExchange::post_receives() {
   for (std::size_t i = 0; i < messages_.size(); ++i) {
     const HaloLink& link = messages_[i].link;
-    check_mpi(MPI_Irecv(incoming_.for_mpi(messages_[i]), count_of(messages_[i]),
-                        mpi_type_of(precision_), link.peer, link.receive_tag, communicator_, &receives_[i]),
+    check_mpi(MPI_Irecv(incoming_.for_mpi(messages_[i]), count_of(messages_[i]), mpi_type_of(precision_),
+                        link.peer, link.receive_tag, communicator_, &receives_[i]),
               "receiving a halo");
   }
 }
@@ -121,9 +123,8 @@ bool HaloExchange::send_next() {
   // Not sooner: only now is the last round's unpacking, and with it the use of the buffers, surely over.
   if (sent_count_ == 0) post_receives();
   const Message& message = messages_[sent_count_];
-  check_mpi(MPI_Isend(outgoing_.for_mpi(message), count_of(message),
-                      mpi_type_of(precision_), message.link.peer, message.link.send_tag, communicator_,
-                      &sends_[sent_count_]),
+  check_mpi(MPI_Isend(outgoing_.for_mpi(message), count_of(message), mpi_type_of(precision_),
+                      message.link.peer, message.link.send_tag, communicator_, &sends_[sent_count_]),
             "sending a halo");
   ++sent_count_;
   return true;

@@ -54,7 +54,9 @@ class HaloExchange {
   static std::vector<Message> lay_out(const std::vector<HaloLink>& links, Precision precision, int fields);
   Buffers allocate(HaloRoute route, int fields);
   void copy_boxes(std::span<const FieldView> fields, bool packing);
-  int count_of(const Message& message) const { return static_cast<int>(message.link.send.volume()) * fields_; }
+  int count_of(const Message& message) const {
+    return static_cast<int>(message.link.send.volume()) * fields_;
+  }
   void start_downloads();
   void post_receives();
   bool send_next();

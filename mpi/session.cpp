@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 
 namespace halocline {
@@ -33,8 +34,15 @@ void check_mpi(int status, std::string_view action) {
 }
 
 MpiSession::MpiSession() {
-  // Alone, Open MPI 4 would start a daemon, and fail to where ssh is absent.
-  if (!started_by_launcher()) setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  if (!started_by_launcher()) {
+    // Alone, Open MPI 4 would start a daemon, and fail to where ssh is absent. Without one, all such programs
+    // on a node would share a scratch folder, and the first to end would remove it.
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    std::error_code ignored;
+    std::string folder = std::filesystem::temp_directory_path(ignored) / "halocline.XXXXXX";
+    if (mkdtemp(folder.data()) != nullptr)
+      setenv("OMPI_MCA_orte_tmpdir_base", (scratch_folder_ = folder).c_str(), 0);
+  }
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "setting its error handler");
@@ -42,6 +50,8 @@ MpiSession::MpiSession() {
 
 MpiSession::~MpiSession() {
   if (MPI_Finalize() != MPI_SUCCESS) std::cerr << "warning: MPI failed while shutting down\n";
+  std::error_code ignored;
+  if (!scratch_folder_.empty()) std::filesystem::remove_all(scratch_folder_, ignored);
 }
 
 void abort_all_ranks(ExitCode code) {

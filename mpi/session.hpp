@@ -18,6 +18,9 @@ class MpiSession {
   ~MpiSession();
   MpiSession(const MpiSession&) = delete;
   MpiSession& operator=(const MpiSession&) = delete;
+
+ private:
+  std::string scratch_folder_;
 };
 
 /// Ends every rank at once, without the collective clean-up that the others would never join.

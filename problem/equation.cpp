@@ -20,7 +20,8 @@ Equation Equation::of(const Case& setup) {
     const bool constant_speed = !physics.velocity.empty() && physics.velocity[axis].constant();
     equation.uniform[coefficient::conductance(axis)] = drops_out || k;
     equation.uniform[coefficient::flow(axis)] = drops_out || (constant_speed && c);
-    if (!drops_out && !equation.kind.varying) equation.conductance[axis] = *k / *c / (grid.spacing(axis) * grid.spacing(axis));
+    if (!drops_out && !equation.kind.varying)
+      equation.conductance[axis] = *k / *c / (grid.spacing(axis) * grid.spacing(axis));
   }
   equation.uniform[coefficient::inverse_capacity] = c.has_value();
   equation.uniform[coefficient::source] = no_source || (physics.source.constant() && c);

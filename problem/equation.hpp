@@ -9,7 +9,7 @@ namespace halocline {
 struct Equation {
   UpdateKind kind{};
   Scheme scheme = Scheme::euler;
-  DiffusionNumbers conductance{};                   ///< D / h^2, where the medium does not vary.
+  DiffusionNumbers conductance{};                  ///< D / h^2, where the medium does not vary.
   std::array<bool, coefficient::count> uniform{};  ///< Those that are the same everywhere need no field.
 
   static Equation of(const Case& setup);

@@ -41,7 +41,8 @@ std::vector<Image> images_of(const Grid& grid, const Box& box, const Stagger& st
       const Index start = first >= 0 && first < end ? first : grid.image(axis, first);
       length = grid.walled[axis] && start != first ? 1 : std::min(end - start, box.upper[axis] - first);
       for (const Image& image : images)
-        finer.push_back({image.part.with_range(axis, first, first + length), image.original.with_range(axis, start, start + length)});
+        finer.push_back({image.part.with_range(axis, first, first + length),
+                         image.original.with_range(axis, start, start + length)});
     }
     images = std::move(finer);
   }
@@ -53,8 +54,9 @@ std::vector<Image> images_of(const Grid& grid, const Box& box, const Stagger& st
 std::string describe_position(const Grid& grid, const Index3& cell, const Stagger& stagger) {
   std::string text;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    text += fmt::format("{}{} = {:g}", axis == 0 ? "" : ", ", axis_names[axis],
-                        stagger[axis] ? grid.edge(axis, cell[axis]) : grid.centre(axis, grid.image(axis, cell[axis])));
+    text += fmt::format(
+        "{}{} = {:g}", axis == 0 ? "" : ", ", axis_names[axis],
+        stagger[axis] ? grid.edge(axis, cell[axis]) : grid.centre(axis, grid.image(axis, cell[axis])));
   }
   return text;
 }
@@ -75,10 +77,13 @@ HostField sample_with_images(const Grid& grid, const Box& box, const Stagger& st
 }
 
 FieldSampler::FieldSampler(const Case& setup, const FieldInput& input) : setup_(setup), input_(input) {
-  if (input.dataset() != nullptr) blaming_the_key(setup, input, [&] { reader_.emplace(*input.dataset(), setup.grid); });
+  if (input.dataset() != nullptr)
+    blaming_the_key(setup, input, [&] { reader_.emplace(*input.dataset(), setup.grid); });
 }
 
-HostField FieldSampler::sample(const Box& box, const Stagger& stagger) const { return sample_on(setup_.grid, box, stagger); }
+HostField FieldSampler::sample(const Box& box, const Stagger& stagger) const {
+  return sample_on(setup_.grid, box, stagger);
+}
 
 HostField FieldSampler::sample_corners(const Box& box) const {
   Grid open = setup_.grid;
@@ -93,7 +98,8 @@ HostField FieldSampler::sample_on(const Grid& grid, const Box& box, const Stagge
   return sample_with_images(grid, box, stagger, [&](const FieldView& slab) { fill(slab, stagger); });
 }
 
-InputError FieldSampler::error_at(const Index3& cell, const std::string& problem, const std::string& rule) const {
+InputError FieldSampler::error_at(const Index3& cell, const std::string& problem,
+                                  const std::string& rule) const {
   const std::string where = input_.constant() ? "" : " at " + describe_position(setup_.grid, cell);
   return setup_.keys.error(input_.key, fmt::format("{}{}; {}", problem, where, rule));
 }
@@ -111,8 +117,9 @@ void FieldSampler::fill(const FieldView& slab, const Stagger& stagger) const {
   });
   if (offset == slab.box.volume()) return;
   const Index3 cell = shifted(slab.box.row_start(offset / slab.pitch), 0, offset % slab.pitch);
-  throw setup_.keys.error(input_.key, fmt::format("the field is not finite in {} precision at {}; it must be everywhere",
-                                                  name_of(slab.precision), describe_position(setup_.grid, cell, stagger)));
+  throw setup_.keys.error(
+      input_.key, fmt::format("the field is not finite in {} precision at {}; it must be everywhere",
+                              name_of(slab.precision), describe_position(setup_.grid, cell, stagger)));
 }
 
 HostField FieldSampler::average_to_faces(const Grid& grid, const Box& box, Stagger stagger, int axis) const {

@@ -27,7 +27,9 @@ class HostField {
   double& operator[](const Index3& cell) { return values_[offset(cell)]; }
 
  private:
-  Index offset(const Index3& cell) const { return FieldView::packed(nullptr, box_, Precision::float64).offset(cell); }
+  Index offset(const Index3& cell) const {
+    return FieldView::packed(nullptr, box_, Precision::float64).offset(cell);
+  }
 
   Box box_;
   std::vector<double> values_;

@@ -14,7 +14,8 @@ HostField sample_non_negative(const FieldSampler& sampler, const Box& box) {
   HostField field = sampler.sample(box);
   if (cpu::survey(field.view(), box, {}).min() >= 0) return field;
   box.for_each_cell([&](const Index3& cell) {
-    if (field[cell] < 0) throw sampler.error_at(cell, fmt::format("the value is {:g}", field[cell]), "it must not be negative");
+    if (field[cell] < 0)
+      throw sampler.error_at(cell, fmt::format("the value is {:g}", field[cell]), "it must not be negative");
   });
   return field;
 }
@@ -56,7 +57,9 @@ HostField Medium::velocity(int axis, const Box& box) const {
   const double factor = (axis == 0 ? 1 : -1) / grid.spacing(along);
   return sample_with_images(grid, box, faces, [&](const FieldView& part) {
     const HostField psi = flow_.front().sample_corners({part.box.lower, shifted(part.box.upper, along, 1)});
-    part.box.for_each_cell([&](const Index3& cell) { *part.at<double>(cell) = factor * (psi[shifted(cell, along, 1)] - psi[cell]); });
+    part.box.for_each_cell([&](const Index3& cell) {
+      *part.at<double>(cell) = factor * (psi[shifted(cell, along, 1)] - psi[cell]);
+    });
   });
 }
 
@@ -70,20 +73,29 @@ Medium::Coefficients Medium::coefficients(const Box& box) const {
 
   Coefficients result;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    const auto at_face = [&](const HostField& field, const Index3& cell) { return harmonic_mean(field[shifted(cell, axis, -1)], field[cell]) / unit; };
+    const auto at_face = [&](const HostField& field, const Index3& cell) {
+      return harmonic_mean(field[shifted(cell, axis, -1)], field[cell]) / unit;
+    };
     const double spacing = grid.spacing(axis);
     const double scale = grid.varies_along(axis) ? 1 / (spacing * spacing) : 0;
     const HostField v = velocity(axis, box);
-    result[coefficient::conductance(axis)] = {box, [&](const Index3& cell) { return at_face(k, cell) * scale; }};
-    result[coefficient::flow(axis)] = flow_.empty() ? v : HostField(box, [&](const Index3& cell) { return at_face(c, cell) * v[cell] / spacing; });
+    result[coefficient::conductance(axis)] = {box,
+                                              [&](const Index3& cell) { return at_face(k, cell) * scale; }};
+    result[coefficient::flow(axis)] = flow_.empty() ? v : HostField(box, [&](const Index3& cell) {
+      return at_face(c, cell) * v[cell] / spacing;
+    });
   }
   box.for_each_cell([&](const Index3& cell) {
-    if (c[cell] == 0 && k[cell] != 0) throw heat_capacity_.error_at(cell, "the value is 0", "it must be above zero wherever the conductivity is");
+    if (c[cell] == 0 && k[cell] != 0)
+      throw heat_capacity_.error_at(cell, "the value is 0",
+                                    "it must be above zero wherever the conductivity is");
   });
   const HostField q = source_.sample(box);
   const HostField decay = decay_.sample(box);
-  result[coefficient::inverse_capacity] = {box, [&](const Index3& cell) { return c[cell] > 0 ? unit / c[cell] : 0; }};
-  result[coefficient::source] = {box, [&](const Index3& cell) { return c[cell] > 0 ? q[cell] / c[cell] : 0; }};
+  result[coefficient::inverse_capacity] = {
+      box, [&](const Index3& cell) { return c[cell] > 0 ? unit / c[cell] : 0; }};
+  result[coefficient::source] = {box,
+                                 [&](const Index3& cell) { return c[cell] > 0 ? q[cell] / c[cell] : 0; }};
   result[coefficient::decay] = {box, [&](const Index3& cell) { return c[cell] > 0 ? decay[cell] : 0; }};
   return result;
 }

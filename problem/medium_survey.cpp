@@ -15,7 +15,8 @@ class PieceSurveyor {
   PieceSurveyor(const Case& setup, const Medium& medium, const Box& box)
       : setup_(setup),
         box_(box),
-        coefficients_(medium.coefficients({box.lower, {box.upper[0] + 1, box.upper[1] + 1, box.upper[2] + setup.grid.dimensions - 2}})),
+        coefficients_(medium.coefficients(
+            {box.lower, {box.upper[0] + 1, box.upper[1] + 1, box.upper[2] + setup.grid.dimensions - 2}})),
         conductivity_(medium.conductivity(box)),
         heat_capacity_(medium.heat_capacity(box)),
         patches_(wall_patches(setup, medium, box)) {
@@ -25,17 +26,24 @@ class PieceSurveyor {
   MediumSurvey survey() const {
     MediumSurvey total;
     box_.for_each_cell([&](const Index3& cell) { add_cell(cell, total); });
-    for (const WallPatch& patch : patches_) total.wall_values.merge(patch.values(0));
+    for (const WallPatch& patch : patches_) {
+      total.wall_values.merge(patch.values(0));
+      if (!patch.wall().changes_in_time()) continue;
+      // For their faults, which are better found now than hours into the run.
+      for (const double share : {0.3, 0.6, 1.0}) patch.closures(share * setup_.end.time.value_or(0));
+    }
     return total;
   }
 
  private:
-  /// The weight of the closure at one of a cell's faces, or nothing if that is no wall.
-  std::optional<double> wall_weight(const Index3& cell, int axis, int side) const {
+  /// The closure at one of a cell's faces, or nothing if that is no wall. A weight that changes counts as the
+  /// largest that it could be.
+  std::optional<WallClosure<double>> closure_at(const Index3& cell, int axis, int side) const {
     if (!setup_.grid.walled[axis] || cell[axis] != side * (setup_.grid.cells[axis] - 1)) return {};
-    const auto patch = std::ranges::find_if(patches_, [&](const WallPatch& one) { return one.wall().axis == axis && one.wall().side == side; });
-    if (patch->weights_change()) return WallClosure<double>::value_weight;
-    return closures_[patch - patches_.begin()][patch->index_of(cell)].weight;
+    const auto patch = std::ranges::find_if(
+        patches_, [&](const WallPatch& one) { return one.wall().axis == axis && one.wall().side == side; });
+    if (patch->weights_change()) return WallClosure<double>{.weight = WallClosure<double>::value_weight};
+    return closures_[patch - patches_.begin()][patch->index_of(cell)];
   }
 
   /// A cell's sums over its faces.
@@ -47,19 +55,24 @@ class PieceSurveyor {
     double divergence = 0;
     double deformation = 0;
     double speed = 0;
+    double forcing = 0;
   };
 
   void add_axis(const Index3& cell, int axis, Faces& faces) const {
-    const std::array weights{wall_weight(cell, axis, 0), wall_weight(cell, axis, 1)};
+    const std::array walls{closure_at(cell, axis, 0), closure_at(cell, axis, 1)};
+    const auto weight = [&](int side, double inside) { return walls[side] ? walls[side]->weight : inside; };
     double net_outflow = 0;
     for (int side = 0; side < 2; ++side) {
       const Index3 face = shifted(cell, axis, side);
       const double conductance = coefficients_[coefficient::conductance(axis)][face];
       const double outward = (2 * side - 1) * coefficients_[coefficient::flow(axis)][face];
-      faces.diagonal += conductance * weights[side].value_or(1);
-      faces.gershgorin += conductance * weights[side].value_or(2);
+      faces.diagonal += conductance * weight(side, 1);
+      faces.gershgorin += conductance * weight(side, 2);
+      if (weight(side, 1) == 0)
+        faces.forcing +=
+            conductance * std::abs(walls[side]->datum) / static_cast<double>(setup_.grid.cells[axis]);
       // The limiter can raise what leaves by the whole difference behind it, which a wall's ghost widens.
-      faces.advection += outward > 0 ? outward * std::max(weights[1 - side].value_or(1), 1.0) : -outward;
+      faces.advection += outward > 0 ? outward * std::max(weight(1 - side, 1), 1.0) : -outward;
       faces.outflow += std::max(outward, 0.0);
       faces.speed = std::max(faces.speed, std::abs(outward) * setup_.grid.spacing(axis));
       net_outflow += outward;
@@ -84,7 +97,9 @@ class PieceSurveyor {
     if (conductivity_[cell] > 0) survey.conductivity.add(conductivity_[cell]);
     survey.heat_capacity.add(heat_capacity_[cell]);
     survey.decay.add(decay);
-    survey.speed = std::max(survey.speed, per_capacity * faces.speed);
+    if (per_capacity * faces.speed > 0) survey.speed.add(per_capacity * faces.speed);
+    survey.forcing = std::max(
+        {survey.forcing, std::abs(coefficients_[coefficient::source][cell]), per_capacity * faces.forcing});
     survey.divergence = std::max(survey.divergence, per_capacity * std::abs(faces.divergence));
     survey.deformation = std::max(survey.deformation, per_capacity * faces.deformation);
   }
@@ -112,7 +127,8 @@ std::vector<Box> telling_cells(const Case& setup, const Box& box) {
 std::uint64_t checksum_of(const Case& setup, const FieldInput& input, const Box& box) {
   const FieldSampler sampler(setup, input);
   Survey survey;
-  for (const Box& slab : cut_into_slabs(box, 1 << 20)) survey.merge(cpu::survey(sampler.sample(slab).view(), slab, setup.grid.cells));
+  for (const Box& slab : cut_into_slabs(box, 1 << 20))
+    survey.merge(cpu::survey(sampler.sample(slab).view(), slab, setup.grid.cells));
   return survey.checksum();
 }
 
@@ -125,11 +141,12 @@ void MediumSurvey::note(const CellRates& rates) {
 
 void MediumSurvey::merge(const MediumSurvey& other) {
   note(other.fastest);
-  for (const auto largest : {&MediumSurvey::spectral_radius, &MediumSurvey::stability_rate, &MediumSurvey::speed,
-                             &MediumSurvey::divergence, &MediumSurvey::deformation}) {
+  for (const auto largest : {&MediumSurvey::spectral_radius, &MediumSurvey::stability_rate,
+                             &MediumSurvey::forcing, &MediumSurvey::divergence, &MediumSurvey::deformation}) {
     this->*largest = std::max(this->*largest, other.*largest);
   }
-  for (const auto range : {&MediumSurvey::conductivity, &MediumSurvey::heat_capacity, &MediumSurvey::decay, &MediumSurvey::wall_values})
+  for (const auto range : {&MediumSurvey::conductivity, &MediumSurvey::heat_capacity, &MediumSurvey::decay,
+                           &MediumSurvey::wall_values, &MediumSurvey::speed})
     (this->*range).merge(other.*range);
   for (std::size_t input = 0; input < checksums.size(); ++input) checksums[input] += other.checksums[input];
 }

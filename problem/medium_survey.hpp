@@ -27,7 +27,9 @@ struct MediumSurvey {
   Range heat_capacity;
   Range decay;
   Range wall_values;  ///< At the start.
-  double speed = 0;   ///< The largest along any axis.
+  Range speed;        ///< Of the cells that are not at rest, along the axis on which it is largest.
+  double forcing =
+      0;  ///< The fastest that a source, or a flux spread over the domain, changes u at the start.
 
   double divergence = 0;   ///< The largest |div(c v)| / c.
   double deformation = 0;  ///< The same with each axis's term taken as positive.

@@ -23,7 +23,8 @@ WallPatch::WallPatch(const Case& setup, const Medium& medium, const Wall& wall, 
       return conductivity.dataset() != nullptr || conductivity.expression()->inputs().contains(variable) ||
              std::ranges::any_of(wall.parts, [&](const WallPart& part) { return part.depends_on(variable); });
     };
-    const bool differs = axis != wall.axis && (differs_by(static_cast<Variable>(axis)) || differs_by(Variable::cell));
+    const bool differs =
+        axis != wall.axis && (differs_by(static_cast<Variable>(axis)) || differs_by(Variable::cell));
     if (!differs) distinct_.upper[axis] = distinct_.lower[axis] + 1;
     strides_[axis] = differs ? stride : 0;
     stride *= distinct_.extent(axis);
@@ -50,7 +51,8 @@ bool WallPatch::weights_change() const {
 
 double WallPatch::conductance(const Index3& cell) const {
   Index3 alike{};
-  for (int axis = 0; axis < axis_count; ++axis) alike[axis] = strides_[axis] == 0 ? distinct_.lower[axis] : cell[axis];
+  for (int axis = 0; axis < axis_count; ++axis)
+    alike[axis] = strides_[axis] == 0 ? distinct_.lower[axis] : cell[axis];
   return conductivity_[alike] / setup_.grid.spacing(wall_.axis);
 }
 
@@ -62,8 +64,10 @@ WallPatch::Closures WallPatch::closures(double time, double length) const {
   closures.reserve(count());
   distinct_.for_each_cell([&](const Index3& cell) {
     const Index3 face = shifted(cell, wall_.axis, wall_.side);
-    const auto part = std::ranges::find_if(parts, [&](const PartData& data) { return data.where[face] != 0; });
-    if (part == parts.end()) throw error_at(cell, time, "no part matches; end the list with one that has no 'where'");
+    const auto part =
+        std::ranges::find_if(parts, [&](const PartData& data) { return data.where[face] != 0; });
+    if (part == parts.end())
+      throw error_at(cell, time, "no part matches; end the list with one that has no 'where'");
     closures.push_back(closure_of(*part, cell, time));
   });
   return closures;
@@ -93,9 +97,11 @@ HostField WallPatch::evaluate(const Expression& expression, double time) const {
   Stagger stagger{};
   stagger[axis] = true;
   const Box faces{shifted(distinct_.lower, axis, wall_.side), shifted(distinct_.upper, axis, wall_.side)};
-  if (const std::optional<double> constant = expression.constant()) return {faces, [&](const Index3&) { return *constant; }};
-  return sample_with_images(setup_.grid, faces, stagger,
-                            [&](const FieldView& part) { cpu::sample(expression, setup_.grid, time, part, stagger); });
+  if (const std::optional<double> constant = expression.constant())
+    return {faces, [&](const Index3&) { return *constant; }};
+  return sample_with_images(setup_.grid, faces, stagger, [&](const FieldView& part) {
+    cpu::sample(expression, setup_.grid, time, part, stagger);
+  });
 }
 
 WallClosure<double> WallPatch::closure_of(const PartData& data, const Index3& cell, double time) const {
@@ -107,9 +113,13 @@ WallClosure<double> WallPatch::closure_of(const PartData& data, const Index3& ce
   if (data.kind == WallPart::Kind::value) return {WallClosure<double>::value_weight, datum, slope};
 
   const double conduction = conductance(cell);
-  if (data.kind == WallPart::Kind::flux) return conduction == 0 ? WallClosure<double>{} : WallClosure<double>{0, datum / conduction, slope / conduction};
+  if (data.kind == WallPart::Kind::flux)
+    return conduction == 0 ? WallClosure<double>{}
+                           : WallClosure<double>{0, datum / conduction, slope / conduction};
   const double transfer = (data.transfer[0][face] + data.transfer[1][face]) / 2;
-  if (!std::isfinite(transfer) || transfer < 0) throw error_at(cell, time, fmt::format("the transfer must be finite and not negative, but is {:g}", transfer));
+  if (!std::isfinite(transfer) || transfer < 0)
+    throw error_at(cell, time,
+                   fmt::format("the transfer must be finite and not negative, but is {:g}", transfer));
   if (conduction == 0 || transfer == 0) return {};
   return {2 * transfer / (transfer + 2 * conduction), datum, slope};
 }
@@ -117,18 +127,22 @@ WallClosure<double> WallPatch::closure_of(const PartData& data, const Index3& ce
 InputError WallPatch::error_at(const Index3& cell, double time, const std::string& problem) const {
   Stagger stagger{};
   stagger[wall_.axis] = true;
-  return setup_.keys.error(wall_.key(), fmt::format("at {}{}, {}", describe_position(setup_.grid, shifted(cell, wall_.axis, wall_.side), stagger),
-                                                    wall_.changes_in_time() ? fmt::format(" and t = {:g}", time) : "", problem));
+  return setup_.keys.error(
+      wall_.key(), fmt::format("at {}{}, {}",
+                               describe_position(setup_.grid, shifted(cell, wall_.axis, wall_.side), stagger),
+                               wall_.changes_in_time() ? fmt::format(" and t = {:g}", time) : "", problem));
 }
 
-double largest_departure(const WallPatch::Closures& closures, const WallPatch::Closures& assumed, double time, const Range& range, double leverage) {
+double largest_departure(const WallPatch::Closures& closures, const WallPatch::Closures& assumed, double time,
+                         const Range& range, double leverage) {
   double largest = 0;
   for (std::size_t i = 0; i < closures.size(); ++i) {
     // A wall that pulls its cell towards a value cannot move it beyond that value.
     const double weight = std::max(closures[i].weight, assumed[i].weight);
     const double factor = weight > 0 ? std::min(leverage, 1 / weight) : leverage;
     for (const double inside : {range.lowest, range.highest})
-      largest = std::max(largest, factor * std::abs(closures[i].excess(inside) - assumed[i].excess(inside, time)));
+      largest =
+          std::max(largest, factor * std::abs(closures[i].excess(inside) - assumed[i].excess(inside, time)));
   }
   return largest;
 }

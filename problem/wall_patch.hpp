@@ -55,7 +55,8 @@ class WallPatch {
 
 /// How far the cells inside could move if `closures` took the place of `assumed`, read at `time` in its step.
 /// Cells lie within `range`, and move by at most `leverage` times the change of their ghosts.
-double largest_departure(const WallPatch::Closures& closures, const WallPatch::Closures& assumed, double time, const Range& range, double leverage);
+double largest_departure(const WallPatch::Closures& closures, const WallPatch::Closures& assumed, double time,
+                         const Range& range, double leverage);
 
 /// A patch for each wall that the box reaches.
 std::vector<WallPatch> wall_patches(const Case& setup, const Medium& medium, const Box& box);

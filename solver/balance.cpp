@@ -12,7 +12,8 @@ bool has_decay(const Case& setup) { return setup.physics.decay.constant() != 0; 
 double weighted_integral(Block& block, const FieldView& field) {
   const Stepper& stepper = block.stepper;
   const double volume = block.setup.grid.cell_volume();
-  if (!block.equation.kind.varying) return block.setup.physics.heat_capacity.constant().value() * volume * block.field.total(field);
+  if (!block.equation.kind.varying)
+    return block.setup.physics.heat_capacity.constant().value() * volume * block.field.total(field);
   block.backend.combine(stepper.spare(), {Combination::Kind::quotient}, field,
                         stepper.terms().coefficients[coefficient::inverse_capacity], stepper.owned());
   return volume * block.field.total(stepper.spare());
@@ -26,13 +27,15 @@ std::vector<double> face_flows(Block& block, const WallPatch& patch, double time
   const WallPatch::Closures closures = patch.closures(time);
   const HostField values = block.field.download(layer);
   const HostField capacity = block.medium.heat_capacity(layer);
-  const HostField velocity = block.medium.velocity(axis, {shifted(layer.lower, axis, side), shifted(layer.upper, axis, side)});
+  const HostField velocity =
+      block.medium.velocity(axis, {shifted(layer.lower, axis, side), shifted(layer.upper, axis, side)});
   std::vector<double> flows;
   layer.for_each_cell([&](const Index3& cell) {
     const WallClosure<double>& closure = closures[patch.index_of(cell)];
     const double inward = (side == 0 ? 1 : -1) * capacity[cell] * velocity[shifted(cell, axis, side)];
     const double carried = inward > 0 ? closure.inflow(values[cell]) : values[cell];
-    flows.push_back(block.setup.grid.face_area(axis) * (patch.conductance(cell) * closure.excess(values[cell]) + inward * carried));
+    flows.push_back(block.setup.grid.face_area(axis) *
+                    (patch.conductance(cell) * closure.excess(values[cell]) + inward * carried));
   });
   return flows;
 }
@@ -63,7 +66,8 @@ std::vector<double> measure_balance(Block& block, double time) {
   std::vector values{weighted_integral(block, stepper.field())};
   if (has_source(block.setup)) values.push_back(weighted_integral(block, coefficients[coefficient::source]));
   if (has_decay(block.setup)) {
-    block.backend.combine(stepper.spare(), {Combination::Kind::product}, stepper.field(), coefficients[coefficient::decay], stepper.owned());
+    block.backend.combine(stepper.spare(), {Combination::Kind::product}, stepper.field(),
+                          coefficients[coefficient::decay], stepper.owned());
     values.push_back(0 - weighted_integral(block, stepper.spare()));
   }
   for (const Wall& wall : block.setup.physics.walls) values.push_back(wall_flow(block, wall, time));

@@ -11,11 +11,14 @@ void load_coefficients(Backend& backend, const Medium& medium, const Stepper& st
   if (!terms.kind.varying && !terms.kind.flows) return;
   const Box& stored = stepper.field().box;
   const Precision precision = stepper.field().precision;
-  const std::vector<Box> slabs = cut_into_tiles(stored, terms.kind.dimensions == 2 ? Index3{4096, 256, 1} : Index3{256, 256, 16});
+  const std::vector<Box> slabs =
+      cut_into_tiles(stored, terms.kind.dimensions == 2 ? Index3{4096, 256, 1} : Index3{256, 256, 16});
   const std::size_t slab_bytes = slabs.front().volume() * bytes_per_value(precision);
   const Memory staging = backend.allocate(coefficient::count * slab_bytes, MemoryKind::staging);
   for (const Box& slab : slabs) {
-    const auto staged = [&](int index) { return FieldView::packed(staging.get() + index * slab_bytes, slab, precision); };
+    const auto staged = [&](int index) {
+      return FieldView::packed(staging.get() + index * slab_bytes, slab, precision);
+    };
     for_each_in_parallel(Medium::pieces_of(slab), [&](const Box& piece) {
       Medium::Coefficients values = medium.coefficients(piece);
       for (int index = 0; index < coefficient::count; ++index) {
@@ -24,7 +27,8 @@ void load_coefficients(Backend& backend, const Medium& medium, const Stepper& st
     });
     for (int index = 0; index < coefficient::count; ++index) {
       const FieldView& target = terms.coefficients[index];
-      const BoxCopy upload{staged(index), target, target.pitch == 0 ? slab.intersection(stored.first_row()) : slab};
+      const BoxCopy upload{staged(index), target,
+                           target.pitch == 0 ? slab.intersection(stored.first_row()) : slab};
       if (terms.kind.uses(index) && !upload.box.empty()) backend.copy({&upload, 1});
     }
     backend.wait();
@@ -41,7 +45,8 @@ Block::Block(Backend& device, const Communicator& ranks, const Case& given, cons
       equation(Equation::of(given)),
       medium(ranks.together([&] { return Medium(given); })),
       stepper(device, ranks, layout, equation, given.compute),
-      walls(ranks.together([&] { return WallTables(device, given, medium, stepper.owned(), stepper.field().box); })),
+      walls(ranks.together(
+          [&] { return WallTables(device, given, medium, stepper.owned(), stepper.field().box); })),
       field(device, ranks, given.grid, stepper) {
   ranks.together([&] { load_coefficients(device, medium, stepper); });
   stepper.set_walls(walls.views());

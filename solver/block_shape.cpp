@@ -18,19 +18,25 @@ int deepest_round(const HaloLayout& layout, const Equation& equation, const Comp
 
 }  // namespace
 
-BlockShape::BlockShape(const HaloLayout& layout, const Equation& equation, const ComputeSettings& settings, int rank)
+BlockShape::BlockShape(const HaloLayout& layout, const Equation& equation, const ComputeSettings& settings,
+                       int rank)
     : depth(deepest_round(layout, equation, settings)),
       stored(layout.stored(rank, depth * equation.kind.radius())),
       keeps_increments(equation.scheme == Scheme::rkl2 || depth < equation.stages_per_step()),
       takes_several_passes(depth > equation.kind.deepest_pass()) {}
 
-double device_bytes(const HaloLayout& layout, const Equation& equation, const ComputeSettings& settings, int rank) {
+double device_bytes(const HaloLayout& layout, const Equation& equation, const ComputeSettings& settings,
+                    int rank) {
   const BlockShape shape(layout, equation, settings, rank);
   const int exchanged = shape.keeps_increments ? 2 : 1;
-  int fields = 2 * exchanged + (shape.takes_several_passes ? 3 : 0) + (equation.scheme == Scheme::rkl2 ? 1 : 0);
-  for (int index = 0; index < coefficient::count; ++index) fields += equation.kind.uses(index) && !equation.uniform[index] ? 1 : 0;
+  int fields =
+      2 * exchanged + (shape.takes_several_passes ? 3 : 0) + (equation.scheme == Scheme::rkl2 ? 1 : 0);
+  for (int index = 0; index < coefficient::count; ++index)
+    fields += equation.kind.uses(index) && !equation.uniform[index] ? 1 : 0;
   return fields * Field::bytes(shape.stored, settings.precision) +
-         2 * exchanged * HaloExchange::bytes(layout.links(rank, shape.depth * equation.kind.radius()), settings.precision);
+         2 * exchanged *
+             HaloExchange::bytes(layout.links(rank, shape.depth * equation.kind.radius()),
+                                 settings.precision);
 }
 
 }  // namespace halocline

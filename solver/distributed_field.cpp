@@ -45,7 +45,9 @@ double DistributedField::total(const FieldView& field) {
 
 HostField DistributedField::download(const Box& box) {
   HostField values(box);
-  transfer_.download(stepper_.field(), box, [&](const FieldView& slab) { cpu::copy({slab, values.view(), slab.box}); });
+  transfer_.download(stepper_.field(), box, [&](const FieldView& slab) {
+    cpu::copy({slab, values.view(), slab.box});
+  });
   return values;
 }
 

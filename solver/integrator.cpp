@@ -5,9 +5,6 @@
 namespace halocline {
 namespace {
 
-/// Round-off grows with the stages, and a run can stop only between steps.
-constexpr double most_controlled_stages = 4096;
-
 /// A jump in a wall's data can defeat any step. One this far below the first is taken whatever its error.
 constexpr double least_step_fraction = 1e-6;
 
@@ -23,7 +20,8 @@ double step_factor(double error, double allowed) {
 
 double scale_of(const Range& range) { return std::max(range.width(), 1e-6 * range.magnitude()); }
 
-Integrator::Integrator(Block& block, const Plan& plan, const Course& course) : block_(block), plan_(plan), course_(course) {
+Integrator::Integrator(Block& block, const Plan& plan, const Course& course)
+    : block_(block), plan_(plan), course_(course) {
   const FieldView& field = block.stepper.field();
   if (block.equation.scheme == Scheme::rkl2)
     block.communicator.together([&] { step_start_.emplace(block.backend, field.box, field.precision); });
@@ -54,17 +52,22 @@ void Integrator::warm_up() {
     return stage;
   };
   for (int count = 1; count < stepper.depth(); ++count) stepper.rehearse(count, stages);
-  Timer(block_.backend, block_.communicator, seconds).seconds_per_call([&] { stepper.rehearse(stepper.depth(), stages); });
+  Timer(block_.backend, block_.communicator, seconds).seconds_per_call([&] {
+    stepper.rehearse(stepper.depth(), stages);
+  });
 }
 
-void Integrator::note_range(const Survey& survey, double time) { course_.range.merge(with_walls(survey, time)); }
+void Integrator::note_range(const Survey& survey, double time) {
+  course_.range.merge(with_walls(survey, time));
+}
 
 /// Walls are taken at the middle of each step, so a switch at a step's end falls on the right side of it.
 void Integrator::take_short_steps(const Leg& leg) {
   const int per_step = block_.equation.stages_per_step();
   for (Index first = 0; first < leg.steps; first += block_.walls.slots()) {
     const Index steps = std::min(leg.steps - first, block_.walls.slots());
-    block_.walls.load(steps, [&](Index step) { return WallTables::Moment{.time = leg.middle_of(first + step)}; });
+    block_.walls.load(steps,
+                      [&](Index step) { return WallTables::Moment{.time = leg.middle_of(first + step)}; });
     block_.stepper.advance(steps * per_step, stages_of(block_.equation.scheme, leg.dt));
   }
   course_.stages += leg.steps * per_step;
@@ -76,12 +79,13 @@ void Integrator::take_long_step(const Leg& leg) {
   block_.walls.load({.time = leg.middle_of(0), .length = leg.dt});
   copy_block(stepper.field(), step_start_->view());
   stepper.advance(step.stages(), step);
-  block_.backend.combine(stepper.field(), {Combination::Kind::blend, step.final_weight()}, step_start_->view(), stepper.field(), stepper.owned());
+  block_.backend.combine(stepper.field(), {Combination::Kind::blend, step.final_weight()},
+                         step_start_->view(), stepper.field(), stepper.owned());
   course_.stages += step.stages();
 }
 
 Leg Integrator::take_controlled_step(const Clock& clock) {
-  const double longest = LongStep::longest(most_controlled_stages, plan_.survey.spectral_radius);
+  const double longest = LongStep::longest(LongStep::most_controlled_stages, plan_.survey.spectral_radius);
   const double shortest = std::max(least_step_fraction * plan_.schedule.dt(), 1e-11 * clock.time);
   const double round_off = 16 * epsilon_of(block_.setup.compute.precision);
   while (true) {
@@ -111,7 +115,8 @@ double Integrator::error_of(const Leg& leg, const Range& range) {
   Stepper& stepper = block_.stepper;
   stepper.evaluate(step_start_->view(), {.gain = leg.dt / 2, .wall_time = -0.5}, {stepper.spare()});
   stepper.evaluate(stepper.field(), {.gain = -leg.dt / 2, .wall_time = 0.5}, {stepper.second_spare()});
-  block_.backend.combine(stepper.spare(), {Combination::Kind::difference}, stepper.spare(), stepper.second_spare(), stepper.owned());
+  block_.backend.combine(stepper.spare(), {Combination::Kind::difference}, stepper.spare(),
+                         stepper.second_spare(), stepper.owned());
   const Survey defect = block_.field.survey(stepper.spare());
   if (!defect.finite()) return std::numeric_limits<double>::infinity();
   return std::max(2.0 / 3 * defect.magnitude(), block_.communicator.max(error_at_walls(leg, range)));
@@ -121,13 +126,18 @@ double Integrator::error_of(const Leg& leg, const Range& range) {
 /// off by d moves its cell by about d r in a step of r diffusion times, and by d sqrt(r) in a long one.
 double Integrator::error_at_walls(const Leg& leg, const Range& range) const {
   const double times = leg.dt * plan_.survey.spectral_radius / 2;
+  // A quiet field takes very long steps, which must not pass over a pulse.
+  const double share_of_run = block_.setup.end.time ? leg.dt / *block_.setup.end.time : 0;
+  const int looks = std::max(static_cast<int>(1000 * share_of_run), 32);
   double error = 0;
   for (const WallPatch& patch : block_.walls.patches()) {
     if (!patch.wall().changes_in_time()) continue;
     const WallPatch::Closures line = patch.closures(leg.middle_of(0), leg.dt);
-    // Just inside the ends, where data may jump.
-    for (const double offset : {-0.499, 0.0, 0.499}) {
-      error = std::max(error, largest_departure(patch.closures(leg.middle_of(0) + offset * leg.dt), line, offset, range, std::min(times, std::sqrt(times))));
+    for (int look = 0; look <= looks; ++look) {
+      const double offset =
+          std::lerp(-0.499, 0.499, static_cast<double>(look) / looks);  // Data may jump at the very ends.
+      error = std::max(error, largest_departure(patch.closures(leg.middle_of(0) + offset * leg.dt), line,
+                                                offset, range, std::min(times, std::sqrt(times))));
     }
   }
   return error;

@@ -10,9 +10,11 @@
 namespace halocline {
 
 /// Collective. Refuses a grid whose blocks do not fit the cards, or the nodes, that their ranks share.
-void require_memory(const Communicator& communicator, const Placement& placement, const Case& setup, const HaloLayout& layout);
+void require_memory(const Communicator& communicator, const Placement& placement, const Case& setup,
+                    const HaloLayout& layout);
 
-/// What may spoil a valid case: a step so small that rounding freezes the field, or a flow with divergence.
-std::vector<std::string> warnings_about(const Case& setup, const Plan& plan, const std::optional<Survey>& initial);
+/// What may spoil a valid case, such as a step so small that rounding freezes the field.
+std::vector<std::string> warnings_about(const Case& setup, const Plan& plan,
+                                        const std::optional<Survey>& initial);
 
 }  // namespace halocline

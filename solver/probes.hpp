@@ -4,7 +4,7 @@
 
 namespace halocline {
 
-/// Collective. The field at each of the case's probes, interpolated linearly between the cell centres around
+/// Collective. The field at each of the case's probes, interpolated between the cell centres around
 /// it. Beyond a wall those are its ghosts, so a probe on a wall reads the wall's own value.
 std::vector<double> read_probes(Block& block, double time);
 

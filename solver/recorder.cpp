@@ -48,7 +48,8 @@ void Recorder::add_snapshot(const Clock& clock, const Survey& survey, const std:
   state_.last_output_step = clock.step;
   if (!setup_.output.snapshots) return;
 
-  SnapshotHeader header{.clock = clock, .checksum = survey.checksum(), .case_text = setup_.text, .restart = {}};
+  SnapshotHeader header{
+      .clock = clock, .checksum = survey.checksum(), .case_text = setup_.text, .restart = {}};
   if (course) {
     flush();
     header.restart.emplace(state_).course = *course;
@@ -60,7 +61,8 @@ void Recorder::add_snapshot(const Clock& clock, const Survey& survey, const std:
   });
 }
 
-void Recorder::checkpoint(const Clock& clock, const Survey& survey, const Course& course, const Timings& timings) {
+void Recorder::checkpoint(const Clock& clock, const Survey& survey, const Course& course,
+                          const Timings& timings) {
   flush();
   RestartState state = state_;
   state.course = course;

@@ -26,7 +26,8 @@ std::string describe_flow(const Physics& physics) {
 std::vector<std::pair<std::string, std::string>> defining_values(const Case& setup) {
   const Grid& grid = setup.grid;
   std::string probes;
-  for (const Probe& probe : setup.output.probes) probes += fmt::format("{}{}: {}", probes.empty() ? "" : ", ", probe.name, per_axis(probe.position, grid));
+  for (const Probe& probe : setup.output.probes)
+    probes += fmt::format("{}{}: {}", probes.empty() ? "" : ", ", probe.name, per_axis(probe.position, grid));
   return {{"grid.cells", per_axis(grid.cells, grid)},
           {"grid.size", per_axis(grid.size, grid)},
           {"grid.origin", per_axis(grid.origin, grid)},
@@ -50,12 +51,16 @@ void require_same(const Case& setup, const std::string& key, const Value& before
 }
 
 /// A file may have moved, as long as it holds the same values.
-void require_same_input(const Case& setup, const FieldInput& before, const FieldInput& now, bool same_values) {
+void require_same_input(const Case& setup, const FieldInput& before, const FieldInput& now,
+                        bool same_values) {
   if (before.source.index() != now.source.index()) refuse(setup, now.key, "the kind of field has changed");
-  if (before.constant() && now.constant()) return require_same(setup, now.key, *before.constant(), *now.constant());
-  if (now.expression() != nullptr && *now.expression() != *before.expression()) refuse(setup, now.key, expression_changed);
+  if (before.constant() && now.constant())
+    return require_same(setup, now.key, *before.constant(), *now.constant());
+  if (now.expression() != nullptr && *now.expression() != *before.expression())
+    refuse(setup, now.key, expression_changed);
   if (now.dataset() != nullptr && !same_values)
-    refuse(setup, now.key, fmt::format("'{}' holds other values than the run started with", now.dataset()->file.string()));
+    refuse(setup, now.key,
+           fmt::format("'{}' holds other values than the run started with", now.dataset()->file.string()));
 }
 
 void require_same_physics(const Case& setup, const std::string& checksums, const EarlierRun& earlier) {
@@ -64,11 +69,13 @@ void require_same_physics(const Case& setup, const std::string& checksums, const
   const std::string& checksums_before = earlier.input_checksums.value_or(checksums);
   for (std::size_t number = 0, offset = 0; number < inputs.size(); ++number) {
     const std::size_t length = inputs[number]->dataset() != nullptr ? checksums.find(' ') + 1 : 0;
-    const bool same_values = offset <= checksums_before.size() && checksums.compare(offset, length, checksums_before, offset, length) == 0;
+    const bool same_values = offset <= checksums_before.size() &&
+                             checksums.compare(offset, length, checksums_before, offset, length) == 0;
     require_same_input(setup, *inputs_before[number], *inputs[number], same_values);
     offset += length;
   }
-  if (setup.grid.walled != earlier.setup.grid.walled) refuse(setup, "boundaries", "other axes have walls now");
+  if (setup.grid.walled != earlier.setup.grid.walled)
+    refuse(setup, "boundaries", "other axes have walls now");
   for (std::size_t number = 0; number < setup.physics.walls.size(); ++number) {
     const Wall& wall = setup.physics.walls[number];
     if (wall != earlier.setup.physics.walls[number]) refuse(setup, wall.key(), "the wall has changed");
@@ -90,15 +97,19 @@ std::string format_input_checksums(const Case& setup, const MediumSurvey& survey
   return text;
 }
 
-void require_same_problem(const Case& setup, const MediumSurvey& survey, const RestartState& fresh, const EarlierRun& earlier) {
+void require_same_problem(const Case& setup, const MediumSurvey& survey, const RestartState& fresh,
+                          const EarlierRun& earlier) {
   const Case& before = earlier.setup;
   const auto old_values = defining_values(before);
   const auto new_values = defining_values(setup);
-  for (std::size_t i = 0; i < old_values.size(); ++i) require_same(setup, old_values[i].first, old_values[i].second, new_values[i].second);
+  for (std::size_t i = 0; i < old_values.size(); ++i)
+    require_same(setup, old_values[i].first, old_values[i].second, new_values[i].second);
   require_same_physics(setup, fresh.input_checksums, earlier);
   // The physics is the same, so the survey serves for both.
-  if (!setup.controls_error()) require_same(setup, "time.dt", earlier.dt ? *earlier.dt : choose_step(before, survey), fresh.dt);
-  require_same_input(setup, before.initial, setup.initial, earlier.initial_checksum.value_or(fresh.initial_checksum) == fresh.initial_checksum);
+  if (!setup.controls_error())
+    require_same(setup, "time.dt", earlier.dt ? *earlier.dt : choose_step(before, survey), fresh.dt);
+  require_same_input(setup, before.initial, setup.initial,
+                     earlier.initial_checksum.value_or(fresh.initial_checksum) == fresh.initial_checksum);
   if (setup.exact != before.exact) refuse(setup, "exact", expression_changed);
 }
 

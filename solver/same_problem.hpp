@@ -26,6 +26,7 @@ std::string format_input_checksums(const Case& setup, const MediumSurvey& survey
 /// earlier run.
 ///
 /// Values are compared, not their spelling. The end, the output times, and how the case is run may change.
-void require_same_problem(const Case& setup, const MediumSurvey& survey, const RestartState& fresh, const EarlierRun& earlier);
+void require_same_problem(const Case& setup, const MediumSurvey& survey, const RestartState& fresh,
+                          const EarlierRun& earlier);
 
 }  // namespace halocline

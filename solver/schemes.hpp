@@ -23,7 +23,10 @@ inline StageAt rk3_stages(double dt) {
     constexpr std::array shares{1.0, 1.0 / 4, 2.0 / 3};
     const double share = shares.at(number % 3);
     const double continues = number % 3 == 0 ? 0 : 1;
-    return Stage{.keep = continues * share, .gain = share * dt, .pull = continues, .wall_slot = static_cast<int>(number / 3)};
+    return Stage{.keep = continues * share,
+                 .gain = share * dt,
+                 .pull = continues,
+                 .wall_slot = static_cast<int>(number / 3)};
   };
 }
 
@@ -34,18 +37,26 @@ class LongStep {
   /// At the very limit of stability the shortest waves would not be damped.
   static constexpr double safety = 0.9;
 
+  /// Round-off grows with the stages, and a run can stop only between steps.
+  static constexpr double most_controlled_stages = 4096;
+
   /// The fewest stages that are stable, given a bound on the equation's eigenvalues.
   LongStep(double dt, double spectral_radius)
-      : dt_(dt), stages_(std::max(std::ceil((std::sqrt(9 + 8 * dt * spectral_radius / safety) - 1) / 2), 2.0)) {}
+      : dt_(dt),
+        stages_(std::max(std::ceil((std::sqrt(9 + 8 * dt * spectral_radius / safety) - 1) / 2), 2.0)) {}
 
-  static double longest(double stages, double spectral_radius) { return safety * (stages * stages + stages - 2) / (2 * spectral_radius); }
+  static double longest(double stages, double spectral_radius) {
+    return safety * (stages * stages + stages - 2) / (2 * spectral_radius);
+  }
 
   Index stages() const { return static_cast<Index>(stages_); }
   double final_weight() const { return 2 / (weight() * stages_ * (stages_ + 1)); }
 
   Stage operator()(Index number) const {
     const auto j = static_cast<double>(number + 1);
-    return {.keep = (j - 1) / j, .gain = (2 * j - 1) / j * weight() * dt_, .wall_time = weight() * j * (j - 1) / 2 - 0.5};
+    return {.keep = (j - 1) / j,
+            .gain = (2 * j - 1) / j * weight() * dt_,
+            .wall_time = weight() * j * (j - 1) / 2 - 0.5};
   }
 
  private:

@@ -24,7 +24,8 @@ Simulation::Simulation(const Parts& parts, const StartingPoint& start, std::opti
               .wall_time = wall_time,
               .snapshot_bytes = Field::bytes(block_.setup.grid.box(), block_.setup.compute.precision)}),
       progress_(parts.console, block_.setup.grid.cell_count(), clock_,
-                block_.setup.controls_error() ? block_.setup.end : Interval{.steps = plan_.schedule.forecast(clock_).end.step}),
+                block_.setup.controls_error() ? block_.setup.end
+                                              : Interval{.steps = plan_.schedule.forecast(clock_).end.step}),
       timings_(start.state.timings.value_or(Timings{})) {
   timings_.setup += since_launch_.seconds();
 }
@@ -56,7 +57,12 @@ void Simulation::warm_up() {
 
 Outcome Simulation::run() {
   Outcome outcome;
-  outcome.reason = loop();
+  try {
+    outcome.reason = loop();
+  } catch (const InputError& error) {
+    // A wall's data have gone bad. By now files are written, which the exit code for bad input would deny.
+    throw Error(error.what());
+  }
   recorder_.flush();
   if (outcome.reason != StopReason::non_finite) outcome.checksum = block_.field.survey().checksum();
   // An interrupted run has no time to spare for evaluating the exact solution.
@@ -74,7 +80,8 @@ Outcome Simulation::run() {
 
 Leg Simulation::advance() {
   const Scheme scheme = block_.setup.scheme;
-  Index most_steps = std::min(pacer_.most_steps(clock_.step), steps_to_multiple(clock_.step, finite_check_period(scheme)));
+  Index most_steps =
+      std::min(pacer_.most_steps(clock_.step), steps_to_multiple(clock_.step, finite_check_period(scheme)));
   if (block_.setup.until_steady) most_steps = std::min(most_steps, steps_to_steady_test(scheme, clock_.step));
 
   const Stopwatch stopwatch;
@@ -99,7 +106,8 @@ std::optional<StopReason> Simulation::test_field() {
   const Survey survey = block_.field.survey();
   if (!survey.finite()) return StopReason::non_finite;
   integrator_.note_range(survey, clock_.time);
-  if (tests_steady && is_steady(block_, plan_, integrator_.course().range, clock_.time)) return StopReason::steady;
+  if (tests_steady && is_steady(block_, plan_, integrator_.course().range, clock_.time))
+    return StopReason::steady;
   return {};
 }
 
@@ -109,7 +117,8 @@ bool Simulation::output(bool snapshot, bool row, bool last) {
   const Stopwatch stopwatch;
   const Survey survey = block_.field.survey();
   if (survey.finite() && row) recorder_.add_row(clock_, survey);
-  if (survey.finite() && snapshot) recorder_.add_snapshot(clock_, survey, last ? std::optional(integrator_.course()) : std::nullopt);
+  if (survey.finite() && snapshot)
+    recorder_.add_snapshot(clock_, survey, last ? std::optional(integrator_.course()) : std::nullopt);
   timings_.output += stopwatch.seconds();
   return survey.finite();
 }

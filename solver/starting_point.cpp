@@ -16,9 +16,9 @@ namespace fs = std::filesystem;
 
 class Resumption {
  public:
-  Resumption(Block& block, const Plan& plan,
-             const StartingPoint& fresh, Console& console)
-      : block_(block), communicator_(block.communicator),
+  Resumption(Block& block, const Plan& plan, const StartingPoint& fresh, Console& console)
+      : block_(block),
+        communicator_(block.communicator),
         setup_(block.setup),
         plan_(plan),
         field_(block.field),
@@ -29,7 +29,9 @@ class Resumption {
 
   StartingPoint find_start() {
     communicator_.on_root([&] { check_against_folder(); });
-    if (summary_ && summary_->done && (plan_.schedule.finished(summary_->clock) || communicator_.together([&] { return is_steady_enough(); }))) {
+    if (summary_ && summary_->done &&
+        (plan_.schedule.finished(summary_->clock) ||
+         communicator_.together([&] { return is_steady_enough(); }))) {
       return {.clock = summary_->clock, .state = {}, .already_done = true};
     }
     communicator_.on_root([&] { list_candidates(); });
@@ -51,10 +53,12 @@ class Resumption {
     if (summary_ && summary_->done) require_end_not_passed(summary_->clock);
   }
 
-  /// Whether the run stopped at a steady state, under a test no looser than the present one.
+  /// Whether the run stopped at a steady state, under a test that has not changed for the stricter.
   bool is_steady_enough() const {
-    return summary_->steady && setup_.until_steady && fs::exists(folder_.case_file()) &&
-           parse_earlier_case(setup_, read_file(folder_.case_file())).until_steady <= setup_.until_steady;
+    if (!summary_->steady || !setup_.until_steady || !fs::exists(folder_.case_file())) return false;
+    const Case before = parse_earlier_case(setup_, read_file(folder_.case_file()));
+    const bool same_end = before.end.time == setup_.end.time && before.end.steps == setup_.end.steps;
+    return before.until_steady <= setup_.until_steady && (same_end || !setup_.physics.walls_change());
   }
 
   void require_end_not_passed(const Clock& clock) const {
@@ -117,7 +121,8 @@ class Resumption {
     SnapshotHeader header = read_snapshot_header(file);
     const RestartState& state = header.restart.value();
     require_same_problem(setup_, plan_.survey, fresh_.state,
-        {parse_earlier_case(setup_, header.case_text), state.dt, state.initial_checksum, state.input_checksums});
+                         {parse_earlier_case(setup_, header.case_text), state.dt, state.initial_checksum,
+                          state.input_checksums});
     require_end_not_passed(header.clock);
     return header;
   }
@@ -157,7 +162,8 @@ class Resumption {
 
 StartingPoint start_afresh(Block& block, const Plan& plan) {
   const Case& setup = block.setup;
-  const FieldSampler initial = block.communicator.together([&] { return FieldSampler(setup, setup.initial); });
+  const FieldSampler initial =
+      block.communicator.together([&] { return FieldSampler(setup, setup.initial); });
   block.field.fill([&](const FieldView& slab) { initial.fill(slab); });
   StartingPoint start;
   start.state.dt = start.state.course.next_dt = plan.schedule.dt();

@@ -1,14 +1,17 @@
 #include "solver/steady_state.hpp"
 
-#include "solver/integrator.hpp"
+#include <numbers>
+
 #include "mpi/exact_sum.hpp"
+#include "solver/integrator.hpp"
 
 namespace halocline {
 namespace {
 
 Index test_period(Scheme scheme, Index step) {
   if (scheme == Scheme::rkl2) return 1;
-  return std::clamp<Index>(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(step))) / 8, 16, 4096);
+  return std::clamp<Index>(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(step))) / 8, 16,
+                           4096);
 }
 
 /// Collective. The sum over all walls of the flow for each unit by which the cells inside differ from them.
@@ -17,10 +20,18 @@ double wall_conductance(const Block& block, double time) {
   for (const WallPatch& patch : block.walls.patches()) {
     const WallPatch::Closures closures = patch.closures(time);
     patch.layer().intersection(block.stepper.owned()).for_each_cell([&](const Index3& cell) {
-      terms.push_back(closures[patch.index_of(cell)].weight * patch.conductance(cell) * block.setup.grid.face_area(patch.wall().axis));
+      terms.push_back(closures[patch.index_of(cell)].weight * patch.conductance(cell) *
+                      block.setup.grid.face_area(patch.wall().axis));
     });
   }
   return sum_over_ranks(block.communicator, terms);
+}
+
+/// The latest time that the run could reach.
+double horizon(const Case& setup, const Plan& plan) {
+  if (!setup.controls_error() || setup.end.time) return plan.forecast.end.time;
+  const double longest = LongStep::longest(LongStep::most_controlled_stages, plan.survey.spectral_radius);
+  return std::min(longest, 1e12 * plan.schedule.dt()) * static_cast<double>(setup.end.steps.value());
 }
 
 /// Collective. A generous estimate of the time in which the slowest disturbance fades: by conduction across
@@ -29,36 +40,44 @@ double relaxation_time(const Block& block, const Plan& plan, double time) {
   const Grid& grid = block.setup.grid;
   const MediumSurvey& survey = plan.survey;
   const double length = grid.longest_side();
-  double relaxation = survey.speed > 0 ? length / survey.speed : plan.forecast.end.time;
+  double relaxation = survey.speed.empty() ? horizon(block.setup, plan) : length / survey.speed.lowest;
   if (!survey.conductivity.empty() && length > 0) {
     relaxation = length * length * survey.heat_capacity.highest / survey.conductivity.lowest;
-    const double capacity = survey.heat_capacity.highest * grid.cell_volume() * static_cast<double>(grid.cell_count());
-    if (const double conductance = wall_conductance(block, time); conductance > 0) relaxation += capacity / conductance;
+    const double capacity =
+        survey.heat_capacity.highest * grid.cell_volume() * static_cast<double>(grid.cell_count());
+    if (const double conductance = wall_conductance(block, time); conductance > 0)
+      relaxation += capacity / conductance;
   }
   return survey.decay.lowest > 0 ? std::min(relaxation, 1 / survey.decay.lowest) : relaxation;
 }
 
-/// How far this rank's walls will yet move the field, judged at evenly spaced times up to the end.
-double coming_change_at_walls(const Block& block, const Range& range, double time, double end) {
-  constexpr int samples = 101;
-  double change = 0;
+/// Whether this rank's walls will yet move the field by more than `allowed`. Half of the looks are spread
+/// evenly but out of step with any period, and half in geometric progression, to see what comes soon.
+bool walls_will_change(const Block& block, const Range& range, double time, double end, double allowed) {
+  constexpr int looks = 512;
   for (const WallPatch& patch : block.walls.patches()) {
-    if (!patch.wall().changes_in_time()) continue;
+    if (!patch.wall().changes_in_time() || end <= time) continue;
     const WallPatch::Closures now = patch.closures(time);
     const auto cells_across = static_cast<double>(block.setup.grid.cells[patch.wall().axis]);
-    for (int sample = 0; sample < samples; ++sample) {
-      const double later = std::lerp(time, std::max(end, time), (sample + 0.5) / samples);
-      change = std::max(change, largest_departure(patch.closures(later), now, 0, range, cells_across));
+    for (int look = 1; look <= looks; ++look) {
+      const double share = std::fmod(look * std::numbers::phi, 1.0);
+      for (const double later : {std::lerp(time, end, share), time * std::pow(end / time, share)}) {
+        if (largest_departure(patch.closures(later), now, 0, range, cells_across) > allowed) return true;
+      }
     }
   }
-  return change;
+  return false;
 }
 
 }  // namespace
 
-Index steps_to_steady_test(Scheme scheme, Index step) { return steps_to_multiple(step, test_period(scheme, step)); }
+Index steps_to_steady_test(Scheme scheme, Index step) {
+  return steps_to_multiple(step, test_period(scheme, step));
+}
 
-bool is_steady_test_step(Scheme scheme, Index step) { return step > 0 && step % test_period(scheme, step) == 0; }
+bool is_steady_test_step(Scheme scheme, Index step) {
+  return step > 0 && step % test_period(scheme, step) == 0;
+}
 
 bool is_steady(Block& block, const Plan& plan, const Range& range, double time) {
   Stepper& stepper = block.stepper;
@@ -70,8 +89,10 @@ bool is_steady(Block& block, const Plan& plan, const Range& range, double time) 
   const double allowed = block.setup.until_steady.value() * scale_of(range);
   // Below this, the rates of a field in double precision are its round-off.
   const double noise = 16 * epsilon_of(Precision::float64) * range.magnitude() * plan.survey.fastest.total();
-  if (rates.magnitude() > noise && rates.magnitude() * relaxation_time(block, plan, time) > allowed) return false;
-  return block.communicator.max(coming_change_at_walls(block, range, time, plan.forecast.end.time)) <= allowed;
+  if (rates.magnitude() > noise && rates.magnitude() * relaxation_time(block, plan, time) > allowed)
+    return false;
+  const bool more_to_come = walls_will_change(block, range, time, horizon(block.setup, plan), allowed);
+  return block.communicator.max(more_to_come ? 1 : 0) == 0;
 }
 
 }  // namespace halocline

@@ -4,21 +4,22 @@
 
 namespace halocline {
 
-Stepper::Stepper(Backend& backend, const Communicator& communicator, const HaloLayout& layout, const Equation& equation,
-                 const ComputeSettings& settings)
+Stepper::Stepper(Backend& backend, const Communicator& communicator, const HaloLayout& layout,
+                 const Equation& equation, const ComputeSettings& settings)
     : backend_(backend),
       precision_(settings.precision),
       shape_(layout, equation, settings, communicator.rank()),
       owned_(layout.decomposition().owned(communicator.rank())),
       current_{allocate(communicator, true), allocate(communicator, shape_.keeps_increments)},
       next_{allocate(communicator, true), allocate(communicator, shape_.keeps_increments)},
-      between_passes_{allocate(communicator, shape_.takes_several_passes), allocate(communicator, shape_.takes_several_passes),
+      between_passes_{allocate(communicator, shape_.takes_several_passes),
+                      allocate(communicator, shape_.takes_several_passes),
                       allocate(communicator, shape_.takes_several_passes)},
       terms_(allocate_terms(communicator, equation)),
       stages_(shape_.depth),
       depth_(choose_depth(communicator, settings)),
-      exchange_(backend, communicator, layout.links(communicator.rank(), depth_ * equation.kind.radius()), settings.precision,
-                settings.halo_route, shape_.keeps_increments ? 2 : 1),
+      exchange_(backend, communicator, layout.links(communicator.rank(), depth_ * equation.kind.radius()),
+                settings.precision, settings.halo_route, shape_.keeps_increments ? 2 : 1),
       interior_(settings.overlap ? choose_interior(layout) : Box{}),
       rim_(subtract(owned_, interior_)) {}
 
@@ -29,7 +30,12 @@ void Stepper::advance(Index stages, const StageAt& stage_at) {
     prepare_round(first, count, stage_at);
     const bool continues = stages_.front().keep != 0;
     const bool will_continue = first + count < stages && stage_at(first + count).keep != 0;
-    take_round({terms_, continues ? current_ : State{current_.values}, will_continue ? next_ : State{next_.values}, {}, stages_}, {});
+    take_round({terms_,
+                continues ? current_ : State{current_.values},
+                will_continue ? next_ : State{next_.values},
+                {},
+                stages_},
+               {});
     std::swap(current_, next_);
   }
 }
@@ -78,7 +84,8 @@ void Stepper::advance_regions(const Pass& pass) {
 FieldView Stepper::allocate(const Communicator& communicator, bool wanted, bool uniform) {
   if (!wanted) return {};
   const Box& box = shape_.stored;
-  communicator.together([&] { storage_.emplace_back(backend_, uniform ? box.first_row() : box, precision_); });
+  communicator.together(
+      [&] { storage_.emplace_back(backend_, uniform ? box.first_row() : box, precision_); });
   const FieldView& view = storage_.back().view();
   return {view.data, box, uniform ? 0 : view.pitch, precision_};
 }
@@ -93,17 +100,21 @@ RightHandSide Stepper::allocate_terms(const Communicator& communicator, const Eq
 /// Where ranks disagree the deeper wins, since it also needs fewer exchanges.
 int Stepper::choose_depth(const Communicator& communicator, const ComputeSettings& settings) {
   if (settings.fused_steps || !terms_.kind.five_point()) return shape_.depth;
-  const int own = communicator.together([&] { return backend_.fastest_depth({terms_, current_, next_, {&owned_, 1}, stages_}); });
+  const int own = communicator.together([&] {
+    return backend_.fastest_depth({terms_, current_, next_, {&owned_, 1}, stages_});
+  });
   return static_cast<int>(communicator.max(own));
 }
 
 Box Stepper::choose_interior(const HaloLayout& layout) const {
   const int fused = std::min(depth_, terms_.kind.deepest_pass());
-  const Index3 preferred = backend_.rim_widths({terms_, current_, next_, {}, std::span(stages_).first(fused)});
+  const Index3 preferred =
+      backend_.rim_widths({terms_, current_, next_, {}, std::span(stages_).first(fused)});
   Index3 margin = layout.margin(Index{depth_} * terms_.kind.radius());
   for (int axis = 0; axis < axis_count; ++axis) {
     // A small block keeps an interior to hide the exchange behind.
-    if (margin[axis] > 0) margin[axis] = std::max(std::min(preferred[axis], owned_.extent(axis) / 4), margin[axis]);
+    if (margin[axis] > 0)
+      margin[axis] = std::max(std::min(preferred[axis], owned_.extent(axis) / 4), margin[axis]);
   }
   return owned_.shrunk(margin);
 }

@@ -20,8 +20,8 @@ struct RoundParts {
 class Stepper {
  public:
   /// Collective. With `fused_steps: auto`, the back end may time a few passes to choose the depth.
-  Stepper(Backend& backend, const Communicator& communicator, const HaloLayout& layout, const Equation& equation,
-          const ComputeSettings& settings);
+  Stepper(Backend& backend, const Communicator& communicator, const HaloLayout& layout,
+          const Equation& equation, const ComputeSettings& settings);
 
   /// The current values. Like the spare fields, which hold nothing between steps, it moves with each round.
   const FieldView& field() const { return current_.values; }

@@ -13,7 +13,8 @@ HaloLayout layout_of_equal_blocks(const Index3& block, int ranks) {
 
 TrialBlock::TrialBlock(Backend& backend, const Communicator& communicator, const HaloLayout& layout,
                        const ComputeSettings& settings, const Equation& equation)
-    : stepper_(backend, communicator, layout, {equation.kind, equation.scheme, numbers, equation.uniform}, settings),
+    : stepper_(backend, communicator, layout, {equation.kind, equation.scheme, numbers, equation.uniform},
+               settings),
       stages_(stages_of(equation.scheme, 1)) {
   Grid grid;
   grid.cells = layout.decomposition().cells();

@@ -12,14 +12,16 @@ Index slots_for(const Case& setup) {
 
 }  // namespace
 
-WallTables::WallTables(Backend& backend, const Case& setup, const Medium& medium, const Box& owned, const Box& stored)
+WallTables::WallTables(Backend& backend, const Case& setup, const Medium& medium, const Box& owned,
+                       const Box& stored)
     : backend_(backend), precision_(setup.compute.precision), slots_(slots_for(setup)) {
   for (const Wall& wall : setup.physics.walls) {
     // A halo may reach a wall too, but its outermost cells are never advanced.
     if (WallPatch::layer_of(setup.grid, wall, owned).empty()) continue;
     const WallPatch& patch = patches_.emplace_back(setup, medium, wall, stored);
     const bool changes = wall.changes_in_time();
-    const std::size_t bytes = with_real_type(precision_, []<class Real>(Real) { return sizeof(WallClosure<Real>); });
+    const std::size_t bytes =
+        with_real_type(precision_, []<class Real>(Real) { return sizeof(WallClosure<Real>); });
     tables_.push_back(backend.allocate(bytes * patch.count() * (changes ? slots_ : 1), MemoryKind::device));
     views_[wall.axis][wall.side] = {tables_.back().get(), patch.strides(), changes ? patch.count() : 0};
     upload(patches_.size() - 1, 1, [](Index) { return Moment{}; });
@@ -43,7 +45,8 @@ void WallTables::upload(std::size_t number, Index count, const std::function<Mom
     for (Index slot = 0; slot < count; ++slot) {
       const Moment moment = moment_of(slot);
       for (const WallClosure<double>& closure : patches_[number].closures(moment.time, moment.length))
-        table.push_back({static_cast<Real>(closure.weight), static_cast<Real>(closure.datum), static_cast<Real>(closure.slope)});
+        table.push_back({static_cast<Real>(closure.weight), static_cast<Real>(closure.datum),
+                         static_cast<Real>(closure.slope)});
     }
     backend_.copy_bytes(tables_[number].get(), table.data(), table.size() * sizeof(table.front()));
     backend_.wait();

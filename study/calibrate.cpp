@@ -37,7 +37,8 @@ std::vector<HaloLink> round_links(const HaloLayout& layout, const Equation& equa
 }
 
 /// Everything but the MPI time between two ranks.
-BlockCost cost_alone(Backend& backend, const Communicator& alone, const HaloLayout& layout, const Case& setup) {
+BlockCost cost_alone(Backend& backend, const Communicator& alone, const HaloLayout& layout,
+                     const Case& setup) {
   const Timer timer(backend, alone, seconds_per_timing);
   const Equation equation = Equation::of(setup);
   TrialBlock block(backend, alone, layout, setup.compute, equation);
@@ -70,7 +71,8 @@ Calibration calibrate(Backend& backend, const Communicator& pair, const Study& s
     const HaloLayout layout(Decomposition(cells, {1, 1, 1}), true);
     BlockCost cost = pair.is_root() ? cost_alone(backend, alone, layout, setup) : BlockCost{};
     const auto depth = static_cast<int>(std::lround(1 / pair.max(cost.exchanges)));
-    BareExchange messages(pair, round_links(layout, Equation::of(setup), depth), setup.compute.precision, 1 - pair.rank());
+    BareExchange messages(pair, round_links(layout, Equation::of(setup), depth), setup.compute.precision,
+                          1 - pair.rank());
     cost.mpi_pair = median_seconds(Timer(backend, pair, seconds_per_timing), [&] { messages.run(); }) / depth;
     calibration.blocks.push_back(cost);
   }

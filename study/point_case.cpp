@@ -41,9 +41,13 @@ std::vector<std::string> point_overrides(const Case& base, StudyKind kind, int r
   if (kind == StudyKind::strong) return {};
   for (const FieldInput* input : base.inputs()) {
     if (input->dataset() != nullptr)
-      throw base.keys.error(input->key, "a weak study grows the grid, which a file cannot follow; give an expression, such as random(1)");
+      throw base.keys.error(
+          input->key,
+          "a weak study grows the grid, which a file cannot follow; give an expression, such as random(1)");
   }
-  if (base.controls_error()) throw base.keys.error("time.dt", "a weak study holds the steps, which error control would change; give a dt");
+  if (base.controls_error())
+    throw base.keys.error("time.dt",
+                          "a weak study holds the steps, which error control would change; give a dt");
   const Index3 blocks = arrange_blocks(base.grid, ranks);
   Index3 cells = base.grid.cells;
   for (int axis = 0; axis < axis_count; ++axis) cells[axis] *= blocks[axis];

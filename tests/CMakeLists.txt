@@ -26,13 +26,15 @@ add_subdirectory(fuzz)
 set(mpi_environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+# Groups run side by side, where threads that spin would starve each other.
+set(thread_environment OMP_WAIT_POLICY=passive)
 
 # A group that skips anything is reported as skipped, unless something in it failed.
 function(add_test_group name ranks filter)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/support/report-skips"
     "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:halocline_tests> --gtest_filter=${filter})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks} SKIP_RETURN_CODE 77 TIMEOUT 600)
+    ENVIRONMENT "${mpi_environment};${thread_environment}" PROCESSORS ${ranks} SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
 add_test_group(serial 1 "-*Parallel*:Gpu/*")
@@ -70,7 +72,7 @@ function(add_python_group name)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/support/report-skips" "${test_python}" -m pytest -q ${ARGN}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>" SKIP_RETURN_CODE 77 TIMEOUT 900)
+    ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
 foreach(topic accuracy commands flow heat_transfer input installation outputs resume storage_faults three_dimensions verify)
@@ -81,3 +83,4 @@ add_python_group(gpu_program . -m gpu)
 add_python_group(scaling study -m "not gpu")
 add_python_group(plot plot)
 add_python_group(slurm jobscripts)
+set_tests_properties(slurm resume PROPERTIES COST 100)

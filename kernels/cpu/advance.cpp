@@ -36,7 +36,8 @@ void advance_by_wavefronts(const Pass& pass, InstructionSet instructions) {
   const std::vector<Box> tiles = wavefront_tiles(pass, Wavefront<Real>::max_tile_width);
   with_five_point_stencil<Real>(pass, [&](auto stencil) {
 #pragma omp parallel for schedule(dynamic) if (tiles.size() > 1)
-    for (const Box& tile : tiles) run_with(instructions, of_this_thread<Wavefront<Real>>(), pass, tile, stencil);
+    for (const Box& tile : tiles)
+      run_with(instructions, of_this_thread<Wavefront<Real>>(), pass, tile, stencil);
   });
 }
 
@@ -56,7 +57,8 @@ void advance(const Pass& pass, InstructionSet instructions) {
   std::vector<Box> rest;
   for (const Box& region : pass.regions) {
     const Box away = pass.away_from_walls(region, {pass.depth(), pass.depth(), 0});
-    const bool suits = pass.terms.kind.five_point() && region.extent(1) > 1 && 4 * away.volume() > 3 * region.volume();
+    const bool suits =
+        pass.terms.kind.five_point() && region.extent(1) > 1 && 4 * away.volume() > 3 * region.volume();
     if (suits) open.push_back(away);
     std::ranges::copy(subtract(region, suits ? away : Box{}), std::back_inserter(rest));
   }

@@ -86,7 +86,8 @@ class CpuBackend final : public Backend {
 
   void advance(const Pass& pass) override { cpu::advance(pass, instructions_); }
 
-  void combine(const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box) override {
+  void combine(const FieldView& target, const Combination& formula, const FieldView& first,
+               const FieldView& second, const Box& box) override {
     cpu::combine(target, formula, first, second, box);
   }
 

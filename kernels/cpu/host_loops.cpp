@@ -44,13 +44,15 @@ void copy(const BoxCopy& copy) {
     with_real_type(copy.to.precision, [&]<class To>(To) {
       for_each_row(copy.box, [&](const Index3& start) {
         const From* values = copy.from.at<From>(start);
-        std::transform(values, values + copy.box.extent(0), copy.to.at<To>(start), [](From value) { return static_cast<To>(value); });
+        std::transform(values, values + copy.box.extent(0), copy.to.at<To>(start),
+                       [](From value) { return static_cast<To>(value); });
       });
     });
   });
 }
 
-void combine(const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box) {
+void combine(const FieldView& target, const Combination& formula, const FieldView& first,
+             const FieldView& second, const Box& box) {
   with_real_type(target.precision, [&]<class Real>(Real) {
     for_each_row(box, [&](const Index3& start) {
       const Real* values = first.at<Real>(start);
@@ -69,7 +71,8 @@ FixedPointSum sum(const FieldView& field, const Box& box, double bound) {
                         [&]<class Real>(Real) { return reduce<Real>(field, box, {}, FixedPointSum(bound)); });
 }
 
-void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target, const Stagger& stagger) {
+void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target,
+            const Stagger& stagger) {
   // Narrow enough for an expression's rows to stay in cache, and tall enough to spread the cost of columns.
   const std::vector<Box> tiles = cut_into_tiles(target.box, {512, 256, target.box.extent(1) < 64 ? 16 : 1});
   with_real_type(target.precision, [&]<class Real>(Real) {

@@ -20,11 +20,13 @@ void for_each_row(const Box& box, const Visit& visit) {
 /// Here the two views may differ in precision.
 void copy(const BoxCopy& copy);
 
-void combine(const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box);
+void combine(const FieldView& target, const Combination& formula, const FieldView& first,
+             const FieldView& second, const Box& box);
 Survey survey(const FieldView& field, const Box& box, const Index3& cells);
 FixedPointSum sum(const FieldView& field, const Box& box, double bound);
 
 /// Fills `target` with an expression's values, evaluated in double precision.
-void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target, const Stagger& stagger = {});
+void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target,
+            const Stagger& stagger = {});
 
 }  // namespace halocline::cpu

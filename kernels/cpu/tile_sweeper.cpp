@@ -4,7 +4,8 @@ namespace halocline::cpu {
 namespace {
 
 Index3 within(const Box& box, Index3 cell) {
-  for (int axis = 0; axis < axis_count; ++axis) cell[axis] = wrap(cell[axis] - box.lower[axis], box.extent(axis));
+  for (int axis = 0; axis < axis_count; ++axis)
+    cell[axis] = wrap(cell[axis] - box.lower[axis], box.extent(axis));
   return cell;
 }
 
@@ -44,8 +45,9 @@ void TileSweeper<Real>::advance(const Pass& pass, const Box& tile, const RowKern
   State source = pass.source;
   for (int stage = 0; stage < pass.depth(); ++stage) {
     const int to_come = pass.depth() - 1 - stage;
-    const State target =
-        to_come == 0 ? pass.target : State{scratch(stage % 2), pass.terms.kind.staged ? scratch(2) : FieldView{}};
+    const State target = to_come == 0
+                             ? pass.target
+                             : State{scratch(stage % 2), pass.terms.kind.staged ? scratch(2) : FieldView{}};
     const Box box = pass.reach(tile, to_come);
     job_.count = static_cast<int>(box.extent(0));
     job_.stage = pass.stages[stage].in<Real>();
@@ -72,7 +74,9 @@ void TileSweeper<Real>::prepare_row(const State& source, const State& target) {
   }
   if (kind.varying || kind.flows) gather_coefficients();
   if (kind.flows) mark_walls();
-  const auto output = [&](const FieldView& view) { return view.data ? view.at<Real>(start_) : fresh_buffer(); };
+  const auto output = [&](const FieldView& view) {
+    return view.data ? view.at<Real>(start_) : fresh_buffer();
+  };
   job_.increments = source.increments.data ? run_of(source.increments, start_, job_.count) : zeros_.data();
   job_.new_increments = output(target.increments);
   job_.new_values = output(target.values);
@@ -90,7 +94,8 @@ void TileSweeper<Real>::gather_along_row(const FieldView& values) {
     for (int side = 0; side < 2; ++side) {
       const Index inside = side == 0 ? overhangs[0] : count - 1 - overhangs[1];
       for (int distance = 1; distance <= overhangs[side]; ++distance)
-        closed[inside + (side == 0 ? -distance : distance)] = beyond_wall(0, side, distance, start_, closed[inside]);
+        closed[inside + (side == 0 ? -distance : distance)] =
+            beyond_wall(0, side, distance, start_, closed[inside]);
     }
     line = closed;
   } else {
@@ -104,8 +109,10 @@ const Real* TileSweeper<Real>::gather_across(const FieldView& values, int axis, 
   const int side = offset > 0 ? 1 : 0;
   const auto distance = static_cast<int>(distance_beyond(axis, side, start_[axis] + offset));
   if (distance <= 0) return run_of(values, shifted(start_, axis, offset), job_.count);
-  Real* ghosts = copy_of(values, shifted(start_, axis, offset + (side == 0 ? distance : -distance)), job_.count);
-  for (int x = 0; x < job_.count; ++x) ghosts[x] = beyond_wall(axis, side, distance, shifted(start_, 0, x), ghosts[x]);
+  Real* ghosts =
+      copy_of(values, shifted(start_, axis, offset + (side == 0 ? distance : -distance)), job_.count);
+  for (int x = 0; x < job_.count; ++x)
+    ghosts[x] = beyond_wall(axis, side, distance, shifted(start_, 0, x), ghosts[x]);
   return ghosts;
 }
 
@@ -117,7 +124,9 @@ void TileSweeper<Real>::gather_coefficients() {
     const int axis = index % axis_count;
     const bool is_face = index < coefficient::face_count;
     job_.own[index] = run_of(view, start_, job_.count + (is_face && axis == 0 ? 1 : 0));
-    if (is_face) job_.upper[index] = axis == 0 ? job_.own[index] + 1 : run_of(view, shifted(start_, axis, 1), job_.count);
+    if (is_face)
+      job_.upper[index] =
+          axis == 0 ? job_.own[index] + 1 : run_of(view, shifted(start_, axis, 1), job_.count);
   }
 }
 
@@ -140,7 +149,8 @@ void TileSweeper<Real>::mark_walls() {
 template <class Real>
 const Real* TileSweeper<Real>::run_of(const FieldView& view, const Index3& first, Index count) {
   const Index3 local = within(view.box, first);
-  return local[0] + count <= view.box.extent(0) ? row_at<Real>(view, local) + local[0] : copy_of(view, first, count);
+  return local[0] + count <= view.box.extent(0) ? row_at<Real>(view, local) + local[0]
+                                                : copy_of(view, first, count);
 }
 
 template <class Real>
@@ -158,7 +168,8 @@ Real* TileSweeper<Real>::copy_of(const FieldView& view, const Index3& first, Ind
 template <class Real>
 Real TileSweeper<Real>::beyond_wall(int axis, int side, int distance, Index3 cell, Real inside) const {
   const WallView& wall = pass_->terms.walls[axis][side];
-  return wall.at<Real>(job_.stage.wall_slot, within(pass_->stored(), cell)).beyond(distance, inside, job_.stage.wall_time);
+  return wall.at<Real>(job_.stage.wall_slot, within(pass_->stored(), cell))
+      .beyond(distance, inside, job_.stage.wall_time);
 }
 
 /// How many cells a position is past the last one inside a wall. Not above zero if it is inside.

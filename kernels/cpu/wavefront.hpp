@@ -71,7 +71,8 @@ class Wavefront {
   void store_batch(const Pass& pass, const Box& tile, Index first_y) const {
     const Index last_y = std::min(first_y + batch_rows, tile.upper[1]);
     for (Index y = std::max(first_y, tile.lower[1]); y < last_y; ++y) {
-      std::copy_n(row(pass.depth(), y - first_y), tile.extent(0), pass.target.values.at<Real>({tile.lower[0], y, 0}));
+      std::copy_n(row(pass.depth(), y - first_y), tile.extent(0),
+                  pass.target.values.at<Real>({tile.lower[0], y, 0}));
     }
   }
 

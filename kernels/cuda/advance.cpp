@@ -7,25 +7,31 @@ namespace {
 
 void advance_by_tiles(const Queue& queue, const Pass& pass) {
   for (std::size_t first = 0; first < pass.regions.size(); first += most_tiled_regions)
-    launch_tiles(queue, pass.over(pass.regions.subspan(first, std::min(most_tiled_regions, pass.regions.size() - first))));
+    launch_tiles(queue, pass.over(pass.regions.subspan(
+                            first, std::min(most_tiled_regions, pass.regions.size() - first))));
 }
 
 Index work_of_open_strips(const Queue& queue, const Pass& pass) {
-  const bool suits = pass.terms.kind.five_point() && pass.regions.size() == 1 && pass.depth() == max_fused_steps && !pass.has_walls();
+  const bool suits = pass.terms.kind.five_point() && pass.regions.size() == 1 &&
+                     pass.depth() == max_fused_steps && !pass.has_walls();
   return suits ? work_of_strips(queue, pass) : impossible_work;
 }
 
 void advance_alike(const Queue& queue, const Pass& pass) {
   if (pass.terms.kind.dimensions == 3) return launch_volumes(queue, pass);
-  if (pass.regions.size() == 1 && work_of_open_strips(queue, pass) < work_of_tiles(queue, pass)) return launch_strips(queue, pass);
+  if (pass.regions.size() == 1 && work_of_open_strips(queue, pass) < work_of_tiles(queue, pass))
+    return launch_strips(queue, pass);
   advance_by_tiles(queue, pass);
 }
 
 bool pays_to_split(const Queue& queue, const Pass& whole, const Pass& open, const Pass& rest) {
-  if (whole.terms.kind.dimensions == 3) return whole.terms.kind.plain_diffusion() && 2 * open.regions.front().volume() > whole.regions.front().volume();
+  if (whole.terms.kind.dimensions == 3)
+    return whole.terms.kind.plain_diffusion() &&
+           2 * open.regions.front().volume() > whole.regions.front().volume();
   if (open.regions.front().empty()) return false;
   const Index of_rest = rest.regions.empty() ? 0 : work_of_tiles(queue, rest);
-  return std::min(work_of_open_strips(queue, open), work_of_tiles(queue, open)) + of_rest < work_of_tiles(queue, whole);
+  return std::min(work_of_open_strips(queue, open), work_of_tiles(queue, open)) + of_rest <
+         work_of_tiles(queue, whole);
 }
 
 }  // namespace
@@ -44,7 +50,9 @@ void advance(const Queue& queue, const Pass& pass) {
   advance_alike(queue, pass.over(outer));
 }
 
-Index3 rim_widths(const Pass& pass) { return pass.terms.kind.dimensions == 3 ? volume_core(pass) : tile_core(pass); }
+Index3 rim_widths(const Pass& pass) {
+  return pass.terms.kind.dimensions == 3 ? volume_core(pass) : tile_core(pass);
+}
 
 }  // namespace halocline::cuda
 

@@ -63,7 +63,9 @@ template <class Real>
 __global__ void __launch_bounds__(block_threads)
     combine_box(FieldView target, Combination formula, FieldView first, FieldView second, Sweep sweep) {
   join_chain();
-  sweep.visit_cells([&](const Index3& cell) { *target.at<Real>(cell) = formula(*first.at<Real>(cell), *second.at<Real>(cell)); });
+  sweep.visit_cells([&](const Index3& cell) {
+    *target.at<Real>(cell) = formula(*first.at<Real>(cell), *second.at<Real>(cell));
+  });
 }
 
 template <class Real, class Reduction>
@@ -115,10 +117,12 @@ void copy(const Queue& queue, std::span<const BoxCopy> copies) {
   }
 }
 
-void combine(const Queue& queue, const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box) {
+void combine(const Queue& queue, const FieldView& target, const Combination& formula, const FieldView& first,
+             const FieldView& second, const Box& box) {
   const Sweep sweep = Sweep::of(box);
   with_real_type(target.precision, [&](auto real) {
-    Launcher<combine_box<decltype(real)>>::on(queue).launch(queue, sweep.blocks(), block_threads, 0, target, formula, first, second, sweep);
+    Launcher<combine_box<decltype(real)>>::on(queue).launch(queue, sweep.blocks(), block_threads, 0, target,
+                                                            formula, first, second, sweep);
   });
 }
 

@@ -22,13 +22,16 @@ __device__ __forceinline__ Index offset_of(const DevicePass<Real>& pass, const P
 
 /// The next cell up or down an axis, around the stored box.
 template <class Real>
-__device__ __forceinline__ Position neighbour(const DevicePass<Real>& pass, Position cell, int axis, int side) {
-  cell[axis] = side == 1 ? next(cell[axis], pass.extent(axis)) : (cell[axis] == 0 ? pass.extent(axis) : cell[axis]) - 1;
+__device__ __forceinline__ Position neighbour(const DevicePass<Real>& pass, Position cell, int axis,
+                                              int side) {
+  cell[axis] = side == 1 ? next(cell[axis], pass.extent(axis))
+                         : (cell[axis] == 0 ? pass.extent(axis) : cell[axis]) - 1;
   return cell;
 }
 
 template <class Real, std::size_t Length>
-__device__ __forceinline__ void gather_line(const DevicePass<Real>& pass, const Position& cell, int axis, std::array<Real, Length>& line) {
+__device__ __forceinline__ void gather_line(const DevicePass<Real>& pass, const Position& cell, int axis,
+                                            std::array<Real, Length>& line) {
   constexpr int radius = Length / 2;
   const StageOf<Real>& stage = pass.stages[0];
 #pragma unroll
@@ -43,16 +46,19 @@ __device__ __forceinline__ void gather_line(const DevicePass<Real>& pass, const 
 #pragma unroll
     for (int inside = 0; inside < radius; ++inside) {
       if (cell[axis] + direction * inside != pass.inside_wall(axis, side)) continue;
-      const WallClosure<Real> closure = pass.walls[axis][side].template at<Real>(stage.wall_slot, {cell[0], cell[1], cell[2]});
+      const WallClosure<Real> closure =
+          pass.walls[axis][side].template at<Real>(stage.wall_slot, {cell[0], cell[1], cell[2]});
 #pragma unroll
       for (int distance = 1; inside + distance <= radius; ++distance)
-        line[radius + direction * (inside + distance)] = closure.beyond(distance, line[radius + direction * inside], stage.wall_time);
+        line[radius + direction * (inside + distance)] =
+            closure.beyond(distance, line[radius + direction * inside], stage.wall_time);
     }
   }
 }
 
 template <class Real, class Update>
-__device__ __forceinline__ typename Update::Cell gather_cell(const DevicePass<Real>& pass, const Position& position) {
+__device__ __forceinline__ typename Update::Cell gather_cell(const DevicePass<Real>& pass,
+                                                             const Position& position) {
   constexpr UpdateKind kind = Update::kind;
   typename Update::Cell cell{};
 #pragma unroll
@@ -60,7 +66,8 @@ __device__ __forceinline__ typename Update::Cell gather_cell(const DevicePass<Re
     if (!kind.uses(index)) continue;
     const auto [data, pitch] = pass.coefficients[index];
     cell.own[index] = data[offset_of(pass, position, pitch)];
-    if (index < coefficient::face_count) cell.upper[index] = data[offset_of(pass, neighbour(pass, position, index % axis_count, 1), pitch)];
+    if (index < coefficient::face_count)
+      cell.upper[index] = data[offset_of(pass, neighbour(pass, position, index % axis_count, 1), pitch)];
   }
   const Real centre = pass.values.source[offset_of(pass, position, pass.values.pitch)];
 #pragma unroll
@@ -76,9 +83,10 @@ __device__ __forceinline__ typename Update::Cell gather_cell(const DevicePass<Re
 template <class Real, class Update>
 __global__ void __launch_bounds__(cell_threads)
     advance_cells(const __grid_constant__ DevicePass<Real> pass, CellGrid grid, Update update) {
-  const Position position{grid.lower[0] + static_cast<int>(blockIdx.x % grid.across * blockDim.x + threadIdx.x),
-                          grid.lower[1] + static_cast<int>(blockIdx.x / grid.across % grid.up * blockDim.y + threadIdx.y),
-                          grid.lower[2] + static_cast<int>(blockIdx.x / grid.across / grid.up * blockDim.z + threadIdx.z)};
+  const Position position{
+      grid.lower[0] + static_cast<int>(blockIdx.x % grid.across * blockDim.x + threadIdx.x),
+      grid.lower[1] + static_cast<int>(blockIdx.x / grid.across % grid.up * blockDim.y + threadIdx.y),
+      grid.lower[2] + static_cast<int>(blockIdx.x / grid.across / grid.up * blockDim.z + threadIdx.z)};
   join_chain();
   if (position[0] >= grid.upper[0] || position[1] >= grid.upper[1] || position[2] >= grid.upper[2]) return;
   const Index offset = offset_of(pass, position, pass.values.pitch);

@@ -31,8 +31,9 @@ class ColumnLevel {
 
  public:
   /// Takes the plane above `plane`, and returns `plane` a step on.
-  __device__ __forceinline__ Values push(const DevicePass<Real>& pass, const SevenPoint<Real>& update, const StageOf<Real>& stage,
-                         Corner corner, int plane, const Values& incoming, Edges<Shape>* edges, int parity) {
+  __device__ __forceinline__ Values push(const DevicePass<Real>& pass, const SevenPoint<Real>& update,
+                                         const StageOf<Real>& stage, Corner corner, int plane,
+                                         const Values& incoming, Edges<Shape>* edges, int parity) {
     Sheet<Shape> sheet(centre_, edges, parity);
     edges[threadIdx.y].publish(incoming, parity ^ 1);
     Values above = incoming;
@@ -58,7 +59,8 @@ class ColumnLevel {
   }
 
  private:
-  __device__ __forceinline__ Values ghosts(const DevicePass<Real>& pass, const StageOf<Real>& stage, Corner corner, int side) const {
+  __device__ __forceinline__ Values ghosts(const DevicePass<Real>& pass, const StageOf<Real>& stage,
+                                           Corner corner, int side) const {
     Values result;
     int row = wrap(corner.row, pass.values.height);
     const int first_column = wrap(corner.column, pass.values.width);
@@ -67,7 +69,9 @@ class ColumnLevel {
       int column = first_column;
 #pragma unroll
       for (int i = 0; i < Shape::Row::size; ++i, column = next(column, pass.values.width)) {
-        result.rows[r][i] = pass.walls[2][side].template at<Real>(stage.wall_slot, {column, row, 0}).beyond(1, centre_.rows[r][i], stage.wall_time);
+        result.rows[r][i] = pass.walls[2][side]
+                                .template at<Real>(stage.wall_slot, {column, row, 0})
+                                .beyond(1, centre_.rows[r][i], stage.wall_time);
       }
     }
     return result;
@@ -109,9 +113,11 @@ __global__ void __launch_bounds__(warp_size* ColumnShape<Real, Walls>::most_warp
 #pragma unroll
     for (int level = 0; level < column_levels; ++level) {
       if (level >= pass.depth) continue;
-      plane = levels[level].push(pass, update, pass.stages[level], corner, z - 1 - level, plane, edges + level * blockDim.y, z & 1);
+      plane = levels[level].push(pass, update, pass.stages[level], corner, z - 1 - level, plane,
+                                 edges + level * blockDim.y, z & 1);
     }
-    if (z - pass.depth >= first) plane.store(planes.target + (z - pass.depth) * plane_size, planes.pitch, corner, core);
+    if (z - pass.depth >= first)
+      plane.store(planes.target + (z - pass.depth) * plane_size, planes.pitch, corner, core);
   }
 }
 

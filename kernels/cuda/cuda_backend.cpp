@@ -33,7 +33,8 @@ class CudaBackend final : public Backend {
 
   void advance(const Pass& pass) override { cuda::advance(queue_, pass); }
 
-  void combine(const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box) override {
+  void combine(const FieldView& target, const Combination& formula, const FieldView& first,
+               const FieldView& second, const Box& box) override {
     cuda::combine(queue_, target, formula, first, second, box);
   }
 

@@ -38,7 +38,9 @@ struct DevicePass {
     return result;
   }
 
-  __device__ int extent(int axis) const { return axis == 0 ? values.width : axis == 1 ? values.height : planes; }
+  __device__ int extent(int axis) const {
+    return axis == 0 ? values.width : axis == 1 ? values.height : planes;
+  }
 
   /// The position of the cells just inside a wall; without the wall, one far from every cell.
   __device__ int inside_wall(int axis, int side) const {

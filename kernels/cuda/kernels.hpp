@@ -10,7 +10,8 @@ void advance(const Queue& queue, const Pass& pass);
 
 Index3 rim_widths(const Pass& pass);
 
-void combine(const Queue& queue, const FieldView& target, const Combination& formula, const FieldView& first, const FieldView& second, const Box& box);
+void combine(const Queue& queue, const FieldView& target, const Combination& formula, const FieldView& first,
+             const FieldView& second, const Box& box);
 void copy(const Queue& queue, std::span<const BoxCopy> copies);
 
 /// The staging memory that a reduction needs for its blocks' results.

@@ -18,7 +18,8 @@ struct Patch {
   Row rows[Rows];
 
   /// `plane` has the width and height of `layout`, and its own pitch.
-  __device__ __forceinline__ void load(const Real* plane, int pitch, const Planes<Real>& layout, Corner corner) {
+  __device__ __forceinline__ void load(const Real* plane, int pitch, const Planes<Real>& layout,
+                                       Corner corner) {
     const Real* sources[Rows];
     int row = wrap(corner.row, layout.height);
 #pragma unroll
@@ -27,7 +28,8 @@ struct Patch {
       row = next(row, layout.height);
     }
 #pragma unroll
-    for (int c = 0; c < Chunks; ++c) load_chunks(layout, sources, c, wrap(corner.column + c * chunk_size, layout.width));
+    for (int c = 0; c < Chunks; ++c)
+      load_chunks(layout, sources, c, wrap(corner.column + c * chunk_size, layout.width));
   }
 
   /// Stores the cells inside `core`, and leaves the patch in disorder.
@@ -40,7 +42,8 @@ struct Patch {
       const int column = corner.column + (2 * c - odd) * chunk_size;
       const bool whole = core.holds_columns(column, chunk_size);
 #pragma unroll
-      for (int r = 0; r < Rows; ++r) store_if(whole && core.holds_row(corner.row + r), target(r) + column, rows[r].chunks[c]);
+      for (int r = 0; r < Rows; ++r)
+        store_if(whole && core.holds_row(corner.row + r), target(r) + column, rows[r].chunks[c]);
       if (whole || column + chunk_size <= core.left || column >= core.right) continue;
 #pragma unroll
       for (int r = 0; r < Rows; ++r) {
@@ -65,7 +68,8 @@ struct Patch {
     }
   }
 
-  __device__ __forceinline__ void load_chunks(const Planes<Real>& layout, const Real* const* sources, int c, int column) {
+  __device__ __forceinline__ void load_chunks(const Planes<Real>& layout, const Real* const* sources, int c,
+                                              int column) {
     if (layout.holds_whole_chunk(column)) {
 #pragma unroll
       for (int r = 0; r < Rows; ++r) rows[r].chunks[c] = Chunk<Real>::load(sources[r] + column);

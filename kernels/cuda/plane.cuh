@@ -21,7 +21,9 @@ struct Rectangle {
 
   /// Strips and tiles start at or before the left edge, on a column that begins a chunk in any precision.
   constexpr int aligned_left() const { return left - left % 4; }
-  constexpr int count_across(int width) const { return static_cast<int>(divide_up(right - aligned_left(), width)); }
+  constexpr int count_across(int width) const {
+    return static_cast<int>(divide_up(right - aligned_left(), width));
+  }
 
   __device__ Rectangle clip(const Rectangle& other) const {
     return {max(left, other.left), min(right, other.right), max(bottom, other.bottom), min(top, other.top)};

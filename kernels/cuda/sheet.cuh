@@ -62,7 +62,8 @@ class Sheet {
   using Cells = std::array<Neighbourhood<Real, radius>, Row::size>;
 
   /// All warps have published their edges, and passed a barrier since.
-  __device__ __forceinline__ Sheet(const typename Shape::Values& patch, const Edges<Shape>* edges, int parity) {
+  __device__ __forceinline__ Sheet(const typename Shape::Values& patch, const Edges<Shape>* edges,
+                                   int parity) {
     const Edges<Shape>& below = edges[max(threadIdx.y, 1U) - 1];
     const Edges<Shape>& above = edges[min(threadIdx.y + 1, blockDim.y - 1)];
 #pragma unroll
@@ -78,7 +79,8 @@ class Sheet {
   }
 
   /// Writes ghosts over the cells beyond the walls, so that the arithmetic need not know of them.
-  __device__ __forceinline__ void close_walls(const DevicePass<Real>& pass, const StageOf<Real>& stage, Corner corner, int plane, Edges<Shape>& own) {
+  __device__ __forceinline__ void close_walls(const DevicePass<Real>& pass, const StageOf<Real>& stage,
+                                              Corner corner, int plane, Edges<Shape>& own) {
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
       const int column = pass.inside_wall(0, side) - (corner.column - threadIdx.x * Row::size);
@@ -115,21 +117,25 @@ class Sheet {
   // Registers cannot be indexed at run time, so these pick and place values by comparing every index.
 
   /// One lane holds the column next to the wall. It hands each row's cell to a lane of its own.
-  __device__ __forceinline__ void close_column(const DevicePass<Real>& pass, const StageOf<Real>& stage, Corner corner, int plane, int side, Edges<Shape>& own) {
+  __device__ __forceinline__ void close_column(const DevicePass<Real>& pass, const StageOf<Real>& stage,
+                                               Corner corner, int plane, int side, Edges<Shape>& own) {
     const int inside = pass.inside_wall(0, side) - corner.column;
     const int row = min(threadIdx.x, Shape::rows - 1);
-    const WallClosure<Real> closure = pass.walls[0][side].template at<Real>(stage.wall_slot, {0, wrap(corner.row + row, pass.values.height), plane});
+    const WallClosure<Real> closure = pass.walls[0][side].template at<Real>(
+        stage.wall_slot, {0, wrap(corner.row + row, pass.values.height), plane});
     visit_column(inside, [&](int r, Real& cell) { own.column[0][r] = cell; });
     __syncwarp();
     if (threadIdx.x < Shape::rows) {
       const Real value = own.column[0][row];
 #pragma unroll
-      for (int distance = 1; distance <= radius; ++distance) own.column[distance - 1][row] = closure.beyond(distance, value, stage.wall_time);
+      for (int distance = 1; distance <= radius; ++distance)
+        own.column[distance - 1][row] = closure.beyond(distance, value, stage.wall_time);
     }
     __syncwarp();
 #pragma unroll
     for (int distance = 1; distance <= radius; ++distance)
-      visit_column(inside + (side == 0 ? -distance : distance), [&](int r, Real& cell) { cell = own.column[distance - 1][r]; });
+      visit_column(inside + (side == 0 ? -distance : distance),
+                   [&](int r, Real& cell) { cell = own.column[distance - 1][r]; });
     __syncwarp();
   }
 
@@ -148,15 +154,16 @@ class Sheet {
   }
 
   /// `inside` is the row next to the wall, counted from the sheet's first.
-  __device__ __forceinline__ void close_row(const DevicePass<Real>& pass, const StageOf<Real>& stage, Corner corner, int plane,
-                            int side, int inside) {
+  __device__ __forceinline__ void close_row(const DevicePass<Real>& pass, const StageOf<Real>& stage,
+                                            Corner corner, int plane, int side, int inside) {
     int stored_column = wrap(corner.column, pass.values.width);
 #pragma unroll
     for (int i = 0; i < Row::size; ++i, stored_column = next(stored_column, pass.values.width)) {
       Real value = rows_[0][i];
 #pragma unroll
       for (int r = 1; r < height; ++r) value = r == inside ? rows_[r][i] : value;
-      const WallClosure<Real> closure = pass.walls[1][side].template at<Real>(stage.wall_slot, {stored_column, 0, plane});
+      const WallClosure<Real> closure =
+          pass.walls[1][side].template at<Real>(stage.wall_slot, {stored_column, 0, plane});
 #pragma unroll
       for (int distance = 1; distance <= radius; ++distance) {
         const Real ghost = closure.beyond(distance, value, stage.wall_time);

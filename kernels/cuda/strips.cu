@@ -19,8 +19,10 @@ struct StripTiling {
   Index work = impossible_work;
 
   StripTiling(const Queue& queue, const Pass& pass)
-      : box(Rectangle::of(pass.regions.front(), pass.source.values)), strips(box.count_across(Shape::core_width)) {
-    static const int resident = strip_launcher<Real>(queue).resident_blocks(Shape::threads, Shape::shared_bytes);
+      : box(Rectangle::of(pass.regions.front(), pass.source.values)),
+        strips(box.count_across(Shape::core_width)) {
+    static const int resident =
+        strip_launcher<Real>(queue).resident_blocks(Shape::threads, Shape::shared_bytes);
     const Index slots = Index{queue.multiprocessors} * resident;
     // The best number of bands is one that just fills some number of waves.
     for (int waves = 1; waves <= 8 && resident > 0; ++waves) {
@@ -38,7 +40,8 @@ struct StripTiling {
 }  // namespace
 
 Index work_of_strips(const Queue& queue, const Pass& pass) {
-  return with_real_type(pass.source.values.precision, [&](auto real) { return StripTiling<decltype(real)>(queue, pass).work; });
+  return with_real_type(pass.source.values.precision,
+                        [&](auto real) { return StripTiling<decltype(real)>(queue, pass).work; });
 }
 
 void launch_strips(const Queue& queue, const Pass& pass) {
@@ -49,8 +52,9 @@ void launch_strips(const Queue& queue, const Pass& pass) {
     const StripTiling<Real> tiling(queue, pass);
     const dim3 blocks(tiling.strips, divide_up(tiling.box.height(), tiling.band_rows));
     with_five_point_stencil<Real>(pass, [&](auto stencil) {
-      strip_launcher<Real, decltype(stencil)>(queue).launch(queue, blocks, Shape::threads, Shape::shared_bytes,
-                  Planes<Real>::of(pass.source.values, pass.target.values), tiling.box, tiling.band_rows, stencil);
+      strip_launcher<Real, decltype(stencil)>(queue).launch(
+          queue, blocks, Shape::threads, Shape::shared_bytes,
+          Planes<Real>::of(pass.source.values, pass.target.values), tiling.box, tiling.band_rows, stencil);
     });
   });
 }

@@ -22,8 +22,9 @@ constexpr int warp_rows(UpdateKind kind, bool wide_values) {
 
 /// A lane holds four cells of a row, or two doubles where they come with coefficients.
 template <class Real, class Update>
-using ShapeOf = TileShape<Real, Update::kind.varying || Update::kind.flows ? 1 : 4 / Chunk<Real>::size,
-                          warp_rows(Update::kind, sizeof(Real) == 8), tile_warps(Update::kind), Update::kind.radius()>;
+using ShapeOf =
+    TileShape<Real, Update::kind.varying || Update::kind.flows ? 1 : 4 / Chunk<Real>::size,
+              warp_rows(Update::kind, sizeof(Real) == 8), tile_warps(Update::kind), Update::kind.radius()>;
 
 /// The boxes of one launch. Tiles are numbered box by box, with x fastest.
 struct TileList {
@@ -40,14 +41,17 @@ struct TileList {
 template <class Real, class Update, bool Walls>
 class WarpTile {
   using Shape = ShapeOf<Real, Update>;
-  static_assert(Shape::core_height(Update::kind.deepest_pass(), Shape::most_warps) >= Update::kind.deepest_pass() * Shape::radius);
+  static_assert(Shape::core_height(Update::kind.deepest_pass(), Shape::most_warps) >=
+                Update::kind.deepest_pass() * Shape::radius);
   using Row = typename Shape::Row;
 
  public:
-  __device__ __forceinline__ WarpTile(const DevicePass<Real>& pass, Corner corner) : pass_(pass), corner_(corner) {
+  __device__ __forceinline__ WarpTile(const DevicePass<Real>& pass, Corner corner)
+      : pass_(pass), corner_(corner) {
     constexpr UpdateKind kind = Update::kind;
     values_.load(pass.values.source, pass.values.pitch, pass.values, corner);
-    if (kind.staged && pass.increments != nullptr) increments_.load(pass.increments, pass.values.pitch, pass.values, corner);
+    if (kind.staged && pass.increments != nullptr)
+      increments_.load(pass.increments, pass.values.pitch, pass.values, corner);
 #pragma unroll
     for (int index = 0; index < coefficient::count; ++index) {
       const auto [data, pitch] = pass.coefficients[index];
@@ -55,7 +59,8 @@ class WarpTile {
     }
   }
 
-  __device__ __forceinline__ void advance(const Update& update, const StageOf<Real>& stage, Edges<Shape>* edges, int parity) {
+  __device__ __forceinline__ void advance(const Update& update, const StageOf<Real>& stage,
+                                          Edges<Shape>* edges, int parity) {
     edges[threadIdx.y].publish(values_, parity);
     __syncthreads();
     Sheet<Shape> sheet(values_, edges, parity);
@@ -67,13 +72,16 @@ class WarpTile {
       auto cells = sheet.cells(r);
       add_medium(cells, r);
 #pragma unroll
-      for (int i = 0; i < Row::size; ++i) values_.rows[r][i] = update(cells[i], stage, increments_.rows[r][i]);
+      for (int i = 0; i < Row::size; ++i)
+        values_.rows[r][i] = update(cells[i], stage, increments_.rows[r][i]);
     }
   }
 
   __device__ __forceinline__ void store(const Rectangle& core) {
-    if (!Update::kind.staged || pass_.values.target != nullptr) values_.store(pass_.values.target, pass_.values.pitch, corner_, core);
-    if (Update::kind.staged && pass_.new_increments != nullptr) increments_.store(pass_.new_increments, pass_.values.pitch, corner_, core);
+    if (!Update::kind.staged || pass_.values.target != nullptr)
+      values_.store(pass_.values.target, pass_.values.pitch, corner_, core);
+    if (Update::kind.staged && pass_.new_increments != nullptr)
+      increments_.store(pass_.new_increments, pass_.values.pitch, corner_, core);
   }
 
  private:
@@ -110,7 +118,8 @@ class WarpTile {
 /// Advances the listed boxes. A block is one warp wide, and has Edges for each warp.
 template <class Real, class Update, bool Walls>
 __global__ void __launch_bounds__(warp_size* ShapeOf<Real, Update>::most_warps, 1)
-    advance_tiles(const __grid_constant__ DevicePass<Real> pass, const __grid_constant__ TileList list, Update update) {
+    advance_tiles(const __grid_constant__ DevicePass<Real> pass, const __grid_constant__ TileList list,
+                  Update update) {
   using Shape = ShapeOf<Real, Update>;
   extern __shared__ int4 tile_memory[];
 

@@ -43,7 +43,8 @@ class TileLaunch {
   }
 
   static KernelOccupancy occupancy(const Queue& queue) {
-    return Kernel::on(queue).occupancy("2D tiles", Shape::most_warps * warp_size, Shape::most_warps * sizeof(Edges<Shape>));
+    return Kernel::on(queue).occupancy("2D tiles", Shape::most_warps * warp_size,
+                                       Shape::most_warps * sizeof(Edges<Shape>));
   }
 
  private:

@@ -22,7 +22,8 @@ int best_band(const Queue& queue, Index columns, Index planes, int depth) {
   Index least_work = impossible_work;
   for (Index bands = 1; bands <= std::min<Index>(planes, 2 * queue.multiprocessors); ++bands) {
     const Index band = divide_up(planes, bands);
-    const Index work = divide_up(columns * divide_up(planes, band), queue.multiprocessors) * (band + 2 * depth + 2);
+    const Index work =
+        divide_up(columns * divide_up(planes, band), queue.multiprocessors) * (band + 2 * depth + 2);
     if (work >= least_work) continue;
     least_work = work;
     best = band;
@@ -58,8 +59,9 @@ void launch_cells(const Queue& queue, const Pass& pass, const Box& region, const
   }
   grid.across = blocks[0];
   grid.up = blocks[1];
-  Launcher<advance_cells<Real, Update>>::on(queue).launch(queue, product(blocks), dim3(cell_block[0], cell_block[1], cell_block[2]), 0,
-                                                          DevicePass<Real>::of(pass), grid, update);
+  Launcher<advance_cells<Real, Update>>::on(queue).launch(queue, product(blocks),
+                                                          dim3(cell_block[0], cell_block[1], cell_block[2]),
+                                                          0, DevicePass<Real>::of(pass), grid, update);
 }
 
 template <class Real, class Update>
@@ -87,14 +89,16 @@ void launch_volumes(const Queue& queue, const Pass& pass) {
 Index3 volume_core(const Pass& pass) {
   if (!pass.terms.kind.plain_diffusion()) return cell_block;
   using Shape = ColumnShape<double, true>;
-  return {Shape::core_width(pass.depth()), Shape::core_height(pass.depth(), Shape::most_warps), 8 * pass.depth()};
+  return {Shape::core_width(pass.depth()), Shape::core_height(pass.depth(), Shape::most_warps),
+          8 * pass.depth()};
 }
 
 KernelOccupancy column_occupancy(const Queue& queue, Precision precision) {
   return with_real_type(precision, [&](auto real) {
     using Shape = ColumnShape<decltype(real), false>;
     const int warps = column_warps<Shape>(queue);
-    return Launcher<advance_columns<decltype(real), false>>::on(queue).occupancy("3D columns", warps * warp_size, warps * column_bytes_per_warp<Shape>);
+    return Launcher<advance_columns<decltype(real), false>>::on(queue).occupancy(
+        "3D columns", warps * warp_size, warps * column_bytes_per_warp<Shape>);
   });
 }
 

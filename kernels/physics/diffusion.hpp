@@ -39,7 +39,8 @@ struct DiffusionStencil {
   }
 
   /// The step's length is part of `rate`.
-  HALOCLINE_HOST_DEVICE Real operator()(const Neighbourhood<Real, 1>& cell, const StageOf<Real>& /*stage*/, Real& /*increment*/) const {
+  HALOCLINE_HOST_DEVICE Real operator()(const Neighbourhood<Real, 1>& cell, const StageOf<Real>& /*stage*/,
+                                        Real& /*increment*/) const {
     return (*this)(cell.lines[0][1], cell.lines[0][0], cell.lines[0][2], cell.lines[1][0], cell.lines[1][2]);
   }
 };

@@ -47,7 +47,8 @@ struct FiniteVolume {
     Real net = add_axis<1>(cell, add_axis<0>(cell, 0));
     if constexpr (Dimensions == 3) net = add_axis<2>(cell, net);
     if constexpr (Varying) {
-      const Real made = std::fma(-cell.own[coefficient::decay], cell.lines[0][radius], cell.own[coefficient::source]);
+      const Real made =
+          std::fma(-cell.own[coefficient::decay], cell.lines[0][radius], cell.own[coefficient::source]);
       return std::fma(cell.own[coefficient::inverse_capacity], net, made);
     } else {
       return net;
@@ -72,7 +73,8 @@ struct FiniteVolume {
     const auto& line = cell.lines[Axis];
     const Real before = line[radius + Side - 1];
     const Real after = line[radius + Side];
-    const Real diffusive = (Varying ? face[coefficient::conductance(Axis)] : conductance[Axis]) * (before - after);
+    const Real diffusive =
+        (Varying ? face[coefficient::conductance(Axis)] : conductance[Axis]) * (before - after);
     if constexpr (Flows) {
       const Real flow = face[coefficient::flow(Axis)];
       const bool forward = flow > 0;

@@ -16,10 +16,14 @@ def test_smith_and_hutton(backend):
 def test_a_rotating_gaussian_converges_and_arrives(backend):
     errors = []
     for cells in (96, 192):
-        field = example("rotating_gaussian", {"grid.cells": [cells, cells], "output.every": ""}, backend).field()
+        field = example(
+            "rotating_gaussian", {"grid.cells": [cells, cells], "output.every": ""}, backend
+        ).field()
         x, y = np.meshgrid(*2 * [(np.arange(cells) + 0.5) * 1.2 / cells - 0.6])
         variance = 0.05**2 + 2e-3 * np.pi / 8
-        errors.append(np.abs(field - 0.05**2 / variance * np.exp(-(x**2 + (y - 0.25) ** 2) / (2 * variance))).mean())
+        errors.append(
+            np.abs(field - 0.05**2 / variance * np.exp(-(x**2 + (y - 0.25) ** 2) / (2 * variance))).mean()
+        )
     assert order_of(errors) >= 1.8
     assert [np.average(x, weights=field), np.average(y, weights=field)] == pytest.approx([0, 0.25], abs=2e-4)
 
@@ -48,19 +52,30 @@ def test_inflow_carries_the_walls_value_and_outflow_ignores_it(speed):
     assert np.allclose(field, channel(INSULATED).field(), atol=1e-14)
 
 
+def test_a_sheared_flow_is_steady_only_once_its_slowest_layer_is():
+    walls = {"x_min": {"value": 1}, "x_max": INSULATED}
+    case = {"grid": {"cells": [8, 8]}, "physics": {"velocity": ["y^2", 0]}, "boundaries": walls, "initial": 0}
+    run = written(case | {"time": {"end": 5000, "until_steady": 0.02}})
+    assert run.summary["stop_reason"] == "steady" and run.field().min() > 0.98
+
+
 def test_a_velocity_from_a_file_is_taken_to_the_faces():
     """A linear field, which averaging and extrapolation give exactly."""
     x, y = np.meshgrid((np.arange(37) + 0.5) * 2 / 37 - 1, (np.arange(22) + 0.5) * 1.5 / 22 + 10)
     with h5py.File("flow.h5", "w") as file:
         file["vx"], file["vy"], file["psi"] = x, 10.5 - y, x * (y - 10.5)
-    values = {f"boundaries.{axis}_{end}": "{value: 1}" for axis in "xy" for end in ("min", "max")} | {"time.dt": 0.005}
+    values = {f"boundaries.{axis}_{end}": "{value: 1}" for axis in "xy" for end in ("min", "max")} | {
+        "time.dt": 0.005
+    }
     expected = Run("expression", values | {"physics.velocity": "[x, 10.5 - y]"}).go().field()
     for flow in [
         {"physics.velocity": "[{file: flow.h5, dataset: vx}, {file: flow.h5, dataset: vy}]"},
         {"physics.stream_function": "{file: flow.h5, dataset: psi}"},
         {"physics.stream_function": "x*(y - 10.5)"},
     ]:
-        assert np.allclose(Run("out", values | flow).go("--overwrite", ranks=4).field(), expected, rtol=0, atol=1e-10)
+        assert np.allclose(
+            Run("out", values | flow).go("--overwrite", ranks=4).field(), expected, rtol=0, atol=1e-10
+        )
 
 
 def test_a_diverging_flow_is_warned_of_and_unstable_choices_are_refused():
@@ -82,7 +97,12 @@ def as_function(text):
 def test_a_numpy_solver_agrees_on_the_full_equation(scheme, cells, walled, backend):
     dimensions = len(cells)
     size = [1.2, 1, 0.8][:dimensions]
-    medium = {"conductivity": "0.1 + x*y + (x > 0.5)", "heat_capacity": "2 + sin(9*x*y)", "source": "x - y", "decay": "y"}
+    medium = {
+        "conductivity": "0.1 + x*y + (x > 0.5)",
+        "heat_capacity": "2 + sin(9*x*y)",
+        "source": "x - y",
+        "decay": "y",
+    }
     flow = ["sin(5*y) + x", "cos(4*x) - y/2", "x - y"][:dimensions] if scheme == "rk3" else ["0"] * dimensions
     t = "0" if scheme == "rkl2" else "t"
     kinds = [
@@ -95,7 +115,9 @@ def test_a_numpy_solver_agrees_on_the_full_equation(scheme, cells, walled, backe
         {
             "grid": {"cells": cells, "size": size},
             "physics": medium | ({"velocity": flow} if scheme == "rk3" else {}),
-            "boundaries": {f"{'xyz'[a]}_{end}": kinds[a][side] for a in walled for side, end in enumerate(["min", "max"])},
+            "boundaries": {
+                f"{'xyz'[a]}_{end}": kinds[a][side] for a in walled for side, end in enumerate(["min", "max"])
+            },
             "initial": "random(5)",
             "time": {"scheme": scheme, "dt": dt, "steps": 10},
         },
@@ -115,5 +137,7 @@ def test_a_numpy_solver_agrees_on_the_full_equation(scheme, cells, walled, backe
 
     volume, last = np.prod(solver.h), run.history[-1]
     assert last["balance.stored"] == pytest.approx(volume * np.sum(solver.c * u))
-    rates = sum(value for key, value in last.items() if key.startswith("balance.") and key != "balance.stored")
+    rates = sum(
+        value for key, value in last.items() if key.startswith("balance.") and key != "balance.stored"
+    )
     assert rates == pytest.approx(volume * np.sum(solver.c * solver.rate(u, 10 * dt)))

@@ -45,7 +45,9 @@ def test_the_chips_balance_closes(backend):
     assert last["junction"] > last["spreader_edge"] > 25
     assert run.field()[-1, 0] == 25, "an inert cell keeps its value"
     # On the way too, what is stored is what has come in.
-    time, stored, cooling = (np.array([row[key] for row in run.history]) for key in ("time", "balance.stored", "balance.y_min"))
+    time, stored, cooling = (
+        np.array([row[key] for row in run.history]) for key in ("time", "balance.stored", "balance.y_min")
+    )
     come_in = np.sum(np.diff(time) * (5000 + (cooling[1:] + cooling[:-1]) / 2))
     assert stored[-1] - stored[0] == pytest.approx(come_in, rel=3e-3)
 
@@ -59,11 +61,17 @@ GRADIENT = {"x": "exp(-5*t)*cos(x + 0.3)*cos(2*y + 0.2)", "y": "-2*exp(-5*t)*sin
 def test_each_kind_of_wall_is_second_order_in_space_and_so_are_probes_on_it(kind):
     def wall(axis, sign):
         flux = f"{2 * sign}*({GRADIENT[axis]})"
-        return {"value": {"value": MODE}, "flux": {"flux": flux}, "transfer": {"transfer": "3 + x", "ambient": f"{MODE} + {flux}/(3 + x)"}}[kind]
+        return {
+            "value": {"value": MODE},
+            "flux": {"flux": flux},
+            "transfer": {"transfer": "3 + x", "ambient": f"{MODE} + {flux}/(3 + x)"},
+        }[kind]
 
     case = {
         "physics": {"conductivity": 2, "heat_capacity": 2},
-        "boundaries": {f"{axis}_{end}": wall(axis, sign) for axis in "xy" for end, sign in [("min", -1), ("max", 1)]},
+        "boundaries": {
+            f"{axis}_{end}": wall(axis, sign) for axis in "xy" for end, sign in [("min", -1), ("max", 1)]
+        },
         "initial": MODE,
         "exact": MODE,
         "time": {"end": 0.05},
@@ -81,7 +89,12 @@ def test_a_smooth_medium_is_second_order_in_space():
     """u = sin(x) sin(y) is steady under k = 2 + sin(x), a decay of 1 and this source."""
     source = "sin(y) * (2*(2 + sin(x))*sin(x) - cos(x)^2 + (2 + cos(y))*sin(x))"
     case = {
-        "physics": {"conductivity": "2 + sin(x)", "heat_capacity": "2 + cos(y)", "decay": 1, "source": source},
+        "physics": {
+            "conductivity": "2 + sin(x)",
+            "heat_capacity": "2 + cos(y)",
+            "decay": 1,
+            "source": source,
+        },
         "initial": "sin(x)*sin(y)",
         "exact": "sin(x)*sin(y)",
         "time": {"end": 1},
@@ -118,7 +131,10 @@ def test_error_control_follows_the_tolerance():
         "initial": "sin(2*pi*x)",
         "exact": "sin(2*pi*x)*exp(-rate*t)",
     }
-    loose, tight = (written(case | {"time": {"scheme": "rkl2", "end": 0.05, "tolerance": tolerance}}).summary for tolerance in (1e-3, 1e-6))
+    loose, tight = (
+        written(case | {"time": {"scheme": "rkl2", "end": 0.05, "tolerance": tolerance}}).summary
+        for tolerance in (1e-3, 1e-6)
+    )
     for summary, tolerance in [(loose, 1e-3), (tight, 1e-6)]:
         assert tolerance / 10 < summary["error"]["max"] < 2 * tolerance * summary["steps"]
     assert 4 < tight["steps"] / loose["steps"] < 12
@@ -143,6 +159,72 @@ def test_a_steady_stop_waits_for_slow_cooling_and_for_walls_that_change_later(sc
     assert run.summary["stop_reason"] == "steady" and 1 - 1e-3 < run.field().min() < 1 - 1e-5
 
 
+def bar(wall, time, **more):
+    case = {"grid": {"cells": [16, 1]}, "physics": {"diffusivity": 1}, "initial": 0}
+    return written(
+        case | {"boundaries": {"x_min": wall, "x_max": INSULATED}, "time": {"scheme": "rkl2"} | time} | more
+    )
+
+
+@pytest.mark.parametrize("start", [1, 3, 7.77])
+def test_error_control_does_not_step_over_a_pulse_in_a_quiet_field(start):
+    run = bar({"flux": f"t > {start} and t < {start + 0.05}"}, {"end": 10})
+    assert run.history[-1]["balance.stored"] == pytest.approx(0.05, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "value, time, quiet_until",
+    [
+        ("t > 1", {"steps": 200}, 1),
+        ("t > 60 and t < 99", {"end": 1e6}, 99),
+        ("mod(t, 100) > 50", {"end": 404}, 400),
+    ],
+)
+def test_a_quiet_start_is_not_taken_for_the_steady_state(value, time, quiet_until):
+    assert (
+        bar({"value": value}, time | {"until_steady": 1e-4, "tolerance": 0.01}).summary["time"] > quiet_until
+    )
+
+
+def test_a_steady_run_goes_on_when_a_later_end_brings_a_change():
+    run = bar({"value": "if(t > 20, 1, 0.5)"}, {"end": 15, "until_steady": 1e-4})
+    assert run.summary["stop_reason"] == "steady"
+    assert np.allclose(run.go("--resume", values={"time.end": 100}).field(), 1, atol=1e-4)
+
+
+def test_probes_are_right_at_a_jump_in_the_material_and_in_a_corner():
+    probes = {"output.probes": "{joint: [0.5, 0.5], near: [0.47, 0.5]}"}
+    last = example("two_material_slab", probes).history[-1]
+    assert [last["joint"], last["near"]] == pytest.approx([1 - 0.5 / 0.5005, 1 - 0.47 / 0.5005], abs=1e-7)
+    walls = {f"boundaries.{axis}_{end}": "{value: 100 + 3*x - y}" for axis in "xy" for end in ("min", "max")}
+    first = (
+        Run("out", walls | {"output.probes": "{a: [-1, 10], b: [1, 11.5]}", "time.steps": 0}).go().history[0]
+    )
+    assert [first["a"], first["b"]] == pytest.approx([87, 91.5])
+
+
+@pytest.mark.parametrize(
+    "values, message",
+    [
+        ({"compute.precision": "single", "initial": 300, "physics.source": 1e-4}, "may freeze"),
+        ({"compute.precision": "single", "initial": "300 + x/1e3", "time.scheme": "rk3"}, "may freeze"),
+        ({"compute.precision": "single", "time.until_steady": 1e-6}, "ever testing as steady"),
+        ({"physics.decay": 100}, "stable but coarse"),
+        (
+            {"physics": "{velocity: [1, 0]}", "boundaries": "{x_min: {flux: 1}, x_max: {flux: 0}}"},
+            "passes x_min",
+        ),
+    ],
+)
+def test_a_case_that_will_disappoint_is_warned_of(values, message):
+    assert message in halocline("check", "small.yaml", *settings(values)).stderr
+
+
+def test_a_wall_that_goes_bad_in_mid_run_is_a_failure():
+    values = {"boundaries.x_min.value": "sqrt(abs(t - 0.45) - 0.05)", "boundaries.x_max.flux": 0}
+    assert "not finite" in Run("out", values).go(expect=1).result.stderr
+
+
 def test_a_steady_run_resumes_only_under_a_stricter_test():
     run = example("two_material_slab", {"time.until_steady": 1e-3})
     assert "done already" in run.go("--resume", values={"time.end": 200}).result.stdout
@@ -163,9 +245,16 @@ def test_a_medium_from_a_file_equals_its_expression_and_is_pinned_for_a_resume()
     x, y = np.meshgrid((np.arange(37) + 0.5) * 2 / 37 - 1, (np.arange(22) + 0.5) * 1.5 / 22 + 10)
     with h5py.File("sample.h5", "w") as file:
         file["solid"] = ((x > 0.2) | (y > 11)).astype("u1")
-    walls = {"boundaries.x_min": "{flux: 1}", "boundaries.x_max": "{transfer: 1, ambient: 0}", "time.end": 0.01}
+    walls = {
+        "boundaries.x_min": "{flux: 1}",
+        "boundaries.x_max": "{transfer: 1, ambient: 0}",
+        "time.end": 0.01,
+    }
     run = Run("out", walls | {"physics.diffusivity": "{file: sample.h5, dataset: solid}"}).go(ranks=4)
-    assert run.summary["checksum"] == Run("plain", walls | {"physics.diffusivity": "x > 0.2 or y > 11"}).go().summary["checksum"]
+    assert (
+        run.summary["checksum"]
+        == Run("plain", walls | {"physics.diffusivity": "x > 0.2 or y > 11"}).go().summary["checksum"]
+    )
     shutil.copy("sample.h5", "moved.h5")
     run.go("--resume", values={"physics.diffusivity.file": "moved.h5", "time.end": 0.02})
     with h5py.File("sample.h5", "r+") as file:
@@ -175,7 +264,12 @@ def test_a_medium_from_a_file_equals_its_expression_and_is_pinned_for_a_resume()
 
 def test_check_names_the_limit_and_suggests_long_steps():
     walls = {f"boundaries.{axis}_{end}": "{value: 0}" for axis in "xy" for end in ("min", "max")}
-    values = walls | {"grid.cells": [100, 100], "grid.size": [1, 1], "physics.diffusivity": 1, "time.end": 100}
+    values = walls | {
+        "grid.cells": [100, 100],
+        "grid.size": [1, 1],
+        "physics.diffusivity": 1,
+        "time.end": 100,
+    }
     plan = halocline("check", "small.yaml", *settings(values)).stdout
     assert "diffusion at x = -0.995, y = 10.005" in plan and "rkl2" in plan
     assert "dt = 1.5e-05" in plan and "up to dt = 1.66667e-05" in plan and "stable up to 2.5e-05" in plan
@@ -186,8 +280,14 @@ def test_check_names_the_limit_and_suggests_long_steps():
 @pytest.mark.parametrize(
     "values, message",
     [
-        ({"physics.source": "t"}, "physics.source (from --set): 't' cannot be used here; this may depend only on x, y and"),
-        ({"physics.diffusivity": "1 + u"}, "'u' cannot be used here; this may depend only on x, y and constants"),
+        (
+            {"physics.source": "t"},
+            "physics.source (from --set): 't' cannot be used here; this may depend only on x, y and",
+        ),
+        (
+            {"physics.diffusivity": "1 + u"},
+            "'u' cannot be used here; this may depend only on x, y and constants",
+        ),
         ({"physics.diffusivity": "x"}, "must not be negative"),
         ({"physics.decay": "log(x)"}, "not finite"),
         ({"physics.heat_capacity": 2}, "goes with conductivity"),
@@ -198,6 +298,8 @@ def test_check_names_the_limit_and_suggests_long_steps():
         ({"boundaries": "{x_min: {transfer: 1}, x_max: {flux: 0}}"}, "x_min.ambient"),
         ({"boundaries": "{x_min: {transfer: -1, ambient: 0}, x_max: {flux: 0}}"}, "not negative"),
         ({"boundaries": "{x_min: [{where: y < 11, value: 1}], x_max: {flux: 0}}"}, "no part matches"),
+        ({"boundaries": "{x_min: [{value: 1}, {flux: 0}], x_max: {flux: 0}}"}, "can never apply"),
+        ({"boundaries": "{x_min: [{where: t < 0.5, value: 1}], x_max: {flux: 0}}"}, "t = 0.6, no part"),
         ({"output.probes": "{mean: [0, 10]}"}, "must be new"),
         ({"output.probes": "{a: [0, 0]}"}, "outside the domain"),
     ],

@@ -14,11 +14,15 @@ SPELLINGS = {
     "UTF-16": lambda text: text.encode("utf-16"),
     "big-endian UTF-16 with CRLF": lambda text: b"\xfe\xff" + text.replace("\n", "\r\n").encode("utf-16-be"),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
     "Latin-1 comment": lambda text: ("# Fick's law, 20 \xb0C\n" + text).encode("latin-1"),
     "no-break spaces": lambda text: text.replace(" ", "\u00a0").encode(),
     "Unicode minus": lambda text: text.replace("-1", "\u22121").encode(),
     "quoted numbers": lambda text: text.replace("0.05", '"0.05"').replace("37", "'37'").encode(),
-    "other numbers": lambda text: text.replace("0.05", "5d-2").replace("37", "0037").replace("22", "2.2e1").encode(),
+    "other numbers": lambda text: text.replace("0.05", "5d-2")
+    .replace("37", "0037")
+    .replace("22", "2.2e1")
+    .encode(),
     "capitals": lambda text: text.replace("cpu", "CPU").replace("random", "Random").encode(),
     "merge": lambda text: text.replace("  every: 0.3", "  <<: {every: 0.3}").encode(),
     "string of two lines": lambda text: text.replace("random(3) + x*y", '"random(3)\n  + x*y"').encode(),
@@ -36,7 +40,12 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
 WALLS = "boundaries:\n  x_max: {flux: 0}\n  x_min: %s\ntime:"
 MISTAKES = {
     "unclosed quote": ("initial: ", 'initial: "', ":7: ", "quote"),
-    "quote that a later one closes": ("0.05\ninitial: random(3) + x*y", '"0.05\ninitial: "x"', ":6: ", "quote"),
+    "quote that a later one closes": (
+        "0.05\ninitial: random(3) + x*y",
+        '"0.05\ninitial: "x"',
+        ":6: ",
+        "quote",
+    ),
     "key twice": ("  end: 1", "  end: 1\n  end: 2", ":10: ", "line 9"),
     "decimal comma": ("0.05", "0,05", ":6: ", "decimal comma"),
     "decimal commas in a list": ("[2, 1.5]", "[2,0, 1,5]", ":3: ", "decimal comma"),
@@ -83,7 +92,8 @@ def cases_in_the_manual():
 
 
 @pytest.mark.parametrize(
-    "text", [*cases_in_the_manual(), *(pytest.param(p.read_text(), id=p.name) for p in sorted(ROOT.glob("cases/*")))]
+    "text",
+    [*cases_in_the_manual(), *(pytest.param(p.read_text(), id=p.name) for p in sorted(ROOT.glob("cases/*")))],
 )
 def test_every_example_is_valid_and_starts(text):
     Path("case.yaml").write_text(text)

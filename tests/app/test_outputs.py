@@ -139,3 +139,9 @@ print(*source.GetDataInformation().GetBounds(), probe.PointData["u"].GetRange()[
     printed = subprocess.run(["pvpython", "look.py"], capture_output=True, text=True, check=True).stdout
     expected = [-1, 1, 10, 11.5, 0, 0, X[27] + 100 * Y[14]]
     assert [float(word) for word in printed.split()] == pytest.approx(expected, rel=1e-12)
+
+
+def test_runs_side_by_side_do_not_disturb_each_other():
+    runs = [Run(f"out{number}", {"output.every": 0.5 / (1 + 30 * number)}) for number in range(4)]
+    processes = [run.start("--quiet") for run in runs]
+    assert [(process.communicate()[0], process.returncode) for process in processes] == [("", 0)] * 4

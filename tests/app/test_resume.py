@@ -75,12 +75,20 @@ PHYSICS = {
 @pytest.mark.parametrize("name", PHYSICS)
 def test_every_kind_of_case_resumes_with_the_same_bits(name, backend):
     """The folder is left as by a kill just after a checkpoint in mid-run."""
-    values = PHYSICS[name] | {"checkpoint.every_steps": 5, "checkpoint.keep": 1000, "compute.backend": backend}
+    values = PHYSICS[name] | {
+        "checkpoint.every_steps": 5,
+        "checkpoint.keep": 1000,
+        "compute.backend": backend,
+    }
     whole = Run("whole", values).go(ranks=8 if name == "3D" else 4)
     shutil.copytree("whole", "broken")
     broken = Run("broken", values)
     checkpoints = broken.files("checkpoint_*.h5")
-    for file in [*checkpoints[len(checkpoints) // 2 :], broken.files("snapshot_*.h5")[-1], *broken.files("summary.json")]:
+    for file in [
+        *checkpoints[len(checkpoints) // 2 :],
+        broken.files("snapshot_*.h5")[-1],
+        *broken.files("summary.json"),
+    ]:
         file.unlink()
     assert "Resuming from checkpoint" in broken.go("--resume", ranks=3).result.stdout
     assert broken.results() == whole.results()
@@ -89,11 +97,19 @@ def test_every_kind_of_case_resumes_with_the_same_bits(name, backend):
 
 @pytest.mark.parametrize(
     "key, value",
-    [("boundaries.x_min", "{value: sin(8*t)}"), ("physics.source", "2*x"), ("time.scheme", "rk3"), ("output.probes", "{q: [0, 11]}")],
+    [
+        ("boundaries.x_min", "{value: sin(8*t)}"),
+        ("physics.source", "2*x"),
+        ("time.scheme", "rk3"),
+        ("output.probes", "{q: [0, 11]}"),
+    ],
 )
 def test_changed_walls_and_media_are_refused_by_name(key, value):
     run = Run("out", WALLS | MEDIUM).go()
-    assert f"{key} (from --set): cannot resume" in run.go("--resume", values={key: value}, expect=2).result.stderr
+    assert (
+        f"{key} (from --set): cannot resume"
+        in run.go("--resume", values={key: value}, expect=2).result.stderr
+    )
 
 
 def test_a_run_stops_for_its_wall_time():

@@ -51,7 +51,10 @@ def test_a_case_that_is_uniform_along_one_axis_matches_its_plane(plane, scheme):
 
 
 def coordinates_run():
-    return written({"grid": BOX, "physics": {"diffusivity": 1}, "initial": "x + 10*y + 100*z", "time": {"steps": 1}}, ranks=4)
+    return written(
+        {"grid": BOX, "physics": {"diffusivity": 1}, "initial": "x + 10*y + 100*z", "time": {"steps": 1}},
+        ranks=4,
+    )
 
 
 def test_a_snapshot_has_the_right_axes_and_starts_another_run():
@@ -66,7 +69,9 @@ def test_a_snapshot_has_the_right_axes_and_starts_another_run():
 
 
 @pytest.mark.skipif(not shutil.which("pvpython"), reason="no ParaView")
-@pytest.mark.parametrize("reader", ["XDMFReader(FileNames=", "Xdmf3ReaderS(FileName=", "Xdmf3ReaderT(FileName="])
+@pytest.mark.parametrize(
+    "reader", ["XDMFReader(FileNames=", "Xdmf3ReaderS(FileName=", "Xdmf3ReaderT(FileName="]
+)
 def test_paraview_shows_a_series_with_the_right_axes(reader):
     series = (coordinates_run().folder / "snapshots.xdmf").absolute()
     Path("look.py").write_text(
@@ -76,13 +81,34 @@ def test_paraview_shows_a_series_with_the_right_axes(reader):
         "for i in range(points.GetNumberOfPoints()): print('cell', *points.GetPoint(i), values.GetValue(i))\n"
     )
     lines = subprocess.run(["pvpython", "look.py"], capture_output=True, text=True, check=True).stdout
-    x, y, z, u = np.array([line.split()[1:] for line in lines.splitlines() if line.startswith("cell")], float).T
+    x, y, z, u = np.array(
+        [line.split()[1:] for line in lines.splitlines() if line.startswith("cell")], float
+    ).T
     assert len(u) == 960 and (x.min(), y.min(), z.max()) == pytest.approx((-0.875, 5.1, 20.9375))
     assert np.allclose(u, x + 10 * y + 100 * z)
 
 
 def test_a_weak_study_grows_and_projects_along_three_axes():
-    values = {f"grid.{key}": value for key, value in BOX.items()} | {"physics.velocity": [1, 0, 1], "time.steps": 4}
-    halocline("scale", "weak", "small.yaml", *settings(values), "--ranks", "1,2", "--repeats", 1, "--output", "study")
+    values = {f"grid.{key}": value for key, value in BOX.items()} | {
+        "physics.velocity": [1, 0, 1],
+        "time.steps": 4,
+    }
+    halocline(
+        "scale",
+        "weak",
+        "small.yaml",
+        *settings(values),
+        "--ranks",
+        "1,2",
+        "--repeats",
+        1,
+        "--output",
+        "study",
+    )
     halocline("scale", "report", "study", "--project", 8)
-    assert [row["grid"] for row in read_study("study").values()] == ["12x10x8", "12x10x16", "12x20x16", "24x20x16"]
+    assert [row["grid"] for row in read_study("study").values()] == [
+        "12x10x8",
+        "12x10x16",
+        "12x20x16",
+        "24x20x16",
+    ]

@@ -98,7 +98,9 @@ def test_a_job_that_gets_no_further_is_not_requeued(monkeypatch):
 
 
 def test_ranks_that_a_warning_kills_as_they_load_are_started_again(launcher, monkeypatch):
-    Path("late").write_text(f'#!/bin/sh\n[ "$1" = run ] && mkdir once && kill -USR1 $$\nexec "{PROGRAM}" "$@"\n')
+    Path("late").write_text(
+        f'#!/bin/sh\n[ "$1" = run ] && mkdir once && kill -USR1 $$\nexec "{PROGRAM}" "$@"\n'
+    )
     Path("late").chmod(0o755)
     monkeypatch.setenv("HALOCLINE", str(Path("late").absolute()))
     assert Job([], "run-cpu").result() == ("COMPLETED", "0:0", 0)

@@ -16,13 +16,15 @@ struct Steps {
   DiffusionNumbers numbers;
 };
 
-void take_pass(Backend& backend, const Field& source, const Field& target, const Box& region, const Steps& steps) {
+void take_pass(Backend& backend, const Field& source, const Field& target, const Box& region,
+               const Steps& steps) {
   const std::vector stages(steps.count, Stage{.gain = 1});
   backend.advance({{.conductance = steps.numbers}, {source.view()}, {target.view()}, {&region, 1}, stages});
 }
 
 /// Checks that a pass gives the reference's bits in its regions, and writes nothing else.
-void check_pass(Backend& backend, const Index3& cells, const Box& region, const Steps& steps, Precision precision) {
+void check_pass(Backend& backend, const Index3& cells, const Box& region, const Steps& steps,
+                Precision precision) {
   SCOPED_TRACE(testing::Message() << cells[0] << " x " << cells[1] << ", " << steps.count << " steps, "
                                   << name_of(precision));
   const Box whole{{}, cells};
@@ -49,8 +51,7 @@ TEST_P(Advance, MatchesTheReferenceInAnyRegionAtAnyDepth) {
     const Index3 lower{below(cells[0]), below(cells[1]), 0};
     const Box region{
         lower, {lower[0] + 1 + below(cells[0] - lower[0]), lower[1] + 1 + below(cells[1] - lower[1]), 1}};
-    check_pass(backend(), cells, region,
-               {1 + trial % max_fused_steps, either_axis_leading[trial / 16 % 2]},
+    check_pass(backend(), cells, region, {1 + trial % max_fused_steps, either_axis_leading[trial / 16 % 2]},
                precisions[trial / 32 % 2]);
   }
 }

@@ -24,16 +24,22 @@ time: {steps: 19}
 output: {probes: {inside: [0.31, 0.77], corner: [1.1, 0]}}
 )";
 
-const Overrides x_walls{"boundaries.x_min={value: 2 + sin(90*t + 5*y)}", "boundaries.x_max={transfer: 3 + y + t, ambient: -1}"};
-const Overrides y_walls{"boundaries.y_min=[{where: x < 0.4, value: x}, {flux: 0.1*cos(70*t)}]", "boundaries.y_max={flux: -0.2}"};
+const Overrides x_walls{"boundaries.x_min={value: 2 + sin(90*t + 5*y)}",
+                        "boundaries.x_max={transfer: 3 + y + t, ambient: -1}"};
+const Overrides y_walls{"boundaries.y_min=[{where: x < 0.4, value: x}, {flux: 0.1*cos(70*t)}]",
+                        "boundaries.y_max={flux: -0.2}"};
 const Overrides z_walls{"boundaries.z_min={value: x - y + t}", "boundaries.z_max={transfer: 2, ambient: x}"};
-const Overrides medium{"physics.conductivity=0.02*random(2)*(random(3) > 0.1)", "physics.heat_capacity=1 + random(4)", "physics.source=x", "physics.decay=y"};
-const Overrides uniform_medium{"physics.conductivity=0.03", "physics.heat_capacity=2", "physics.source=3", "physics.decay=0.5"};
+const Overrides medium{"physics.conductivity=0.02*random(2)*(random(3) > 0.1)",
+                       "physics.heat_capacity=1 + random(4)", "physics.source=x", "physics.decay=y"};
+const Overrides uniform_medium{"physics.conductivity=0.03", "physics.heat_capacity=2", "physics.source=3",
+                               "physics.decay=0.5"};
 const Overrides long_steps{"time.scheme=rkl2", "time.dt=0.9", "time.steps=2"};
 const Overrides controlled_steps{"time.scheme=rkl2", "time.tolerance=0.03", "time.steps=5"};
 const Overrides swirl{"physics.velocity=[sin(7*y) + x/3, cos(5*x)]", "time.steps=3"};
-const Overrides cube{"grid.cells=[17, 14, 13]", "grid.size=[1.3, 1, 0.9]", "grid.origin=[-0.2, 0, 0]", "time.steps=7",
-                     "initial=random(1) + x*y - z", "output.probes={inside: [0.31, 0.77, 0.4], corner: [1.1, 0, 0.9]}"};
+const Overrides cube{
+    "grid.cells=[17, 14, 13]",     "grid.size=[1.3, 1, 0.9]",
+    "grid.origin=[-0.2, 0, 0]",    "time.steps=7",
+    "initial=random(1) + x*y - z", "output.probes={inside: [0.31, 0.77, 0.4], corner: [1.1, 0, 0.9]}"};
 const Overrides swirl_in_cube{"physics.velocity=[sin(7*y), cos(5*z), x - 0.5]", "time.steps=2"};
 
 Overrides join(std::initializer_list<Overrides> lists) {
@@ -45,7 +51,8 @@ Overrides join(std::initializer_list<Overrides> lists) {
 /// The checksum, the clock, and what a history row would add.
 using Fingerprint = std::tuple<std::uint64_t, double, std::vector<double>, std::vector<double>>;
 
-Fingerprint run_case(Backend& backend, const Communicator& communicator, const Case& setup, const Plan& plan) {
+Fingerprint run_case(Backend& backend, const Communicator& communicator, const Case& setup,
+                     const Plan& plan) {
   Block block(backend, communicator, setup, make_layout(setup, communicator.size()));
   Integrator integrator(block, plan, start_afresh(block, plan).state.course);
   integrator.note_range(block.field.survey(), 0);
@@ -71,7 +78,8 @@ class ParallelPhysicsBits : public BackendTest {
           setup.compute.fused_steps = depth;
           setup.compute.loopback = depth == 2;
           EXPECT_EQ(run_case(backend(), world(), setup, plan), expected)
-              << fmt::format("{} blocks at depth {} in {}\n{}", setup.grid.describe(blocks), depth, name_of(precision), setup.text);
+              << fmt::format("{} blocks at depth {} in {}\n{}", setup.grid.describe(blocks), depth,
+                             name_of(precision), setup.text);
         }
       }
     }
@@ -84,7 +92,9 @@ class ParallelPhysicsBits : public BackendTest {
     const Index ranks = world().size();
     std::vector<Index3> all;
     Box{{1, 1, 1}, {ranks + 1, ranks + 1, ranks + 1}}.for_each_cell([&](const Index3& blocks) {
-      const auto fits = [&](int axis) { return blocks[axis] == 1 || blocks[axis] * least <= setup.grid.cells[axis]; };
+      const auto fits = [&](int axis) {
+        return blocks[axis] == 1 || blocks[axis] * least <= setup.grid.cells[axis];
+      };
       const bool spared = ranks == 8 && std::ranges::count(blocks, 1) > 0;
       if (product(blocks) == ranks && fits(0) && fits(1) && fits(2) && !spared) all.push_back(blocks);
     });
@@ -130,14 +140,16 @@ TEST_P(ParallelPhysicsBits, OnBlocksNarrowerThanAStepsHalo) {
 /// Several tiles of every kernel, and on a GPU, strips between the walls' tiles.
 TEST_P(ParallelPhysicsBits, OnLargeGrids) {
   const Overrides grid{"grid.cells=[601, 233]"};
-  check(join({{on_gpu() ? "grid.cells=[3001, 2503]" : "grid.cells=[613, 431]"}, x_walls, y_walls}), {max_fused_steps});
+  check(join({{on_gpu() ? "grid.cells=[3001, 2503]" : "grid.cells=[613, 431]"}, x_walls, y_walls}),
+        {max_fused_steps});
   check(join({grid, medium, x_walls}), {max_fused_steps});
   check(join({grid, long_steps, y_walls, {"time.dt=0.004"}}), {max_fused_steps});
   check(join({grid, swirl, y_walls}), {1});
   if (!on_gpu()) return;
   // Large enough for the kernels that know of no walls to take the middle.
   const Overrides wide{"grid.cells=[1501, 1303]", "time.steps=1"};
-  check(join({wide, medium, x_walls, y_walls, long_steps, {"time.dt=1e-3", "time.steps=1"}}), {max_fused_steps});
+  check(join({wide, medium, x_walls, y_walls, long_steps, {"time.dt=1e-3", "time.steps=1"}}),
+        {max_fused_steps});
   check(join({swirl, wide, x_walls, y_walls}), {1});
   check(join({cube, {"grid.cells=[401, 331, 211]"}, x_walls, y_walls, z_walls}), {3});
 }

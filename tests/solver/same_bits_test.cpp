@@ -55,7 +55,8 @@ class ParallelSameBits : public BackendTest {
   void check_run(const Decomposition& decomposition, const ComputeSettings& settings,
                  const DiffusionNumbers& numbers, Index steps, const Reference& initial,
                  const Reference& expected) {
-    Stepper stepper(backend(), world(), HaloLayout(decomposition, settings.loopback), Equation::diffusion(numbers), settings);
+    Stepper stepper(backend(), world(), HaloLayout(decomposition, settings.loopback),
+                    Equation::diffusion(numbers), settings);
     initial.upload(backend(), stepper.field(), stepper.owned());
     stepper.advance(steps, euler_stages(1));
     EXPECT_EQ(expected.differences(backend(), stepper.field(), stepper.owned()), 0);
@@ -108,7 +109,8 @@ TEST_P(ParallelSameBits, InTheChecksumAndTheMean) {
 TEST_P(ParallelSameBits, AndTheTextbookAgreesToRoundOff) {
   const Index3 cells{101, 67, 1};
   for (const DiffusionNumbers& numbers : {DiffusionNumbers{0.3, 0.15, 0}, DiffusionNumbers{1e-4, 0.4, 0}}) {
-    Stepper stepper(backend(), world(), HaloLayout(Decomposition::best(cells, world().size()).value(), false), Equation::diffusion(numbers), {});
+    Stepper stepper(backend(), world(), HaloLayout(Decomposition::best(cells, world().size()).value(), false),
+                    Equation::diffusion(numbers), {});
     Reference reference(cells, Precision::float64);
     reference.upload(backend(), stepper.field(), stepper.owned());
     stepper.advance(200, euler_stages(1));

@@ -103,7 +103,9 @@ class Run:
 
 def example(name, values=None, backend="cpu"):
     """Runs one of cases/."""
-    return Run(name, values, ROOT / f"cases/{name}.yaml").go("--overwrite", values={"compute.backend": backend})
+    return Run(name, values, ROOT / f"cases/{name}.yaml").go(
+        "--overwrite", values={"compute.backend": backend}
+    )
 
 
 def written(case, backend="cpu", **options):

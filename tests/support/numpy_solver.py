@@ -20,7 +20,9 @@ class Solver:
         self.h = np.divide(size, cells)
         self.edges = [np.arange(n + 1) * h for n, h in zip(cells, self.h, strict=True)]
         self.centres = self.points()
-        self.k, self.c, self.q, self.decay = (f(*self.centres) + 0 * self.centres[0] for f in (k, c, q, decay))
+        self.k, self.c, self.q, self.decay = (
+            f(*self.centres) + 0 * self.centres[0] for f in (k, c, q, decay)
+        )
         self.velocity, self.walls = velocity, walls
 
     def points(self, face_axis=None):
