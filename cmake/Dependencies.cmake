@@ -8,6 +8,7 @@ if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL)
   message(FATAL_ERROR "The HDF5 that was found has no MPI support; install a parallel one, or set HDF5_ROOT to it")
 endif()
 
+find_package(Iconv REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)

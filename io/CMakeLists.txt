@@ -20,4 +20,4 @@ add_library(halocline_io STATIC
   yaml_text.cpp)
 target_link_libraries(halocline_io
   PUBLIC halocline_mpi hdf5::hdf5
-  PRIVATE hdf5::hdf5_hl yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
+  PRIVATE hdf5::hdf5_hl Iconv::Iconv yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)
