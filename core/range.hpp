@@ -21,6 +21,9 @@ struct Range {
   bool empty() const { return lowest > highest; }
   double width() const { return empty() ? 0 : highest - lowest; }
   double magnitude() const { return empty() ? 0 : std::max(std::abs(lowest), std::abs(highest)); }
+
+  /// What errors in a solution with this range are measured against. It has a floor for uniform fields.
+  double scale() const { return std::max(width(), 1e-6 * magnitude()); }
 };
 
 }  // namespace halocline

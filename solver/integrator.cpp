@@ -1,5 +1,6 @@
 #include "solver/integrator.hpp"
 
+#include "solver/steady_state.hpp"
 #include "solver/timer.hpp"
 
 namespace halocline {
@@ -18,10 +19,8 @@ double step_factor(double error, double allowed) {
 
 }  // namespace
 
-double scale_of(const Range& range) { return std::max(range.width(), 1e-6 * range.magnitude()); }
-
 Integrator::Integrator(Block& block, const Plan& plan, const Course& course)
-    : block_(block), plan_(plan), course_(course) {
+    : block_(block), plan_(plan), course_(course), relaxation_time_(relaxation_time(block, plan, 0)) {
   const FieldView& field = block.stepper.field();
   if (block.equation.scheme == Scheme::rkl2)
     block.communicator.together([&] { step_start_.emplace(block.backend, field.box, field.precision); });
@@ -85,7 +84,6 @@ void Integrator::take_long_step(const Leg& leg) {
 }
 
 Leg Integrator::take_controlled_step(const Clock& clock) {
-  const double longest = LongStep::longest(LongStep::most_controlled_stages, plan_.survey.spectral_radius);
   const double shortest = std::max(least_step_fraction * plan_.schedule.dt(), 1e-11 * clock.time);
   const double round_off = 16 * epsilon_of(block_.setup.compute.precision);
   while (true) {
@@ -94,19 +92,27 @@ Leg Integrator::take_controlled_step(const Clock& clock) {
     const Survey survey = block_.field.survey();
     Range range = course_.range;
     if (survey.finite()) range.merge(with_walls(survey, leg.arrival.time));
-    const double allowed = std::max(block_.setup.tolerance * scale_of(range), round_off * range.magnitude());
+    const double allowed = std::max(block_.setup.tolerance * range.scale(), round_off * range.magnitude());
     const double error = survey.finite() ? error_of(leg, range) : std::numeric_limits<double>::infinity();
     const double factor = step_factor(error, allowed);
     const bool accepted = error <= allowed || leg.dt <= shortest;
     // A step that an output cut short says nothing against the length that was planned.
     const double least = accepted && factor >= 1 ? course_.next_dt : shortest;
-    course_.next_dt = std::max(std::min({leg.dt * factor, longest, 1e300}), least);
+    course_.next_dt = std::max(std::min(leg.dt * factor, longest_controlled_step(leg.arrival.time)), least);
     if (accepted) {
       course_.range = range;
       return leg;
     }
     copy_block(step_start_->view(), block_.stepper.field());
   }
+}
+
+/// A step far beyond the relaxation time still only halves what is left of a transient. On the way to a
+/// steady state, such steps would spend stages, and the time up to the end, for nothing.
+double Integrator::longest_controlled_step(double time) const {
+  const double longest =
+      std::min(LongStep::longest(LongStep::most_controlled_stages, plan_.survey.spectral_radius), 1e300);
+  return block_.setup.until_steady ? std::min(longest, std::max(relaxation_time_ / 4, time / 16)) : longest;
 }
 
 /// The step's defect in the trapezoidal rule, (u1 - dt F1 / 2) - (u0 + dt F0 / 2), as in RKC (Sommeijer,
@@ -134,8 +140,8 @@ double Integrator::error_at_walls(const Leg& leg, const Range& range) const {
     if (!patch.wall().changes_in_time()) continue;
     const WallPatch::Closures line = patch.closures(leg.middle_of(0), leg.dt);
     for (int look = 0; look <= looks; ++look) {
-      const double offset =
-          std::lerp(-0.499, 0.499, static_cast<double>(look) / looks);  // Data may jump at the very ends.
+      // Not quite to the ends, where the data may jump.
+      const double offset = std::lerp(-0.499, 0.499, static_cast<double>(look) / looks);
       error = std::max(error, largest_departure(patch.closures(leg.middle_of(0) + offset * leg.dt), line,
                                                 offset, range, std::min(times, std::sqrt(times))));
     }

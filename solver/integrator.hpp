@@ -5,9 +5,6 @@
 
 namespace halocline {
 
-/// The scale of a solution whose field and walls have had this range.
-double scale_of(const Range& range);
-
 /// Advances a block in time by the case's scheme. Every operation is collective.
 class Integrator {
  public:
@@ -32,6 +29,7 @@ class Integrator {
   void take_short_steps(const Leg& leg);
   void take_long_step(const Leg& leg);
   Leg take_controlled_step(const Clock& clock);
+  double longest_controlled_step(double time) const;
   double error_of(const Leg& leg, const Range& range);
   double error_at_walls(const Leg& leg, const Range& range) const;
   Range with_walls(const Survey& survey, double time) const;
@@ -40,6 +38,7 @@ class Integrator {
   Block& block_;
   const Plan& plan_;
   Course course_;
+  double relaxation_time_;
   std::optional<Field> step_start_;  ///< For rkl2.
 };
 

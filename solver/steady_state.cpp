@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "mpi/exact_sum.hpp"
-#include "solver/integrator.hpp"
 
 namespace halocline {
 namespace {
@@ -34,8 +33,29 @@ double horizon(const Case& setup, const Plan& plan) {
   return std::min(longest, 1e12 * plan.schedule.dt()) * static_cast<double>(setup.end.steps.value());
 }
 
-/// Collective. A generous estimate of the time in which the slowest disturbance fades: by conduction across
-/// the domain and out through its walls, or else by being carried out, or by decay if that is quicker.
+/// Whether this rank's walls will yet move the field by more than `allowed`. Half of the looks are spread
+/// evenly but out of step with any period, and half in geometric progression, to see what comes soon.
+bool walls_will_change(const Block& block, const Plan& plan, const Range& range, double time,
+                       double allowed) {
+  const double end = horizon(block.setup, plan);
+  // A changed flux goes on adding to the field for as long as the run lasts.
+  const double leverage = (end - time) * plan.survey.fastest.total();
+  constexpr int looks = 512;
+  for (const WallPatch& patch : block.walls.patches()) {
+    if (!patch.wall().changes_in_time() || end <= time) continue;
+    const WallPatch::Closures now = patch.closures(time);
+    for (int look = 1; look <= looks; ++look) {
+      const double share = std::fmod(look * std::numbers::phi, 1.0);
+      for (const double later : {std::lerp(time, end, share), time * std::pow(end / time, share)}) {
+        if (largest_departure(patch.closures(later), now, 0, range, leverage) > allowed) return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
 double relaxation_time(const Block& block, const Plan& plan, double time) {
   const Grid& grid = block.setup.grid;
   const MediumSurvey& survey = plan.survey;
@@ -50,26 +70,6 @@ double relaxation_time(const Block& block, const Plan& plan, double time) {
   }
   return survey.decay.lowest > 0 ? std::min(relaxation, 1 / survey.decay.lowest) : relaxation;
 }
-
-/// Whether this rank's walls will yet move the field by more than `allowed`. Half of the looks are spread
-/// evenly but out of step with any period, and half in geometric progression, to see what comes soon.
-bool walls_will_change(const Block& block, const Range& range, double time, double end, double allowed) {
-  constexpr int looks = 512;
-  for (const WallPatch& patch : block.walls.patches()) {
-    if (!patch.wall().changes_in_time() || end <= time) continue;
-    const WallPatch::Closures now = patch.closures(time);
-    const auto cells_across = static_cast<double>(block.setup.grid.cells[patch.wall().axis]);
-    for (int look = 1; look <= looks; ++look) {
-      const double share = std::fmod(look * std::numbers::phi, 1.0);
-      for (const double later : {std::lerp(time, end, share), time * std::pow(end / time, share)}) {
-        if (largest_departure(patch.closures(later), now, 0, range, cells_across) > allowed) return true;
-      }
-    }
-  }
-  return false;
-}
-
-}  // namespace
 
 Index steps_to_steady_test(Scheme scheme, Index step) {
   return steps_to_multiple(step, test_period(scheme, step));
@@ -86,12 +86,12 @@ bool is_steady(Block& block, const Plan& plan, const Range& range, double time) 
   const Survey rates = block.field.survey(stepper.spare());
   if (!rates.finite()) return false;
 
-  const double allowed = block.setup.until_steady.value() * scale_of(range);
+  const double allowed = block.setup.until_steady.value() * range.scale();
   // Below this, the rates of a field in double precision are its round-off.
   const double noise = 16 * epsilon_of(Precision::float64) * range.magnitude() * plan.survey.fastest.total();
   if (rates.magnitude() > noise && rates.magnitude() * relaxation_time(block, plan, time) > allowed)
     return false;
-  const bool more_to_come = walls_will_change(block, range, time, horizon(block.setup, plan), allowed);
+  const bool more_to_come = walls_will_change(block, plan, range, time, allowed);
   return block.communicator.max(more_to_come ? 1 : 0) == 0;
 }
 

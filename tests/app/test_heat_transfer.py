@@ -42,6 +42,7 @@ def test_the_chips_balance_closes(backend):
     last = run.history[-1]
     assert run.summary["stop_reason"] == "steady" and last["balance.source"] == pytest.approx(5000)
     assert last["balance.y_min"] == pytest.approx(-5000, rel=1e-5)
+    assert last["time"] < 200, "steps beyond the relaxation time bring the steady state no nearer"
     assert last["junction"] > last["spreader_edge"] > 25
     assert run.field()[-1, 0] == 25, "an inert cell keeps its value"
     # On the way too, what is stored is what has come in.
@@ -184,6 +185,11 @@ def test_a_quiet_start_is_not_taken_for_the_steady_state(value, time, quiet_unti
     assert (
         bar({"value": value}, time | {"until_steady": 1e-4, "tolerance": 0.01}).summary["time"] > quiet_until
     )
+
+
+def test_a_weak_wall_that_changes_later_counts_in_full():
+    wall = {"transfer": 0.01, "ambient": "if(t > 900, 2, 1)"}
+    assert bar(wall, {"end": 5000, "until_steady": 0.05}).field().min() > 1.9
 
 
 def test_a_steady_run_goes_on_when_a_later_end_brings_a_change():
