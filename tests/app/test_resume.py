@@ -64,7 +64,7 @@ CUBE = {"grid.cells": [12, 9, 8], "grid.size": [2, 1.5, 1], "grid.origin": [-1, 
 PHYSICS = {
     "walls": WALLS | {"output.probes": "{p: [1, 11]}", "output.history_every": 0.07},
     "medium": WALLS | MEDIUM,
-    "long steps": WALLS | {"time.scheme": "rkl2", "time.dt": 0.11},
+    "long steps": WALLS | {"time.scheme": "rkl2", "time.dt": 0.04},
     "error control": WALLS | MEDIUM | {"time.scheme": "rkl2", "time.tolerance": 1e-3},
     "until steady": {"physics.decay": 9, "time.until_steady": 1e-3, "time.end": 9},
     "flow": WALLS | {"physics.stream_function": "sin(3*x)*y/9"},

@@ -39,7 +39,13 @@ def invent_study(kind, seconds):
     for ranks, times in seconds.items():
         for repeat, time in enumerate(times, 1):
             shutil.copytree("template", f"study/ranks_{ranks:04}/repeat_{repeat}")
-            changes = {"ranks": ranks, "gpus": ranks, "nodes": (ranks + 3) // 4, "steps": 1000}
+            changes = {
+                "ranks": ranks,
+                "gpus": ranks,
+                "nodes": (ranks + 3) // 4,
+                "steps": 1000,
+                "stages": 1000,
+            }
             changes["seconds"] = {"stepping": time, "halo_wait": time / 10}
             edit_run(ranks, repeat, lambda summary, changes=changes: summary.update(changes))
 
