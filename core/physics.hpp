@@ -23,7 +23,9 @@ struct FieldInput {
 
   const Expression* expression() const { return std::get_if<Expression>(&source); }
   const DatasetReference* dataset() const { return std::get_if<DatasetReference>(&source); }
-  std::optional<double> constant() const { return dataset() ? std::nullopt : expression()->constant(); }
+  std::optional<double> constant() const {
+    return dataset() != nullptr ? std::nullopt : expression()->constant();
+  }
 };
 
 /// A stretch of a wall with one kind of condition. Its expressions are of position and time.

@@ -35,7 +35,7 @@ class Resumption {
       return {.clock = summary_->clock, .state = {}, .already_done = true};
     }
     communicator_.on_root([&] { list_candidates(); });
-    const StartingPoint start = load_newest();
+    StartingPoint start = load_newest();
     communicator_.on_root([&] {
       for (const fs::path& file : damaged_) fs::rename(file, file.string() + ".damaged");
     });

@@ -13,7 +13,11 @@ struct RowLoop {
     // Copies, which no store can change.
     const RowJob<Real> job = given;
     const Update update = formula;
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety)
+#else
 #pragma GCC ivdep
+#endif
     for (int x = 0; x < job.count; ++x) {
       Real increment = kind.staged ? job.increments[x] : 0;
       job.new_values[x] = update(gather(job, x), job.stage, increment);

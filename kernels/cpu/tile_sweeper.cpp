@@ -75,9 +75,10 @@ void TileSweeper<Real>::prepare_row(const State& source, const State& target) {
   if (kind.varying || kind.flows) gather_coefficients();
   if (kind.flows) mark_walls();
   const auto output = [&](const FieldView& view) {
-    return view.data ? view.at<Real>(start_) : fresh_buffer();
+    return view.data != nullptr ? view.at<Real>(start_) : fresh_buffer();
   };
-  job_.increments = source.increments.data ? run_of(source.increments, start_, job_.count) : zeros_.data();
+  job_.increments =
+      source.increments.data != nullptr ? run_of(source.increments, start_, job_.count) : zeros_.data();
   job_.new_increments = output(target.increments);
   job_.new_values = output(target.values);
 }
