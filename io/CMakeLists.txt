@@ -17,6 +17,7 @@ add_library(halocline_io STATIC
   snapshot_writer.cpp
   summary_file.cpp
   table.cpp
+  yaml_reader.cpp
   yaml_text.cpp)
 target_link_libraries(halocline_io
   PUBLIC halocline_mpi hdf5::hdf5

@@ -8,6 +8,7 @@
 #include "io/files.hpp"
 #include "io/history_file.hpp"
 #include "io/physics_reader.hpp"
+#include "io/yaml_reader.hpp"
 
 namespace halocline {
 namespace {

@@ -23,11 +23,6 @@ struct Setting {
   void erase(std::string_view child_key);
 };
 
-inline constexpr std::size_t max_case_bytes = 1 << 20;
-
-/// Parses a YAML document, with aliases expanded and merges applied. Throws InputError "FILE:LINE: ...".
-Setting parse_yaml(const std::string& text, const std::string& file_name);
-
 /// Applies "dotted.key=YAML value" to a map. An empty value removes the key. Throws InputError.
 void apply_override(Setting& root, const std::string& assignment);
 

@@ -67,7 +67,9 @@ class QuoteScanner {
     if (last == std::string::npos || result_.text[last] == '\n') return true;
     const char before = result_.text[last];
     if (flow_depth_ > 0) return std::string_view("[{,:").find(before) != std::string_view::npos;
-    return follows_space() && (before == ':' || before == '-');
+    const std::size_t line_start = result_.text.rfind('\n') + 1;
+    return follows_space() &&
+           (before == ':' || result_.text.find_first_not_of(" -", line_start) == std::string::npos);
   }
 
   void take_quoted(char quote) {

@@ -21,6 +21,8 @@ def has_gpu():
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not has_gpu():
         pytest.skip("no GPU")
+    if item.get_closest_marker("long") and "ASAN_OPTIONS" in os.environ:
+        pytest.skip("too long under the sanitizers")
 
 
 @pytest.fixture(autouse=True)

@@ -13,9 +13,7 @@ struct RowLoop {
     // Copies, which no store can change.
     const RowJob<Real> job = given;
     const Update update = formula;
-#ifdef __clang__
-#pragma clang loop vectorize(assume_safety)
-#else
+#ifndef __clang__
 #pragma GCC ivdep
 #endif
     for (int x = 0; x < job.count; ++x) {

@@ -6,6 +6,7 @@ from harness import INSULATED, Run, example, order_of, written
 from numpy_solver import Solver
 
 
+@pytest.mark.long
 def test_smith_and_hutton(backend):
     run = example("smith_hutton", {}, backend)
     outlet = [run.history[-1][f"outlet_{number}"] for number in range(1, 10)]
@@ -13,6 +14,7 @@ def test_smith_and_hutton(backend):
     assert outlet == pytest.approx([1.940, 1.836, 1.627, 1.288, 0.869, 0.480, 0.209, 0.070, 0.017], abs=0.003)
 
 
+@pytest.mark.long
 def test_a_rotating_gaussian_converges_and_arrives(backend):
     errors = []
     for cells in (96, 192):

@@ -15,6 +15,7 @@ def test_nafems_t3(scheme, backend):
     assert last["time"] == 32 and last["reference_point"] == pytest.approx(36.603, abs=0.01)
 
 
+@pytest.mark.long
 def test_nafems_t4(backend):
     run = example("nafems_t4", {}, backend)
     assert (run.summary["status"], run.summary["stop_reason"]) == ("done", "steady")
@@ -37,6 +38,7 @@ def test_a_heater_adds_exactly_its_energy(time, backend):
     assert [row["balance.x_min"] for row in history] == pytest.approx([1000, 0, 0, 0])
 
 
+@pytest.mark.long
 def test_the_chips_balance_closes(backend):
     run = example("chip_on_spreader", {}, backend)
     last = run.history[-1]

@@ -38,6 +38,7 @@ def field_offset(path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT], ids=lambda s: s.name)
+@pytest.mark.long
 def test_a_run_stopped_on_4_ranks_and_resumed_on_3_equals_an_uninterrupted_one(number):
     whole, broken = Run("whole", LONG).go(), Run("broken", LONG)
     interrupt(broken, number, ranks=4)
@@ -127,6 +128,7 @@ def test_checkpoints_come_by_the_wall_clock():
     process.communicate()
 
 
+@pytest.mark.long
 def test_runs_killed_at_20_seeded_moments_resume_to_the_right_result():
     values = {"grid.cells": [256, 200], "time.end": 0.3, "output.every": 0.04, "checkpoint.every_steps": 40}
     whole = Run("whole", values).go()

@@ -55,6 +55,14 @@ TEST(CaseReader, WritesTextThatReadsBackAsTheSameCaseFromAnywhere) {
   EXPECT_THAT(setup.text, HasSubstr("dt: auto"));
 }
 
+TEST(CaseReader, KeepsQuotesAndNoBreakSpacesInAPath) {
+  for (const std::string written : {"Fick's - 'law", "\"Fick's - 'law\""})
+    EXPECT_EQ(parse_case(read("output:\n  directory: " + written).text, {"b.yaml", {}}).output.directory,
+              "Fick's - 'law");
+  EXPECT_EQ(parse_case(read("output: {directory: 'a\u00A0b'}").text, {"b.yaml", {}}).output.directory,
+            "a\u00A0b");
+}
+
 TEST(CaseReader, AppliesMerges) {
   EXPECT_EQ(read("compute:\n  <<: {fused_steps: 3, overlap: no}\n  fused_steps: 4\n").compute.fused_steps, 4);
   EXPECT_FALSE(read("compute:\n  <<: {overlap: no}\n").compute.overlap);
