@@ -1,6 +1,6 @@
 # NAFEMS benchmark T3: a steel bar, cold at one end, with a slow sine wave of temperature at the other.
 # The reference is 36.603 degrees at x = 0.08 m and t = 32 s; history.csv has it under "reference_point".
-# For long steps, try --set time.scheme=rkl2.
+# For long steps, try --set time.scheme=rkl2. With a given time.dt, halving it quarters the error in time.
 grid:
   cells: [400, 1] # An axis of one cell drops out.
   size: [0.1, 1]

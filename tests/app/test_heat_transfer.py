@@ -106,6 +106,12 @@ def test_a_smooth_medium_is_second_order_in_space():
     assert order_of([run.summary["error"]["l2"] for run in runs]) == pytest.approx(2, abs=0.05)
 
 
+@pytest.mark.parametrize("name", ["wall_convergence", "smooth_medium"])
+def test_the_convergence_examples_are_second_order(name):
+    errors = [example(name, {"grid.cells": [n, n]}).summary["error"]["l2"] for n in (32, 64)]
+    assert order_of(errors) == pytest.approx(2, abs=0.1)
+
+
 def test_rkl2_is_second_order_in_time_with_a_changing_wall():
     def field(dt):
         values = {"time.scheme": "rkl2", "time.dt": dt, "grid.cells": [100, 1], "output.history_every": ""}
