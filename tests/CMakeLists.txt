@@ -75,7 +75,7 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy commands flow heat_transfer input installation outputs resume storage_faults three_dimensions verify)
+foreach(topic accuracy commands flow heat_transfer input installation outputs pinned resume storage_faults three_dimensions verify)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
 add_python_group(paraview app -k paraview)

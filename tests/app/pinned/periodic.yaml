@@ -1,0 +1,6 @@
+grid: {cells: [67, 45], size: [1.3, 1], origin: [-0.2, 0]}
+physics: {diffusivity: 0.05}
+initial: 300 + random(1) + x*y
+exact: 300.5 + x*t
+time: {end: 0.2}
+output: {every: 0.07, history_every: 0.05, probes: {inside: [0.31, 0.77], corner: [1.1, 0]}}
