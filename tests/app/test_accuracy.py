@@ -13,13 +13,14 @@ def test_a_discrete_fourier_mode_decays_by_its_exact_factor(backend, size):
     spacing = size / cells
     factor = 1 - 4 * 0.05 * dt * np.sum((np.sin(k * spacing / 2) / spacing) ** 2)
     assert 1e-8 < factor**steps < 0.1
+    assert run.summary["backend"] == backend and run.field(0).max() > 0.9
     assert np.abs(run.field() - factor**steps * run.field(0)).max() < 1e-12
 
 
 def test_refinement_shows_second_order_in_space():
     errors = []
     for n in (32, 64, 128):
-        # The step falls with h^2 and divides the output interval, so that no shortened step blurs the order.
+        # dt scales with h^2 and divides the output interval, so no step is shortened to hit an output time.
         values = {"grid.cells": [3 * n, n], "time.dt": 1.6 / n**2, "compute.backend": "cpu"}
         errors.append(Run(f"n{n}", values, case=ROOT / "cases/mode.yaml").go().summary["error"]["l2"])
     assert np.log2(np.divide(errors[:-1], errors[1:])) == pytest.approx([2, 2], abs=0.03)
@@ -28,6 +29,7 @@ def test_refinement_shows_second_order_in_space():
 
 def test_a_plain_numpy_solver_agrees_through_shortened_steps():
     run = Run("out").go(ranks=3)
+    assert run.summary["ranks"] == 3
     dx, dy = 2 / 37, 1.5 / 22
     dt = 0.9 / (2 * 0.05 * (dx**-2 + dy**-2))
     u, time = run.field(0), 0
@@ -45,6 +47,7 @@ def test_the_mean_is_conserved_and_no_new_extrema_appear(backend):
     assert [row["mean"] for row in rows] == pytest.approx([rows[0]["mean"]] * 11, abs=1e-13)
     assert np.all(np.diff([row["max"] for row in rows]) <= 0)
     assert np.all(np.diff([row["min"] for row in rows]) >= 0)
+    assert rows[-1]["max"] < rows[0]["max"] and rows[-1]["min"] > rows[0]["min"]
 
 
 def test_an_axis_of_one_cell_drops_out_of_the_step_limit():
@@ -66,6 +69,7 @@ def test_results_are_the_same_on_any_ranks_threads_and_back_end(backend, monkeyp
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
     first = Run("first", values).go()
     monkeypatch.delenv("OMP_NUM_THREADS")
+    assert first.summary["hardware"]["threads_per_rank"] == 3 and len(first.history) == 4
     for ranks in (1, 2, 4):
         other = Run(f"ranks{ranks}", values | {"compute.backend": backend}).go(ranks=ranks)
         assert other.contents("history.csv") == first.contents("history.csv")

@@ -13,7 +13,11 @@ REFUSALS = {
     "wrong type": ({"grid.cells": 64}, "grid.cells", "expected a list"),
     "unstable step": ({"time.dt": 0.02}, "time.dt", "limit for this grid and physics is 0.01794"),
     "no step limit": ({"physics.diffusivity": 0}, "time.dt", "give a dt"),
-    "not finite on one rank": ({"initial": "log(11.4 - y)"}, "initial", "not finite"),
+    "not finite on one rank": (
+        {"initial": "log(11.4 - y)", "compute.decomposition": [1, 3]},
+        "initial",
+        "not finite",
+    ),
     "too large for single": ({"initial": "1e39", "compute.precision": "single"}, "initial", "not finite"),
     "too many ranks": ({"grid.cells": [2, 2]}, "grid.cells", "3 ranks do not fit"),
     "wrong decomposition": ({"compute.decomposition": [2, 2]}, "compute.decomposition", "need 4 ranks"),
@@ -81,8 +85,9 @@ def test_the_gpu_back_end_without_a_gpu_is_an_error_and_auto_says_what_it_chose(
 def test_ranks_and_threads_do_not_oversubscribe_the_node(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setenv("OMPI_MCA_hwloc_base_binding_policy", "none")
-    threads = Run("out").go(ranks=2).summary["hardware"]["threads_per_rank"]
-    assert 2 * threads <= max(len(os.sched_getaffinity(0)), 2)
+    summary = Run("out").go(ranks=2).summary
+    assert summary["ranks"] == 2
+    assert 0 < 2 * summary["hardware"]["threads_per_rank"] <= max(len(os.sched_getaffinity(0)), 2)
 
 
 def test_a_job_of_several_tasks_without_a_launcher_gets_a_warning(monkeypatch):
@@ -97,7 +102,7 @@ def test_overwrite_is_needed_and_removes_only_the_runs_own_files():
     Path("out/snapshot_best.h5").write_text("mine")
     before = run.contents("*")
     assert "--overwrite" in run.go(expect=2).result.stderr
-    run.go("--overwrite", values={"initial": "1/0"}, expect=2)
+    assert "not finite" in run.go("--overwrite", values={"initial": "1/0"}, expect=2).result.stderr
     for values in ({"initial.file": "out/snapshot_000004.h5"}, {}):
         case = "small.yaml" if values else "out/case.yaml"
         assert "is an input" in Run("out", values, case).go("--overwrite", expect=2).result.stderr
@@ -119,7 +124,9 @@ def test_devices_lists_every_rank():
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_bench_reports_both_precisions_and_the_halos_it_moved(backend, ranks):
     arguments = ["bench", "--backend", backend, "--size", 64, "--seconds", 0.01]
-    results = json.loads(halocline(*arguments, "--json", ranks=ranks).stdout)["results"]
+    report = json.loads(halocline(*arguments, "--json", ranks=ranks).stdout)
+    assert (report["backend"], report["ranks"]) == (backend, ranks)
+    results = report["results"]
     assert [result["precision"] for result in results] == ["double", "single"]
     for result in results:
         assert all(result[key] > 0 for key in ("copy", "plain", "tuned", "with_halos", "exchange_seconds"))

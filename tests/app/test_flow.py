@@ -33,6 +33,8 @@ def test_a_rotating_gaussian_converges_and_arrives(backend):
 @pytest.mark.parametrize("flow", [{}, {"physics.velocity": [1, -0.7]}], ids=["vortex", "uniform"])
 def test_a_square_pulse_keeps_its_bounds_and_its_mass(flow, backend):
     run = example("vortex", flow | {"grid.cells": [64, 50], "output.history_every_steps": 1}, backend)
+    assert len(run.history) == run.summary["steps"] + 1
+    assert np.abs(run.field() - run.field(0)).max() > 0.5, "the pulse has moved"
     for row in run.history:
         assert row["min"] >= -1e-15 and row["max"] <= 1 + 1e-15
         assert row["mean"] == pytest.approx(run.history[0]["mean"], rel=1e-13)
@@ -62,7 +64,7 @@ def test_a_sheared_flow_is_steady_only_once_its_slowest_layer_is():
 
 
 def test_a_velocity_from_a_file_is_taken_to_the_faces():
-    """A linear field, which averaging and extrapolation give exactly."""
+    """The velocity is linear in x and y, so interpolating it from cell centres to faces is exact."""
     x, y = np.meshgrid((np.arange(37) + 0.5) * 2 / 37 - 1, (np.arange(22) + 0.5) * 1.5 / 22 + 10)
     with h5py.File("flow.h5", "w") as file:
         file["vx"], file["vy"], file["psi"] = x, 10.5 - y, x * (y - 10.5)
@@ -75,9 +77,9 @@ def test_a_velocity_from_a_file_is_taken_to_the_faces():
         {"physics.stream_function": "{file: flow.h5, dataset: psi}"},
         {"physics.stream_function": "x*(y - 10.5)"},
     ]:
-        assert np.allclose(
-            Run("out", values | flow).go("--overwrite", ranks=4).field(), expected, rtol=0, atol=1e-10
-        )
+        run = Run("out", values | flow).go("--overwrite", ranks=4)
+        assert run.summary["ranks"] == 4
+        assert np.allclose(run.field(), expected, rtol=0, atol=1e-10)
 
 
 def test_a_diverging_flow_is_warned_of_and_unstable_choices_are_refused():
@@ -125,6 +127,7 @@ def test_a_numpy_solver_agrees_on_the_full_equation(scheme, cells, walled, backe
         },
         backend,
     )
+    assert (run.summary["backend"], run.summary["scheme"]) == (backend, scheme)
 
     def of_time(text):
         return lambda *values: as_function(text.replace("9*t", f"9*{values[-1]}"))(*values[:-1])

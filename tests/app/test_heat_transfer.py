@@ -11,7 +11,9 @@ SCHEMES = ["euler", "rkl2"]
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_nafems_t3(scheme, backend):
-    last = example("nafems_t3", {"time.scheme": scheme}, backend).history[-1]
+    run = example("nafems_t3", {"time.scheme": scheme}, backend)
+    assert (run.summary["backend"], run.summary["scheme"]) == (backend, scheme)
+    last = run.history[-1]
     assert last["time"] == 32 and last["reference_point"] == pytest.approx(36.603, abs=0.01)
 
 
@@ -24,7 +26,9 @@ def test_nafems_t4(backend):
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_two_materials_in_series(scheme, backend):
-    last = example("two_material_slab", {"time.scheme": scheme}, backend).history[-1]
+    run = example("two_material_slab", {"time.scheme": scheme}, backend)
+    assert (run.summary["backend"], run.summary["scheme"]) == (backend, scheme)
+    last = run.history[-1]
     assert last["balance.x_min"] == pytest.approx(1 / 0.5005, abs=1e-7)
     assert last["balance.x_max"] == pytest.approx(-1.998002, abs=1e-6)
 
@@ -44,10 +48,10 @@ def test_the_chips_balance_closes(backend):
     last = run.history[-1]
     assert run.summary["stop_reason"] == "steady" and last["balance.source"] == pytest.approx(5000)
     assert last["balance.y_min"] == pytest.approx(-5000, rel=1e-5)
-    assert last["time"] < 200, "steps beyond the relaxation time bring the steady state no nearer"
+    assert last["time"] < 200, "steps far longer than the relaxation time waste simulated time"
     assert last["junction"] > last["spreader_edge"] > 25
     assert run.field()[-1, 0] == 25, "an inert cell keeps its value"
-    # On the way too, what is stored is what has come in.
+    # The balance also holds over the transient: the rise in stored heat is the integral of the net inflow.
     time, stored, cooling = (
         np.array([row[key] for row in run.history]) for key in ("time", "balance.stored", "balance.y_min")
     )
@@ -127,12 +131,12 @@ def test_rkl2_takes_a_step_of_any_size_and_keeps_a_constant(dt):
     values = {"time.scheme": "rkl2", "time.dt": dt, "time.steps": 3, "output.every": ""}
     run = Run("rough", values).go()
     assert run.summary["steps"] == 3 and run.summary["stages"] >= 6
-    assert np.std(run.field()) <= np.std(run.field(0))
+    assert np.std(run.field()) < np.std(run.field(0))
     assert np.all(Run("flat", values | {"initial": 0.1}).go().field() == 0.1)
 
 
 def test_error_control_follows_the_tolerance():
-    """Against the mode's exact decay on this grid, so that only the error in time counts."""
+    """`exact` uses the decay rate of the discrete Laplacian, so the error is that of time stepping alone."""
     case = {
         "constants": {"rate": "4*64^2*sin(pi/64)^2"},
         "grid": {"cells": [64, 1]},
@@ -182,22 +186,22 @@ def test_error_control_does_not_step_over_a_pulse_in_a_quiet_field(start):
 
 
 @pytest.mark.parametrize(
-    "value, time, quiet_until",
+    "value, time, quiet_until, stop_reason",
     [
-        ("t > 1", {"steps": 200}, 1),
-        ("t > 60 and t < 99", {"end": 1e6}, 99),
-        ("mod(t, 100) > 50", {"end": 404}, 400),
+        ("t > 1", {"steps": 200}, 1, "steady"),
+        ("t > 60 and t < 99", {"end": 1e6}, 99, "steady"),
+        ("mod(t, 100) > 50", {"end": 404}, 400, "end"),
     ],
 )
-def test_a_quiet_start_is_not_taken_for_the_steady_state(value, time, quiet_until):
-    assert (
-        bar({"value": value}, time | {"until_steady": 1e-4, "tolerance": 0.01}).summary["time"] > quiet_until
-    )
+def test_a_quiet_start_is_not_taken_for_the_steady_state(value, time, quiet_until, stop_reason):
+    summary = bar({"value": value}, time | {"until_steady": 1e-4, "tolerance": 0.01}).summary
+    assert summary["time"] > quiet_until and summary["stop_reason"] == stop_reason
 
 
 def test_a_weak_wall_that_changes_later_counts_in_full():
     wall = {"transfer": 0.01, "ambient": "if(t > 900, 2, 1)"}
-    assert bar(wall, {"end": 5000, "until_steady": 0.05}).field().min() > 1.9
+    run = bar(wall, {"end": 5000, "until_steady": 0.05})
+    assert run.summary["stop_reason"] == "steady" and run.field().min() > 1.9
 
 
 def test_a_steady_run_goes_on_when_a_later_end_brings_a_change():
@@ -236,13 +240,14 @@ def test_a_case_that_will_disappoint_is_warned_of(values, message):
 
 def test_a_wall_that_goes_bad_in_mid_run_is_a_failure():
     values = {"boundaries.x_min.value": "sqrt(abs(t - 0.45) - 0.05)", "boundaries.x_max.flux": 0}
-    assert "not finite" in Run("out", values).go(expect=1).result.stderr
+    run = Run("out", values).go(expect=1)
+    assert "not finite" in run.result.stderr and run.history[-1]["time"] == 0.3
 
 
 def test_a_steady_run_resumes_only_under_a_stricter_test():
     run = example("two_material_slab", {"time.until_steady": 1e-3})
     assert "done already" in run.go("--resume", values={"time.end": 200}).result.stdout
-    run.go("--resume", values={"time.until_steady": 1e-8})
+    assert "Resuming from" in run.go("--resume", values={"time.until_steady": 1e-8}).result.stdout
     checksum = run.summary["checksum"]
     assert checksum == example("two_material_slab").summary["checksum"]
 
@@ -265,12 +270,14 @@ def test_a_medium_from_a_file_equals_its_expression_and_is_pinned_for_a_resume()
         "time.end": 0.01,
     }
     run = Run("out", walls | {"physics.diffusivity": "{file: sample.h5, dataset: solid}"}).go(ranks=4)
+    assert run.summary["ranks"] == 4
     assert (
         run.summary["checksum"]
         == Run("plain", walls | {"physics.diffusivity": "x > 0.2 or y > 11"}).go().summary["checksum"]
     )
     shutil.copy("sample.h5", "moved.h5")
     run.go("--resume", values={"physics.diffusivity.file": "moved.h5", "time.end": 0.02})
+    assert "Resuming from" in run.result.stdout and run.summary["time"] == 0.02
     with h5py.File("sample.h5", "r+") as file:
         file["solid"][3, 3] = 1
     assert "holds other values" in run.go("--resume", values={"time.end": 0.03}, expect=2).result.stderr
@@ -287,7 +294,8 @@ def test_check_names_the_limit_and_suggests_long_steps():
     plan = halocline("check", "small.yaml", *settings(values)).stdout
     assert "diffusion at x = -0.995, y = 10.005" in plan and "rkl2" in plan
     assert "dt = 1.5e-05" in plan and "up to dt = 1.66667e-05" in plan and "stable up to 2.5e-05" in plan
-    assert "rkl2" not in halocline("check", "small.yaml").stdout
+    short_plan = halocline("check", "small.yaml").stdout
+    assert "Euler steps" in short_plan and "rkl2" not in short_plan
     assert "decay (" in halocline("check", "small.yaml", "--set", "physics.decay=50").stdout
 
 

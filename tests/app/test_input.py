@@ -31,7 +31,9 @@ SPELLINGS = {
 
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_another_spelling_gives_the_same_field(name):
-    Path("étude n°1.yaml").write_bytes(SPELLINGS[name](SMALL_CASE))
+    respelled = SPELLINGS[name](SMALL_CASE)
+    assert respelled != SMALL_CASE.encode()
+    Path("étude n°1.yaml").write_bytes(respelled)
     run = Run("résultat: 1", case="étude n°1.yaml").go()
     assert run.summary["checksum"] == Run("clean").go().summary["checksum"]
 
@@ -91,13 +93,18 @@ def cases_in_the_manual():
                 yield pytest.param(text, id=f"{page.name}-{number}")
 
 
-@pytest.mark.parametrize(
-    "text",
-    [*cases_in_the_manual(), *(pytest.param(p.read_text(), id=p.name) for p in sorted(ROOT.glob("cases/*")))],
-)
+def case_files():
+    return [pytest.param(path.read_text(), id=path.name) for path in sorted(ROOT.glob("cases/*"))]
+
+
+def test_the_examples_are_found():
+    assert list(cases_in_the_manual()) and case_files()
+
+
+@pytest.mark.parametrize("text", [*cases_in_the_manual(), *case_files()])
 def test_every_example_is_valid_and_starts(text):
     Path("case.yaml").write_text(text)
     result = halocline("check", "case.yaml")
-    assert not result.stderr
-    if "16384" not in text:
+    assert "is valid" in result.stdout and not result.stderr
+    if "16384" not in text:  # The benchmark case needs 4 GiB.
         assert Run("out", {"time.steps": 2}, "case.yaml").go().summary["steps"] == 2

@@ -17,6 +17,7 @@ Y = 10 + (np.arange(22) + 0.5) * 1.5 / 22
 
 def test_a_snapshot_has_the_right_axes_in_h5py():
     run = Run("out", {"initial": "x + 100*y"}).go(ranks=4)
+    assert run.summary["ranks"] == 4
     with h5py.File(run.folder / "snapshot_000000.h5") as file:
         u = file["u"]
         assert [axis[0].name for axis in u.dims] == ["/time", "/y", "/x"]
@@ -44,7 +45,9 @@ def test_the_series_describes_every_snapshot(precision, width):
     run = Run("out", {"compute.precision": precision}).go()
     grids = ElementTree.parse(run.folder / "snapshots.xdmf").findall("Domain/Grid/Grid")
     assert [float(grid.find("Time").get("Value")) for grid in grids] == [row["time"] for row in run.history]
-    for item in (item for grid in grids for item in grid.iter("DataItem")):
+    items = [item for grid in grids for item in grid.iter("DataItem")]
+    assert (len(grids), len(items)) == (5, 15)
+    for item in items:
         name, dataset = item.text.split(":")
         with h5py.File(run.folder / name) as file:
             assert file[dataset].size == np.prod([int(n) for n in item.get("Dimensions").split()])
@@ -54,6 +57,7 @@ def test_the_series_describes_every_snapshot(precision, width):
 
 def test_the_history_and_the_summary_describe_the_snapshots():
     run = Run("out", {"exact": "x*t"}).go(ranks=2)
+    assert len(run.history) == len(run.files("snapshot_*.h5")) == 5
     for number, row in enumerate(run.history):
         u = run.field(number)
         error = u - X * row["time"]
@@ -90,12 +94,14 @@ def test_an_input_dataset_may_have_any_numeric_type_and_layout(layout):
     with h5py.File("input.h5", "w") as file:
         file.create_dataset("group/sample", data=values, **layout)
     run = Run("out", {"initial": "{file: input.h5, dataset: group/sample}"}).go(ranks=3)
-    assert np.array_equal(run.field(0), values)
+    assert run.summary["ranks"] == 3 and np.array_equal(run.field(0), values)
 
 
 def test_blocks_with_unequal_numbers_of_slabs_are_written_whole():
+    """A rank writes at most 2^22 cells (a slab) per collective call: 2048 rows take one, 2049 take two."""
     values = {"grid.cells": [2048, 4097], "initial": "x + 100*y", "time.steps": 0}
     run = Run("out", values | {"compute.decomposition": [1, 2]}).go(ranks=2)
+    assert run.summary["decomposition"] == [1, 2] and run.field().shape == (4097, 2048)
     assert np.all(np.diff(run.field().ravel()[::2048]) > 0)
     assert run.summary["checksum"] == checksum_of(run.field())
 
@@ -145,3 +151,4 @@ def test_runs_side_by_side_do_not_disturb_each_other():
     runs = [Run(f"out{number}", {"output.every": 0.5 / (1 + 30 * number)}) for number in range(4)]
     processes = [run.start("--quiet") for run in runs]
     assert [(process.communicate()[0], process.returncode) for process in processes] == [("", 0)] * 4
+    assert [len(run.files("snapshot_*.h5")) for run in runs] == [3, 63, 123, 183]

@@ -11,7 +11,7 @@ import pytest
 
 from harness import Run, checksum_of, children_of, read_field, wait_until
 
-# Long enough on any machine to be caught in the middle, with outputs that shorten steps.
+# Runs long enough on any machine to be interrupted. Steps must be shortened to hit its output times.
 LONG = {"grid.cells": [640, 480], "exact": "x*t", "time.end": 0.8, "output.every": 0.13}
 CHECKPOINTED = {"checkpoint.every_steps": 11}
 
@@ -24,6 +24,7 @@ def interrupt(run, number, *flags, ranks=1):
     log = process.communicate(timeout=60)[0]
     assert process.returncode == 75, log
     assert (run.summary["status"], run.summary["stop_reason"]) == ("interrupted", "signal")
+    assert run.summary["ranks"] == ranks
 
 
 def flip_a_bit(path, offset):
@@ -46,6 +47,7 @@ def test_a_run_stopped_on_4_ranks_and_resumed_on_3_equals_an_uninterrupted_one(n
     assert "Resuming from checkpoint" in broken.go("--resume", ranks=3).result.stdout
     assert broken.results() == whole.results()
     assert broken.summary["timed_steps"] == whole.summary["steps"]
+    assert broken.summary["ranks"] == 3
 
 
 @pytest.mark.gpu
@@ -53,7 +55,10 @@ def test_a_run_stopped_on_a_gpu_resumes_on_the_cpu():
     values = LONG | {"time.end": 4, "output.every": 0.3}
     whole = Run("whole", values).go()
     interrupt(Run("broken", values | {"compute.backend": "gpu"}), signal.SIGUSR1, ranks=2)
-    broken = Run("broken", values).go("--resume")
+    broken = Run("broken", values)
+    assert broken.summary["backend"] == "gpu"
+    assert "Resuming from" in broken.go("--resume").result.stdout
+    assert broken.summary["backend"] == "cpu" and len(whole.history) == 15
     assert broken.contents("history.csv") == whole.contents("history.csv")
     for number in range(len(whole.history)):
         assert broken.field(number).tobytes() == whole.field(number).tobytes()
@@ -75,13 +80,14 @@ PHYSICS = {
 
 @pytest.mark.parametrize("name", PHYSICS)
 def test_every_kind_of_case_resumes_with_the_same_bits(name, backend):
-    """The folder is left as by a kill just after a checkpoint in mid-run."""
+    """Imitates a kill in mid-run by deleting the later checkpoints, the last snapshot and the summary."""
     values = PHYSICS[name] | {
         "checkpoint.every_steps": 5,
         "checkpoint.keep": 1000,
         "compute.backend": backend,
     }
     whole = Run("whole", values).go(ranks=8 if name == "3D" else 4)
+    assert whole.summary["stop_reason"] == ("steady" if name == "until steady" else "end")
     shutil.copytree("whole", "broken")
     broken = Run("broken", values)
     checkpoints = broken.files("checkpoint_*.h5")
@@ -94,6 +100,7 @@ def test_every_kind_of_case_resumes_with_the_same_bits(name, backend):
     assert "Resuming from checkpoint" in broken.go("--resume", ranks=3).result.stdout
     assert broken.results() == whole.results()
     assert broken.summary["stages"] == whole.summary["stages"]
+    assert (broken.summary["backend"], broken.summary["ranks"]) == (backend, 3)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +140,7 @@ def test_runs_killed_at_20_seeded_moments_resume_to_the_right_result():
     values = {"grid.cells": [256, 200], "time.end": 0.3, "output.every": 0.04, "checkpoint.every_steps": 40}
     whole = Run("whole", values).go()
     duration = whole.summary["seconds"]["total"] - whole.summary["seconds"]["setup"]
-    moments, caught = random.Random(7), 0
+    moments, caught, from_checkpoint = random.Random(7), 0, 0
     for trial in range(20):
         run = Run(f"killed{trial}", values)
         process = run.start("--resume", ranks=1 + trial % 2)
@@ -147,9 +154,10 @@ def test_runs_killed_at_20_seeded_moments_resume_to_the_right_result():
             with h5py.File(path) as file:
                 assert checksum_of(file["u"][0]) == file.attrs["checksum"].decode()
         assert run.go("--resume").summary["checksum"] == whole.summary["checksum"]
+        from_checkpoint += "Resuming from checkpoint" in run.result.stdout
         assert run.results() == whole.results()
         assert not run.files("*.partial")
-    assert caught > 0
+    assert caught > 0 and from_checkpoint > 0
 
 
 @pytest.mark.parametrize("snapshots", ["true", "false"])
@@ -160,7 +168,9 @@ def test_resume_starts_afresh_then_does_nothing_then_extends(snapshots):
     assert "nothing to do" in run.go("--resume", ranks=2).result.stdout
     assert "already past" in run.go("--resume", values={"time.steps": 19}, expect=2).result.stderr
     assert run.contents("*") == before
-    run.go("--resume", values={"time.steps": 45})
+    log = run.go("--resume", values={"time.steps": 45}).result.stdout
+    assert ("Resuming from snapshot" if snapshots == "true" else "starting at the beginning") in log
+    assert [row["step"] for row in run.history if row["step"] >= 40] == [40, 45]
     whole = Run("whole", values | {"time.steps": 45}).go()
     assert run.contents("history.csv", "*.xdmf") == whole.contents("history.csv", "*.xdmf")
     assert run.summary["checksum"] == whole.summary["checksum"]
@@ -240,16 +250,19 @@ def test_two_live_runs_cannot_share_a_folder():
 
 
 def test_a_field_that_overflows_exits_with_3_and_replaces_no_checkpoint():
-    values = {"grid.cells": [8, 1], "initial": "if(mod(floor(4*x), 4) < 2, 1.7e308, 0)", "time.steps": 9}
+    """The source adds 3.4e307 a step, so the field is finite up to step 5."""
+    values = {"grid.cells": [8, 1], "initial": 0, "physics.source": 6e307, "time.steps": 9}
     run = Run("out", values | {"checkpoint.every_steps": 1, "output.every": ""}).go(ranks=2, expect=3)
     assert run.result.stderr.count("stopped being finite") == 1
     assert (run.summary["status"], run.summary["checksum"]) == ("diverged", None)
+    assert [file.name for file in run.files("checkpoint_*")] == [f"checkpoint_{n:012}.h5" for n in (4, 5)]
     assert all(np.isfinite(read_field(path)).all() for path in run.files("*.h5"))
     assert len(run.history) == 1
 
 
 def test_a_run_of_format_version_1_resumes():
     shutil.copytree(Path(__file__).parent / "format_1", "out")
-    Run("out", case="out/case.yaml").go("--resume", values={"time.steps": 12})
+    run = Run("out", case="out/case.yaml").go("--resume", values={"time.steps": 12})
+    assert "Resuming from snapshot_000001.h5 at step 5" in run.result.stdout
     assert Run("out").summary["checksum"] == Run("whole", case="out/case.yaml").go().summary["checksum"]
     assert [row["step"] for row in Run("out").history] == [0, 5, 12]

@@ -36,7 +36,8 @@ def test_a_full_disk_exits_with_1_and_leaves_only_whole_files(ranks):
 
 def test_an_old_checkpoint_outlives_a_new_one_that_does_not_fit():
     values = MEBIBYTE_FIELD | {"output.snapshots": "false", "checkpoint.every_steps": 7, "checkpoint.keep": 1}
-    Run("disk", values).go(ranks=4, prefix=on_a_disk_of("1600k"), expect=1)
+    full = Run("disk", values).go(ranks=4, prefix=on_a_disk_of("1600k"), expect=1)
+    assert "disk is full" in full.result.stderr
     assert "at step 7," in Run("kept", values).go("--resume").result.stdout
 
 
@@ -51,7 +52,7 @@ def test_a_file_size_limit_is_an_error():
 
 def test_an_unwritable_folder_is_named():
     Path("out").mkdir(mode=0o555)
-    # Without its capabilities, root is bound by a folder's mode as anyone is.
+    # Root ignores folder permissions unless its capabilities are dropped.
     prefix = [] if os.geteuid() else ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
     errors = Run("out").go(ranks=2, prefix=prefix, expect=1).result.stderr
     assert errors.count("Permission denied; choose a folder that you can write to") == 1
@@ -61,7 +62,9 @@ def test_a_rank_that_dies_ends_the_others():
     run = Run("out", {"grid.cells": [512, 512], "time.end": 1e4, "output.every": ""})
     process = run.start(ranks=3)
     wait_until(lambda: run.files("snapshot_000000.h5"))
-    os.kill(children_of(process)[1], 9)
+    ranks = children_of(process)
+    assert len(ranks) == 3
+    os.kill(ranks[1], 9)
     process.communicate(timeout=60)
     assert process.returncode not in (0, 75)
 

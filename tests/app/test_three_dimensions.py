@@ -18,6 +18,7 @@ def test_a_mode_decays_by_its_exact_factor(backend):
     case = {"grid": {"cells": cells.tolist()}, "physics": {"diffusivity": 1}, "time": {"dt": dt, "steps": 50}}
     run = written(case | {"initial": "sin(2*pi*x)*cos(4*pi*y)*sin(6*pi*z + 1)"}, backend)
     assert run.field().shape == (24, 50, 70)
+    assert run.summary["backend"] == backend and run.field(0).max() > 0.9
     assert np.abs(run.field() - factor**50 * run.field(0)).max() < 1e-13
 
 
@@ -45,6 +46,7 @@ def test_a_case_that_is_uniform_along_one_axis_matches_its_plane(plane, scheme):
     flat = run("xy", "x", "y")
     expected, reading = flat.field(), flat.history[-1]["point"]
     solid = run("xyz", *plane)
+    assert solid.field().ndim == 3 and solid.summary["scheme"] == scheme
     across = "zyx".index(next(axis for axis in "xyz" if axis not in plane))
     assert np.abs(np.moveaxis(solid.field(), across, 0) - expected).max() < 1e-13
     assert solid.history[-1]["point"] == pytest.approx(reading, abs=1e-13)
@@ -59,6 +61,7 @@ def coordinates_run():
 
 def test_a_snapshot_has_the_right_axes_and_starts_another_run():
     run = coordinates_run()
+    assert run.summary["ranks"] == 4
     data = xarray.open_dataset(run.files("snapshot_*.h5")[0])
     assert data.u.dims == ("time", "z", "y", "x")
     assert np.allclose(data.u - (data.x + 10 * data.y + 100 * data.z), 0)
@@ -66,6 +69,7 @@ def test_a_snapshot_has_the_right_axes_and_starts_another_run():
     assert series.find(".//Topology").attrib == {"TopologyType": "3DRectMesh", "Dimensions": "9 11 13"}
     again = Run("again", {"initial": "{file: snapshot_000001.h5}", "time.steps": 0}, run.folder / "case.yaml")
     assert again.go(ranks=3).summary["checksum"] == run.summary["checksum"]
+    assert again.summary["ranks"] == 3
 
 
 @pytest.mark.skipif(not shutil.which("pvpython"), reason="no ParaView")

@@ -66,7 +66,7 @@ def test_a_warned_job_requeues_itself_and_finishes_with_the_same_bits(launcher):
 
 
 def test_slurm_itself_warns_a_job_near_its_time_limit():
-    """Slurm looks every 30 s and signals up to one look early, so this comes after 5 to 35 s."""
+    """USR1 is due after 35 s. Slurm checks time limits every 30 s and may send it one check early."""
     job = Job(["--time=4", "--signal=B:USR1@205"], "run-cpu", "--output", "a b", *settings(ENDLESS))
     wait_until(lambda: "Requeueing" in job.log(), 120)
     slurm_says("scancel", job.id)
@@ -105,6 +105,7 @@ def test_ranks_that_a_warning_kills_as_they_load_are_started_again(launcher, mon
     monkeypatch.setenv("HALOCLINE", str(Path("late").absolute()))
     assert Job([], "run-cpu").result() == ("COMPLETED", "0:0", 0)
     assert Path("once").exists()
+    assert Run("out/my $case").summary["status"] == "done"
 
 
 def test_a_sweep_runs_each_value_in_its_own_folder():

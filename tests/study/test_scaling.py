@@ -30,7 +30,7 @@ def edit_run(ranks, repeat, change):
 
 
 def invent_study(kind, seconds):
-    """The kept study, with points whose runs took the given times on a GPU for each rank."""
+    """Fakes a study from format_1/, with one GPU per rank. `seconds` maps rank counts to run times."""
     shutil.copytree(FORMAT_1, "study")
     edit_json("study/study.json", lambda study: study.update(kind=kind, ranks=list(seconds), repeats=3))
     shutil.rmtree("study/ranks_0002")
@@ -60,12 +60,14 @@ def test_a_strong_study_runs_and_gives_the_plain_runs_field(backend):
     rows = read_study("study")
     assert list(rows) == [1, 2] and column(rows, "repeats") == [2, 2]
     assert {row["checksum"] for row in rows.values()} == {Run("plain").go().summary["checksum"]}
-    times = [Run(f"study/ranks_0002/repeat_{n}").summary["seconds"]["stepping"] for n in (1, 2)]
+    summaries = [Run(f"study/ranks_0002/repeat_{n}").summary for n in (1, 2)]
+    assert [(summary["backend"], summary["ranks"]) for summary in summaries] == [(backend, 2)] * 2
+    times = [summary["seconds"]["stepping"] for summary in summaries]
     assert float(rows[2]["seconds"]) == pytest.approx(sum(times) / 2)
     assert ("shared GPU" in rows[2]["flags"]) == (rows[2]["gpus"] == "1")
     assert not list(Path("study").rglob("*.h5"))
 
-    # Again, only what is missing runs.
+    # Repeating the command redoes only the missing run.
     shutil.rmtree("study/ranks_0001/repeat_2")
     output = scale("strong", *flags).stdout
     assert output.count(": done in") == 1 and "1 rank, run 2 of 2" in output
@@ -81,7 +83,7 @@ def test_a_weak_study_holds_the_block_the_spacing_and_the_steps():
     plain = Run("plain").go().summary
     for ranks in rows:
         summary = Run(f"study/ranks_{ranks:04}/repeat_1").summary
-        assert (summary["steps"], summary["dt"]) == (plain["steps"], plain["dt"])
+        assert (summary["ranks"], summary["steps"], summary["dt"]) == (ranks, plain["steps"], plain["dt"])
     assert "size: [4, 3]" in Path("study/ranks_0004/case.yaml").read_text()
     assert "mixed" not in "".join(row["flags"] for row in rows.values())
 
@@ -158,7 +160,7 @@ def test_whatever_makes_points_unlike_is_flagged():
 def test_the_projection_follows_its_formula(overlaps, wait):
     """Four ranks take strips of 10 x 22: 220 cells and 44 face cells. Costs are in milliseconds a step."""
     invent_study("strong", {1: [400] * 3})
-    # That is halfway between the two calibrated blocks.
+    # A 10 x 22 strip lies halfway between the two calibrated blocks, so it costs the mean of each pair.
     costs = {
         "compute": (100, 150),
         "rim": (20, 39),
@@ -172,7 +174,7 @@ def test_the_projection_follows_its_formula(overlaps, wait):
         for index, (cells, faces) in enumerate([(120, 34), (320, 54)])
     ]
     edit_json("study/calibration/calibration.json", lambda old: old.update(overlaps=overlaps, blocks=blocks))
-    # The network adds half of 2 ms, and 3000 bytes at 1 MB/s.
+    # The network adds 4 ms a step: 0.5 exchanges at 2 ms of latency, and 3000 bytes at 1 MB/s.
     text, rows = report("--project", 4, "--latency", 2000, "--bandwidth", 0.001)
     assert list(rows) == [1, 2, 4]
     assert float(rows[4]["seconds"]) == pytest.approx(125 + wait)
@@ -198,7 +200,8 @@ def test_names_stay_text_in_the_tables():
 def test_a_study_of_format_1_opens_whole():
     shutil.copytree(FORMAT_1, "study")
     before = read_study("study")
+    Path("study/scaling.csv").unlink()
     _, rows = report()
-    assert list(rows) == [1, 2]
+    assert list(rows) == list(before) == [1, 2]
     for ranks, row in before.items():
         assert row.items() <= rows[ranks].items()
