@@ -5,7 +5,7 @@ jobscripts=$(dirname "${BASH_SOURCE[0]}")
 # shellcheck source=jobscripts/site.sh
 source "$jobscripts/site.sh"
 
-# The plain id of an array's last task stands for the whole array.
+# Address an array task as ARRAY_TASK: the last task's SLURM_JOB_ID is also the id of the whole array.
 job=${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_${SLURM_ARRAY_TASK_ID}}
 job=${job:-$SLURM_JOB_ID}
 
@@ -48,8 +48,8 @@ steps_in() {
   echo "${steps:-0}"
 }
 
-# Runs a command and passes Slurm's signals on to it. The shell takes signals only while it waits, so the
-# command runs in the background, and each signal ends one wait.
+# Runs a command and forwards USR1 to it. Bash defers traps while a foreground command runs, so the command
+# runs in the background. Each signal interrupts `wait`, which is then repeated.
 run_forwarding_signals() {
   local child status signalled=yes
   "$@" &
@@ -65,14 +65,14 @@ run_forwarding_signals() {
   return "$status"
 }
 
-# run_case CASE [FLAG...]: runs or continues the case, and requeues the job if it stopped short.
+# run_case CASE [FLAG...]: runs or continues the case, and requeues the job if the run is unfinished.
 run_case() {
   local folder steps_before left status cancelled=no
   [[ -x $halocline ]] || die "No program at $halocline; build it, or name it in $jobscripts/site.sh."
   folder=$(output_folder "$@") || exit
   steps_before=$(steps_in "$folder")
 
-  # A warning that comes while the ranks are still loading kills them, so they get a second start.
+  # Slurm's time-limit signal (USR1) kills ranks that have not yet installed their handler, so retry once.
   for _ in first second; do
     left=$(time_left)
     run_forwarding_signals "${launcher[@]}" "$halocline" run --resume ${left:+--wall-time "$left"} "$@"

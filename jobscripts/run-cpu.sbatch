@@ -11,9 +11,10 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -uo pipefail
-trap : USR1 # Until the run starts, its --wall-time stands in for the warning.
+trap : USR1 # Survive an early time-limit signal; --wall-time still stops the run in time.
 
-# sbatch runs a copy of this script, so ask Slurm where the original is. Some versions add the arguments.
+# sbatch runs a copy of this script, so ask Slurm where the original is. Some Slurm versions print the
+# script's arguments after its path.
 original=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's/^ *Command=//p' | sed -n 1p)
 # shellcheck source=jobscripts/common.sh
 source "${HALOCLINE_JOBSCRIPTS:-$(dirname "${original%%.sbatch*}")}/common.sh" || exit

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # One job of a scaling study. `halocline scale --slurm` submits it, to run in a folder of the study:
 #
-#   point FOLDER...   runs the point's case into each folder
-#   calibrate         measures what the model needs
+#   point FOLDER...   runs the case at one rank count, once into each folder
+#   calibrate         measures the compute and halo costs for the scaling model
 #   report            builds the tables
 #
 #SBATCH --job-name=halocline-scale
@@ -11,7 +11,8 @@
 #SBATCH --open-mode=append
 set -uo pipefail
 
-# sbatch runs a copy of this script, so ask Slurm where the original is. Some versions add the arguments.
+# sbatch runs a copy of this script, so ask Slurm where the original is. Some Slurm versions print the
+# script's arguments after its path.
 original=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's/^ *Command=//p' | sed -n 1p)
 # shellcheck source=jobscripts/common.sh
 source "$(dirname "${original%%.sbatch*}")/common.sh" || exit

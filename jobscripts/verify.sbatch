@@ -10,7 +10,8 @@
 #SBATCH --time=00:10:00
 set -uo pipefail
 
-# sbatch runs a copy of this script, so ask Slurm where the original is. Some versions add the arguments.
+# sbatch runs a copy of this script, so ask Slurm where the original is. Some Slurm versions print the
+# script's arguments after its path.
 original=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's/^ *Command=//p' | sed -n 1p)
 # shellcheck source=jobscripts/common.sh
 source "${HALOCLINE_JOBSCRIPTS:-$(dirname "${original%%.sbatch*}")}/common.sh" || exit

@@ -14,8 +14,8 @@ lint_packages=(git clang-format clang-tidy libomp-dev shellcheck python3-venv)
 has_own_environment() { [[ -x ${CONDA_PREFIX:-/nowhere}/bin/mpicc || -n ${LOADEDMODULES:-} ]]; }
 
 # install_missing PACKAGE...
-# Does nothing in such an environment, on other systems, or with HALOCLINE_INSTALL=no. Without root it only
-# says what is missing. Either way the build goes on with what is there, and CMake names what it cannot find.
+# Does nothing under conda or modules, without apt-get, or with HALOCLINE_INSTALL=no. Without root or sudo it
+# only lists what is missing. The build goes on in every case, and CMake names what it cannot find.
 install_missing() {
   [[ ${HALOCLINE_INSTALL:-yes} != no ]] && ! has_own_environment && command -v apt-get >/dev/null || return 0
   local package missing=() as_root=()

@@ -1,4 +1,4 @@
-"""A plain solver for the full equation, written from docs/method.md with no regard for speed or bits."""
+"""A slow reference solver for the full equation, written from docs/method.md. It agrees to round-off."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Solver:
         return np.meshgrid(*lines, indexing="ij")
 
     def at_wall(self, axis, side, u, k, t):
-        """The ghost, and the value that inflow carries."""
+        """Returns the ghost-cell value, and the value that flow entering through this wall carries."""
         position = [np.take(p, -side, axis) for p in self.points(axis)]
         kind, *data = self.walls[axis][side]
         first, *others = (f(*position, t) + 0 * u for f in data)
@@ -42,7 +42,7 @@ class Solver:
         return 2 * surface - u, u
 
     def fluxes(self, axis, u, t):
-        """Through every face along the axis, which comes first in the result."""
+        """Returns the flux through every face normal to `axis`, with that axis moved to the front."""
         mode = "edge" if axis in self.walls else "wrap"
         u, k, c = (
             np.pad(np.moveaxis(a, axis, 0), [(2, 2)] + [(0, 0)] * (a.ndim - 1), mode)
@@ -74,7 +74,7 @@ class Solver:
         return u / 3 + 2 / 3 * self.euler(second, t, dt)
 
     def rkl2(self, u, t, dt, stages):
-        """The recurrence as Meyer, Balsara and Aslam (2014) publish it, for walls that stand still."""
+        """The recurrence as Meyer, Balsara and Aslam (2014) publish it, for time-independent walls."""
         b = [1 / 3, 1 / 3] + [(j * j + j - 2) / (2 * j * (j + 1)) for j in range(2, stages + 1)]
         w = 4 / (stages**2 + stages - 2)
         first = dt * self.rate(u, t)
