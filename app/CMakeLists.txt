@@ -1,8 +1,6 @@
 add_executable(halocline
   bench.cpp
-  check.cpp
   command_line.cpp
-  descriptions.cpp
   devices.cpp
   main.cpp
   run.cpp

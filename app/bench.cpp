@@ -2,20 +2,20 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
-#include "app/descriptions.hpp"
 #include "core/text.hpp"
 #include "io/table.hpp"
-#include "solver/benchmark.hpp"
+#include "solver/run/descriptions.hpp"
+#include "solver/transport/benchmark.hpp"
 
 namespace halocline {
 namespace {
 
-/// From a block that sits in the cache to one that is far larger, as far as the memory goes.
+/// From a block that sits in the cache to one that is far larger, without those that the memory cannot hold.
 std::vector<Index> default_sizes(const Communicator& world, const Placement& placement) {
   std::vector<Index> sizes =
       placement.on_gpu() ? std::vector<Index>{1024, 4096, 8192, 16384} : std::vector<Index>{256, 1024, 4096};
   const auto sharers = static_cast<double>(placement.ranks_sharing_memory_with(world.rank()).size());
-  const double bytes = -world.max(-free_device_bytes(placement) / sharers);
+  const double bytes = world.min(free_device_bytes(placement) / sharers);
   constexpr double bytes_per_cell = 3.5 * sizeof(double);
   std::erase_if(sizes, [&](Index size) { return bytes_per_cell * static_cast<double>(size * size) > bytes; });
   return sizes;

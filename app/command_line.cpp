@@ -43,9 +43,14 @@ void add_backend_option(CLI::App& app, BackendChoice& backend) {
       ->default_str("auto");
 }
 
-void add_run_options(CLI::App& app, RunCommand& run) {
-  add_case_options(app, run.request);
-  app.add_option("--output", run.output, "The output folder, instead of the case's")->type_name("DIR");
+void add_run_options(CLI::App& app, RunCommand& command) {
+  RunOptions& run = command.options;
+  add_case_options(app, command.request);
+  const auto set_output = [&](const std::string& folder) {
+    if (!folder.empty()) command.request.output = folder;
+  };
+  app.add_option_function<std::string>("--output", set_output, "The output folder, instead of the case's")
+      ->type_name("DIR");
   CLI::Option* overwrite = app.add_flag_callback(
       "--overwrite", [&] { run.existing = ExistingRun::overwrite; }, "Replace a run that the folder holds");
   app.add_flag_callback(

@@ -6,22 +6,16 @@
 #include <variant>
 #include <vector>
 
-#include "core/stopwatch.hpp"
-#include "io/case_reader.hpp"
-#include "solver/folder_claim.hpp"
-#include "study/model.hpp"
+#include "io/case/case_request.hpp"
+#include "solver/run/run.hpp"
+#include "study/scaling_model.hpp"
 #include "study/study.hpp"
 
 namespace halocline {
 
 struct RunCommand {
   CaseRequest request;
-  std::filesystem::path output;  ///< Empty for the case's own.
-  ExistingRun existing = ExistingRun::refuse;
-  std::optional<double> wall_time;
-  bool quiet = false;
-  bool warm_up = false;
-  Stopwatch since_launch;
+  RunOptions options;
 };
 
 struct CheckCommand {

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "app/commands.hpp"
-#include "app/descriptions.hpp"
 #include "core/text.hpp"
 #include "io/table.hpp"
+#include "solver/run/descriptions.hpp"
 
 namespace halocline {
 namespace {

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
-#include "app/descriptions.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/table.hpp"
 #include "mpi/session.hpp"
+#include "solver/models.hpp"
+#include "solver/run/descriptions.hpp"
+#include "solver/run/layout.hpp"
 #include "study/calibrate.hpp"
 #include "study/local_runs.hpp"
 #include "study/point_case.hpp"
@@ -19,21 +21,22 @@ namespace {
 Study plan_study(const ScaleCommand& command) {
   CaseRequest request{.file = command.request.file, .overrides = study_overrides()};
   std::ranges::copy(command.request.overrides, std::back_inserter(request.overrides));
-  const Plan plan = make_plan(load_case(request));
-  // A larger domain may have another limit, and a weak study must hold the steps.
-  if (command.kind == StudyKind::weak && !load_case(request).controls_error())
-    request.overrides.push_back(fmt::format("time.dt={}", plan.schedule.dt()));
-  const Case base = load_case(request);
-  if (plan.forecast.end.step == 0)
-    throw base.keys.error("time", "the case takes no steps, so there is nothing to time");
+  const std::unique_ptr<Problem> as_given = load_problem(request);
+  const std::unique_ptr<Plan> plan = as_given->plan();
+  // A larger domain may have another step limit, but all points of a weak study must take the same steps.
+  if (command.kind == StudyKind::weak && !as_given->step_renewal_period())
+    request.overrides.push_back(fmt::format("time.dt={}", plan->schedule().dt()));
+  const std::unique_ptr<Problem> base = load_problem(request);
+  if (plan->forecast().end.step == 0)
+    throw base->settings().keys.error("time", "the case takes no steps, so there is nothing to time");
   for (const int ranks : command.ranks) {
     CaseRequest point = request;
-    std::ranges::copy(point_overrides(base, command.kind, ranks), std::back_inserter(point.overrides));
-    make_layout(load_case(point), ranks);
+    std::ranges::copy(point_overrides(*base, command.kind, ranks), std::back_inserter(point.overrides));
+    make_layout(*load_problem(point), ranks);
   }
   return {.kind = command.kind,
-          .name = base.file.stem(),
-          .case_text = base.text,
+          .name = base->settings().file.stem(),
+          .case_text = base->settings().text,
           .ranks = {command.ranks.begin(), command.ranks.end()},
           .repeats = command.repeats};
 }
@@ -43,8 +46,9 @@ void print_points(Console& console, const StudyFolder& folder, const Study& stud
                           folder.path().string()));
   Table table{{"ranks", "grid", "blocks", "largest block", "runs to do"}};
   for (const PointResults& point : read_points(folder, study)) {
-    const Case setup = point_case(study, point.ranks);
-    const Decomposition decomposition = make_layout(setup, point.ranks).decomposition();
+    const std::unique_ptr<Problem> problem = point_problem(study, point.ranks);
+    const RunSettings& setup = problem->settings();
+    const Decomposition decomposition = make_layout(*problem, point.ranks).decomposition();
     table.push_back({std::to_string(point.ranks), setup.grid.describe(setup.grid.cells),
                      setup.grid.describe(decomposition.blocks()),
                      setup.grid.describe(decomposition.owned(0).extents()),
@@ -61,7 +65,7 @@ void add_model(Report& report, const StudyFolder& folder, const ScaleReportComma
         "node: {}",
         format_command({"mpirun", "-np", "2", "halocline", "scale", "calibrate", folder.path()})));
   }
-  if (calibration) apply_model(report, *calibration, command.network, command.project.value_or(0));
+  if (calibration) apply_model(report, *calibration, command.network, command.project);
 }
 
 }  // namespace
@@ -129,7 +133,7 @@ ExitCode execute(const ScaleCalibrateCommand& command, const Communicator& world
     if (world.size() != 2) throw InputError("the calibration needs 2 ranks; start it with 'mpirun -np 2'");
     return read_study(folder);
   });
-  const Case setup = world.together([&] { return study_case(study); });
+  const RunSettings setup = world.together([&] { return study_problem(study)->settings(); });
   const std::unique_ptr<Backend> backend = open_backend(world, place_ranks(world, setup.compute, setup.keys));
   const Calibration calibration = calibrate(*backend, world, study);
   world.on_root([&] {

@@ -2,10 +2,10 @@
 #include <fmt/ranges.h>
 
 #include "app/commands.hpp"
-#include "app/descriptions.hpp"
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "io/table.hpp"
+#include "solver/run/descriptions.hpp"
 #include "verification/catalogue.hpp"
 #include "verification/verdict.hpp"
 

@@ -11,18 +11,18 @@ add_custom_target(halocline_build_info
   BYPRODUCTS "${build_info}" COMMENT "Noting the commit" VERBATIM)
 
 add_library(halocline_core STATIC
-  box.cpp
-  case.cpp
   decomposition.cpp
-  expression.cpp
-  expression_lexer.cpp
-  expression_parser.cpp
+  expression/expression.cpp
+  expression/lexer.cpp
+  expression/operations.cpp
+  expression/parser.cpp
+  expression/row_evaluator.cpp
   halo_layout.cpp
   host.cpp
-  operations.cpp
-  row_evaluator.cpp
+  key_locations.cpp
   schedule.cpp
   text.cpp
+  tiling.cpp
   "${build_info}")
 add_dependencies(halocline_core halocline_build_info)
 target_link_libraries(halocline_core PUBLIC halocline_options fmt::fmt)

@@ -1,38 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <vector>
+#include "core/index.hpp"
 
 namespace halocline {
-
-using Index = std::int64_t;
-
-inline constexpr int axis_count = 3;
-inline constexpr std::array<char, axis_count> axis_names{'x', 'y', 'z'};
-
-/// One index or count per axis, in the order x, y, z.
-using Index3 = std::array<Index, axis_count>;
-
-constexpr Index product(const Index3& counts) { return counts[0] * counts[1] * counts[2]; }
-
-constexpr Index3 shifted(Index3 cell, int axis, Index offset) {
-  cell[axis] += offset;
-  return cell;
-}
-
-constexpr Index divide_up(Index count, Index divisor) { return (count + divisor - 1) / divisor; }
-
-constexpr Index round_up(Index count, Index multiple) { return divide_up(count, multiple) * multiple; }
-
-/// The image of `index` in [0, period).
-template <class Integer>
-constexpr Integer wrap(Integer index, Integer period) {
-  if (index >= 0 && index < period) return index;
-  const Integer remainder = index % period;
-  return remainder < 0 ? remainder + period : remainder;
-}
 
 /// A half-open range of global cell indices. A 2D box is one cell thick in z.
 struct Box {
@@ -57,6 +27,11 @@ struct Box {
   constexpr Box grown(const Index3& margin) const {
     return {{lower[0] - margin[0], lower[1] - margin[1], lower[2] - margin[2]},
             {upper[0] + margin[0], upper[1] + margin[1], upper[2] + margin[2]}};
+  }
+
+  /// The lower or the upper faces of these cells along an axis.
+  constexpr Box faces(int axis, int side) const {
+    return {face_of(lower, axis, side), face_of(upper, axis, side)};
   }
 
   constexpr Box shrunk(const Index3& margin) const { return grown({-margin[0], -margin[1], -margin[2]}); }
@@ -91,17 +66,5 @@ struct Box {
 
   friend constexpr bool operator==(const Box&, const Box&) = default;
 };
-
-/// Disjoint boxes that cover the part of `outer` outside `inner`, which it contains.
-std::vector<Box> subtract(const Box& outer, const Box& inner);
-
-/// Cuts `box` into pieces no larger than `largest` on each axis, with x varying fastest.
-std::vector<Box> cut_into_tiles(const Box& box, const Index3& largest);
-
-/// The start of `box`, up to `most_cells` cells, in whole rows where a row fits.
-Box first_slab(const Box& box, Index most_cells);
-
-/// Cuts `box` into pieces shaped like its first slab.
-std::vector<Box> cut_into_slabs(const Box& box, Index most_cells);
 
 }  // namespace halocline

@@ -17,7 +17,7 @@ class Decomposition {
   /// it cuts, no block is narrower than `least_extent`.
   static std::optional<Decomposition> best(const Index3& cells, int ranks, Index least_extent = 1);
 
-  /// The blocks along each axis, at most `room`, that make `ranks` equal blocks most like a cube.
+  /// Arranges `ranks` blocks as nearly as a cube as their number allows, with at most `room` along each axis.
   static Index3 squarest(const Index3& room, int ranks);
 
   const Index3& cells() const { return cells_; }

@@ -3,14 +3,21 @@
 #include <array>
 #include <string>
 
-#include "core/box.hpp"
+#include "core/location.hpp"
 
 namespace halocline {
 
-/// The axes on which values lie on the lower faces of their cells instead of at the centres.
+inline constexpr std::array<char, axis_count> axis_names{'x', 'y', 'z'};
+
+/// The axes on which values lie on the lower faces of their cells instead of at the centres. With two of
+/// them, the values lie on corners.
 using Stagger = std::array<bool, axis_count>;
 
-/// A uniform grid with values at cell centres.
+constexpr Stagger stagger_of(Location location) {
+  return {location == Location::x_face, location == Location::y_face, location == Location::z_face};
+}
+
+/// A uniform Cartesian grid.
 struct Grid {
   int dimensions = 2;
   Index3 cells{1, 1, 1};
@@ -21,12 +28,22 @@ struct Grid {
   Box box() const { return {{}, cells}; }
   Index cell_count() const { return product(cells); }
 
+  /// How many values a field has along each axis. Between walls there is one face more than there are cells.
+  Index3 counts(Location location) const { return values_of(box(), location, walled).extents(); }
+
+  /// The index along an axis of the cells next to its lower or upper wall.
+  Index next_to_wall(int axis, int side) const { return side == lower_side ? 0 : cells[axis] - 1; }
+
   double spacing(int axis) const { return size[axis] / static_cast<double>(cells[axis]); }
   double edge(int axis, Index index) const {
     return origin[axis] + static_cast<double>(index) * spacing(axis);
   }
   double centre(int axis, Index index) const {
     return origin[axis] + (static_cast<double>(index) + 0.5) * spacing(axis);
+  }
+
+  double coordinate(int axis, Index index, const Stagger& stagger) const {
+    return stagger[axis] ? edge(axis, index) : centre(axis, index);
   }
 
   /// A periodic axis of one cell has no differences along it.
@@ -37,7 +54,7 @@ struct Grid {
     return spacing((axis + 1) % axis_count) * spacing((axis + 2) % axis_count);
   }
 
-  /// Among the axes along which anything varies; zero if there are none.
+  /// The greatest length among the axes along which anything varies, or zero if there is no such axis.
   double longest_side() const {
     double longest = 0;
     for (int axis = 0; axis < axis_count; ++axis)

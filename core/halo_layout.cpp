@@ -25,26 +25,31 @@ Index3 HaloLayout::margin(Index depth) const {
   return {has_halo_[0] ? depth : 0, has_halo_[1] ? depth : 0, has_halo_[2] ? depth : 0};
 }
 
+Box HaloLayout::owned(int rank, Location location) const {
+  return values_of(decomposition_.owned(rank), location, upper_walls_of(rank));
+}
+
 Box HaloLayout::stored(int rank, int depth) const {
-  const Box offsets = offsets_of_neighbours(rank);
-  Box box = decomposition_.owned(rank);
+  Box box = owned(rank);
   for (int axis = 0; axis < axis_count; ++axis) {
-    const bool at_upper_wall = walled_[axis] && offsets.upper[axis] == 1;
-    box.lower[axis] += offsets.lower[axis] * depth;
-    box.upper[axis] += at_upper_wall ? 1 : (offsets.upper[axis] - 1) * depth;
+    if (has_neighbour(rank, axis, lower_side)) box.lower[axis] -= depth;
+    if (has_neighbour(rank, axis, upper_side)) box.upper[axis] += depth;
+    if (upper_walls_of(rank)[axis]) ++box.upper[axis];
   }
   return box;
 }
 
-/// With the offset zero in their midst.
-Box HaloLayout::offsets_of_neighbours(int rank) const {
-  const Index3 position = decomposition_.position(rank);
-  Box offsets = Box::of_cell({}).grown(margin(1));
-  for (int axis = 0; axis < axis_count; ++axis) {
-    if (walled_[axis] && position[axis] == 0) offsets.lower[axis] = 0;
-    if (walled_[axis] && position[axis] == decomposition_.blocks()[axis] - 1) offsets.upper[axis] = 1;
-  }
-  return offsets;
+bool HaloLayout::has_neighbour(int rank, int axis, int side) const {
+  const Index outermost = side == lower_side ? 0 : decomposition_.blocks()[axis] - 1;
+  return has_halo_[axis] && !(walled_[axis] && decomposition_.position(rank)[axis] == outermost);
+}
+
+/// The axes along which a rank's block ends at a wall.
+std::array<bool, axis_count> HaloLayout::upper_walls_of(int rank) const {
+  std::array<bool, axis_count> walls{};
+  for (int axis = 0; axis < axis_count; ++axis)
+    walls[axis] = walled_[axis] && !has_neighbour(rank, axis, upper_side);
+  return walls;
 }
 
 int HaloLayout::fitting_depth(int wanted) const {
@@ -66,10 +71,15 @@ Index HaloLayout::face_cells() const {
 }
 
 std::vector<HaloLink> HaloLayout::links(int rank, int depth) const {
-  std::vector<HaloLink> links;
-  for (const Box& offset : cut_into_tiles(offsets_of_neighbours(rank), {1, 1, 1})) {
-    if (offset.lower != Index3{}) links.push_back(link(rank, offset.lower, depth));
+  Box offsets = Box::of_cell({});  // From this block to itself and to its neighbours, counted in blocks.
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (has_neighbour(rank, axis, lower_side)) --offsets.lower[axis];
+    if (has_neighbour(rank, axis, upper_side)) ++offsets.upper[axis];
   }
+  std::vector<HaloLink> links;
+  offsets.for_each_cell([&](const Index3& offset) {
+    if (offset != Index3{}) links.push_back(link(rank, offset, depth));
+  });
   return links;
 }
 
@@ -79,9 +89,11 @@ HaloLink HaloLayout::link(int rank, const Index3& offset, int depth) const {
                 .send_tag = direction_tag(offset, 1),
                 .receive_tag = direction_tag(offset, -1),
                 .send = owned,
-                .receive = owned};
+                .receive = owned,
+                .ends_at_wall = upper_walls_of(rank)};
   for (int axis = 0; axis < axis_count; ++axis) {
     if (offset[axis] == 0) continue;
+    link.ends_at_wall[axis] = false;
     const Index face = offset[axis] < 0 ? owned.lower[axis] : owned.upper[axis];
     const auto slab_from = [&](const Box& box, Index sign) {
       return sign < 0 ? box.with_range(axis, face - depth, face) : box.with_range(axis, face, face + depth);

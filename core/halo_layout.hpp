@@ -3,17 +3,22 @@
 #include <vector>
 
 #include "core/decomposition.hpp"
+#include "core/location.hpp"
 
 namespace halocline {
 
-/// One rank's traffic with the block at one offset. Tags name the direction of travel, because with one
+/// What a rank exchanges with one neighbouring block. Tags name the direction of travel, because with one
 /// or two blocks on a periodic axis the neighbours on both sides are the same rank.
 struct HaloLink {
   int peer = 0;
   int send_tag = 0;
   int receive_tag = 0;
   Box send;
-  Box receive;  ///< Ghost cells, whose indices may lie outside the grid.
+  Box receive;                                  ///< Ghost cells, whose indices may lie outside the grid.
+  std::array<bool, axis_count> ends_at_wall{};  ///< The axes along which both boxes run up to an upper wall.
+
+  Box sent_values(Location location) const { return values_of(send, location, ends_at_wall); }
+  Box received_values(Location location) const { return values_of(receive, location, ends_at_wall); }
 };
 
 /// Says which cells the blocks of a decomposition exchange.
@@ -30,7 +35,10 @@ class HaloLayout {
   /// `depth` on the axes that have a halo, and zero on the others.
   Index3 margin(Index depth) const;
 
-  /// A rank's block with its ghost cells, and with one cell more past an upper wall.
+  /// The values of a field that a rank computes. Every value has exactly one owner.
+  Box owned(int rank, Location location = Location::centre) const;
+
+  /// A rank's block with its ghost cells. Past an upper wall it has one cell more, for the wall's own faces.
   Box stored(int rank, int depth) const;
 
   /// The largest depth up to `wanted` that the narrowest block can supply to its neighbours.
@@ -43,7 +51,8 @@ class HaloLayout {
   std::vector<HaloLink> links(int rank, int depth) const;
 
  private:
-  Box offsets_of_neighbours(int rank) const;
+  bool has_neighbour(int rank, int axis, int side) const;
+  std::array<bool, axis_count> upper_walls_of(int rank) const;
   HaloLink link(int rank, const Index3& offset, int depth) const;
 
   Decomposition decomposition_;

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "core/box.hpp"
 
@@ -18,6 +19,14 @@ constexpr std::uint64_t split_mix(std::uint64_t seed, Index position) {
 
 constexpr std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value); }
 constexpr std::uint64_t bits_of(float value) { return std::bit_cast<std::uint32_t>(value); }
+
+/// The checksum of several fields, from that of each. A single field keeps its own.
+constexpr std::uint64_t combine_checksums(std::span<const std::uint64_t> checksums) {
+  std::uint64_t total = checksums.front();
+  for (Index number = 1; number < std::ssize(checksums); ++number)
+    total += split_mix(checksums[number], number);
+  return total;
+}
 
 /// Uniform on [0, 1), and a function of the seed and the index alone.
 constexpr double uniform_random(double seed, Index index) {

@@ -10,7 +10,7 @@ namespace halocline {
 /// The logical processors that this process may run on.
 std::vector<int> allowed_processors();
 
-/// The processors' worth of time that a container or batch system allows, if it sets a limit.
+/// How many processors a container or batch system lets this process keep busy, if it sets a limit.
 std::optional<double> processor_quota();
 
 /// The memory that can still be taken, within any limit of a container or batch system.

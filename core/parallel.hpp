@@ -5,7 +5,7 @@
 
 namespace halocline {
 
-/// Calls `work(item)` for each item, on all threads. If any throw, the first of those items' error goes on.
+/// Calls `work(item)` for each item, on all threads. If some throw, the earliest item's error is rethrown.
 template <class Item, class Work>
 void for_each_in_parallel(const std::vector<Item>& items, const Work& work) {
   std::size_t first_failure = items.size();

@@ -1,38 +1,19 @@
 // The equation that a case poses: d(c u)/dt + div(c v u) = div(k grad u) + q - decay c u, and its walls.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "core/expression.hpp"
+#include "core/field_input.hpp"
+#include "core/grid.hpp"
+#include "core/wall_kind.hpp"
 
 namespace halocline {
 
-struct DatasetReference {
-  std::filesystem::path file;  ///< Absolute.
-  std::string dataset;
-};
-
-/// A field that a case gives, with the key that it stands under.
-struct FieldInput {
-  std::string key;
-  std::variant<Expression, DatasetReference> source;
-
-  const Expression* expression() const { return std::get_if<Expression>(&source); }
-  const DatasetReference* dataset() const { return std::get_if<DatasetReference>(&source); }
-  std::optional<double> constant() const {
-    return dataset() != nullptr ? std::nullopt : expression()->constant();
-  }
-};
-
 /// A stretch of a wall with one kind of condition. Its expressions are of position and time.
 struct WallPart {
-  enum class Kind { value, flux, transfer };
-
-  Kind kind = Kind::flux;
+  WallKind kind = WallKind::flux;
   Expression where{1.0};
   Expression datum;  ///< The value, the flux into the domain, or the ambient value.
   Expression transfer;
@@ -47,10 +28,10 @@ struct WallPart {
 
 struct Wall {
   int axis = 0;
-  int side = 0;                 ///< 0 at the lower end of the axis, and 1 at the upper.
+  int side = lower_side;
   std::vector<WallPart> parts;  ///< The first that matches applies.
 
-  std::string name() const { return axis_names[axis] + std::string(side == 0 ? "_min" : "_max"); }
+  std::string name() const { return axis_names[axis] + std::string(side == lower_side ? "_min" : "_max"); }
   std::string key() const { return "boundaries." + name(); }
 
   bool changes_in_time() const {
@@ -61,8 +42,6 @@ struct Wall {
 };
 
 struct Physics {
-  static constexpr int most_inputs = 4 + axis_count;
-
   FieldInput conductivity{"physics.diffusivity", Expression(0.0)};
   FieldInput heat_capacity{"physics.heat_capacity", Expression(1.0)};
   FieldInput source{"physics.source", Expression(0.0)};
@@ -72,6 +51,12 @@ struct Physics {
   std::vector<Wall> walls;
 
   bool flows() const { return !velocity.empty() || stream_function; }
+  /// Whether conduction, source and decay come down to one constant diffusivity.
+  bool has_only_diffusivity() const {
+    return conductivity.constant() && heat_capacity.constant() > 0 && source.constant() == 0 &&
+           decay.constant() == 0;
+  }
+
   bool walls_change() const { return std::ranges::any_of(walls, &Wall::changes_in_time); }
 
   std::vector<const FieldInput*> inputs() const {

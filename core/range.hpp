@@ -22,7 +22,8 @@ struct Range {
   double width() const { return empty() ? 0 : highest - lowest; }
   double magnitude() const { return empty() ? 0 : std::max(std::abs(lowest), std::abs(highest)); }
 
-  /// What errors in a solution with this range are measured against. It has a floor for uniform fields.
+  /// The size against which errors are measured: the width, but no less than a millionth of the magnitude, so
+  /// that a uniform field has a scale too.
   double scale() const { return std::max(width(), 1e-6 * magnitude()); }
 };
 

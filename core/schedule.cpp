@@ -22,7 +22,7 @@ bool Schedule::overshot(const Clock& clock) const {
   return end_.time ? !reached(*end_.time, clock.time) : clock.step > end_.steps;
 }
 
-Leg Schedule::next_leg(const Clock& clock, Index most_steps) const {
+StepBatch Schedule::next_batch(const Clock& clock, Index most_steps) const {
   if (end_.steps) most_steps = std::min(most_steps, *end_.steps - clock.step);
   for (const Interval& every : {snapshots_every_, rows_every_}) {
     if (every.steps) most_steps = std::min(most_steps, steps_to_multiple(clock.step, *every.steps));
@@ -32,28 +32,23 @@ Leg Schedule::next_leg(const Clock& clock, Index most_steps) const {
   const std::optional<double> landing =
       !row_time || (snapshot_time && reached(*row_time, *snapshot_time)) ? snapshot_time : row_time;
 
-  Leg leg = landing ? leg_towards(*landing, clock, most_steps) : full_steps(clock, most_steps);
-  const bool landed = leg.arrival.anchor_step == leg.arrival.step;
+  StepBatch batch = landing ? batch_towards(*landing, clock, most_steps) : full_steps(clock, most_steps);
+  const bool landed = batch.arrival.anchor_step == batch.arrival.step;
   const auto is_due = [&](const Interval& every, std::optional<double> time) {
-    return finished(leg.arrival) || (every.steps && leg.arrival.step % *every.steps == 0) ||
-           (landed && time && reached(leg.arrival.time, *time));
+    return finished(batch.arrival) || (every.steps && batch.arrival.step % *every.steps == 0) ||
+           (landed && time && reached(batch.arrival.time, *time));
   };
-  leg.ends_in_snapshot = is_due(snapshots_every_, snapshot_time);
-  leg.ends_in_row = is_due(rows_every_, row_time);
-  return leg;
-}
-
-Leg Schedule::single_step(const Clock& clock, double dt) const {
-  return Schedule(dt, end_, snapshots_every_, rows_every_)
-      .next_leg({clock.step, clock.time, clock.step, clock.time}, 1);
+  batch.ends_in_snapshot = is_due(snapshots_every_, snapshot_time);
+  batch.ends_in_row = is_due(rows_every_, row_time);
+  return batch;
 }
 
 Schedule::Forecast Schedule::forecast(const Clock& start) const {
   Forecast forecast{.end = start};
   while (!finished(forecast.end)) {
-    const Leg leg = next_leg(forecast.end, std::numeric_limits<Index>::max());
-    forecast.end = leg.arrival;
-    forecast.snapshots += leg.ends_in_snapshot ? 1 : 0;
+    const StepBatch batch = next_batch(forecast.end, std::numeric_limits<Index>::max());
+    forecast.end = batch.arrival;
+    forecast.snapshots += batch.ends_in_snapshot ? 1 : 0;
   }
   return forecast;
 }
@@ -67,24 +62,24 @@ std::optional<double> Schedule::next_landing(const Interval& interval, double ti
   return count * every;
 }
 
-Leg Schedule::leg_towards(double landing, const Clock& clock, Index most_steps) const {
+StepBatch Schedule::batch_towards(double landing, const Clock& clock, Index most_steps) const {
   const double steps_from_anchor = std::min((landing - clock.anchor_time) / dt_, 2 * max_steps);
   const Index nearest_step = clock.anchor_step + std::llround(steps_from_anchor);
   const bool lands_exactly = same_time(time_at(clock, nearest_step), landing);
   const Index last_full_step =
       lands_exactly ? nearest_step : clock.anchor_step + static_cast<Index>(steps_from_anchor);
 
-  Leg leg{.steps = 1, .dt = landing - clock.time, .arrival = {}, .anchor_time = clock.time};
+  StepBatch batch{.steps = 1, .dt = landing - clock.time, .arrival = {}, .anchor_time = clock.time};
   if (clock.step < last_full_step) {
-    leg = full_steps(clock, std::min(most_steps, last_full_step - clock.step));
-    if (!lands_exactly || leg.arrival.step < last_full_step) return leg;
+    batch = full_steps(clock, std::min(most_steps, last_full_step - clock.step));
+    if (!lands_exactly || batch.arrival.step < last_full_step) return batch;
   }
-  const Index step = clock.step + leg.steps;
-  leg.arrival = {.step = step, .time = landing, .anchor_step = step, .anchor_time = landing};
-  return leg;
+  const Index step = clock.step + batch.steps;
+  batch.arrival = {.step = step, .time = landing, .anchor_step = step, .anchor_time = landing};
+  return batch;
 }
 
-Leg Schedule::full_steps(const Clock& clock, Index steps) const {
+StepBatch Schedule::full_steps(const Clock& clock, Index steps) const {
   Clock arrival = clock;
   arrival.step += steps;
   arrival.time = time_at(clock, arrival.step);

@@ -12,19 +12,23 @@ struct Interval {
   std::optional<Index> steps{};
 };
 
-/// Where a run stands. Time is always anchor_time + (step - anchor_step) dt, from the last output time
-/// that was landed on, so it gathers no round-off and does not depend on how the steps were grouped.
+/// Where a run stands. Time is always anchor_time + (step - anchor_step) dt, so it gathers no round-off and
+/// does not depend on how the steps were grouped. The anchor moves when the run lands on an output time, and
+/// when dt changes.
 struct Clock {
   Index step = 0;
   double time = 0;
   Index anchor_step = 0;
   double anchor_time = 0;
 
+  /// The same moment as its own anchor, from which steps may have another length.
+  Clock anchored_here() const { return {step, time, step, time}; }
+
   friend bool operator==(const Clock&, const Clock&) = default;
 };
 
-/// Some steps of one size.
-struct Leg {
+/// Steps of one length that are taken in one go, with no output between them.
+struct StepBatch {
   Index steps = 0;
   double dt = 0;
   Clock arrival;
@@ -33,7 +37,7 @@ struct Leg {
   double anchor_time = 0;
   Index steps_since_anchor = 0;
 
-  /// The time halfway through one of the steps, however they were grouped into legs.
+  /// The time halfway through one of the steps, however they were grouped into batches.
   double middle_of(Index step) const {
     return anchor_time + (static_cast<double>(steps_since_anchor + step) + 0.5) * dt;
   }
@@ -46,6 +50,7 @@ class Schedule {
   /// Beyond this many steps, a step is too small a part of the time to tell from round-off.
   static constexpr double max_steps = 1e12;
 
+  /// Where a run will end, and how many snapshots it writes on the way.
   struct Forecast {
     Clock end;
     Index snapshots = 1;  ///< With the one at the start.
@@ -59,21 +64,21 @@ class Schedule {
         rows_every_(rows_every.time || rows_every.steps ? rows_every : snapshots_every) {}
 
   double dt() const { return dt_; }
+
+  /// The same outputs and end, with another step.
+  Schedule with_step(double dt) const { return {dt, end_, snapshots_every_, rows_every_}; }
   bool finished(const Clock& clock) const;
   bool overshot(const Clock& clock) const;
 
   /// Up to `most_steps` steps from an unfinished clock, stopping at the next output.
-  Leg next_leg(const Clock& clock, Index most_steps) const;
-
-  /// One step of another length, shortened in the same way.
-  Leg single_step(const Clock& clock, double dt) const;
+  StepBatch next_batch(const Clock& clock, Index most_steps) const;
 
   Forecast forecast(const Clock& start = {}) const;
 
  private:
   std::optional<double> next_landing(const Interval& interval, double time) const;
-  Leg leg_towards(double landing, const Clock& clock, Index most_steps) const;
-  Leg full_steps(const Clock& clock, Index steps) const;
+  StepBatch batch_towards(double landing, const Clock& clock, Index most_steps) const;
+  StepBatch full_steps(const Clock& clock, Index steps) const;
   double time_at(const Clock& clock, Index step) const;
 
   double dt_;

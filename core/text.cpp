@@ -28,13 +28,13 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return costs.back();
 }
 
-/// Takes a whole number from the front of `text`, and then `separator` unless that is zero.
-std::optional<unsigned> take_number(std::string_view& text, char separator) {
+/// Takes a whole number from the front of `text`, and then `separator`.
+std::optional<unsigned> take_number(std::string_view& text, std::string_view separator = "") {
   unsigned value = 0;
   const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
   const std::string_view rest = text.substr(static_cast<std::size_t>(end - text.data()));
-  if (status != std::errc{} || !(separator == 0 ? rest.empty() : rest.starts_with(separator))) return {};
-  text = rest.substr(separator == 0 ? 0 : 1);
+  if (status != std::errc{} || !rest.starts_with(separator)) return {};
+  text = rest.substr(separator.size());
   return value;
 }
 
@@ -82,12 +82,14 @@ std::string format_duration(double seconds) {
 
 std::string format_checksum(std::uint64_t checksum) { return fmt::format("{:016x}", checksum); }
 
+std::uint64_t parse_checksum(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 16); }
+
 std::optional<double> parse_duration(std::string_view text) {
-  const unsigned days = take_number(text, '-').value_or(0);
-  const auto hours = take_number(text, ':');
-  const auto minutes = take_number(text, ':');
-  const auto seconds = take_number(text, 0);
-  if (!hours || !minutes || !seconds || *minutes >= 60 || *seconds >= 60) return {};
+  const unsigned days = take_number(text, "-").value_or(0);
+  const auto hours = take_number(text, ":");
+  const auto minutes = take_number(text, ":");
+  const auto seconds = take_number(text);
+  if (!hours || !minutes || !seconds || !text.empty() || *minutes >= 60 || *seconds >= 60) return {};
   return ((days * 24.0 + *hours) * 60 + *minutes) * 60 + *seconds;
 }
 

@@ -29,6 +29,9 @@ std::string format_duration(double seconds);
 /// Sixteen hexadecimal digits.
 std::string format_checksum(std::uint64_t checksum);
 
+/// The reverse of format_checksum.
+std::uint64_t parse_checksum(const std::string& text);
+
 /// The seconds in "[D-]HH:MM:SS", or nothing if the text has another form.
 std::optional<double> parse_duration(std::string_view text);
 

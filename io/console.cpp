@@ -15,14 +15,14 @@ namespace {
 
 constexpr std::string_view erase_line = "\r\x1B[K";
 
-/// Zero if the width is unknown.
+/// The usual 80 if the terminal does not say.
 std::size_t terminal_columns() {
   winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-/// mpirun gives its ranks a terminal even when its own output goes to a file, so there the launcher's
-/// output decides. It is the parent of a rank on its own node.
+/// mpirun gives its ranks a terminal even when its own output goes to a file. Under a launcher, this
+/// therefore looks at the output of the parent process, which is the launcher.
 bool output_is_terminal() {
   const char* kind = std::getenv("TERM");
   if (isatty(STDOUT_FILENO) == 0 || (kind != nullptr && std::string_view(kind) == "dumb")) return false;
@@ -35,8 +35,8 @@ bool output_is_terminal() {
 
 }  // namespace
 
-Console::Console(bool speaks, bool quiet)
-    : warns_(speaks), informs_(speaks && !quiet), is_terminal_(informs_ && output_is_terminal()) {}
+Console::Console(bool prints, bool quiet)
+    : warns_(prints), informs_(prints && !quiet), is_terminal_(informs_ && output_is_terminal()) {}
 
 void Console::say(std::string_view line) {
   if (!informs_) return;
@@ -56,8 +56,7 @@ void Console::warn(std::string_view text) {
 
 void Console::show_status(std::string_view line) {
   if (!is_terminal_) return;
-  const std::size_t columns = terminal_columns();
-  std::cout << erase_line << line.substr(0, (columns > 0 ? columns : 80) - 1) << std::flush;
+  std::cout << erase_line << line.substr(0, terminal_columns() - 1) << std::flush;
   status_shown_ = true;
 }
 

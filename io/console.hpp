@@ -5,11 +5,11 @@
 
 namespace halocline {
 
-/// What a command tells the user. Only the root's console speaks, and every line is flushed.
+/// What a command tells the user. Only the root's console prints, and every line is flushed.
 class Console {
  public:
   /// A quiet console gives warnings only.
-  Console(bool speaks, bool quiet);
+  Console(bool prints, bool quiet);
   ~Console() { clear_status(); }
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;

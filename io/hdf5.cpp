@@ -11,7 +11,7 @@
 namespace halocline::hdf5 {
 namespace {
 
-/// Errors are ours to print, and a file left open by one must not be closed again at exit.
+/// Stops HDF5 from printing errors itself, and from closing at exit a file that an error has left open.
 void prepare_library() {
   static const bool prepared = [] {
     H5dont_atexit();  // Fails only if the library is in use already, which does no harm.
@@ -33,19 +33,27 @@ void write_scalar_attribute(const Handle& object, const char* name, hid_t type, 
   attribute.close();
 }
 
-Handle open_scalar_attribute(const Handle& object, const char* name) {
-  Handle attribute(H5Aopen(object.id(), name, H5P_DEFAULT), fmt::format("opening the attribute '{}'", name));
+bool is_single_value(const Handle& attribute) {
   const Handle space(H5Aget_space(attribute.id()), "reading an attribute's shape");
-  if (H5Sget_simple_extent_npoints(space.id()) != 1)
-    throw Error(fmt::format("the attribute '{}' is not a single value", name));
-  return attribute;
+  return check(H5Sget_simple_extent_npoints(space.id()), "reading an attribute's shape") == 1;
 }
 
 template <class Value>
-Value read_number(const Handle& object, const char* name, hid_t type) {
+Value read_number(const Handle& attribute, hid_t type) {
   Value value{};
-  check(H5Aread(open_scalar_attribute(object, name).id(), type, &value), "reading an attribute");
+  check(H5Aread(attribute.id(), type, &value), "reading an attribute");
   return value;
+}
+
+std::string read_text(const Handle& attribute, const Handle& type) {
+  std::string text(H5Tget_size(type.id()), '\0');
+  check(H5Aread(attribute.id(), type.id(), text.data()), "reading an attribute");
+  return text.substr(0, text.find('\0'));
+}
+
+herr_t collect_attribute_name(hid_t /*object*/, const char* name, const H5A_info_t* /*info*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
 }
 
 }  // namespace
@@ -137,27 +145,28 @@ void write_attribute(const Handle& object, const char* name, const std::string& 
   write_scalar_attribute(object, name, type.id(), value.c_str());
 }
 
-bool has_attribute(const Handle& object, const char* name) {
-  return check(H5Aexists(object.id(), name), "looking for an attribute") > 0;
+void write_attributes(const Handle& object, const Attributes& attributes) {
+  for (const Attributes::Entry& entry : attributes.entries)
+    std::visit([&](const auto& value) { write_attribute(object, entry.name.c_str(), value); }, entry.value);
 }
 
-std::int64_t read_integer(const Handle& object, const char* name) {
-  return read_number<std::int64_t>(object, name, H5T_NATIVE_INT64);
-}
-
-double read_real(const Handle& object, const char* name) {
-  return read_number<double>(object, name, H5T_NATIVE_DOUBLE);
-}
-
-std::string read_text(const Handle& object, const char* name) {
-  const Handle attribute = open_scalar_attribute(object, name);
-  const Handle type(H5Aget_type(attribute.id()), "reading an attribute's type");
-  if (H5Tget_class(type.id()) != H5T_STRING || H5Tis_variable_str(type.id()) != 0) {
-    throw Error(fmt::format("the attribute '{}' is not fixed-length text", name));
+Attributes read_attributes(const Handle& object) {
+  std::vector<std::string> names;
+  check(H5Aiterate2(object.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_attribute_name, &names),
+        "listing attributes");
+  Attributes attributes;
+  for (const std::string& name : names) {
+    const Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT), "opening an attribute");
+    if (!is_single_value(attribute)) continue;
+    const Handle type(H5Aget_type(attribute.id()), "reading an attribute's type");
+    if (H5Tget_class(type.id()) == H5T_INTEGER)
+      attributes.entries.push_back({name, read_number<std::int64_t>(attribute, H5T_NATIVE_INT64)});
+    if (H5Tget_class(type.id()) == H5T_FLOAT)
+      attributes.entries.push_back({name, read_number<double>(attribute, H5T_NATIVE_DOUBLE)});
+    if (H5Tget_class(type.id()) == H5T_STRING && H5Tis_variable_str(type.id()) == 0)
+      attributes.entries.push_back({name, read_text(attribute, type)});
   }
-  std::string text(H5Tget_size(type.id()), '\0');
-  check(H5Aread(attribute.id(), type.id(), text.data()), "reading an attribute");
-  return text.substr(0, text.find('\0'));
+  return attributes;
 }
 
 std::string library_version() {

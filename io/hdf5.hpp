@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/attributes.hpp"
 #include "core/grid.hpp"
 #include "core/precision.hpp"
 
@@ -16,7 +17,7 @@ namespace halocline::hdf5 {
 
 using Shape = std::vector<hsize_t>;
 
-/// Throws an Error with HDF5's own account of the failure.
+/// Throws an Error with HDF5's own description of the failure.
 [[noreturn]] void fail(std::string_view action);
 
 template <class Status>
@@ -70,10 +71,11 @@ void write_attribute(const Handle& object, const char* name, std::int64_t value)
 void write_attribute(const Handle& object, const char* name, double value);
 void write_attribute(const Handle& object, const char* name, const std::string& value);
 
-bool has_attribute(const Handle& object, const char* name);
-std::int64_t read_integer(const Handle& object, const char* name);
-double read_real(const Handle& object, const char* name);
-std::string read_text(const Handle& object, const char* name);
+void write_attributes(const Handle& object, const Attributes& attributes);
+
+/// Those that hold a single number or fixed-length text. Any others, which a user may have added, are left
+/// out.
+Attributes read_attributes(const Handle& object);
 
 std::string library_version();
 

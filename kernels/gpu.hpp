@@ -44,9 +44,10 @@ struct KernelOccupancy {
   int resident_blocks = 0;
 };
 
+/// For the kernels of plain diffusion.
 std::vector<KernelOccupancy> solver_occupancy();
 
-/// Names a stretch of host code for NVIDIA's profilers.
+/// An NVTX range: while it lives, NVIDIA's profilers show the host's work under its name.
 class ProfilerRange {
  public:
   explicit ProfilerRange(const char* name);

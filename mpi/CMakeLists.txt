@@ -1,6 +1,7 @@
 add_library(halocline_mpi STATIC
   bare_exchange.cpp
   communicator.cpp
+  entry_point.cpp
   halo_exchange.cpp
   placement.cpp
   session.cpp)

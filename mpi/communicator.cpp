@@ -59,6 +59,8 @@ Communicator::~Communicator() {
 
 void Communicator::barrier() const { check_mpi(MPI_Barrier(handle_), "waiting for all ranks"); }
 
+double Communicator::min(double value) const { return reduce(value, MPI_MIN); }
+
 double Communicator::max(double value) const { return reduce(value, MPI_MAX); }
 
 double Communicator::sum(double value) const { return reduce(value, MPI_SUM); }
@@ -93,7 +95,7 @@ std::vector<std::string> Communicator::gather_to_all(const std::string& text) co
 }
 
 void Communicator::share_first(const std::optional<Error>& failure, bool name_the_rank) const {
-  const auto first = static_cast<int>(reduce(failure ? rank_ : size_, MPI_MIN));
+  const auto first = static_cast<int>(min(failure ? rank_ : size_));
   if (first == size_) return;
   const bool everywhere = sum(failure ? 1 : 0) == size_;
   const auto code = static_cast<ExitCode>(max(rank_ == first ? static_cast<int>(failure.value().code()) : 0));

@@ -43,6 +43,8 @@ class Communicator {
   MPI_Comm handle() const { return handle_; }
 
   void barrier() const;
+  bool any(bool condition) const { return max(condition ? 1 : 0) > 0; }
+  double min(double value) const;
   double max(double value) const;
   double sum(double value) const;
   void sum_each(std::vector<double>& values) const;

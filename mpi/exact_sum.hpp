@@ -2,21 +2,21 @@
 
 #include <vector>
 
-#include "kernels/physics/reductions.hpp"
+#include "kernels/fields/reductions.hpp"
 #include "mpi/communicator.hpp"
 
 namespace halocline {
 
 /// Collective. The sum of all ranks' terms, whose bits do not depend on which rank has which.
 inline double sum_over_ranks(const Communicator& communicator, const std::vector<double>& terms) {
-  Survey extremes;
+  FieldStatistics extremes;
   extremes.add(0.0, 0);
   for (const double term : terms) extremes.add(term, 0);
   extremes = communicator.merge(extremes);
   if (!extremes.finite()) return std::nan("");
   FixedPointSum sum(extremes.magnitude());
   for (const double term : terms) sum.add(term, 0);
-  return communicator.merge(sum).mean(1);
+  return communicator.merge(sum).total();
 }
 
 }  // namespace halocline

@@ -1,6 +1,7 @@
 #include "mpi/halo_exchange.hpp"
 
 #include <limits>
+#include <stdexcept>
 
 #include "kernels/gpu.hpp"
 #include "mpi/session.hpp"
@@ -20,10 +21,11 @@ HaloExchange::HaloExchange(Backend& backend, const Communicator& communicator,
     : backend_(backend),
       communicator_(communicator.handle()),
       precision_(precision),
-      messages_(lay_out(links, precision, most_fields)),
-      outgoing_(allocate(route, most_fields)),
-      incoming_(allocate(route, most_fields)),
-      courier_(backend.make_courier(links.size())),
+      most_fields_(most_fields),
+      messages_(lay_out(links)),
+      outgoing_(allocate(route)),
+      incoming_(allocate(route)),
+      copier_(backend.make_async_copier(links.size())),
       sends_(links.size(), MPI_REQUEST_NULL),
       receives_(links.size(), MPI_REQUEST_NULL),
       arrived_(links.size()) {}
@@ -36,14 +38,15 @@ double HaloExchange::bytes(const std::vector<HaloLink>& links, Precision precisi
 
 void HaloExchange::begin(std::span<const FieldView> fields) {
   const ProfilerRange range("begin exchange");
-  fields_ = static_cast<int>(fields.size());
-  copy_boxes(fields, true);
-  courier_->await_queue();
+  if (std::ssize(fields) > most_fields_) throw std::logic_error("more fields than the exchange has room for");
+  pack(fields);
+  copier_->await_queue();
   sent_count_ = 0;
   received_count_ = 0;
-  // Where the host computes, it must send now or not at all until `finish`. Otherwise it first returns to
-  // queue the work that hides the exchange, since a send can keep it busy for as long as a copy takes.
-  if (courier_->runs_beside_host()) return;
+  // On the CPU the host is about to compute, so messages that it does not send now wait until `finish`. On a
+  // GPU a send can block the host for as long as a copy takes, so the caller first queues the interior's
+  // kernels.
+  if (copier_->runs_beside_host()) return;
   start_downloads();
   while (send_next()) {
   }
@@ -51,60 +54,83 @@ void HaloExchange::begin(std::span<const FieldView> fields) {
 
 void HaloExchange::finish(std::span<const FieldView> fields) {
   const ProfilerRange range("finish exchange");
-  if (courier_->runs_beside_host()) start_downloads();
-  courier_->begin_waiting();
+  if (copier_->runs_beside_host()) start_downloads();
+  copier_->begin_waiting();
   while (sent_count_ < messages_.size() || received_count_ < messages_.size()) {
     send_next();
     upload_arrived();
   }
   check_mpi(MPI_Waitall(static_cast<int>(sends_.size()), sends_.data(), MPI_STATUSES_IGNORE),
             "sending halos");
-  courier_->end_waiting();
-  copy_boxes(fields, false);
+  copier_->end_waiting();
+  unpack(fields);
 }
 
-std::vector<HaloExchange::Message> HaloExchange::lay_out(const std::vector<HaloLink>& links,
-                                                         Precision precision, int fields) {
+/// The bytes of the largest message that a link may have to carry.
+std::size_t HaloExchange::capacity_of(const HaloLink& link) const {
+  Index values = 0;
+  for (const Location location : all_locations)
+    values = std::max(values, link.sent_values(location).volume() * most_fields_);
+  if (values > std::numeric_limits<int>::max())
+    throw Error("a halo has more cells than one MPI message takes; lower compute.fused_steps");
+  return values * bytes_per_value(precision_);
+}
+
+std::vector<HaloExchange::Message> HaloExchange::lay_out(const std::vector<HaloLink>& links) const {
   std::vector<Message> messages;
   std::size_t offset = 0;
   for (const HaloLink& link : links) {
-    if (link.send.volume() * fields > std::numeric_limits<int>::max()) {
-      throw Error("a halo has more cells than one MPI message takes; lower compute.fused_steps");
-    }
-    messages.push_back({link, offset, link.send.volume() * bytes_per_value(precision)});
-    offset += round_up(static_cast<Index>(messages.back().field_bytes * fields), 128);
+    messages.push_back({.link = link, .offset = offset});
+    offset += round_up(static_cast<Index>(capacity_of(link)), 128);
   }
   return messages;
 }
 
-HaloExchange::Buffers HaloExchange::allocate(HaloRoute route, int fields) {
+HaloExchange::Buffers HaloExchange::allocate(HaloRoute route) {
   const std::size_t bytes =
-      messages_.empty() ? 0 : messages_.back().offset + messages_.back().field_bytes * fields;
+      messages_.empty() ? 0 : messages_.back().offset + capacity_of(messages_.back().link);
   return {.device = backend_.allocate(bytes, MemoryKind::device),
           .staging = route == HaloRoute::host ? backend_.allocate(bytes, MemoryKind::staging)
                                               : Memory(nullptr, nullptr)};
 }
 
-/// A message holds its box of each field, one after the other.
-void HaloExchange::copy_boxes(std::span<const FieldView> fields, bool packing) {
+/// A message holds its box of each field, one after the other. The message that comes back is just as long.
+void HaloExchange::pack(std::span<const FieldView> fields) {
   copies_.clear();
-  for (const Message& message : messages_) {
-    const Box& box = packing ? message.link.send : message.link.receive;
-    std::byte* address = (packing ? outgoing_ : incoming_).device.get() + message.offset;
+  for (Message& message : messages_) {
+    message.bytes = 0;
     for (const FieldView& field : fields) {
-      const FieldView packed = FieldView::packed(address, box, precision_);
-      copies_.push_back(packing ? BoxCopy{field, packed, box} : BoxCopy{packed, field, box});
-      address += message.field_bytes;
+      const Box box = message.link.sent_values(field.location);
+      std::byte* address = outgoing_.device.get() + message.offset + message.bytes;
+      copies_.push_back({.from = field, .to = FieldView::packed(address, box, precision_), .box = box});
+      message.bytes += box.volume() * bytes_per_value(precision_);
     }
   }
-  backend_.copy(copies_);
+  backend_.fields().copy(copies_);
+}
+
+void HaloExchange::unpack(std::span<const FieldView> fields) {
+  copies_.clear();
+  for (const Message& message : messages_) {
+    std::byte* address = incoming_.device.get() + message.offset;
+    for (const FieldView& field : fields) {
+      const Box box = message.link.received_values(field.location);
+      copies_.push_back({.from = FieldView::packed(address, box, precision_), .to = field, .box = box});
+      address += box.volume() * bytes_per_value(precision_);
+    }
+  }
+  backend_.fields().copy(copies_);
 }
 
 void HaloExchange::start_downloads() {
   for (std::size_t i = 0; i < messages_.size(); ++i) {
     const Message& message = messages_[i];
-    courier_->start_download(i, outgoing_.for_mpi(message), outgoing_.device.get() + message.offset,
-                             outgoing_.staging ? message.field_bytes * fields_ : 0);
+    if (outgoing_.staging) {
+      copier_->start_download(i, outgoing_.for_mpi(message), outgoing_.device.get() + message.offset,
+                              message.bytes);
+    } else {
+      copier_->skip_download(i);
+    }
   }
 }
 
@@ -119,8 +145,9 @@ void HaloExchange::post_receives() {
 
 /// Sends the next message if it has been downloaded, and says whether it did.
 bool HaloExchange::send_next() {
-  if (sent_count_ == messages_.size() || !courier_->downloaded(sent_count_)) return false;
-  // Not sooner: only now is the last round's unpacking, and with it the use of the buffers, surely over.
+  if (sent_count_ == messages_.size() || !copier_->downloaded(sent_count_)) return false;
+  // The receive buffers are free only now: the first download follows the last round's unpacking in the
+  // queue.
   if (sent_count_ == 0) post_receives();
   const Message& message = messages_[sent_count_];
   check_mpi(MPI_Isend(outgoing_.for_mpi(message), count_of(message), mpi_type_of(precision_),
@@ -139,8 +166,7 @@ void HaloExchange::upload_arrived() {
   received_count_ += count;
   for (int i = 0; i < count && incoming_.staging; ++i) {
     const Message& message = messages_[arrived_[i]];
-    courier_->start_upload(incoming_.device.get() + message.offset, incoming_.for_mpi(message),
-                           message.field_bytes * fields_);
+    copier_->start_upload(incoming_.device.get() + message.offset, incoming_.for_mpi(message), message.bytes);
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/case.hpp"
 #include "core/halo_layout.hpp"
+#include "core/run_settings.hpp"
 #include "kernels/backend.hpp"
 #include "mpi/communicator.hpp"
 
@@ -16,12 +16,15 @@ namespace halocline {
 /// One kernel packs all the messages and one unpacks them. In between, each message moves on as soon as
 /// it can, so the copies of one hide behind the MPI time of another. With HaloRoute::device, MPI reads
 /// and writes the packed device buffers itself.
+///
+/// The fields of one exchange may lie at centres or on faces. Each neighbour gets one message for all of
+/// them.
 class HaloExchange {
  public:
   HaloExchange(Backend& backend, const Communicator& communicator, const std::vector<HaloLink>& links,
                Precision precision, HaloRoute route, int most_fields = 1);
 
-  /// The bytes that a rank sends in one exchange of one field. It receives as many.
+  /// The bytes that a rank sends in one exchange of one field at cell centres. It receives as many.
   static double bytes(const std::vector<HaloLink>& links, Precision precision);
 
   bool empty() const { return messages_.empty(); }
@@ -31,14 +34,14 @@ class HaloExchange {
   void begin(std::span<const FieldView> fields);
   void finish(std::span<const FieldView> fields);
 
-  /// The time that the back end has spent idle in `finish`, in all.
-  double seconds_waited() { return courier_->seconds_waited(); }
+  /// The time that the back end has spent idle in all calls of `finish`.
+  double seconds_waited() { return copier_->seconds_waited(); }
 
  private:
   struct Message {
     HaloLink link;
     std::size_t offset = 0;  ///< In each of the four buffers.
-    std::size_t field_bytes = 0;
+    std::size_t bytes = 0;   ///< In the exchange that is under way.
   };
 
   /// One direction's packed messages. Without staging, MPI uses the device buffer.
@@ -51,11 +54,13 @@ class HaloExchange {
     }
   };
 
-  static std::vector<Message> lay_out(const std::vector<HaloLink>& links, Precision precision, int fields);
-  Buffers allocate(HaloRoute route, int fields);
-  void copy_boxes(std::span<const FieldView> fields, bool packing);
+  std::size_t capacity_of(const HaloLink& link) const;
+  std::vector<Message> lay_out(const std::vector<HaloLink>& links) const;
+  Buffers allocate(HaloRoute route);
+  void pack(std::span<const FieldView> fields);
+  void unpack(std::span<const FieldView> fields);
   int count_of(const Message& message) const {
-    return static_cast<int>(message.link.send.volume()) * fields_;
+    return static_cast<int>(message.bytes / bytes_per_value(precision_));
   }
   void start_downloads();
   void post_receives();
@@ -65,15 +70,16 @@ class HaloExchange {
   Backend& backend_;
   MPI_Comm communicator_;
   Precision precision_;
+  int most_fields_;
   std::vector<Message> messages_;
   Buffers outgoing_;
   Buffers incoming_;
-  std::unique_ptr<Courier> courier_;
+  std::unique_ptr<AsyncCopier> copier_;
   std::vector<BoxCopy> copies_;
   std::vector<MPI_Request> sends_;
   std::vector<MPI_Request> receives_;
   std::vector<int> arrived_;
-  int fields_ = 1;  ///< In the exchange that is under way.
+
   std::size_t sent_count_ = 0;
   std::size_t received_count_ = 0;
 };

@@ -19,12 +19,13 @@ namespace halocline {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuDescription, name, uuid, major_version, minor_version, multiprocessors,
                                    memory_bytes, threads_per_block, threads_per_multiprocessor,
                                    registers_per_multiprocessor, shared_bytes_per_multiprocessor)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, node, node_rank, threads, shares_core, processor, device,
-                                   gpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, node, node_rank, threads, shares_core, processor, on_gpu,
+                                   device, gpu)
 
 namespace {
 
-/// When OpenMP binds threads it has already narrowed this thread's mask, but its places keep the whole.
+/// If OpenMP binds threads, it has already narrowed this thread's affinity mask. Its places still list every
+/// processor of the rank.
 std::vector<int> processors_of_rank() {
   std::vector<int> processors;
   for (int place = 0; place < omp_get_num_places(); ++place) {
@@ -54,7 +55,7 @@ RankPlace place_on_host(const Communicator& communicator) {
   if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(std::max(cores, 1));
   RankPlace place;
   place.host = host_name();
-  place.node = static_cast<int>(-node.max(-communicator.rank()));
+  place.node = static_cast<int>(node.min(communicator.rank()));
   place.node_rank = node.rank();
   place.threads = omp_get_max_threads();
   place.shares_core = place.threads > cores;
@@ -143,11 +144,12 @@ double processor_share(const std::vector<int>& allowed, const std::vector<int>& 
 Placement place_ranks(const Communicator& communicator, const ComputeSettings& compute,
                       const KeyLocations& keys, const GpuInventory& inventory) {
   RankPlace place = place_on_host(communicator);
-  const bool any_gpu = communicator.max(static_cast<double>(inventory.gpus.size())) > 0;
+  const bool any_gpu = communicator.any(!inventory.gpus.empty());
   const bool automatic = compute.backend == BackendChoice::automatic;
   if (compute.backend == BackendChoice::gpu || (automatic && any_gpu)) {
     place.device = communicator.together(
         [&] { return choose_device(place, compute, keys, inventory, communicator.rank()); });
+    place.on_gpu = true;
     place.gpu = inventory.gpus[place.device];
   }
   return {.ranks = gather_values(communicator, place),
@@ -159,6 +161,12 @@ Placement place_ranks(const Communicator& communicator, const ComputeSettings& c
   const GpuInventory inventory = communicator.together(
       [&] { return compute.backend == BackendChoice::cpu ? GpuInventory{} : find_gpus(); });
   return place_ranks(communicator, compute, keys, inventory);
+}
+
+Placement place_ranks(const Communicator& communicator, BackendChoice choice) {
+  ComputeSettings compute;
+  compute.backend = choice;
+  return place_ranks(communicator, compute, KeyLocations());
 }
 
 std::unique_ptr<Backend> open_backend(const Communicator& communicator, const Placement& placement) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/case.hpp"
+#include "core/run_settings.hpp"
 #include "kernels/gpu.hpp"
 #include "mpi/communicator.hpp"
 
@@ -18,7 +18,8 @@ struct RankPlace {
   int threads = 1;
   bool shares_core = false;
   std::string processor;
-  int device = -1;  ///< The CUDA device number, or -1 on the CPU.
+  bool on_gpu = false;  ///< Without it, the next two mean nothing.
+  int device = 0;       ///< The CUDA device number.
   GpuDescription gpu;
 };
 
@@ -27,7 +28,7 @@ struct Placement {
   std::vector<RankPlace> ranks;
   std::string why_no_gpu;  ///< When `backend: auto` fell back to the CPU.
 
-  bool on_gpu() const { return ranks.front().device >= 0; }
+  bool on_gpu() const { return ranks.front().on_gpu; }
   std::string_view backend_name() const { return on_gpu() ? "gpu" : "cpu"; }
   int nodes() const;
   int distinct_gpus() const;
@@ -54,6 +55,9 @@ Placement place_ranks(const Communicator& communicator, const ComputeSettings& c
 /// As above, with the GPUs that each rank finds. The CPU back end never touches the driver.
 Placement place_ranks(const Communicator& communicator, const ComputeSettings& compute,
                       const KeyLocations& keys);
+
+/// As above, for a command that has no case.
+Placement place_ranks(const Communicator& communicator, BackendChoice choice);
 
 /// Collective. Binds this rank to its device and returns the back end there.
 std::unique_ptr<Backend> open_backend(const Communicator& communicator, const Placement& placement);

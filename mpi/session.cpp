@@ -35,8 +35,9 @@ void check_mpi(int status, std::string_view action) {
 
 MpiSession::MpiSession() {
   if (!started_by_launcher()) {
-    // Alone, Open MPI 4 would start a daemon, and fail to where ssh is absent. Without one, all such programs
-    // on a node would share a scratch folder, and the first to end would remove it.
+    // Without a launcher, Open MPI 4 starts a daemon, which fails where ssh is absent. So the daemon is
+    // turned off. All programs on a node would then share a scratch folder, which the first to end removes,
+    // so each gets its own.
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     std::error_code ignored;
     std::string folder = std::filesystem::temp_directory_path(ignored) / "halocline.XXXXXX";

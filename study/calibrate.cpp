@@ -2,8 +2,8 @@
 
 #include "core/statistics.hpp"
 #include "mpi/bare_exchange.hpp"
-#include "solver/timer.hpp"
-#include "solver/trial_block.hpp"
+#include "mpi/halo_exchange.hpp"
+#include "solver/fields/timer.hpp"
 #include "study/point_case.hpp"
 
 namespace halocline {
@@ -12,18 +12,18 @@ namespace {
 constexpr double seconds_per_timing = 0.01;
 
 /// Sides of 16, 24, 32, 48 and so on, ending with the largest block that holds no more than `cells`.
-std::vector<Index3> block_ladder(const Grid& grid, double cells) {
+std::vector<Index3> block_sizes(const Grid& grid, double cells) {
   const auto block_of = [&](Index side) {
     Index3 block{side, 1, 1};
     for (int axis = 1; axis < grid.dimensions; ++axis) block[axis] = grid.varies_along(axis) ? side : 1;
     return block;
   };
-  std::vector<Index3> ladder{block_of(16)};
+  std::vector<Index3> sizes{block_of(16)};
   for (Index side = 24; static_cast<double>(product(block_of(side))) <= cells;
        side += static_cast<Index>(std::bit_floor(static_cast<std::size_t>(side))) / 2) {
-    ladder.push_back(block_of(side));
+    sizes.push_back(block_of(side));
   }
-  return ladder;
+  return sizes;
 }
 
 template <class Work>
@@ -31,50 +31,57 @@ double median_seconds(const Timer& timer, const Work& work) {
   return median({timer.seconds_per_call(work), timer.seconds_per_call(work), timer.seconds_per_call(work)});
 }
 
-/// The messages of one round. Those of rkl2 hold two fields, as do halos of twice the depth.
-std::vector<HaloLink> round_links(const HaloLayout& layout, const Equation& equation, int stages) {
-  return layout.links(0, stages * equation.kind.radius() * (equation.scheme == Scheme::rkl2 ? 2 : 1));
-}
+/// What a round of the trial costs, and how much it exchanges.
+struct Measurement {
+  BlockCost cost;
+  int stages = 0;
+  int halo_layers = 0;
+};
 
 /// Everything but the MPI time between two ranks.
-BlockCost cost_alone(Backend& backend, const Communicator& alone, const HaloLayout& layout,
-                     const Case& setup) {
+Measurement measure_alone(Backend& backend, const Communicator& alone, const HaloLayout& layout,
+                          const Problem& problem) {
+  const Precision precision = problem.settings().compute.precision;
+  const Grid grid{.dimensions = problem.settings().grid.dimensions, .cells = layout.decomposition().cells()};
+  Subdomain subdomain(backend, alone, grid, layout, precision);
+  const std::unique_ptr<Trial> trial = problem.make_trial(subdomain);
   const Timer timer(backend, alone, seconds_per_timing);
-  const Equation equation = Equation::of(setup);
-  TrialBlock block(backend, alone, layout, setup.compute, equation);
-  const int depth = block.stepper().depth();
+  const int stages = trial->stages_per_round();
   const auto time = [&](const RoundParts& parts) {
-    return median_seconds(timer, [&] { block.rehearse(parts); }) / depth;
+    return median_seconds(timer, [&] { trial->rehearse(parts); }) / stages;
   };
-  const std::vector<HaloLink> links = round_links(layout, equation, depth);
-  BareExchange messages(alone, links, setup.compute.precision, 0);
-  const double mpi_self = median_seconds(timer, [&] { messages.run(); }) / depth;
-  return {.cells = static_cast<double>(block.stepper().owned().volume()),
-          .face_cells = static_cast<double>(layout.face_cells()),
-          .compute = time({.exchange = false}),
-          .rim = time({.exchange = false, .interior = false}),
-          .staging = std::max(time({.interior = false, .rim = false}) - mpi_self, 0.0),
-          .mpi_self = mpi_self,
-          .exchanges = 1.0 / depth,
-          .bytes = HaloExchange::bytes(links, setup.compute.precision) / depth};
+  const std::vector<HaloLink> links = layout.links(0, trial->halo_layers());
+  BareExchange messages(alone, links, precision, 0);
+  const double mpi_self = median_seconds(timer, [&] { messages.run(); }) / stages;
+  const BlockCost cost{.cells = static_cast<double>(grid.cell_count()),
+                       .face_cells = static_cast<double>(layout.face_cells()),
+                       .compute = time({.exchange = false}),
+                       .rim = time({.exchange = false, .interior = false}),
+                       .staging = std::max(time({.interior = false, .rim = false}) - mpi_self, 0.0),
+                       .mpi_self = mpi_self,
+                       .exchanges = 1.0 / stages,
+                       .bytes = HaloExchange::bytes(links, precision) / stages};
+  return {cost, stages, trial->halo_layers()};
 }
 
 }  // namespace
 
 Calibration calibrate(Backend& backend, const Communicator& pair, const Study& study) {
   const int first_ranks = *study.ranks.begin();
-  const Case setup = point_case(study, first_ranks);
+  const std::unique_ptr<Problem> problem = point_problem(study, first_ranks);
+  const RunSettings& setup = problem->settings();
   const Communicator alone = pair.split(pair.rank());
-  Calibration calibration{.overlaps = backend.make_courier(0)->runs_beside_host(), .blocks = {}};
+  Calibration calibration{.overlaps = backend.make_async_copier(0)->runs_beside_host(), .blocks = {}};
   for (const Index3& cells :
-       block_ladder(setup.grid, static_cast<double>(setup.grid.cell_count()) / first_ranks)) {
+       block_sizes(setup.grid, static_cast<double>(setup.grid.cell_count()) / first_ranks)) {
     const HaloLayout layout(Decomposition(cells, {1, 1, 1}), true);
-    BlockCost cost = pair.is_root() ? cost_alone(backend, alone, layout, setup) : BlockCost{};
-    const auto depth = static_cast<int>(std::lround(1 / pair.max(cost.exchanges)));
-    BareExchange messages(pair, round_links(layout, Equation::of(setup), depth), setup.compute.precision,
-                          1 - pair.rank());
-    cost.mpi_pair = median_seconds(Timer(backend, pair, seconds_per_timing), [&] { messages.run(); }) / depth;
-    calibration.blocks.push_back(cost);
+    Measurement measured;
+    pair.on_root([&] { measured = measure_alone(backend, alone, layout, *problem); });
+    BareExchange messages(pair, layout.links(0, static_cast<int>(pair.max(measured.halo_layers))),
+                          setup.compute.precision, 1 - pair.rank());
+    const double seconds = median_seconds(Timer(backend, pair, seconds_per_timing), [&] { messages.run(); });
+    measured.cost.mpi_pair = seconds / pair.max(measured.stages);
+    calibration.blocks.push_back(measured.cost);
   }
   return calibration;
 }

@@ -2,7 +2,7 @@
 
 #include "kernels/backend.hpp"
 #include "mpi/communicator.hpp"
-#include "study/model.hpp"
+#include "study/scaling_model.hpp"
 #include "study/study.hpp"
 
 namespace halocline {

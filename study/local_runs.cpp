@@ -8,24 +8,24 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
-#include "study/model.hpp"
 #include "study/results.hpp"
+#include "study/scaling_model.hpp"
 
 namespace halocline {
 namespace {
 
-/// The start of a failed program's output, without the rules that launchers draw.
-std::string gist_of(const std::string& output) {
+/// The start of a failed program's output, without the lines of dashes that launchers print.
+std::string first_lines_of(const std::string& output) {
   constexpr int most_lines = 4;
   std::istringstream stream(output);
-  std::string gist;
+  std::string lines;
   int count = 0;
   for (std::string line; count < most_lines && std::getline(stream, line);) {
     if (line.find_first_not_of("- ") == std::string::npos) continue;
-    gist += "\n    " + line;
+    lines += "\n    " + line;
     ++count;
   }
-  return gist;
+  return lines;
 }
 
 class LocalLauncher {
@@ -52,7 +52,7 @@ class LocalLauncher {
       console_.say(fmt::format("{}: done in {}", label, format_duration(stopwatch.seconds())));
     } else {
       console_.warn(fmt::format("{} failed with exit code {}; see {}{}", label, result.status, log.string(),
-                                gist_of(result.output)));
+                                first_lines_of(result.output)));
     }
     return result.status == 0;
   }
@@ -94,7 +94,7 @@ bool run_locally(const StudyFolder& folder, const Study& study, const std::strin
     };
     if (!std::ranges::all_of(point.missing_repeats, run)) ++failures;
   }
-  // The study stands without it: only a projection needs it.
+  // Only a projection needs the calibration, so its failure is not the study's.
   if (failures < study.ranks.size() && !read_calibration(folder.calibration_file()))
     local.launch("calibration of the model", 2, {"scale", "calibrate", folder.path()}, folder.calibration());
   return failures == 0;

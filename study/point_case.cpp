@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "core/decomposition.hpp"
+#include "solver/models.hpp"
 
 namespace halocline {
 namespace {
@@ -33,32 +34,34 @@ std::vector<std::string> resize_overrides(const Grid& grid, const Index3& cells)
 
 std::vector<std::string> study_overrides() { return {"output.snapshots=false", "checkpoint=never"}; }
 
-Case study_case(const Study& study, const std::vector<std::string>& overrides) {
-  return parse_case(study.case_text, {.file = study.name + ".yaml", .overrides = overrides});
+std::unique_ptr<Problem> study_problem(const Study& study, const std::vector<std::string>& overrides) {
+  return parse_problem(study.case_text, {.file = study.name + ".yaml", .overrides = overrides});
 }
 
-std::vector<std::string> point_overrides(const Case& base, StudyKind kind, int ranks) {
+std::vector<std::string> point_overrides(const Problem& base, StudyKind kind, int ranks) {
   if (kind == StudyKind::strong) return {};
-  for (const FieldInput* input : base.inputs()) {
-    if (input->dataset() != nullptr)
-      throw base.keys.error(
-          input->key,
-          "a weak study grows the grid, which a file cannot follow; give an expression, such as random(1)");
-  }
-  if (base.controls_error())
-    throw base.keys.error("time.dt",
-                          "a weak study holds the steps, which error control would change; give a dt");
-  const Index3 blocks = arrange_blocks(base.grid, ranks);
-  Index3 cells = base.grid.cells;
+  const RunSettings& setup = base.settings();
+  if (const std::vector<FieldInput> files = base.file_inputs(); !files.empty())
+    throw setup.keys.error(
+        files.front().key,
+        "a weak study grows the grid, which a file cannot follow; give an expression, such as random(1)");
+  if (base.step_renewal_period())
+    throw setup.keys.error("time.dt",
+                           "a weak study holds the steps, which error control would change; give a dt");
+  const Index3 blocks = arrange_blocks(setup.grid, ranks);
+  Index3 cells = setup.grid.cells;
   for (int axis = 0; axis < axis_count; ++axis) cells[axis] *= blocks[axis];
-  std::vector<std::string> overrides = resize_overrides(base.grid, cells);
-  overrides.push_back(list_override("compute.decomposition", blocks, base.grid));
-  overrides.insert(overrides.end(), {"exact=", "time.until_steady="});
+  std::vector<std::string> overrides = resize_overrides(setup.grid, cells);
+  overrides.push_back(list_override("compute.decomposition", blocks, setup.grid));
+  std::ranges::copy(base.weak_scaling_overrides(), std::back_inserter(overrides));
   return overrides;
 }
 
-Case point_case(const Study& study, int ranks) {
-  return study_case(study, point_overrides(study_case(study), study.kind, ranks));
+std::unique_ptr<Problem> point_problem(const Study& study, int ranks,
+                                       const std::vector<std::string>& overrides) {
+  std::vector<std::string> all = point_overrides(*study_problem(study), study.kind, ranks);
+  all.insert(all.end(), overrides.begin(), overrides.end());
+  return study_problem(study, all);
 }
 
 }  // namespace halocline

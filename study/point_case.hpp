@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/case_reader.hpp"
+#include "solver/run/problem.hpp"
 #include "study/study.hpp"
 
 namespace halocline {
@@ -9,12 +9,14 @@ namespace halocline {
 std::vector<std::string> study_overrides();
 
 /// The study's own case, with further overrides.
-Case study_case(const Study& study, const std::vector<std::string>& overrides = {});
+std::unique_ptr<Problem> study_problem(const Study& study, const std::vector<std::string>& overrides = {});
 
 /// The overrides that turn `base` into the case of one point. A strong study has none. A weak one repeats
 /// the grid once for each rank, as near to a square as the count allows, and keeps the spacing.
-std::vector<std::string> point_overrides(const Case& base, StudyKind kind, int ranks);
+std::vector<std::string> point_overrides(const Problem& base, StudyKind kind, int ranks);
 
-Case point_case(const Study& study, int ranks);
+/// The case of one point, with further overrides.
+std::unique_ptr<Problem> point_problem(const Study& study, int ranks,
+                                       const std::vector<std::string>& overrides = {});
 
 }  // namespace halocline

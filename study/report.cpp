@@ -3,13 +3,13 @@
 #include <numeric>
 
 #include "core/statistics.hpp"
-#include "solver/plan.hpp"
+#include "solver/run/layout.hpp"
 #include "study/point_case.hpp"
 
 namespace halocline {
 namespace {
 
-/// An efficiency this little above one is noise.
+/// Up to here, an efficiency above one counts as noise.
 constexpr double superlinear_efficiency = 1.005;
 
 std::vector<double> values_of(const std::vector<RunResult>& runs, double RunResult::*value) {
@@ -53,7 +53,7 @@ ReportRow measured_row(const PointResults& point, const RunResult& baseline, Stu
           .flags = flags_of(point, baseline, kind)};
 }
 
-/// A weak study's speed-up is scaled: that of the work done in a given time.
+/// A weak study has the scaled speed-up: how much more work is done in the same time.
 void add_row(Report& report, ReportRow row) {
   const ReportRow& baseline = report.rows.empty() ? row : report.rows.front();
   const double growth = static_cast<double>(row.ranks) / baseline.ranks;
@@ -68,11 +68,13 @@ void add_row(Report& report, ReportRow row) {
 /// Nothing if the ranks do not fit on the grid.
 std::optional<ReportRow> projected_row(const Report& report, const Calibration& calibration, int ranks) {
   const ReportRow& baseline = report.rows.front();
-  Case setup = point_case(report.study, ranks);
-  if (setup.compute.decomposition && product(*setup.compute.decomposition) != ranks)
-    setup.compute.decomposition.reset();
-  if (!Decomposition::best(setup.grid.cells, ranks, Equation::of(setup).kind.radius())) return {};
-  const StepPrediction step = predict_step(calibration, make_layout(setup, ranks), report.network);
+  std::unique_ptr<Problem> problem = point_problem(report.study, ranks);
+  if (const std::optional<Index3> blocks = problem->settings().compute.decomposition;
+      blocks && product(*blocks) != ranks)
+    problem = point_problem(report.study, ranks, {"compute.decomposition=auto"});
+  const RunSettings& setup = problem->settings();
+  if (!Decomposition::best(setup.grid.cells, ranks, problem->least_block().width)) return {};
+  const StepPrediction step = predict_step(calibration, make_layout(*problem, ranks), report.network);
   ReportRow row;
   row.ranks = ranks;
   row.gpus = baseline.gpus > 0 ? ranks : 0;
@@ -120,14 +122,15 @@ Report make_report(const Study& study, const std::vector<PointResults>& points) 
   return report;
 }
 
-void apply_model(Report& report, const Calibration& calibration, const Network& network, int most_ranks) {
+void apply_model(Report& report, const Calibration& calibration, const Network& network,
+                 std::optional<int> most_ranks) {
   report.network = network;
   for (ReportRow& row : report.rows) {
     if (const auto modelled = projected_row(report, calibration, row.ranks))
       row.model_seconds = modelled->seconds;
   }
-  for (int ranks = report.rows.back().ranks; ranks < most_ranks;) {
-    ranks = std::min(2 * ranks, most_ranks);
+  for (int ranks = report.rows.back().ranks; most_ranks && ranks < *most_ranks;) {
+    ranks = std::min(2 * ranks, *most_ranks);
     if (const auto row = projected_row(report, calibration, ranks)) add_row(report, *row);
   }
 }

@@ -3,8 +3,8 @@
 #include <optional>
 #include <set>
 
-#include "study/model.hpp"
 #include "study/results.hpp"
+#include "study/scaling_model.hpp"
 
 namespace halocline {
 
@@ -24,7 +24,7 @@ enum class Flag {
 /// One rank count, measured or projected. Times are those of stepping, on the slowest rank.
 struct ReportRow {
   int ranks = 0;
-  int nodes = 0;  ///< Zero, which is unknown, in a projection.
+  std::optional<int> nodes;  ///< Unknown in a projection.
   int gpus = 0;
   std::vector<Index> cells;
   Index steps = 0;
@@ -66,7 +66,9 @@ struct Report {
 /// The measured rows, from the points with a finished run.
 Report make_report(const Study& study, const std::vector<PointResults>& points);
 
-/// Gives each row the model's time, and adds projected rows, doubling, up to `most_ranks`.
-void apply_model(Report& report, const Calibration& calibration, const Network& network, int most_ranks);
+/// Gives each row the model's time. With `most_ranks`, adds projected rows up to that, doubling the ranks in
+/// each.
+void apply_model(Report& report, const Calibration& calibration, const Network& network,
+                 std::optional<int> most_ranks);
 
 }  // namespace halocline

@@ -36,7 +36,7 @@ std::string flag_names(const ReportRow& row, std::string_view separator) {
   return fmt::format("{}", fmt::join(names, separator));
 }
 
-std::string unless_zero(int count) { return count == 0 ? "" : std::to_string(count); }
+std::string if_known(std::optional<int> count) { return count ? std::to_string(*count) : ""; }
 
 /// Three significant digits, without an exponent.
 std::string three_digits(double value) {
@@ -68,7 +68,7 @@ Table machine_table(const Report& report) {
                "flags"}};
   for (const ReportRow& row : report.rows) {
     table.push_back({exact(row.ranks),
-                     unless_zero(row.nodes),
+                     if_known(row.nodes),
                      exact(row.gpus),
                      fmt::format("{:.0f}", row.cell_count()),
                      exact(row.steps),
@@ -96,7 +96,7 @@ Table reader_table(const Report& report) {
   Table table{{"Ranks", "Nodes", "GPUs", "Grid", "Time (s)", "Spread", "Speed-up", "Efficiency", "Gcell/s",
                "Halo wait (s)", "GPU-hours", "Flags"}};
   for (const ReportRow& row : report.rows) {
-    table.push_back({std::to_string(row.ranks), unless_zero(row.nodes), std::to_string(row.gpus),
+    table.push_back({std::to_string(row.ranks), if_known(row.nodes), std::to_string(row.gpus),
                      fmt::format("{}", fmt::join(row.cells, " x ")), three_digits(row.seconds),
                      row.repeats > 1 ? percent(row.spread()) : "", fmt::format("{:.2f}", row.speedup),
                      percent(row.efficiency), three_digits(1e-9 * row.cell_updates_per_second()),

@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 #include "io/files.hpp"
-#include "io/run_folder.hpp"
+#include "io/output/run_folder.hpp"
 #include "study/point_case.hpp"
 
 namespace halocline {
@@ -58,7 +58,7 @@ PointResults read_point(const StudyFolder& folder, const Study& study, int ranks
   PointResults point;
   point.ranks = ranks;
   point.was_started = std::filesystem::exists(StudyFolder::log_in(folder.point(ranks)));
-  const std::string expected_case = point_case(study, ranks).text;
+  const std::string expected_case = point_problem(study, ranks)->settings().text;
   for (int repeat = 1; repeat <= study.repeats; ++repeat) {
     if (const auto run = read_run(RunFolder(folder.run(ranks, repeat)), expected_case, ranks)) {
       point.runs.push_back(*run);

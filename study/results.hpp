@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/index.hpp"
 #include "study/study.hpp"
 
 namespace halocline {

@@ -8,9 +8,9 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "study/local_runs.hpp"
-#include "study/model.hpp"
 #include "study/point_case.hpp"
 #include "study/results.hpp"
+#include "study/scaling_model.hpp"
 
 namespace halocline {
 namespace {
@@ -44,8 +44,9 @@ Words gpu_options(const Study& study, const Words& user_options) {
   const bool asked = std::ranges::any_of(user_options, [](const std::string& option) {
     return option.starts_with("--gpus") || option.starts_with("--gres") || option.starts_with("-G");
   });
-  return asked || study_case(study).compute.backend == BackendChoice::cpu ? Words{}
-                                                                          : Words{"--gpus-per-task=1"};
+  return asked || study_problem(study)->settings().compute.backend == BackendChoice::cpu
+             ? Words{}
+             : Words{"--gpus-per-task=1"};
 }
 
 /// The job that was last submitted for a folder, if it has not ended.

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/files.hpp"
-#include "io/run_folder.hpp"
+#include "io/output/run_folder.hpp"
 #include "study/point_case.hpp"
 
 namespace halocline {
@@ -72,7 +72,7 @@ void write_study(const StudyFolder& folder, const Study& study) {
   for (const int ranks : study.ranks) {
     make_folder(folder.point(ranks));
     if (!std::filesystem::exists(folder.point_case(ranks)))
-      write_whole_file(folder.point_case(ranks), point_case(study, ranks).text);
+      write_whole_file(folder.point_case(ranks), point_problem(study, ranks)->settings().text);
   }
 }
 

@@ -5,8 +5,6 @@
 #include <set>
 #include <string>
 
-#include "core/case.hpp"
-
 namespace halocline {
 
 enum class StudyKind { strong, weak };

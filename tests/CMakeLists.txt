@@ -8,9 +8,12 @@ add_executable(halocline_tests
   io/case_reader_test.cpp
   io/table_test.cpp
   kernels/advance_test.cpp
+  kernels/device_headers_test.cpp
   kernels/reductions_test.cpp
+  kernels/wall_closure_test.cpp
   mpi/halo_exchange_test.cpp
   mpi/placement_test.cpp
+  solver/fields_test.cpp
   solver/pacer_test.cpp
   solver/physics_bits_test.cpp
   solver/same_bits_test.cpp
@@ -19,6 +22,16 @@ add_executable(halocline_tests
   verification/checks_test.cpp
   verification/verdict_test.cpp)
 target_link_libraries(halocline_tests PRIVATE halocline_study halocline_verification GTest::gmock GTest::gtest)
+
+if(TARGET CUDA::nvrtc)
+  target_link_libraries(halocline_tests PRIVATE CUDA::nvrtc)
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
+  target_compile_definitions(halocline_tests PRIVATE
+    HALOCLINE_HAS_NVRTC HALOCLINE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" HALOCLINE_CUDA_HEADERS="${cuda_headers}")
+endif()
+
+add_executable(wave_model solver/wave_model.cpp)
+target_link_libraries(wave_model PRIVATE halocline_run CLI11::CLI11)
 
 add_subdirectory(fuzz)
 
@@ -37,7 +50,8 @@ function(add_test_group name ranks filter)
     ENVIRONMENT "${mpi_environment};${thread_environment}" PROCESSORS ${ranks} SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-add_test_group(serial 1 "-*Parallel*:Gpu/*")
+add_test_group(serial 1 "-*Parallel*:Gpu/*:DeviceHeaders.*")
+add_test_group(device_headers 1 "DeviceHeaders.*")
 add_test_group(cpu_ranks_8 8 "Cpu/ParallelPhysicsBits.*ThreeDimensions*")
 foreach(ranks 1 2 3 4 6 7)
   add_test_group(cpu_ranks_${ranks} ${ranks} "*Parallel*-Gpu/*")
@@ -78,7 +92,9 @@ endfunction()
 foreach(topic accuracy commands flow heat_transfer input installation outputs pinned resume storage_faults three_dimensions verify)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
-add_python_group(paraview app -k paraview)
+add_python_group(wave_model solver -m "not gpu" -k "not paraview")
+add_python_group(layers scripts)
+add_python_group(paraview app solver -k paraview)
 add_python_group(gpu_program . -m gpu)
 add_python_group(scaling study -m "not gpu")
 add_python_group(plot plot)

@@ -28,8 +28,9 @@ struct CheckResult {
 
 using CheckResults = std::vector<CheckResult>;
 
-/// Stands for an error that is not a number, as a poisoned output gives.
-inline constexpr double boundless_error = std::numeric_limits<double>::max();
+/// Stands for an error that is NaN or infinite, as an output that was never written gives. JSON can hold
+/// neither.
+inline constexpr double non_finite_error = std::numeric_limits<double>::max();
 
 /// The largest magnitude of `error(index)` over the indices below `count`.
 template <class ErrorAt>
@@ -38,7 +39,7 @@ double largest_error(Index count, const ErrorAt& error) {
 #pragma omp parallel for schedule(static) reduction(max : largest)
   for (Index index = 0; index < count; ++index) {
     const double magnitude = std::abs(static_cast<double>(error(index)));
-    largest = std::max(largest, std::isfinite(magnitude) ? magnitude : boundless_error);
+    largest = std::max(largest, std::isfinite(magnitude) ? magnitude : non_finite_error);
   }
   return largest;
 }
@@ -47,8 +48,9 @@ double largest_error(Index count, const ErrorAt& error) {
 template <class Real>
 inline constexpr double unit_round_off = std::numeric_limits<Real>::epsilon() / 2;
 
-/// A bound on the error of a sum of `terms` products, relative to the sum of their magnitudes. It is the
-/// worst case for few terms, and for many four times the reach of a random walk of roundings.
+/// A bound on the error of a sum of `terms` products, relative to the sum of their magnitudes. For few terms
+/// it is the worst case. For many, the roundings add up like a random walk, and it is four times that walk's
+/// length.
 template <class Real>
 double summation_bound(Index terms) {
   const auto count = static_cast<double>(terms);

@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "solver/trial_block.hpp"
+#include "solver/transport/transport_trial.hpp"
 #include "verification/checks.hpp"
 
 namespace halocline {
@@ -15,16 +15,14 @@ constexpr int checked_steps = 2 * max_fused_steps + 3;
 template <class Real>
 void upload_box(Workbench& bench, const std::vector<Real>& values, const FieldView& field, const Box& box) {
   const auto packed = bench.upload(values);
-  const BoxCopy copy{FieldView::packed(packed.data(), box, field.precision), field, box};
-  bench.backend().copy({&copy, 1});
+  bench.backend().fields().copy_box({FieldView::packed(packed.data(), box, field.precision), field, box});
   bench.backend().wait();
 }
 
 template <class Real>
 std::vector<Real> download_box(Workbench& bench, const FieldView& field, const Box& box) {
   const auto packed = bench.allocate<Real>(box.volume());
-  const BoxCopy copy{field, FieldView::packed(packed.data(), box, field.precision), box};
-  bench.backend().copy({&copy, 1});
+  bench.backend().fields().copy_box({field, FieldView::packed(packed.data(), box, field.precision), box});
   return bench.download(packed);
 }
 
@@ -42,13 +40,14 @@ std::vector<double> labels_of(const Box& box, const Index3& cells) {
 template <class Real>
 std::vector<Real> step_alone(Workbench& bench, const std::vector<Real>& values, const Index3& cells,
                              const ComputeSettings& settings, double& rate) {
-  Stepper stepper(bench.backend(), bench.alone(), HaloLayout(Decomposition(cells, {1, 1, 1}), false),
-                  Equation::diffusion(TrialBlock::numbers), settings);
-  upload_box(bench, values, stepper.field(), stepper.owned());
-  stepper.advance(checked_steps, euler_stages(1));
-  rate = bench.rate(static_cast<double>(product(cells) * stepper.depth()),
-                    [&] { stepper.rehearse(stepper.depth(), euler_stages(1)); });
-  return download_box<Real>(bench, stepper.field(), stepper.owned());
+  const HaloLayout layout(Decomposition(cells, {1, 1, 1}), false);
+  Subdomain subdomain(bench.backend(), bench.alone(), grid_of(layout), layout, settings.precision);
+  TransportTrial trial(subdomain, settings);
+  upload_box(bench, values, trial.field(), subdomain.owned());
+  trial.advance(checked_steps);
+  rate =
+      bench.rate(static_cast<double>(product(cells) * trial.stages_per_round()), [&] { trial.rehearse({}); });
+  return download_box<Real>(bench, trial.field(), subdomain.owned());
 }
 
 template <class Real>
@@ -74,7 +73,8 @@ CheckResult compare_with_decay(Workbench& bench, const Index3& cells, const Comp
     const double turn = 2 * std::numbers::pi / static_cast<double>(cells[axis]);
     for (Index i = 0; i < cells[axis]; ++i)
       waves[axis].push_back(std::cos(turn * static_cast<double>(periods * i % cells[axis]) + 0.3));
-    factor -= 4 * TrialBlock::numbers[axis] * std::pow(std::sin(turn * static_cast<double>(periods) / 2), 2);
+    factor -=
+        4 * TransportTrial::numbers[axis] * std::pow(std::sin(turn * static_cast<double>(periods) / 2), 2);
   }
   const auto mode = [&](Index i) { return waves[0][i % cells[0]] * waves[1][i / cells[0]]; };
   std::vector<Real> initial(product(cells));

@@ -21,12 +21,14 @@ namespace {
 constexpr double slow_fraction = 0.8;
 
 std::string format_error(double error) {
-  return error == boundless_error ? "not finite" : fmt::format("{:.2g}", error);
+  return error == non_finite_error ? "not finite" : fmt::format("{:.2g}", error);
 }
 
-/// The cards, each as the ranks on it, grouped with their like.
+/// The ranks on one card.
 using Card = std::vector<int>;
-std::vector<std::vector<Card>> like_cards(const Placement& placement) {
+
+/// Groups the cards that are of the same model, and are shared by as many ranks.
+std::vector<std::vector<Card>> comparable_cards(const Placement& placement) {
   std::map<std::pair<std::string, std::size_t>, std::vector<Card>> groups;
   for (int rank = 0; rank < std::ssize(placement.ranks); ++rank) {
     const Card card = placement.ranks_sharing_memory_with(rank);
@@ -34,10 +36,10 @@ std::vector<std::vector<Card>> like_cards(const Placement& placement) {
     if (card.front() == rank)
       groups[{placement.on_gpu() ? place.gpu.name : place.processor, card.size()}].push_back(card);
   }
-  std::vector<std::vector<Card>> likes;
-  likes.reserve(groups.size());
-  for (auto& group : groups) likes.push_back(std::move(group.second));
-  return likes;
+  std::vector<std::vector<Card>> comparable;
+  comparable.reserve(groups.size());
+  for (auto& group : groups) comparable.push_back(std::move(group.second));
+  return comparable;
 }
 
 std::vector<std::string> table_row(const CheckResults& of_ranks) {
@@ -49,7 +51,7 @@ std::vector<std::string> table_row(const CheckResults& of_ranks) {
   for (const CheckResult& result : of_ranks) {
     if (result.skipped()) continue;
     rates.push_back(result.rate);
-    if (result.yardstick_rate > 0) ratios.push_back(result.rate / result.yardstick_rate);
+    if (!result.yardstick.empty()) ratios.push_back(result.rate / result.yardstick_rate);
     error = std::max(error, result.error);
     tolerance = result.tolerance;
   }
@@ -101,9 +103,9 @@ std::vector<std::string> Verdict::failures() const {
 
 std::vector<std::string> Verdict::slow_cards() const {
   std::map<int, std::vector<std::string>> slow_at;
-  for (const std::vector<Card>& cards : like_cards(placement_)) {
+  for (const std::vector<Card>& cards : comparable_cards(placement_)) {
     for (std::size_t row = 0; row < by_rank_.front().size(); ++row) {
-      // Ranks on one card hold each other up, so the card counts with its fastest.
+      // Ranks on one card hold each other up, so a card's rate is that of its fastest rank.
       std::vector<double> rates(cards.size());
       for (std::size_t card = 0; card < cards.size(); ++card) {
         for (const int rank : cards[card]) rates[card] = std::max(rates[card], by_rank_[rank][row].rate);

@@ -21,8 +21,8 @@ class Verdict {
   /// A line for each result beyond its tolerance.
   std::vector<std::string> failures() const;
 
-  /// A line for each card that is over 20% slower at something than the median of its like: those of the
-  /// same model, shared by as many ranks. On the CPU back end, nodes take the place of cards.
+  /// A line for each card that is over 20% slower at something than the median of the comparable cards:
+  /// those of the same model, shared by as many ranks. On the CPU back end, nodes take the place of cards.
   std::vector<std::string> slow_cards() const;
 
   /// A row for each variant, with the largest error and the median rate over the ranks.

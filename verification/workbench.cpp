@@ -6,7 +6,7 @@ Workbench::Workbench(Backend& backend, const Communicator& world, double seconds
     : backend_(backend),
       world_(world),
       alone_(world.split(world.rank())),
-      kernels_(backend.make_check_kernels()),
+      kernels_(make_kernels<CheckKernels>(backend)),
       seconds_(seconds) {}
 
 double Workbench::copy_rate(const void* device, std::size_t bytes) {

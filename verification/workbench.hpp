@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "core/hashing.hpp"
-#include "solver/timer.hpp"
+#include "kernels/checks/check_kernels.hpp"
+#include "solver/fields/timer.hpp"
 
 namespace halocline {
 
@@ -52,7 +53,7 @@ class Workbench {
     return values;
   }
 
-  /// Poisoned.
+  /// Filled with NaNs.
   template <class Value>
   DeviceArray<Value> allocate(Index count) {
     return {backend_.allocate(count * sizeof(Value), MemoryKind::device), count};

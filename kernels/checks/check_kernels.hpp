@@ -3,9 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "core/precision.hpp"
+#include "kernels/backend.hpp"
 #include "kernels/checks/formulas.hpp"
-#include "kernels/memory.hpp"
 
 namespace halocline {
 
@@ -18,9 +17,12 @@ struct PitchedMemory {
   std::size_t pitch_bytes = 0;
 };
 
-/// The verification kernels of a back end. They join its queue, and all their pointers are to its device.
+/// The kernels of `halocline verify`. All their pointers are to device memory.
 class CheckKernels {
  public:
+  static std::unique_ptr<CheckKernels> for_cpu(cpu::InstructionSet instructions);
+  static std::unique_ptr<CheckKernels> for_gpu(const cuda::Queue& queue);
+
   virtual ~CheckKernels() = default;
 
   /// Sets every bit, which makes NaNs of floats.

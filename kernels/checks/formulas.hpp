@@ -6,20 +6,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "core/box.hpp"
-#include "kernels/physics/host_device.hpp"
+#include "kernels/checks/product.hpp"
 
 namespace halocline {
-
-template <class Value>
-struct Matrix {
-  Value* data = nullptr;
-  Index rows = 0;
-  Index columns = 0;
-  Index pitch = 0;  ///< In values.
-
-  HALOCLINE_HOST_DEVICE Value* row(Index index) const { return data + index * pitch; }
-};
 
 struct VectorSum {
   /// The elements that one thread takes in the chunked mapping.
@@ -31,32 +20,6 @@ struct VectorSum {
   Index count;
 
   HALOCLINE_HOST_DEVICE void operator()(Index index) const { sum[index] = left[index] + right[index]; }
-};
-
-template <class Real>
-struct Product {
-  Matrix<Real> left;
-  Matrix<Real> right;
-  Matrix<Real> result;
-
-  /// One entry, counted along the rows.
-  HALOCLINE_HOST_DEVICE void operator()(Index index) const {
-    const Index row = index / result.columns;
-    const Index column = index % result.columns;
-    Real total = 0;
-    for (Index k = 0; k < left.columns; ++k)
-      total = multiply_add(left.row(row)[k], right.row(k)[column], total);
-    result.row(row)[column] = total;
-  }
-
-  /// Fused only on the GPU: on a processor without the instruction, fma would be a slow call.
-  HALOCLINE_HOST_DEVICE static Real multiply_add(Real first, Real second, Real total) {
-#ifdef __CUDA_ARCH__
-    return std::fma(first, second, total);
-#else
-    return first * second + total;
-#endif
-  }
 };
 
 /// From `query` to each row of `points`.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kernels/backend.hpp"
-#include "kernels/cpu/advance.hpp"
 
 namespace halocline {
 

@@ -13,7 +13,7 @@ namespace halocline::cuda {
 /// Throws an Error that names `action` unless the call succeeded.
 void check(cudaError_t status, std::string_view action);
 
-/// A destructor cannot throw. A failure to release is reported unless an earlier error is unwinding.
+/// For destructors, which cannot throw: prints a warning, unless an earlier error is unwinding the stack.
 void check_release(cudaError_t status, std::string_view action) noexcept;
 
 struct HandleReleaser {

@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from halocline_plot.figures import InputError, new_figure, save_frames
+from halocline_plot.figures import InputError, new_figure, save_frames, symbol
 from halocline_plot.snapshots import Cut, Snapshot
 
 MOST_FRAMES = 200
@@ -16,6 +16,7 @@ MOST_FRAMES = 200
 
 @dataclass(frozen=True)
 class FieldStyle:
+    field: str | None
     cut: Cut | None
     limits: Sequence[float] | None
     colormap: str | None
@@ -41,7 +42,12 @@ def draw_profile(snapshot: Snapshot, style: FieldStyle) -> Figure:
     figure = new_figure(5, 3.2)
     axes = figure.subplots()
     axes.plot(start + (np.arange(values.size) + 0.5) * (end - start) / values.size, values)
-    axes.set(xlabel=f"${snapshot.axes[along]}$", ylabel="$u$", xlim=(start, end), title=snapshot.title)
+    axes.set(
+        xlabel=f"${snapshot.axes[along]}$",
+        ylabel=symbol(snapshot.name),
+        xlim=(start, end),
+        title=snapshot.title,
+    )
     if style.limits:
         axes.set_ylim(*style.limits)
     axes.grid()
@@ -71,9 +77,11 @@ def draw_map(snapshot: Snapshot, style: FieldStyle) -> Figure:
     )
     axes.set(xlabel=f"${snapshot.axes[0]}$", ylabel=f"${snapshot.axes[1]}$", title=snapshot.title)
     if wide:
-        figure.colorbar(image, ax=axes, location="bottom", label="$u$", shrink=0.6)
+        figure.colorbar(image, ax=axes, location="bottom", label=symbol(snapshot.name), shrink=0.6)
     else:
-        figure.colorbar(image, cax=axes.inset_axes([1 + 0.15 / width, 0, 0.15 / width, 1]), label="$u$")
+        figure.colorbar(
+            image, cax=axes.inset_axes([1 + 0.15 / width, 0, 0.15 / width, 1]), label=symbol(snapshot.name)
+        )
     return figure
 
 
@@ -85,7 +93,7 @@ def animate_run(folder: Path, style: FieldStyle, output: Path) -> None:
     chosen = np.linspace(0, len(paths) - 1, min(len(paths), MOST_FRAMES)).round().astype(int)
 
     def snapshots() -> Iterator[Snapshot]:
-        return (Snapshot.read(paths[index], style.cut) for index in chosen)
+        return (Snapshot.read(paths[index], style.field, style.cut) for index in chosen)
 
     if not style.limits:
         extremes = [f(snapshot.values) for snapshot in snapshots() for f in (np.min, np.max)]

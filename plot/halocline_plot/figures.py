@@ -40,6 +40,11 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def symbol(name: str) -> str:
+    """A field's name as a label. A single letter is set in italics."""
+    return f"${name}$" if len(name) == 1 and name.isalpha() else literal(name)
+
+
 def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8", errors="replace") as file:
         rows = list(csv.DictReader(file))

@@ -42,6 +42,39 @@ def test_a_heater_adds_exactly_its_energy(time, backend):
     assert [row["balance.x_min"] for row in history] == pytest.approx([1000, 0, 0, 0])
 
 
+@pytest.mark.parametrize("precision", ["single", "double"])
+@pytest.mark.parametrize("scheme", ["euler", "rk3", "rkl2"])
+def test_a_transfer_that_underflows_insulates(scheme, precision, backend):
+    """Far from x = 0.5 the transfer is too small for single precision, and must not turn into a flux."""
+    walls = dict.fromkeys(["x_min", "x_max", "y_min"], INSULATED)
+    case = {
+        "grid": {"cells": [200, 20], "size": [1, 0.1]},
+        "physics": {"conductivity": 400, "heat_capacity": 3.4e6},
+        "boundaries": walls | {"y_max": {"transfer": "1000*exp(-((x-0.5)/0.03)^2)", "ambient": 300}},
+        "initial": 400,
+        "time": {"end": 10, "scheme": scheme},
+        "compute": {"precision": precision},
+    }
+    last = written(case, backend).history[-1]
+    assert last["max"] <= 400 + (1e-3 if scheme == "rkl2" else 0)
+    assert last["mean"] == pytest.approx(399.849, abs=1e-3)
+
+
+@pytest.mark.parametrize("precision", ["single", "double"])
+def test_inflow_carries_the_cells_own_value_however_large_the_transfer(precision, backend):
+    """Conduction is negligible here, so the flow brings in the 1 that the cell holds, and not the ambient 0."""
+    case = {
+        "grid": {"cells": [16, 1]},
+        "physics": {"diffusivity": 1e-12, "velocity": [1, 0]},
+        "boundaries": {"x_min": {"transfer": 1e30, "ambient": 0}, "x_max": INSULATED},
+        "initial": 1,
+        "time": {"end": 0.2},
+        "compute": {"precision": precision},
+    }
+    last = written(case, backend).history[-1]
+    assert [last["min"], last["balance.x_min"]] == pytest.approx([1, 1], abs=1e-6)
+
+
 @pytest.mark.long
 def test_the_chips_balance_closes(backend):
     run = example("chip_on_spreader", {}, backend)

@@ -1,9 +1,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/expression_parser.hpp"
+#include "core/expression/parser.hpp"
+#include "core/expression/row_evaluator.hpp"
 #include "core/hashing.hpp"
-#include "core/row_evaluator.hpp"
 #include "tests/support/errors.hpp"
 
 namespace halocline::test {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/halo_layout.hpp"
+#include "core/tiling.hpp"
 
 namespace halocline::test {
 namespace {

@@ -18,10 +18,10 @@ struct Walk {
 Walk walk(const Schedule& schedule, Index most_steps) {
   Walk result;
   for (Clock clock; !schedule.finished(clock);) {
-    const Leg leg = schedule.next_leg(clock, most_steps);
-    result.steps.insert(result.steps.end(), leg.steps, leg.dt);
-    clock = leg.arrival;
-    if (leg.ends_in_snapshot) result.snapshots.push_back(clock);
+    const StepBatch batch = schedule.next_batch(clock, most_steps);
+    result.steps.insert(result.steps.end(), batch.steps, batch.dt);
+    clock = batch.arrival;
+    if (batch.ends_in_snapshot) result.snapshots.push_back(clock);
   }
   return result;
 }

@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "core/errors.hpp"
-#include "core/expression_parser.hpp"
-#include "core/row_evaluator.hpp"
+#include "core/expression/parser.hpp"
+#include "core/expression/row_evaluator.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chooses the name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,4 +1,4 @@
-#include "io/case_reader.hpp"
+#include "io/case/case_reader.hpp"
 
 #include "tests/support/errors.hpp"
 
@@ -27,6 +27,7 @@ TEST(CaseReader, FillsInTheDefaults) {
   EXPECT_EQ(setup.output.directory, "out/a");
   EXPECT_EQ(setup.checkpoint.every.time, 1800);
   EXPECT_EQ(setup.compute.backend, BackendChoice::automatic);
+  EXPECT_EQ(setup.scheme, SchemeChoice::euler);
 }
 
 TEST(CaseReader, TakesExpressionsOfEarlierConstantsForAnyNumber) {

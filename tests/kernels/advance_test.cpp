@@ -1,7 +1,10 @@
+#include <gmock/gmock.h>
+
 #include <random>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "kernels/field.hpp"
+#include "kernels/fields/field.hpp"
+#include "kernels/transport/transport_kernels.hpp"
 #include "tests/support/backend_test.hpp"
 #include "tests/support/reference.hpp"
 
@@ -16,15 +19,20 @@ struct Steps {
   DiffusionNumbers numbers;
 };
 
-void take_pass(Backend& backend, const Field& source, const Field& target, const Box& region,
-               const Steps& steps) {
+using Kernels = std::set<TransportKernel>;
+
+/// Returns the kernels that took it.
+Kernels take_pass(Backend& backend, const Field& source, const Field& target, const Box& region,
+                  const Steps& steps) {
   const std::vector stages(steps.count, Stage{.gain = 1});
-  backend.advance({{.conductance = steps.numbers}, {source.view()}, {target.view()}, {&region, 1}, stages});
+  const auto kernels = make_kernels<TransportKernels>(backend);
+  kernels->advance({{.conductance = steps.numbers}, {source.view()}, {target.view()}, {&region, 1}, stages});
+  return kernels->used();
 }
 
 /// Checks that a pass gives the reference's bits in its regions, and writes nothing else.
-void check_pass(Backend& backend, const Index3& cells, const Box& region, const Steps& steps,
-                Precision precision) {
+Kernels check_pass(Backend& backend, const Index3& cells, const Box& region, const Steps& steps,
+                   Precision precision) {
   SCOPED_TRACE(testing::Message() << cells[0] << " x " << cells[1] << ", " << steps.count << " steps, "
                                   << name_of(precision));
   const Box whole{{}, cells};
@@ -32,13 +40,14 @@ void check_pass(Backend& backend, const Index3& cells, const Box& region, const 
   const Field target(backend, whole, precision);
   Reference reference(cells, precision);
   reference.upload(backend, source.view(), whole);
-  take_pass(backend, source, target, region, steps);
+  Kernels used = take_pass(backend, source, target, region, steps);
   reference.advance(steps.count, steps.numbers);
   EXPECT_EQ(reference.differences(backend, target.view(), region), 0);
   Index written = 0;
   visit_cells(backend, target.view(), whole,
               [&](Index, Index, double value) { written += std::isnan(value) ? 0 : 1; });
   EXPECT_EQ(written, region.volume());
+  return used;
 }
 
 class Advance : public BackendTest {};
@@ -46,14 +55,18 @@ class Advance : public BackendTest {};
 TEST_P(Advance, MatchesTheReferenceInAnyRegionAtAnyDepth) {
   std::mt19937 generator(3);
   const auto below = [&](Index limit) { return static_cast<Index>(generator() % limit); };
+  Kernels used;
   for (int trial = 0; trial < 128; ++trial) {
     const Index3 cells{1 + below(trial % 3 == 0 ? 6 : 260), 1 + below(trial % 5 == 0 ? 6 : 150), 1};
     const Index3 lower{below(cells[0]), below(cells[1]), 0};
     const Box region{
         lower, {lower[0] + 1 + below(cells[0] - lower[0]), lower[1] + 1 + below(cells[1] - lower[1]), 1}};
-    check_pass(backend(), cells, region, {1 + trial % max_fused_steps, either_axis_leading[trial / 16 % 2]},
-               precisions[trial / 32 % 2]);
+    used.merge(check_pass(backend(), cells, region,
+                          {1 + trial % max_fused_steps, either_axis_leading[trial / 16 % 2]},
+                          precisions[trial / 32 % 2]));
   }
+  using enum TransportKernel;
+  EXPECT_THAT(used, testing::IsSupersetOf(on_gpu() ? Kernels{tiles} : Kernels{wavefront, sweeps}));
 }
 
 /// Large enough for the GPU's strip kernel and for several of the CPU's tiles, and odd, so that rows
@@ -61,10 +74,13 @@ TEST_P(Advance, MatchesTheReferenceInAnyRegionAtAnyDepth) {
 TEST_P(Advance, MatchesTheReferenceOnLargeOddGrids) {
   const Index3 cells = on_gpu() ? Index3{3001, 2503, 1} : Index3{2003, 301, 1};
   const Box whole{{}, cells};
+  const Kernels expected{on_gpu() ? TransportKernel::strips : TransportKernel::wavefront};
   for (const Precision precision : precisions) {
-    check_pass(backend(), cells, whole, {max_fused_steps, either_axis_leading[0]}, precision);
-    check_pass(backend(), cells, whole.shrunk({19, 7, 0}), {max_fused_steps, either_axis_leading[1]},
-               precision);
+    EXPECT_EQ(check_pass(backend(), cells, whole, {max_fused_steps, either_axis_leading[0]}, precision),
+              expected);
+    EXPECT_EQ(check_pass(backend(), cells, whole.shrunk({19, 7, 0}),
+                         {max_fused_steps, either_axis_leading[1]}, precision),
+              expected);
   }
 }
 
@@ -81,20 +97,22 @@ TEST_P(Advance, KeepsAConstantFieldExactlyConstant) {
       fill_cells(backend(), source.view(), box, [&](Index, Index) { return constant; });
       // At the very limit of stability, where the increment's rounding error is largest.
       take_pass(backend(), source, target, box, {3, {share / 2, (1 - share) / 2, 0}});
-      ASSERT_EQ(backend().survey(target.view(), box, box.upper).checksum(),
-                backend().survey(source.view(), box, box.upper).checksum());
+      ASSERT_EQ(backend().fields().statistics(target.view(), box, box.upper).checksum(),
+                backend().fields().statistics(source.view(), box, box.upper).checksum());
     }
   }
 }
 
 HALOCLINE_ON_BOTH_BACKENDS(Advance);
 
-TEST(InstructionSets, AllGiveTheSameBits) {
+/// tests/solver/physics_bits_test.cpp compares them on the other formulas.
+TEST(InstructionSets, AllGiveTheReferencesBitsOnFivePoints) {
   const Index3 cells{131, 45, 1};
   for (const cpu::InstructionSet instructions : cpu::available_instruction_sets()) {
     for (const Precision precision : precisions) {
       for (const DiffusionNumbers& numbers : either_axis_leading) {
-        check_pass(*make_cpu_backend(instructions), cells, {{}, cells}, {13, numbers}, precision);
+        EXPECT_EQ(check_pass(*make_cpu_backend(instructions), cells, {{}, cells}, {13, numbers}, precision),
+                  Kernels{TransportKernel::wavefront});
       }
     }
   }

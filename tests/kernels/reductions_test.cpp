@@ -1,4 +1,4 @@
-#include "kernels/field.hpp"
+#include "kernels/fields/field.hpp"
 #include "tests/support/backend_test.hpp"
 #include "tests/support/reference.hpp"
 
@@ -15,32 +15,36 @@ class Reductions : public BackendTest {
     return field;
   }
 
-  Survey survey_of(const CellValue& value) {
-    return backend().survey(field_of(value).view(), box, box.upper);
+  FieldStatistics statistics_of(const CellValue& value) {
+    return backend().fields().statistics(field_of(value).view(), box, box.upper);
   }
 
   double mean_of(const CellValue& value) {
-    return backend().sum(field_of(value).view(), box, survey_of(value).magnitude()).mean(box.volume());
+    return backend()
+        .fields()
+        .sum(field_of(value).view(), box, statistics_of(value).magnitude())
+        .mean(box.volume());
   }
 };
 
 TEST_P(Reductions, FindTheExtremes) {
-  const Survey survey = survey_of([](Index x, Index y) { return static_cast<double>(x - 1000 * y); });
-  EXPECT_EQ(survey.min(), -6000);
-  EXPECT_EQ(survey.max(), 1499);
-  EXPECT_TRUE(survey.finite());
+  const FieldStatistics statistics =
+      statistics_of([](Index x, Index y) { return static_cast<double>(x - 1000 * y); });
+  EXPECT_EQ(statistics.min(), -6000);
+  EXPECT_EQ(statistics.max(), 1499);
+  EXPECT_TRUE(statistics.finite());
 }
 
 TEST_P(Reductions, NoticeASingleValueThatIsNotFinite) {
   const double infinity = std::numeric_limits<double>::infinity();
   for (const double bad : {infinity, -infinity, std::nan(""), -std::nan("")}) {
-    EXPECT_FALSE(survey_of([&](Index x, Index y) { return x == 1499 && y == 3 ? bad : 1; }).finite());
+    EXPECT_FALSE(statistics_of([&](Index x, Index y) { return x == 1499 && y == 3 ? bad : 1; }).finite());
   }
 }
 
 TEST_P(Reductions, TheChecksumNoticesAMovedValueAndASignedZero) {
   const auto with = [&](Index column, double value) {
-    return survey_of([&](Index x, Index y) { return x == column && y == 0 ? value : 0; }).checksum();
+    return statistics_of([&](Index x, Index y) { return x == column && y == 0 ? value : 0; }).checksum();
   };
   EXPECT_NE(with(1, 5), with(2, 5));
   EXPECT_NE(with(1, 0.0), with(1, -0.0));

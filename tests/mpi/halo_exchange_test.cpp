@@ -1,8 +1,9 @@
 #include "mpi/halo_exchange.hpp"
 
-#include "kernels/field.hpp"
+#include "kernels/fields/field.hpp"
 #include "mpi/session.hpp"
 #include "tests/support/backend_test.hpp"
+#include "tests/support/layouts.hpp"
 #include "tests/support/reference.hpp"
 
 namespace halocline::test {
@@ -27,13 +28,64 @@ class ParallelExchange : public BackendTest {
   void check_all_layouts(HaloRoute route) {
     // The second has messages far beyond MPI's eager limit.
     for (const Index3& cells : {Index3{23, 17, 1}, Index3{120, 3001, 1}}) {
-      for (int across = 1; across <= world().size(); ++across) {
-        if (world().size() % across == 0)
-          check_exchange({cells, {across, world().size() / across, 1}}, route);
-      }
+      for (const Index3& blocks : all_arrangements(cells, world().size()))
+        check_exchange({cells, blocks}, route);
     }
   }
+
+  /// One exchange carries a field of each location. Each value is a label made from its field and its place.
+  void check_all_locations(const Grid& grid, const Index3& blocks) {
+    const HaloLayout layout(Decomposition(grid.cells, blocks), true, grid.walled);
+    const int depth = layout.fitting_depth(2);
+    std::vector<Field> fields;
+    std::vector<FieldView> views;
+    for (const Location location : all_locations) {
+      views.push_back(
+          fields.emplace_back(backend(), layout.stored(world().rank(), depth), Precision::float64, location)
+              .view());
+      SlabTransfer(backend(), views.back().box, Precision::float64)
+          .upload(views.back(), layout.owned(world().rank(), location), [&](const FieldView& slab) {
+            slab.box.for_each_cell(
+                [&](const Index3& at) { *slab.at<double>(at) = label(grid, location, at); });
+          });
+    }
+    HaloExchange exchange(backend(), world(), layout.links(world().rank(), depth), Precision::float64,
+                          HaloRoute::host, static_cast<int>(views.size()));
+    exchange.begin(views);
+    exchange.finish(views);
+    for (const FieldView& view : views) expect_labels(grid, view);
+  }
+
+ private:
+  static double label(const Grid& grid, Location location, Index3 at) {
+    const Index3 counts = grid.counts(location);
+    for (int axis = 0; axis < axis_count; ++axis) at[axis] = wrap(at[axis], counts[axis]);
+    return static_cast<double>(global_index(at, counts) * 4 + static_cast<int>(location));
+  }
+
+  /// Every stored value must have its label, but those past an upper wall that are not the wall's own faces.
+  void expect_labels(const Grid& grid, const FieldView& view) {
+    Box box = view.box;
+    for (int axis = 0; axis < axis_count; ++axis) {
+      if (grid.walled[axis]) box.upper[axis] = std::min(box.upper[axis], grid.counts(view.location)[axis]);
+    }
+    Index right = 0;
+    SlabTransfer(backend(), box, view.precision).download(view, box, [&](const FieldView& slab) {
+      slab.box.for_each_cell(
+          [&](const Index3& at) { right += *slab.at<double>(at) == label(grid, view.location, at) ? 1 : 0; });
+    });
+    EXPECT_EQ(right, box.volume());
+  }
 };
+
+TEST_P(ParallelExchange, CarriesFieldsAtCentresAndOnFacesTogether) {
+  using Walls = std::array<bool, axis_count>;
+  for (const Walls& walled : {Walls{}, Walls{true, false, true}, Walls{true, true, true}}) {
+    const Grid grid{.dimensions = 3, .cells = {15, 9, 8}, .walled = walled};
+    for (const Index3& blocks : all_arrangements(grid.cells, world().size()))
+      check_all_locations(grid, blocks);
+  }
+}
 
 TEST_P(ParallelExchange, FillsEveryGhostThroughTheHost) { check_all_layouts(HaloRoute::host); }
 

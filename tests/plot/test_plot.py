@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 from pathlib import Path
 
 import h5py
@@ -7,14 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from harness import PROGRAM, ROOT, Run, halocline
-
-
-def plot(*arguments, expect=0):
-    result = subprocess.run([f"{PROGRAM}-plot", *map(str, arguments)], capture_output=True, text=True)
-    assert result.returncode == expect, result.stderr
-    assert "Traceback" not in result.stderr
-    return result
+from harness import ROOT, Run, halocline, plot
 
 
 def hot_pixels(path):
@@ -44,6 +36,31 @@ def test_a_three_dimensional_snapshot_is_sliced():
     plot("cube.h5", "--range", 0, 3, "--colormap", "bwr", "-o", "middle.png")
     assert hot_pixels("top.png").mean() > 0.4 and hot_pixels("middle.png").mean() < 0.01
     assert "runs from 0 to 2" in plot("cube.h5", "--slice", "x=7", expect=2).stderr
+
+
+def test_a_value_on_faces_is_drawn_around_its_face():
+    """Only the face at x = 1 is hot. Its pixel is the middle third of the picture, from x = 0.5 to 1.5."""
+    with h5py.File("faces.h5", "w") as file:
+        file["vx"] = [[[0.0, 1.0, 0.0]] * 2]
+        file["time"], file["x_face"] = [0], [0.0, 1.0, 2.0]
+        for axis in "xy":
+            file[f"{axis}_edge"], file[axis] = [0.0, 1.0, 2.0], [0.5, 1.5]
+        file["x_face"].make_scale("x_face")
+        file["vx"].dims[2].attach_scale(file["x_face"])
+    plot("faces.h5", "--colormap", "bwr")
+    hot = hot_pixels("faces.png")
+    rows, columns = np.nonzero(hot[:, : hot.shape[1] * 3 // 4])
+    assert np.ptp(columns) / np.ptp(rows) == pytest.approx(1 / 2, rel=0.02)
+
+
+def test_the_columns_of_named_fields_get_panels_of_their_own():
+    Path("run").mkdir()
+    columns = "A.mean,A.l2_error,A.balance.stored,A.balance.x_min,salt.mean,well.A,well.salt,flow.courant"
+    Path("run/history.csv").write_text(f"step,time,{columns}\n0,0{',1' * 8}\n1,1{',2' * 8}\n")
+    plot("run", "--output", "run.svg")
+    labels = ["$A$", "Error of $A$", "Stored amount of $A$", "Rate of $A$ into the domain", "salt"]
+    labels += ["$A$ at the probes", "salt at the probes", "flow.courant"]
+    assert all(f"<!-- {label} -->" in Path("run.svg").read_text() for label in labels)
 
 
 def test_a_run_gives_curves_or_an_animation():

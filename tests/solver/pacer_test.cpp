@@ -1,13 +1,13 @@
-#include "solver/pacer.hpp"
+#include "solver/run/pacer.hpp"
 
 #include <gtest/gtest.h>
 
 namespace halocline::test {
 namespace {
 
-TEST(Pacer, GrowsLegsToATenthOfASecondInWholePasses) {
-  Pacer pacer({.depth = 16, .checkpoint_every = {}, .wall_time = {}});
-  for (int leg = 0; leg < 10; ++leg) {
+TEST(Pacer, GrowsBatchesToATenthOfASecondInWholeRounds) {
+  Pacer pacer({.steps_per_round = 16, .checkpoint_every = {}, .wall_time = {}});
+  for (int batch = 0; batch < 10; ++batch) {
     const Index steps = pacer.most_steps(0);
     pacer.observe(steps, {.seconds = 1e-5 * static_cast<double>(steps)});
   }
@@ -17,7 +17,7 @@ TEST(Pacer, GrowsLegsToATenthOfASecondInWholePasses) {
 
 TEST(Pacer, LeavesTimeForSlowWritesBeforeTheWallTime) {
   const auto stops = [](double elapsed, double write) {
-    Pacer pacer({.depth = 1, .checkpoint_every = {}, .wall_time = 3600});
+    Pacer pacer({.steps_per_round = 1, .checkpoint_every = {}, .wall_time = 3600});
     pacer.observe(1, {.seconds = 0.1, .elapsed = elapsed, .longest_write = write});
     return pacer.stop_reason() == StopReason::wall_time;
   };
@@ -27,7 +27,7 @@ TEST(Pacer, LeavesTimeForSlowWritesBeforeTheWallTime) {
 }
 
 TEST(Pacer, CountsTheCheckpointPeriodFromTheEndOfTheLastWrite) {
-  Pacer pacer({.depth = 1, .checkpoint_every = {.time = 60, .steps = {}}, .wall_time = {}});
+  Pacer pacer({.steps_per_round = 1, .checkpoint_every = {.time = 60, .steps = {}}, .wall_time = {}});
   const auto due_at = [&](double elapsed) {
     pacer.observe(1, {.seconds = 0.1, .elapsed = elapsed});
     return pacer.take_checkpoint_turn(1);

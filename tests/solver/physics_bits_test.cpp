@@ -2,14 +2,15 @@
 // and back end is compared with plain steps on one CPU rank, which tests/app compares with exact solutions
 // and with a NumPy solver.
 #include <fmt/format.h>
+#include <gmock/gmock.h>
 
-#include "io/case_reader.hpp"
+#include "io/case/case_reader.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "solver/balance.hpp"
-#include "solver/integrator.hpp"
-#include "solver/probes.hpp"
-#include "solver/starting_point.hpp"
+#include "solver/run/layout.hpp"
+#include "solver/run/time_marcher.hpp"
+#include "solver/transport/transport_model.hpp"
 #include "tests/support/backend_test.hpp"
+#include "tests/support/layouts.hpp"
 
 namespace halocline::test {
 namespace {
@@ -48,68 +49,94 @@ Overrides join(std::initializer_list<Overrides> lists) {
   return all;
 }
 
-/// The checksum, the clock, and what a history row would add.
-using Fingerprint = std::tuple<std::uint64_t, double, std::vector<double>, std::vector<double>>;
+using KernelSet = std::set<TransportKernel>;
 
-Fingerprint run_case(Backend& backend, const Communicator& communicator, const Case& setup,
-                     const Plan& plan) {
-  Block block(backend, communicator, setup, make_layout(setup, communicator.size()));
-  Integrator integrator(block, plan, start_afresh(block, plan).state.course);
-  integrator.note_range(block.field.survey(), 0);
-  Clock clock;
-  while (!plan.schedule.finished(clock)) clock = integrator.advance(clock, 1000).arrival;
-  const Survey survey = block.field.survey();
-  EXPECT_TRUE(survey.finite());
-  return {survey.checksum(), clock.time, measure_balance(block, clock.time), read_probes(block, clock.time)};
+/// The checksum, the time, and a row of the history.
+using Fingerprint = std::tuple<std::uint64_t, double, std::vector<double>>;
+
+Case case_of(const Overrides& overrides, Precision precision) {
+  Case setup = parse_case(base_case, {.file = "case.yaml", .overrides = overrides});
+  setup.compute.precision = precision;
+  setup.compute.fused_steps = 1;
+  return setup;
+}
+
+/// Adds the kernels that it runs to `used`.
+Fingerprint run_case(Backend& backend, const Communicator& communicator, const Case& setup, KernelSet& used) {
+  const TransportProblem problem(setup);
+  Subdomain subdomain(backend, communicator, setup.grid, make_layout(problem, communicator.size()),
+                      setup.compute.precision);
+  const std::unique_ptr<Plan> plan = problem.plan_in_parallel(communicator, subdomain.owned());
+  TransportModel model(dynamic_cast<const TransportPlan&>(*plan), subdomain);
+  const ModelFields fields(problem, model, subdomain);
+  const StartingPoint start = start_afresh(*plan, model, fields);
+  TimeMarcher marcher(*plan, model, start);
+  model.reason_to_stop(marcher.clock(), fields.statistics());  // Gives error control its scale.
+  while (!marcher.finished()) marcher.advance(1000);
+
+  const StateStatistics state = fields.statistics();
+  EXPECT_TRUE(all_finite(state));
+  EXPECT_NE(checksum_of(state), start.state.inputs.initial);
+  used.insert(model.kernels().used().begin(), model.kernels().used().end());
+  return {checksum_of(state), marcher.clock().time, model.diagnostics(marcher.clock(), state)};
 }
 
 class ParallelPhysicsBits : public BackendTest {
  protected:
-  void check(const Overrides& overrides, const std::vector<int>& depths = {1, 2, max_fused_steps}) {
+  /// Returns the kernels that this rank has run, in each precision.
+  std::vector<KernelSet> check(const Overrides& overrides,
+                               const std::vector<int>& depths = {1, 2, max_fused_steps}) {
+    std::vector<KernelSet> used;
     for (const Precision precision : {Precision::float64, Precision::float32}) {
-      Case setup = parse_case(base_case, {.file = "case.yaml", .overrides = overrides});
-      setup.compute.precision = precision;
-      setup.compute.fused_steps = 1;
-      const Plan plan = make_plan(setup);
-      const Fingerprint expected = run_case(*make_cpu_backend(), world().split(world().rank()), setup, plan);
+      Case setup = case_of(overrides, precision);
+      KernelSet of_reference;
+      const Fingerprint expected =
+          run_case(*make_cpu_backend(), world().split(world().rank()), setup, of_reference);
+      used.emplace_back();
       for (const Index3& blocks : arrangements(setup)) {
         for (const int depth : depths) {
           setup.compute.decomposition = blocks;
           setup.compute.fused_steps = depth;
           setup.compute.loopback = depth == 2;
-          EXPECT_EQ(run_case(backend(), world(), setup, plan), expected)
+          EXPECT_EQ(run_case(backend(), world(), setup, used.back()), expected)
               << fmt::format("{} blocks at depth {} in {}\n{}", setup.grid.describe(blocks), depth,
                              name_of(precision), setup.text);
         }
       }
     }
+    return used;
+  }
+
+  /// Expects that in each precision, each of these kernels ran on some rank.
+  void expect_ran(const std::vector<KernelSet>& used, const KernelSet& on_cpu,
+                  const KernelSet& on_card) const {
+    for (const KernelSet& own : used) {
+      for (const TransportKernel kernel : on_gpu() ? on_card : on_cpu)
+        EXPECT_TRUE(world().any(own.contains(kernel)))
+            << "kernel " << static_cast<int>(kernel) << " did not run";
+    }
   }
 
  private:
-  /// All that fit. In 3D, those that cut two axes are left out where the ranks can cut three.
+  /// Eight ranks are started for the sake of 2 x 2 x 2 blocks, and take no other arrangement.
   std::vector<Index3> arrangements(const Case& setup) const {
-    const Index least = Equation::of(setup).kind.radius();
-    const Index ranks = world().size();
-    std::vector<Index3> all;
-    Box{{1, 1, 1}, {ranks + 1, ranks + 1, ranks + 1}}.for_each_cell([&](const Index3& blocks) {
-      const auto fits = [&](int axis) {
-        return blocks[axis] == 1 || blocks[axis] * least <= setup.grid.cells[axis];
-      };
-      const bool spared = ranks == 8 && std::ranges::count(blocks, 1) > 0;
-      if (product(blocks) == ranks && fits(0) && fits(1) && fits(2) && !spared) all.push_back(blocks);
-    });
-    return all;
+    const std::vector<Index3> all =
+        all_arrangements(setup.grid.cells, world().size(), TransportProblem(setup).least_block().width);
+    constexpr Index3 cubic{2, 2, 2};
+    return std::ranges::count(all, cubic) > 0 ? std::vector{cubic} : all;
   }
 };
 
+using enum TransportKernel;
+
 TEST_P(ParallelPhysicsBits, WithWalls) {
-  check(join({x_walls, y_walls}), {1, 2, 3, 7, 11, max_fused_steps});
+  expect_ran(check(join({x_walls, y_walls}), {1, 2, 3, 7, 11, max_fused_steps}), {sweeps}, {wall_tiles});
   check(x_walls);
   check(y_walls);
 }
 
 TEST_P(ParallelPhysicsBits, InAMedium) {
-  check(medium);
+  expect_ran(check(medium), {sweeps}, {tiles});
   check(join({medium, x_walls, y_walls}), {1, 2, 5, max_fused_steps});
   check(join({uniform_medium, y_walls}));
 }
@@ -127,8 +154,11 @@ TEST_P(ParallelPhysicsBits, InAFlow) {
   check(join({{"time.scheme=rk3"}, medium, y_walls}));
 }
 
+/// The last grid follows the rank count, so that its blocks are two cells wide on any number of ranks.
 TEST_P(ParallelPhysicsBits, OnBlocksNarrowerThanAStepsHalo) {
-  for (const std::string cells : {"[14, 3]", "[1, 15]", "[15, 1]", "[2, 2]"}) {
+  const Index3 blocks = squarest_blocks(world().size());
+  const std::string smallest = fmt::format("[{}, {}]", 2 * blocks[0], 2 * blocks[1]);
+  for (const std::string& cells : Overrides{"[14, 3]", "[1, 15]", "[15, 1]", smallest}) {
     const Overrides grid{"grid.cells=" + cells};
     check(join({grid, x_walls, y_walls}));
     check(join({grid, medium, x_walls, long_steps}));
@@ -140,28 +170,34 @@ TEST_P(ParallelPhysicsBits, OnBlocksNarrowerThanAStepsHalo) {
 /// Several tiles of every kernel, and on a GPU, strips between the walls' tiles.
 TEST_P(ParallelPhysicsBits, OnLargeGrids) {
   const Overrides grid{"grid.cells=[601, 233]"};
-  check(join({{on_gpu() ? "grid.cells=[3001, 2503]" : "grid.cells=[613, 431]"}, x_walls, y_walls}),
-        {max_fused_steps});
+  const Index3 blocks = squarest_blocks(world().size());
+  const std::string for_strips = fmt::format("grid.cells=[{}, {}]", 3001 * blocks[0], 2503 * blocks[1]);
+  expect_ran(
+      check(join({{on_gpu() ? for_strips : "grid.cells=[613, 431]"}, x_walls, y_walls}), {max_fused_steps}),
+      {sweeps}, {strips, wall_tiles});
   check(join({grid, medium, x_walls}), {max_fused_steps});
   check(join({grid, long_steps, y_walls, {"time.dt=0.004"}}), {max_fused_steps});
   check(join({grid, swirl, y_walls}), {1});
   if (!on_gpu()) return;
-  // Large enough for the kernels that know of no walls to take the middle.
-  const Overrides wide{"grid.cells=[1501, 1303]", "time.steps=1"};
-  check(join({wide, medium, x_walls, y_walls, long_steps, {"time.dt=1e-3", "time.steps=1"}}),
-        {max_fused_steps});
-  check(join({swirl, wide, x_walls, y_walls}), {1});
-  check(join({cube, {"grid.cells=[401, 331, 211]"}, x_walls, y_walls, z_walls}), {3});
+  // Large enough for the kernels without walls to take the middle of a rank's block.
+  const Overrides wide{fmt::format("grid.cells=[{}, {}]", 1501 * blocks[0], 1303 * blocks[1]),
+                       "time.steps=1"};
+  expect_ran(check(join({wide, medium, x_walls, y_walls, long_steps, {"time.dt=1e-3", "time.steps=1"}}),
+                   {max_fused_steps}),
+             {}, {tiles, wall_tiles});
+  expect_ran(check(join({swirl, wide, x_walls, y_walls}), {1}), {}, {tiles, wall_tiles});
+  expect_ran(check(join({cube, {"grid.cells=[401, 331, 211]"}, x_walls, y_walls, z_walls}), {3}), {},
+             {columns, wall_columns});
 }
 
 TEST_P(ParallelPhysicsBits, InThreeDimensions) {
-  check(cube);
-  check(join({cube, x_walls, y_walls, z_walls}));
-  check(join({cube, medium, z_walls}), {2});
+  expect_ran(check(cube), {sweeps}, {columns});
+  expect_ran(check(join({cube, x_walls, y_walls, z_walls})), {sweeps}, {wall_columns});
+  expect_ran(check(join({cube, medium, z_walls}), {2}), {sweeps}, {cells});
   check(join({cube, long_steps, y_walls}), {1});
   check(join({cube, medium, controlled_steps, x_walls}), {1});
   check(join({cube, swirl_in_cube, x_walls, z_walls}), {2});
-  check(join({cube, swirl_in_cube, medium, y_walls, {"grid.cells=[9, 4, 5]"}}), {1});
+  check(join({cube, swirl_in_cube, medium, y_walls, {"grid.cells=[15, 4, 5]"}}), {1});
 }
 
 TEST_P(ParallelPhysicsBits, OnSeveralColumnsInThreeDimensions) {
@@ -170,7 +206,37 @@ TEST_P(ParallelPhysicsBits, OnSeveralColumnsInThreeDimensions) {
   check(join({cube, grid, x_walls, y_walls, z_walls}), {3});
 }
 
+/// The wavefront takes the middle of a block, and the sweeps take the cells along its walls.
+TEST_P(ParallelPhysicsBits, WhereTwoKernelsShareABlock) {
+  expect_ran(check(join({{"grid.cells=[331, 293]"}, x_walls, y_walls}), {3}), {wavefront, sweeps},
+             {wall_tiles});
+}
+
 HALOCLINE_ON_BOTH_BACKENDS(ParallelPhysicsBits);
+
+/// Each case has another formula. The rows are long enough for the vector loops, and leave a remainder.
+TEST(InstructionSets, AllGiveTheSameBitsForEveryFormula) {
+  const std::vector<cpu::InstructionSet> sets = cpu::available_instruction_sets();
+  if (sets.size() < 2) GTEST_SKIP() << "this processor has only one instruction set";
+  const Communicator alone = Communicator::world().split(Communicator::world().rank());
+  const Overrides long_cube = join({cube, {"grid.cells=[53, 6, 5]"}, x_walls, z_walls});
+  for (const Overrides& overrides :
+       {join({x_walls, y_walls}), join({medium, x_walls}), long_steps, join({medium, long_steps}),
+        join({swirl, x_walls}), join({swirl, medium, y_walls}), long_cube, join({long_cube, medium}),
+        join({long_cube, long_steps}), join({long_cube, medium, long_steps}),
+        join({long_cube, swirl_in_cube}), join({long_cube, medium, swirl_in_cube})}) {
+    for (const Precision precision : {Precision::float64, Precision::float32}) {
+      const Case setup = case_of(overrides, precision);
+      KernelSet used;
+      const Fingerprint expected = run_case(*make_cpu_backend(sets.front()), alone, setup, used);
+      for (const cpu::InstructionSet instructions : std::span(sets).subspan(1))
+        EXPECT_EQ(run_case(*make_cpu_backend(instructions), alone, setup, used), expected)
+            << name_of(instructions) << '\n'
+            << setup.text;
+      EXPECT_THAT(used, testing::Contains(sweeps));
+    }
+  }
+}
 
 }  // namespace
 }  // namespace halocline::test

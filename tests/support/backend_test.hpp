@@ -14,9 +14,8 @@ class BackendTest : public testing::TestWithParam<BackendChoice> {
       const GpuInventory inventory = find_gpus();
       if (inventory.gpus.empty()) GTEST_SKIP() << "no GPU: " << inventory.why_none;
     }
-    ComputeSettings compute;
-    compute.backend = GetParam();
-    backend_ = open_backend(world_, place_ranks(world_, compute, {}));
+    backend_ = open_backend(world_, place_ranks(world_, GetParam()));
+    ASSERT_EQ(std::holds_alternative<const cuda::Queue*>(backend_->target()), on_gpu());
   }
 
   static bool on_gpu() { return GetParam() == BackendChoice::gpu; }

@@ -54,6 +54,13 @@ def halocline(*arguments, ranks=1, expect=0, prefix=(), **options):
     return result
 
 
+def plot(*arguments, expect=0):
+    result = subprocess.run([f"{PROGRAM}-plot", *map(str, arguments)], capture_output=True, text=True)
+    assert result.returncode == expect, result.stderr
+    assert "Traceback" not in result.stderr
+    return result
+
+
 def settings(values):
     """--set arguments for a dictionary of dotted keys."""
     return [part for key, value in (values or {}).items() for part in ("--set", f"{key}={value}")]
@@ -68,6 +75,8 @@ class Run:
 
     def go(self, *flags, values=None, **options):
         self.result = halocline(*self.arguments, *settings(values), *flags, **options)
+        if self.result.returncode == 0 and "checksum" in self.result.stdout and "cwd" not in options:
+            assert self.summary["ranks"] == options.get("ranks", 1)
         return self
 
     def start(self, *flags, ranks=1):
@@ -95,6 +104,7 @@ class Run:
 
     def results(self):
         """The bytes of everything that must not depend on how the run went."""
+        assert self.history, "there are no results to compare"
         return self.contents("snapshot_*.h5", "snapshots.xdmf", "history.csv")
 
     def field(self, number=-1):

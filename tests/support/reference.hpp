@@ -5,7 +5,8 @@
 #include <functional>
 #include <vector>
 
-#include "kernels/slab_transfer.hpp"
+#include "kernels/fields/slab_transfer.hpp"
+#include "kernels/transport/diffusion.hpp"
 
 namespace halocline::test {
 

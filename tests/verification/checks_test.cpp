@@ -97,7 +97,7 @@ TEST_P(Checks, BlurAveragesOnlyThePixelsInside) {
 }
 
 TEST(LargestError, CountsAnOutputThatWasNeverWritten) {
-  EXPECT_EQ(largest_error(3, [](Index i) { return i == 1 ? std::nan("") : 0.5; }), boundless_error);
+  EXPECT_EQ(largest_error(3, [](Index i) { return i == 1 ? std::nan("") : 0.5; }), non_finite_error);
 }
 
 HALOCLINE_ON_BOTH_BACKENDS(ParallelChecks);

@@ -21,7 +21,7 @@ Verdict verdict_on(const std::vector<MeasuredRank>& ranks) {
   for (const MeasuredRank& rank : ranks) {
     RankPlace& place = placement.ranks.emplace_back();
     place.host = "node-" + rank.uuid;
-    place.device = 0;
+    place.on_gpu = true;
     place.gpu.name = rank.model;
     place.gpu.uuid = rank.uuid;
     results.push_back(

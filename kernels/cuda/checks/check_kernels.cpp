@@ -64,8 +64,8 @@ class CudaCheckKernels final : public CheckKernels {
 
 }  // namespace
 
-std::unique_ptr<CheckKernels> make_check_kernels(const Queue& queue) {
-  return std::make_unique<CudaCheckKernels>(queue);
-}
-
 }  // namespace halocline::cuda
+
+std::unique_ptr<halocline::CheckKernels> halocline::CheckKernels::for_gpu(const cuda::Queue& queue) {
+  return std::make_unique<cuda::CudaCheckKernels>(queue);
+}

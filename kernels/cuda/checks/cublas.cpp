@@ -10,7 +10,7 @@
 namespace halocline::cuda {
 namespace {
 
-/// That of this build's toolkit, wherever it is, and else any that the system has.
+/// Tries the version of this build's toolkit first, and then any that the system has.
 void* load_cublas() {
   const std::string own = fmt::format("libcublas.so.{}", CUDART_VERSION / 1000);
   for (const std::string& name : {own, HALOCLINE_CUDA_LIBRARY_FOLDER "/" + own,

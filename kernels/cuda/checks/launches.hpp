@@ -6,8 +6,6 @@
 
 namespace halocline::cuda {
 
-std::unique_ptr<CheckKernels> make_check_kernels(const Queue& queue);
-
 void launch_sum(const Queue& queue, const VectorSum& job, VectorMapping mapping);
 void launch_greyscale(const Queue& queue, const Greyscale& job);
 void launch_blur(const Queue& queue, const Blur& job);

@@ -1,3 +1,4 @@
+#include "kernels/cuda/checks/element_launch.hpp"
 #include "kernels/cuda/checks/launches.hpp"
 #include "kernels/cuda/checks/register_matmul.cuh"
 
@@ -14,7 +15,7 @@ __global__ void __launch_bounds__(Side* Side) multiply_in_shared_tiles(Product<R
   const Index across = divide_up(job.result.columns, Side);
   const Index row = blockIdx.x / across * Side + y;
   const Index column = blockIdx.x % across * Side + x;
-  join_chain();
+  await_previous_kernel();
 
   Real total = 0;
   for (Index first = 0; first < job.left.columns; first += Side) {

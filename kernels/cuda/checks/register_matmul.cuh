@@ -3,8 +3,9 @@
 // multiplied, the next is on its way from global memory into the other of two buffers.
 #pragma once
 
-#include "kernels/checks/formulas.hpp"
-#include "kernels/cuda/checks/elements.cuh"
+#include "kernels/checks/product.hpp"
+#include "kernels/cuda/chunk.cuh"
+#include "kernels/cuda/threads.cuh"
 
 namespace halocline::cuda {
 
@@ -29,8 +30,8 @@ struct ProductTile {
   }
 };
 
-/// A thread's share of bringing the slices in. Beyond the result's edges it repeats the last row or column,
-/// which costs no test and only feeds entries that are not stored.
+/// Loads one thread's part of each slice. Beyond the edges of the result it reads the last row or column
+/// again. That saves a bounds test, and the entries that it spoils are never stored.
 template <class Real>
 class SliceLoader {
   using Tile = ProductTile<Real>;
@@ -127,7 +128,7 @@ __global__ void __launch_bounds__(Tile::threads, 8 / sizeof(Real)) multiply_in_r
   // A warp is 8 threads across and 4 down.
   const int x = threadIdx.x % 8 + threadIdx.x / warp_size % 2 * 8;
   const int y = threadIdx.x % warp_size / 8 + threadIdx.x / warp_size / 2 * 4;
-  join_chain();
+  await_previous_kernel();
 
   Real totals[Tile::own][Tile::own] = {};
   SliceLoader<Real> loader(job, first_row, first_column);

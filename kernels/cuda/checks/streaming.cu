@@ -1,6 +1,7 @@
-// The checks that memory bandwidth bounds.
-#include "kernels/cuda/checks/elements.cuh"
+// The checks whose speed is limited by memory bandwidth.
+#include "kernels/cuda/checks/element_launch.hpp"
 #include "kernels/cuda/checks/launches.hpp"
+#include "kernels/cuda/chunk.cuh"
 
 namespace halocline::cuda {
 namespace {

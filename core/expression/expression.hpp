@@ -1,0 +1,65 @@
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <vector>
+
+#include "core/expression/operations.hpp"
+
+namespace halocline {
+
+/// What an expression's value can depend on. The first three are the axes.
+enum class Variable { x, y, z, t, cell };
+
+class Variables {
+ public:
+  Variables() = default;
+  Variables(std::initializer_list<Variable> variables) {
+    for (const Variable variable : variables) bits_.set(static_cast<std::size_t>(variable));
+  }
+
+  bool contains(Variable variable) const { return bits_.test(static_cast<std::size_t>(variable)); }
+  bool empty() const { return bits_.none(); }
+  void merge(const Variables& other) { bits_ |= other.bits_; }
+
+  friend bool operator==(const Variables&, const Variables&) = default;
+
+ private:
+  std::bitset<5> bits_;
+};
+
+/// A formula, held as a list of nodes in which arguments come first and the result comes last.
+/// Its constant parts are folded as it is built.
+class Expression {
+ public:
+  /// An operation on earlier nodes, or else a variable, or else a constant.
+  struct Node {
+    const Operation* operation = nullptr;
+    std::array<std::size_t, 3> arguments{};
+    std::optional<Variable> variable;
+    double constant = 0;
+    Variables inputs;
+
+    friend bool operator==(const Node&, const Node&) = default;
+  };
+
+  explicit Expression(double constant = 0);
+  explicit Expression(Variable variable);
+  Expression(const Operation& operation, std::vector<Expression> arguments);
+
+  const std::vector<Node>& nodes() const { return nodes_; }
+
+  const Variables& inputs() const { return nodes_.back().inputs; }
+
+  /// The value, if it depends on nothing.
+  std::optional<double> constant() const;
+
+  friend bool operator==(const Expression&, const Expression&) = default;
+
+ private:
+  std::size_t append(std::vector<Node> nodes);
+
+  std::vector<Node> nodes_;
+};
+
+}  // namespace halocline

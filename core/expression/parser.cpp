@@ -1,0 +1,175 @@
+#include "core/expression/parser.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/errors.hpp"
+#include "core/expression/lexer.hpp"
+#include "core/text.hpp"
+
+namespace halocline {
+namespace {
+
+constexpr std::array<std::string_view, 4> variable_names{"x", "y", "z", "t"};
+constexpr std::array<std::string_view, 3> operator_words{"and", "or", "not"};
+
+/// How tightly operators bind, from loosest to tightest.
+enum class Binding { none, disjunction, conjunction, negation, comparison, sum, product, sign, power };
+
+Binding infix_binding(const Token& token) {
+  const std::string& text = token.text;
+  if (text == "or") return Binding::disjunction;
+  if (text == "and") return Binding::conjunction;
+  if (token.kind != Token::Kind::symbol) return Binding::none;
+  if (text == "+" || text == "-") return Binding::sum;
+  if (text == "*" || text == "/") return Binding::product;
+  if (text == "^") return Binding::power;
+  return text.find_first_of("<>=") == std::string::npos ? Binding::none : Binding::comparison;
+}
+
+template <class... Arguments>
+Expression combine(const Operation& operation, Arguments... arguments) {
+  std::vector<Expression> list;
+  (list.push_back(std::move(arguments)), ...);
+  return {operation, std::move(list)};
+}
+
+/// A precedence-climbing parser.
+class Parser {
+ public:
+  Parser(std::string_view text, const Constants& constants, const Variables& allowed)
+      : tokens_(split_into_tokens(text)), constants_(constants), allowed_(allowed) {}
+
+  Expression whole() {
+    Expression result = tighter_than(Binding::none);
+    if (peek().kind != Token::Kind::end) fail_expecting("an operator");
+    return result;
+  }
+
+ private:
+  const Token& peek() const { return tokens_[position_]; }
+
+  bool accept(std::string_view text) {
+    if (peek().text != text) return false;
+    ++position_;
+    return true;
+  }
+
+  [[noreturn]] void fail_expecting(std::string_view expected) const {
+    if (peek().kind == Token::Kind::end) throw InputError(fmt::format("expected {} at the end", expected));
+    const bool between_digits = peek().text == "," && tokens_[position_ + 1].kind == Token::Kind::number;
+    throw InputError(fmt::format("expected {} at character {}, not '{}'{}", expected, peek().column,
+                                 peek().text,
+                                 between_digits ? "; use a decimal point, not a decimal comma" : ""));
+  }
+
+  Expression tighter_than(Binding floor) {
+    if (++nesting_ > max_expression_nesting) {
+      throw InputError(fmt::format("the expression is nested more than {} deep", max_expression_nesting));
+    }
+    Expression left = prefixed();
+    while (infix_binding(peek()) > floor) left = infix(std::move(left));
+    --nesting_;
+    return left;
+  }
+
+  Expression infix(Expression left) {
+    const Token& token = tokens_[position_++];
+    const Binding binding = infix_binding(token);
+    Expression right = tighter_than(binding == Binding::power ? Binding::sign : binding);
+    if (binding == Binding::comparison && infix_binding(peek()) == Binding::comparison) {
+      throw InputError("comparisons do not chain; write 'a < x and x < b'");
+    }
+    if (binding == Binding::power && right.constant() == 2)
+      return combine(operator_named("square"), std::move(left));
+    return combine(operator_named(token.text), std::move(left), std::move(right));
+  }
+
+  Expression prefixed() {
+    if (accept("not")) return combine(operator_named("not"), tighter_than(Binding::negation));
+    if (accept("-")) return combine(operator_named("negate"), tighter_than(Binding::sign));
+    if (accept("+")) return tighter_than(Binding::sign);
+    if (accept("(")) {
+      Expression inner = tighter_than(Binding::none);
+      if (!accept(")")) fail_expecting("')'");
+      return inner;
+    }
+    if (peek().kind == Token::Kind::number) return Expression(tokens_[position_++].number);
+    if (peek().kind != Token::Kind::name) fail_expecting("a number, a name or '('");
+    const std::string& name = tokens_[position_++].text;
+    return accept("(") ? call(lower_case(name)) : named_value(name);
+  }
+
+  Expression named_value(const std::string& name) const {
+    if (const auto found = constants_.find(name); found != constants_.end()) return Expression(found->second);
+    if (name == "pi") return Expression(std::numbers::pi);
+    std::vector<std::string> known{"pi"};
+    for (std::size_t i = 0; i < variable_names.size(); ++i) {
+      const auto variable = static_cast<Variable>(i);
+      if (allowed_.contains(variable) && name == variable_names[i]) return Expression(variable);
+      if (allowed_.contains(variable)) known.emplace_back(variable_names[i]);
+    }
+    if (name == "u" || std::ranges::count(variable_names, name) > 0) {
+      throw InputError(fmt::format("'{}' cannot be used here; this may depend only on {}{}constants", name,
+                                   fmt::join(known.begin() + 1, known.end(), ", "),
+                                   known.size() > 1 ? " and " : ""));
+    }
+    for (const auto& constant : constants_) known.push_back(constant.first);
+    throw InputError(fmt::format("unknown name '{}'; {}", name, suggest(name, known)));
+  }
+
+  std::vector<Expression> arguments_of(const std::string& name, int arity) {
+    std::vector<Expression> arguments;
+    do {
+      arguments.push_back(tighter_than(Binding::none));
+    } while (accept(","));
+    if (!accept(")")) fail_expecting("')'");
+    if (std::ssize(arguments) != arity) {
+      throw InputError(
+          fmt::format("{}() takes {}, not {}", name, count_of(arity, "argument"), arguments.size()));
+    }
+    return arguments;
+  }
+
+  Expression call(const std::string& name) {
+    if (name == "random") {
+      if (!allowed_.contains(Variable::cell))
+        throw InputError("random() varies from cell to cell, so only a field can use it");
+      return combine(operator_named(name), std::move(arguments_of(name, 1)[0]), Expression(Variable::cell));
+    }
+    std::vector<std::string> known{"random"};
+    for (const Operation& function : named_functions()) {
+      if (function.name == name) return {function, arguments_of(name, function.arity)};
+      known.emplace_back(function.name);
+    }
+    throw InputError(fmt::format("unknown function '{}'; {}", name, suggest(name, known)));
+  }
+
+  std::vector<Token> tokens_;
+  const Constants& constants_;
+  Variables allowed_;
+  std::size_t position_ = 0;
+  int nesting_ = 0;
+};
+
+}  // namespace
+
+Expression parse_expression(std::string_view text, const Constants& constants, const Variables& allowed) {
+  if (text.size() > max_expression_length) {
+    throw InputError(fmt::format("the expression is longer than {} characters", max_expression_length));
+  }
+  return Parser(text, constants, allowed).whole();
+}
+
+void check_constant_name(std::string_view name) {
+  if (!is_name(name))
+    throw InputError("a constant's name is letters, digits and underscores, and starts with no digit");
+  if (std::ranges::count(variable_names, name) + std::ranges::count(operator_words, lower_case(name)) > 0) {
+    throw InputError(fmt::format("'{}' is reserved; give the constant another name", name));
+  }
+}
+
+}  // namespace halocline

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "core/expression/expression.hpp"
+
+namespace halocline {
+
+using Constants = std::map<std::string, double>;
+
+inline constexpr std::size_t max_expression_length = 20000;
+inline constexpr int max_expression_nesting = 200;
+
+/// Parses an expression that may depend on the `allowed` variables only. Throws InputError.
+Expression parse_expression(std::string_view text, const Constants& constants, const Variables& allowed);
+
+/// Throws InputError if a constant cannot have this name.
+void check_constant_name(std::string_view name);
+
+}  // namespace halocline

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "core/location.hpp"
+
+namespace halocline {
+
+enum class FieldRole {
+  state,    ///< A run needs it to continue. It goes into snapshots and checkpoints.
+  derived,  ///< It follows from the state, and goes into snapshots alone.
+};
+
+struct FieldDescription {
+  std::string name;  ///< Also that of its dataset.
+  Location location = Location::centre;
+  FieldRole role = FieldRole::state;
+};
+
+}  // namespace halocline

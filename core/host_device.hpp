@@ -1,0 +1,47 @@
+// What a header may count on if device code includes it.
+//
+// Such a header includes no standard header of its own, because NVRTC, which compiles kernels at run time,
+// has no standard library. For NVRTC, the few standard names that kernels use are defined here.
+#pragma once
+
+/// Marks a formula that both back ends compile.
+#ifdef __CUDACC__
+#define HALOCLINE_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define HALOCLINE_HOST_DEVICE [[gnu::always_inline]] inline
+#endif
+
+#ifndef __CUDACC_RTC__
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#else
+
+namespace std {
+
+using size_t = decltype(sizeof(0));
+using int64_t = long long;
+using ::abs;
+using ::copysign;
+using ::fma;
+
+template <class Value, size_t Count>
+struct array {
+  Value values[Count];
+
+  constexpr Value& operator[](size_t index) { return values[index]; }
+  constexpr const Value& operator[](size_t index) const { return values[index]; }
+};
+
+template <class Value>
+constexpr const Value& min(const Value& first, const Value& second) {
+  return second < first ? second : first;
+}
+
+}  // namespace std
+
+#endif

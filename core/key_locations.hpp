@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/errors.hpp"
+
+namespace halocline {
+
+/// Where a case's keys were written, so that a fault found later can still point at its line.
+class KeyLocations {
+ public:
+  struct Location {
+    int line = 1;
+    bool overridden = false;
+  };
+
+  /// For settings that come from no file: errors then give the problem alone.
+  KeyLocations() = default;
+  explicit KeyLocations(std::string file) : file_(std::move(file)) {}
+
+  void add(const std::string& key, const Location& location) { locations_[key] = location; }
+
+  /// "FILE:LINE: key: problem". A key that was left out takes the line of its section.
+  InputError error(const std::string& key, const std::string& problem) const;
+
+ private:
+  std::string file_;
+  std::map<std::string, Location> locations_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+
+#include "core/box.hpp"
+
+namespace halocline {
+
+/// Where in its cell a field's value lies. A cell holds the value of its lower face.
+enum class Location { centre, x_face, y_face, z_face };
+
+inline constexpr std::array all_locations{Location::centre, Location::x_face, Location::y_face,
+                                          Location::z_face};
+
+/// The faces whose normal points along `axis`.
+constexpr Location faces_normal_to(int axis) { return all_locations.at(1 + axis); }
+
+/// The indices of the values that go with a box of cells. A wall's faces have no cell above them, so they go
+/// with the cells below, where the box `ends_at_wall`.
+constexpr Box values_of(Box cells, Location location, const std::array<bool, axis_count>& ends_at_wall) {
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (location == faces_normal_to(axis) && ends_at_wall[axis]) ++cells.upper[axis];
+  }
+  return cells;
+}
+
+}  // namespace halocline

@@ -1,0 +1,47 @@
+#include "core/tiling.hpp"
+
+namespace halocline {
+
+std::vector<Box> subtract(const Box& outer, const Box& inner) {
+  if (inner.empty()) return {outer};
+  std::vector<Box> pieces;
+  Box rest = outer;
+  // Peeling the slowest axis first keeps rows as long as they can be.
+  for (int axis = axis_count - 1; axis >= 0; --axis) {
+    pieces.push_back(rest.with_range(axis, rest.lower[axis], inner.lower[axis]));
+    pieces.push_back(rest.with_range(axis, inner.upper[axis], rest.upper[axis]));
+    rest = rest.with_range(axis, inner.lower[axis], inner.upper[axis]);
+  }
+  std::erase_if(pieces, [](const Box& piece) { return piece.empty(); });
+  return pieces;
+}
+
+std::vector<Box> cut_into_tiles(const Box& box, const Index3& largest) {
+  std::vector<Box> tiles{box};
+  for (int axis = axis_count - 1; axis >= 0; --axis) {
+    std::vector<Box> finer;
+    for (const Box& tile : tiles) {
+      for (Index first = box.lower[axis]; first < box.upper[axis]; first += largest[axis]) {
+        finer.push_back(tile.with_range(axis, first, std::min(first + largest[axis], box.upper[axis])));
+      }
+    }
+    tiles = std::move(finer);
+  }
+  return tiles;
+}
+
+Box first_slab(const Box& box, Index most_cells) {
+  Box slab = box;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const Index extent = std::max<Index>(std::min(box.extent(axis), most_cells), 1);
+    slab.upper[axis] = box.lower[axis] + extent;
+    most_cells /= extent;
+  }
+  return slab;
+}
+
+std::vector<Box> cut_into_slabs(const Box& box, Index most_cells) {
+  return cut_into_tiles(box, first_slab(box, most_cells).extents());
+}
+
+}  // namespace halocline

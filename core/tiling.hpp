@@ -1,0 +1,22 @@
+// Cutting boxes into smaller ones.
+#pragma once
+
+#include <vector>
+
+#include "core/box.hpp"
+
+namespace halocline {
+
+/// Disjoint boxes that cover the part of `outer` outside `inner`, which it contains.
+std::vector<Box> subtract(const Box& outer, const Box& inner);
+
+/// Cuts `box` into pieces no larger than `largest` on each axis, with x varying fastest.
+std::vector<Box> cut_into_tiles(const Box& box, const Index3& largest);
+
+/// The start of `box`, up to `most_cells` cells, in whole rows where a row fits.
+Box first_slab(const Box& box, Index most_cells);
+
+/// Cuts `box` into pieces shaped like its first slab.
+std::vector<Box> cut_into_slabs(const Box& box, Index most_cells);
+
+}  // namespace halocline

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/expression/parser.hpp"
+#include "io/case/setting.hpp"
+
+namespace halocline {
+
+/// What all the entries of one case share.
+struct EntryContext {
+  KeyLocations keys;
+  Constants constants;
+};
+
+/// A key of a case, given or not, read as the type that it should have. A fault is an InputError that
+/// names the file, the line and the full key.
+class Entry {
+ public:
+  Entry(Setting* setting, std::string key, EntryContext& context);
+
+  const std::string& key() const { return key_; }
+  bool given() const { return setting_ != nullptr; }
+  bool is_map() const { return given() && setting_->kind == Setting::Kind::map; }
+  bool is_word(std::string_view word) const;
+  bool overridden() const { return given() && setting_->location.overridden; }
+
+  /// Whether the key is given as anything but `auto`.
+  bool chosen() const { return given() && !is_word("auto"); }
+
+  /// This entry as a map with no keys but `known`. It may be absent.
+  const Entry& section(const std::vector<std::string>& known) const;
+  Entry operator[](const std::string& key) const;
+  std::vector<std::string> keys() const;
+
+  /// Of two keys that exclude each other, removes one that --set has displaced, and refuses both.
+  void keep_one_of(const std::string& first, const std::string& second) const;
+
+  /// The items of a list with one for each of `count` axes.
+  std::vector<Entry> per_axis(int count) const;
+  std::size_t list_size() const;
+
+  /// The items of a list, or else this entry alone.
+  std::vector<Entry> one_or_more() const;
+
+  const std::string& text() const;
+  void replace_text(const std::string& text) const { setting_->text = text; }
+  Expression expression(const Variables& allowed) const;
+  double number() const;
+  double positive_number() const;
+  double non_negative_number() const;
+  Index whole_number(Index least, Index most) const;
+  bool flag() const;
+
+  template <class Value>
+  Value choice(const std::vector<std::pair<std::string, Value>>& choices) const {
+    std::vector<std::string> words;
+    for (const auto& [word, value] : choices) {
+      if (is_word(word)) return value;
+      words.push_back(word);
+    }
+    fail_choice(words);
+  }
+
+  [[noreturn]] void fail(const std::string& problem) const;
+
+ private:
+  const Setting& require(Setting::Kind kind, std::string_view expected) const;
+  [[noreturn]] void fail_choice(const std::vector<std::string>& words) const;
+
+  Setting* setting_;
+  std::string key_;
+  KeyLocations::Location location_;
+  EntryContext* context_;
+};
+
+}  // namespace halocline

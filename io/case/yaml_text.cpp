@@ -1,0 +1,107 @@
+#include "io/case/yaml_text.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+
+namespace halocline {
+namespace {
+
+/// The bytes as they are if they are not UTF-16.
+std::string from_utf16(std::string bytes) {
+  iconv_t opened = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) return bytes;
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
+  std::string text(2 * bytes.size(), '\0');
+  char* input = bytes.data();
+  char* output = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  if (iconv(converter.get(), &input, &unread, &output, &room) == static_cast<std::size_t>(-1)) return bytes;
+  return text.substr(0, text.size() - room);
+}
+
+class QuoteScanner {
+ public:
+  explicit QuoteScanner(std::string_view text) : rest_(text) {}
+
+  YamlText scan() {
+    while (!rest_.empty()) {
+      const char next = rest_.front();
+      if (rest_.starts_with(no_break_space)) {
+        rest_.remove_prefix(no_break_space.size());
+        result_.text += ' ';
+      } else if (next == '#' && follows_space()) {
+        take(rest_.find_first_of("\r\n"));
+      } else if ((next == '"' || next == '\'') && starts_value()) {
+        take_quoted(next);
+      } else {
+        if (next == '[' || next == '{') ++flow_depth_;
+        if ((next == ']' || next == '}') && flow_depth_ > 0) --flow_depth_;
+        take(1);
+      }
+    }
+    return result_;
+  }
+
+ private:
+  static constexpr std::string_view no_break_space = "\u00A0";
+
+  void take(std::size_t count) {
+    const std::string_view taken = rest_.substr(0, count);
+    for (const char letter : taken) line_ += letter == '\n' ? 1 : 0;
+    result_.text += taken;
+    rest_.remove_prefix(taken.size());
+  }
+
+  bool follows_space() const {
+    return result_.text.empty() ||
+           std::string_view(" \t\r\n").find(result_.text.back()) != std::string_view::npos;
+  }
+
+  /// Elsewhere a quote is just a letter, as in "Fick's".
+  bool starts_value() const {
+    const std::size_t last = result_.text.find_last_not_of(" \t");
+    if (last == std::string::npos || result_.text[last] == '\n') return true;
+    const char before = result_.text[last];
+    if (flow_depth_ > 0) return std::string_view("[{,:").find(before) != std::string_view::npos;
+    const std::size_t line_start = result_.text.rfind('\n') + 1;
+    return follows_space() &&
+           (before == ':' || result_.text.find_first_not_of(" -", line_start) == std::string::npos);
+  }
+
+  void take_quoted(char quote) {
+    const int first_line = line_;
+    std::size_t end = 1;
+    while (end < rest_.size()) {
+      const bool escape = quote == '"' ? rest_[end] == '\\' : rest_.substr(end, 2) == "''";
+      if (!escape && rest_[end] == quote) break;
+      end += escape ? 2 : 1;
+    }
+    result_.ends_in_quote = end >= rest_.size();
+    take(end + 1);
+    if (!result_.line_of_open_quote && (result_.ends_in_quote || line_ > first_line))
+      result_.line_of_open_quote = first_line;
+  }
+
+  std::string_view rest_;
+  YamlText result_;
+  int line_ = 1;
+  int flow_depth_ = 0;
+};
+
+}  // namespace
+
+YamlText prepare_yaml(const std::string& bytes) {
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  std::string text =
+      bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? from_utf16(bytes) : bytes;
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return QuoteScanner(
+             std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0))
+      .scan();
+}
+
+}  // namespace halocline

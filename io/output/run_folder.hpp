@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <vector>
+
+#include "core/box.hpp"
+
+namespace halocline {
+
+/// The first line of the case that a run writes into its folder.
+inline constexpr std::string_view written_case_header = "# The case as Halocline ran it.\n";
+
+/// The names of the files in a run's output folder.
+class RunFolder {
+ public:
+  using NumberedFiles = std::map<Index, std::filesystem::path>;
+
+  explicit RunFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path case_file() const { return path_ / "case.yaml"; }
+  std::filesystem::path history() const { return path_ / "history.csv"; }
+  std::filesystem::path summary() const { return path_ / "summary.json"; }
+  std::filesystem::path series() const { return path_ / "snapshots.xdmf"; }
+  std::filesystem::path snapshot(Index number) const;
+  std::filesystem::path checkpoint(Index step) const;
+
+  /// The complete files that are there now, by number and by step.
+  NumberedFiles snapshots() const;
+  NumberedFiles checkpoints() const;
+
+  /// The files there that a run writes, unfinished ones included.
+  std::vector<std::filesystem::path> run_files() const;
+
+  /// Removes what a killed run was in the middle of writing.
+  void remove_unfinished_files() const;
+
+ private:
+  std::vector<std::filesystem::path> entries() const;
+  NumberedFiles numbered(std::string_view prefix) const;
+
+  std::filesystem::path path_;
+};
+
+}  // namespace halocline

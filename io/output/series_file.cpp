@@ -1,0 +1,105 @@
+#include "io/output/series_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "io/files.hpp"
+#include "io/hdf5.hpp"
+#include "io/output/snapshot_layout.hpp"
+
+namespace halocline {
+namespace {
+
+// All three of ParaView's readers accept this form. 2DCoRectMesh would land in the YZ plane, the time
+// axis must stay out of Dimensions, and without Precision values are rounded to float.
+constexpr std::string_view mesh_template = R"(      <Grid Name="{name}" GridType="Uniform">
+        <Time Value="{time}"/>
+        <Topology TopologyType="{dimensions}DRectMesh" Dimensions="{nodes}"/>
+        <Geometry GeometryType="{geometry}">
+{axes}        </Geometry>
+{fields}      </Grid>
+)";
+
+constexpr std::string_view axis_template =
+    R"(          <DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{}">{}:/{}</DataItem>
+)";
+
+constexpr std::string_view field_template =
+    R"(        <Attribute Name="{name}" AttributeType="Scalar" Center="{centre}">
+          <DataItem Format="HDF" NumberType="Float" Precision="{bytes}" Dimensions="{values}">{file}:/{name}</DataItem>
+        </Attribute>
+)";
+
+constexpr std::string_view meshes_template =
+    R"(      <Grid Name="meshes" GridType="Collection" CollectionType="Spatial">
+      <Time Value="{}"/>
+{}      </Grid>
+)";
+
+constexpr std::string_view file_template = R"(<?xml version="1.0" encoding="UTF-8"?>
+<Xdmf Version="2.0">
+  <Domain>
+    <Grid Name="series" GridType="Collection" CollectionType="Temporal">
+{}    </Grid>
+  </Domain>
+</Xdmf>
+)";
+
+}  // namespace
+
+void SeriesFile::add(const std::filesystem::path& snapshot, double time) {
+  std::vector<std::string> meshes;
+  for (const Location location : all_locations) {
+    if (std::ranges::count(fields_, location, &FieldDescription::location) > 0)
+      meshes.push_back(describe_mesh(snapshot.filename(), location, time));
+  }
+  entries_ += meshes.size() == 1 ? meshes.front() : fmt::format(meshes_template, time, fmt::join(meshes, ""));
+}
+
+/// The mesh with all the fields of one location. ParaView reads no values on faces, so such fields get a mesh
+/// whose nodes are the centres of those faces.
+std::string SeriesFile::describe_mesh(const std::string& file, Location location, double time) const {
+  const bool on_cells = location == Location::centre;
+  const Index3 values = grid_.counts(location);
+  const Index3 nodes = on_cells ? Index3{values[0] + 1, values[1] + 1, values[2] + 1} : values;
+  const auto shape = [&](const Index3& counts) {
+    return fmt::format("{}", fmt::join(hdf5::in_file_order(counts, grid_.dimensions), " "));
+  };
+  std::string name = "mesh";
+  std::string axes;
+  for (int axis = 0; axis < grid_.dimensions; ++axis) {
+    axes += fmt::format(axis_template, nodes[axis], file,
+                        on_cells ? edges_name(axis) : coordinates_name(axis, location));
+    if (location == faces_normal_to(axis)) name = coordinates_name(axis, location);
+  }
+  std::string fields;
+  for (const FieldDescription& field : fields_) {
+    if (field.location != location) continue;
+    fields += fmt::format(field_template, fmt::arg("name", field.name), fmt::arg("file", file),
+                          fmt::arg("centre", on_cells ? "Cell" : "Node"), fmt::arg("values", shape(values)),
+                          fmt::arg("bytes", bytes_per_value(precision_)));
+  }
+  return fmt::format(mesh_template, fmt::arg("name", name), fmt::arg("time", time),
+                     fmt::arg("dimensions", grid_.dimensions), fmt::arg("nodes", shape(nodes)),
+                     fmt::arg("geometry", grid_.dimensions == 2 ? "VXVY" : "VXVYVZ"), fmt::arg("axes", axes),
+                     fmt::arg("fields", fields));
+}
+
+void SeriesFile::write() {
+  if (entries_.empty()) {
+    std::filesystem::remove(path_);
+  } else {
+    write_whole_file(path_, fmt::format(file_template, entries_));
+  }
+  written_size_ = entries_.size();
+}
+
+void SeriesFile::write_if_changed() {
+  if (entries_.size() != written_size_) write();
+}
+
+void SeriesFile::write_if_grown() {
+  if (entries_.size() > written_size_ + written_size_ / 100) write();
+}
+
+}  // namespace halocline

@@ -1,0 +1,88 @@
+#include "io/output/snapshot_header.hpp"
+
+#include <fmt/format.h>
+
+#include "core/build_info.hpp"
+#include "core/text.hpp"
+#include "io/hdf5.hpp"
+
+namespace halocline {
+namespace {
+
+constexpr std::array<std::pair<const char*, double Timings::*>, 5> timing_attributes{{
+    {"seconds_setup", &Timings::setup},
+    {"seconds_stepping", &Timings::stepping},
+    {"seconds_halo_wait", &Timings::halo_wait},
+    {"seconds_output", &Timings::output},
+    {"seconds_total", &Timings::total},
+}};
+
+void add_restart(std::vector<Attributes::Entry>& entries, const RestartState& restart, const Clock& clock) {
+  entries.push_back({"anchor_step", clock.anchor_step});
+  entries.push_back({"anchor_time", clock.anchor_time});
+  entries.push_back({"dt", restart.planned_dt});
+  entries.push_back({"outputs", restart.outputs.count});
+  entries.push_back({"last_output_step", restart.outputs.last_step.value()});
+  entries.push_back({"initial_checksum", format_checksum(restart.inputs.initial)});
+  if (!restart.inputs.files.empty())
+    entries.push_back({"input_checksums", format_checksums(restart.inputs.files)});
+  entries.push_back({"stages", restart.stages});
+  entries.push_back({"next_dt", restart.next_dt});
+  entries.insert(entries.end(), restart.model.entries.begin(), restart.model.entries.end());
+  if (!restart.timings) return;
+  entries.push_back({"timed_steps", restart.timings->steps});
+  for (const auto& [name, member] : timing_attributes) entries.push_back({name, *restart.timings.*member});
+}
+
+RestartState restart_from(const Attributes& saved) {
+  RestartState restart{
+      .planned_dt = saved.get<double>("dt"),
+      .next_dt = saved.get<double>("next_dt"),
+      .stages = saved.get<Index>("stages"),
+      .outputs = {.count = saved.get<Index>("outputs"), .last_step = saved.get<Index>("last_output_step")},
+      .inputs = {.initial = parse_checksum(saved.get<std::string>("initial_checksum"))},
+      .model = saved,
+      .timings = {}};
+  if (saved.has("input_checksums"))
+    restart.inputs.files = parse_checksums(saved.get<std::string>("input_checksums"));
+  if (saved.has("timed_steps")) {
+    Timings& timings = restart.timings.emplace();
+    timings.steps = saved.get<Index>("timed_steps");
+    for (const auto& [name, member] : timing_attributes) timings.*member = saved.get<double>(name);
+  }
+  return restart;
+}
+
+}  // namespace
+
+Attributes attributes_of(const SnapshotHeader& header) {
+  Attributes attributes{{{"format_version", snapshot_format_version},
+                         {"program_version", std::string(build_info().version)},
+                         {"step", header.clock.step},
+                         {"time", header.clock.time},
+                         {"checksum", format_checksum(header.checksum)},
+                         {"case", header.case_text}}};
+  if (header.restart) add_restart(attributes.entries, *header.restart, header.clock);
+  return attributes;
+}
+
+SnapshotHeader read_snapshot_header(const std::filesystem::path& path) {
+  const Attributes saved = hdf5::read_attributes(hdf5::open_to_read(path));
+  if (const auto version = saved.get<std::int64_t>("format_version"); version > snapshot_format_version) {
+    throw InputError(
+        fmt::format("'{}' has format version {}, from a later release of Halocline; use that release",
+                    path.string(), version));
+  }
+  SnapshotHeader header{.clock = {.step = saved.get<Index>("step"), .time = saved.get<double>("time")},
+                        .checksum = parse_checksum(saved.get<std::string>("checksum")),
+                        .case_text = saved.get<std::string>("case"),
+                        .restart = {}};
+  if (saved.has("outputs")) {
+    header.clock.anchor_step = saved.get<Index>("anchor_step");
+    header.clock.anchor_time = saved.get<double>("anchor_time");
+    header.restart = restart_from(saved);
+  }
+  return header;
+}
+
+}  // namespace halocline

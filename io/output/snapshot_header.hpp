@@ -1,0 +1,46 @@
+// The attributes of a snapshot or checkpoint.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/attributes.hpp"
+#include "core/schedule.hpp"
+#include "io/output/run_record.hpp"
+
+namespace halocline {
+
+inline constexpr std::int64_t snapshot_format_version = 1;
+
+/// The snapshots so far. They are counted even where the case turns their files off.
+struct OutputCount {
+  Index count = 0;  ///< Also the number of the next.
+  std::optional<Index> last_step{};
+};
+
+/// What a run needs in order to continue, beside the clock, the case and the model's fields.
+struct RestartState {
+  double planned_dt = 0;  ///< The step that the plan began with.
+  double next_dt = 0;
+  Index stages = 0;
+  OutputCount outputs;
+  InputChecksums inputs;
+  Attributes model;                ///< From Model::save. Once read, it holds the file's other attributes too.
+  std::optional<Timings> timings;  ///< Left out of snapshots, whose bytes must not depend on the machine.
+};
+
+struct SnapshotHeader {
+  Clock clock;                 ///< Its anchor is kept only with a restart state.
+  std::uint64_t checksum = 0;  ///< Of the state's fields together.
+  std::string case_text;
+  std::optional<RestartState> restart;
+};
+
+Attributes attributes_of(const SnapshotHeader& header);
+
+/// Throws InputError for a file from a later release, and Error for a damaged one. Not collective.
+SnapshotHeader read_snapshot_header(const std::filesystem::path& path);
+
+}  // namespace halocline

@@ -1,0 +1,148 @@
+#include "io/output/snapshot_layout.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <hdf5_hl.h>
+
+#include <map>
+#include <set>
+
+#include "core/expression/lexer.hpp"
+#include "io/files.hpp"
+#include "io/hdf5.hpp"
+
+namespace halocline {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+
+constexpr unsigned creation_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
+
+/// netCDF readers need the creation order. Without time stamps, equal runs give equal files.
+Handle creation_properties(hid_t kind) {
+  Handle properties(H5Pcreate(kind), "making a property list");
+  check(H5Pset_attr_creation_order(properties.id(), creation_order), "tracking the creation order");
+  check(H5Pset_obj_track_times(properties.id(), false), "turning off time stamps");
+  return properties;
+}
+
+Handle create_file(const std::filesystem::path& path) {
+  const Handle access = hdf5::file_access();
+  const Handle creation = creation_properties(H5P_FILE_CREATE);
+  check(H5Pset_link_creation_order(creation.id(), creation_order), "tracking the creation order");
+  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), access.id()),
+          fmt::format("creating '{}'", path.string())};
+}
+
+Handle create_dataset(const Handle& file, const std::string& name, const hdf5::Shape& shape,
+                      Precision precision) {
+  const Handle creation = creation_properties(H5P_DATASET_CREATE);
+  check(H5Pset_alloc_time(creation.id(), H5D_ALLOC_TIME_EARLY), "choosing early allocation");
+  check(H5Pset_fill_time(creation.id(), H5D_FILL_TIME_NEVER), "turning off filling");
+  return {H5Dcreate2(file.id(), name.c_str(), hdf5::memory_type(precision), hdf5::make_space(shape).id(),
+                     H5P_DEFAULT, creation.id(), H5P_DEFAULT),
+          "creating a dataset"};
+}
+
+/// A file's dimension scales. Each is written when the first field needs it.
+class Scales {
+ public:
+  explicit Scales(const Handle& file) : file_(file) {}
+
+  template <class Position>
+  const Handle& require(const std::string& name, Index count, const Position& position) {
+    if (const auto found = scales_.find(name); found != scales_.end()) return found->second;
+    std::vector<double> values(count);
+    for (Index i = 0; i < count; ++i) values[i] = position(i);
+    Handle scale = create_dataset(file_, name, {values.size()}, Precision::float64);
+    check(H5Dwrite(scale.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()),
+          "writing coordinates");
+    check(H5DSset_scale(scale.id(), name.c_str()), "making a dimension scale");
+    return scales_.emplace(name, std::move(scale)).first->second;
+  }
+
+  void close() {
+    for (auto& entry : scales_) entry.second.close();
+  }
+
+ private:
+  const Handle& file_;
+  std::map<std::string, Handle> scales_;
+};
+
+void create_field(const Handle& file, Scales& scales, const Grid& grid, double time,
+                  const FieldDescription& field, Precision precision) {
+  const Index3 counts = grid.counts(field.location);
+  hdf5::Shape shape = hdf5::in_file_order(counts, grid.dimensions);
+  shape.insert(shape.begin(), 1);
+  Handle dataset = create_dataset(file, field.name, shape, precision);
+  const auto attach = [&](const Handle& scale, int position) {
+    check(H5DSattach_scale(dataset.id(), scale.id(), position), "attaching a dimension scale");
+  };
+  attach(scales.require("time", 1, [&](Index) { return time; }), 0);
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    const auto position = [&](Index i) { return grid.coordinate(axis, i, stagger_of(field.location)); };
+    attach(scales.require(coordinates_name(axis, field.location), counts[axis], position),
+           grid.dimensions - axis);
+    scales.require(edges_name(axis), grid.cells[axis] + 1, [&](Index i) { return grid.edge(axis, i); });
+  }
+  dataset.close();
+}
+
+std::uintmax_t estimate_bytes(const SnapshotHeader& header, const Grid& grid,
+                              std::span<const FieldDescription> fields, Precision precision) {
+  constexpr std::uintmax_t metadata_per_field = 1 << 15;
+  std::uintmax_t bytes = 2 * (grid.cells[0] + grid.cells[1] + grid.cells[2]) * sizeof(double);
+  bytes += static_cast<std::uintmax_t>(file_bytes(grid, fields, precision));
+  return bytes + header.case_text.size() + fields.size() * metadata_per_field;
+}
+
+}  // namespace
+
+std::string coordinates_name(int axis, Location location) {
+  return axis_names[axis] + std::string(location == faces_normal_to(axis) ? "_face" : "");
+}
+
+std::string edges_name(int axis) { return axis_names[axis] + std::string("_edge"); }
+
+void check_field_names(std::span<const FieldDescription> fields) {
+  std::set<std::string> taken{"time"};
+  for (int axis = 0; axis < axis_count; ++axis)
+    taken.insert({coordinates_name(axis, Location::centre), coordinates_name(axis, faces_normal_to(axis)),
+                  edges_name(axis)});
+  for (const FieldDescription& field : fields) {
+    if (is_name(field.name) && taken.insert(field.name).second) continue;
+    throw InputError(fmt::format(
+        "a field cannot be called '{}'; a name is letters, digits and underscores, and is not that of a "
+        "coordinate or of another field",
+        field.name));
+  }
+}
+
+double file_bytes(const Grid& grid, std::span<const FieldDescription> fields, Precision precision) {
+  double values = 0;
+  for (const FieldDescription& field : fields)
+    values += static_cast<double>(product(grid.counts(field.location)));
+  return values * static_cast<double>(bytes_per_value(precision));
+}
+
+void create_snapshot_file(const std::filesystem::path& path, const SnapshotHeader& header, const Grid& grid,
+                          std::span<const FieldDescription> fields, Precision precision) {
+  // First without HDF5, which reports a full disk or a read-only folder badly, and does not recover from
+  // either.
+  OpenFile(path, O_WRONLY | O_CREAT | O_TRUNC).reserve(estimate_bytes(header, grid, fields, precision));
+
+  Handle file = create_file(path);
+  hdf5::write_attributes(file, attributes_of(header));
+  Scales scales(file);
+  for (const FieldDescription& field : fields)
+    create_field(file, scales, grid, header.clock.time, field, precision);
+  scales.close();
+  file.close();
+
+  // Collective MPI-IO can silently lose data on a full disk, so the space is claimed beforehand.
+  OpenFile(path, O_WRONLY).reserve(std::filesystem::file_size(path));
+}
+
+}  // namespace halocline

@@ -1,0 +1,29 @@
+// The datasets of a snapshot or checkpoint: one for each field, and the coordinates.
+#pragma once
+
+#include <span>
+
+#include "core/field_description.hpp"
+#include "core/grid.hpp"
+#include "core/precision.hpp"
+#include "io/output/snapshot_header.hpp"
+
+namespace halocline {
+
+/// The name of the dataset with a field's coordinates along an axis: "x" at centres, or "x_face".
+std::string coordinates_name(int axis, Location location);
+
+/// "x_edge" and its like, which hold the edges of the cells.
+std::string edges_name(int axis);
+
+/// Throws InputError unless each name is a plain word, is used once, and is not that of a coordinate.
+void check_field_names(std::span<const FieldDescription> fields);
+
+/// The bytes of the fields' values in one file.
+double file_bytes(const Grid& grid, std::span<const FieldDescription> fields, Precision precision);
+
+/// Creates a file with its header, its coordinates, and room on the disk for the fields. Not collective.
+void create_snapshot_file(const std::filesystem::path& path, const SnapshotHeader& header, const Grid& grid,
+                          std::span<const FieldDescription> fields, Precision precision);
+
+}  // namespace halocline

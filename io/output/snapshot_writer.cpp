@@ -1,0 +1,115 @@
+#include "io/output/snapshot_writer.hpp"
+
+#include <fmt/format.h>
+
+#include "io/files.hpp"
+#include "io/hdf5.hpp"
+#include "io/input/dataset_reader.hpp"
+#include "kernels/cpu/fields/host_loops.hpp"
+#include "kernels/gpu.hpp"
+
+namespace halocline {
+namespace {
+
+namespace fs = std::filesystem;
+using hdf5::check;
+using hdf5::Handle;
+
+/// Changes the working directory for as long as it lives. MPI-IO then sees a bare file name, which matters
+/// because ROMIO takes a colon in a path for a file system's prefix, and Open MPI overflows on long paths.
+class WorkingFolder {
+ public:
+  explicit WorkingFolder(const fs::path& folder) { fs::current_path(folder); }
+  ~WorkingFolder() {
+    std::error_code ignored;
+    fs::current_path(previous_, ignored);
+  }
+  WorkingFolder(const WorkingFolder&) = delete;
+  WorkingFolder& operator=(const WorkingFolder&) = delete;
+
+ private:
+  fs::path previous_ = fs::current_path();
+};
+
+Handle open_in_parallel(const Communicator& communicator, const fs::path& path) {
+  const Handle access = hdf5::file_access();
+  check(H5Pset_fapl_mpio(access.id(), communicator.handle(), MPI_INFO_NULL), "choosing MPI-IO");
+  return {H5Fopen(path.filename().c_str(), H5F_ACC_RDWR, access.id()),
+          fmt::format("opening '{}' on all ranks, which must share its folder", path.string()),
+          Handle::Closing::collective};
+}
+
+void write_slab(const Handle& dataset, const FieldView& slab, int dimensions) {
+  const Handle transfer(H5Pcreate(H5P_DATASET_XFER), "making a property list");
+  check(H5Pset_dxpl_mpio(transfer.id(), H5FD_MPIO_COLLECTIVE), "choosing collective writes");
+  const Handle in_file = hdf5::select_box(dataset, slab.box, dimensions);
+  const Handle in_memory = hdf5::make_space(hdf5::in_file_order(slab.box.extents(), dimensions));
+  check(H5Dwrite(dataset.id(), hdf5::memory_type(slab.precision), in_memory.id(), in_file.id(), transfer.id(),
+                 slab.data),
+        "writing a field (is the disk full?)");
+}
+
+void write_field(const Communicator& communicator, const Handle& file, int dimensions,
+                 const FieldToWrite& field, SlabTransfer& transfer) {
+  const auto own_slabs = static_cast<int>(transfer.slabs_of(field.owned).size());
+  const auto most_slabs = static_cast<int>(communicator.max(own_slabs));
+  Handle dataset(H5Dopen2(file.id(), field.description.name.c_str(), H5P_DEFAULT), "opening a field",
+                 Handle::Closing::collective);
+  transfer.download(field.view, field.owned,
+                    [&](const FieldView& slab) { write_slab(dataset, slab, dimensions); });
+  // Every rank must make the same number of collective calls.
+  double nothing = 0;
+  for (int slab = own_slabs; slab < most_slabs; ++slab)
+    write_slab(dataset, FieldView::packed(&nothing, {}, field.view.precision), dimensions);
+  dataset.close();
+}
+
+void write_fields(const Communicator& communicator, const fs::path& path, int dimensions,
+                  std::span<const FieldToWrite> fields, SlabTransfer& transfer) {
+  const WorkingFolder folder(fs::absolute(path).parent_path());
+  Handle file = open_in_parallel(communicator, path);
+  for (const FieldToWrite& field : fields) write_field(communicator, file, dimensions, field, transfer);
+  check(H5Fflush(file.id(), H5F_SCOPE_GLOBAL), "bringing a file to the disk");
+  file.close();
+}
+
+FieldStatistics read_back(const fs::path& path, const Grid& grid, const FieldToWrite& field,
+                          SlabTransfer& transfer) {
+  const Location location = field.description.location;
+  const DatasetReader reader({path, field.description.name}, grid, location);
+  FieldStatistics statistics;
+  transfer.visit_scratch(field.owned, [&](const FieldView& slab) {
+    reader.read(slab);
+    statistics.merge(cpu::statistics(slab, slab.box, grid.counts(location)));
+  });
+  return statistics;
+}
+
+}  // namespace
+
+void write_snapshot(const Communicator& communicator, const fs::path& path, const SnapshotHeader& header,
+                    const Grid& grid, std::span<const FieldToWrite> fields, SlabTransfer& transfer) {
+  const ProfilerRange range("write snapshot");
+  const PendingFile pending(path);
+  std::vector<FieldDescription> descriptions(fields.size());
+  std::ranges::transform(fields, descriptions.begin(), &FieldToWrite::description);
+  communicator.on_root([&] {
+    create_snapshot_file(pending.path(), header, grid, descriptions, fields.front().view.precision);
+  });
+  write_fields(communicator, pending.path(), grid.dimensions, fields, transfer);
+  communicator.barrier();
+
+  const bool intact = std::ranges::all_of(fields, [&](const FieldToWrite& field) {
+    const auto own = communicator.together([&] { return read_back(pending.path(), grid, field, transfer); });
+    return communicator.merge(own).checksum() == field.checksum;
+  });
+  communicator.on_root([&] {
+    if (!intact) {
+      throw Error(fmt::format("'{}' does not read back as it was written; the disk is full or failing",
+                              path.string()));
+    }
+    pending.commit();
+  });
+}
+
+}  // namespace halocline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/output/snapshot_layout.hpp"
+#include "kernels/fields/slab_transfer.hpp"
+#include "mpi/communicator.hpp"
+
+namespace halocline {
+
+/// A rank's part of a field that is to be written.
+struct FieldToWrite {
+  FieldDescription description;
+  FieldView view;
+  Box owned;
+  std::uint64_t checksum = 0;  ///< Of the whole field.
+};
+
+/// Collective. Writes a snapshot or checkpoint of distributed fields of one precision.
+///
+/// The root lays the file out under a temporary name, and all ranks write their blocks through parallel
+/// HDF5. They then read them back: only a file whose fields match their checksums, and which has reached the
+/// disk, gets its final name.
+void write_snapshot(const Communicator& communicator, const std::filesystem::path& path,
+                    const SnapshotHeader& header, const Grid& grid, std::span<const FieldToWrite> fields,
+                    SlabTransfer& transfer);
+
+}  // namespace halocline

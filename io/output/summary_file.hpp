@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/attributes.hpp"
+#include "core/run_settings.hpp"
+#include "io/output/run_record.hpp"
+#include "mpi/placement.hpp"
+
+namespace halocline {
+
+/// "done", "interrupted" or "diverged".
+std::string_view status_of(StopReason reason);
+
+/// How a run ended.
+struct Outcome {
+  StopReason reason = StopReason::end;
+  Clock clock;
+  Index stages = 0;
+  std::string scheme;
+  double dt = 0;
+  std::optional<std::uint64_t> checksum;  ///< A state that is not finite has none.
+  InputChecksums inputs;
+  Attributes results;  ///< The model's own keys. A dot nests them, as in "error.l2".
+  Timings timings;
+  Index3 blocks{};
+  int fused_steps = 1;
+};
+
+double cell_updates_per_second(const Grid& grid, const Timings& timings);
+
+void write_summary(const std::filesystem::path& path, const RunSettings& setup, const Placement& placement,
+                   const Outcome& outcome);
+
+/// What a later start needs from a summary.
+struct PastSummary {
+  bool done = false;
+  bool steady = false;
+  Clock clock;
+  InputChecksums inputs;
+  Timings timings;
+};
+
+/// Nothing if the file is missing or is no summary.
+std::optional<PastSummary> read_past_summary(const std::filesystem::path& path);
+
+}  // namespace halocline

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/cpu/fields/host_loops.hpp"
+
+namespace halocline {
+
+/// Doubles for the cells of a small box, on the host.
+class HostField {
+ public:
+  HostField() = default;
+  explicit HostField(const Box& box) : box_(box), values_(box.volume()) {}
+
+  /// The field of `value(cell)`, on all threads.
+  template <class Value>
+  HostField(const Box& box, const Value& value) : HostField(box) {
+    cpu::for_each_row(box, [&](Index3 cell) {
+      for (double* next = &(*this)[cell]; cell[0] < box.upper[0]; ++cell[0]) *next++ = value(cell);
+    });
+  }
+
+  const Box& box() const { return box_; }
+  FieldView view() { return FieldView::packed(values_.data(), box_, Precision::float64); }
+
+  double operator[](const Index3& cell) const { return values_[offset(cell)]; }
+  double& operator[](const Index3& cell) { return values_[offset(cell)]; }
+
+ private:
+  Index offset(const Index3& cell) const {
+    return FieldView::packed(nullptr, box_, Precision::float64).offset(cell);
+  }
+
+  Box box_;
+  std::vector<double> values_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,96 @@
+#include "kernels/transport/transport_kernels.hpp"
+
+#include <omp.h>
+
+#include <memory>
+
+#include "core/tiling.hpp"
+#include "kernels/cpu/transport/tile_sweeper.hpp"
+#include "kernels/cpu/transport/wavefront.hpp"
+#include "kernels/transport/formula_choice.hpp"
+
+namespace halocline::cpu {
+namespace {
+
+/// Tiles of equal width, and short enough that each thread gets several. They are no shorter than they must
+/// be, since each computes two rows for every step beyond those that it stores.
+std::vector<Box> wavefront_tiles(const Pass& pass, Index max_width) {
+  const Index threads = omp_get_max_threads();
+  const Index wanted = threads == 1 ? 1 : 8 * threads;
+  std::vector<Box> tiles;
+  for (const Box& region : pass.regions) {
+    const Index across = divide_up(region.extent(0), max_width);
+    const Index width = std::min(round_up(divide_up(region.extent(0), across), 16), max_width);
+    const Index height =
+        std::max(divide_up(region.extent(1), divide_up(wanted, across)), Index{8} * pass.depth());
+    for (const Box& tile : cut_into_tiles(region, {width, height, 1})) tiles.push_back(tile);
+  }
+  return tiles;
+}
+
+template <class Workspace>
+Workspace& of_this_thread() {
+  static thread_local const auto workspace = std::make_unique<Workspace>();
+  return *workspace;
+}
+
+template <class Real>
+void advance_by_wavefronts(const Pass& pass, InstructionSet instructions) {
+  const std::vector<Box> tiles = wavefront_tiles(pass, Wavefront<Real>::max_tile_width);
+  with_five_point_stencil<Real>(pass, [&](auto stencil) {
+#pragma omp parallel for schedule(dynamic) if (tiles.size() > 1)
+    for (const Box& tile : tiles)
+      run_with(instructions, of_this_thread<Wavefront<Real>>(), pass, tile, stencil);
+  });
+}
+
+template <class Real>
+void advance_by_sweeps(const Pass& pass, InstructionSet instructions) {
+  const RowKernel<Real> kernel = make_row_kernel<Real>(pass, instructions);
+  const std::vector<Box> tiles = sweeper_tiles(pass);
+#pragma omp parallel for schedule(dynamic) if (tiles.size() > 1)
+  for (const Box& tile : tiles) of_this_thread<TileSweeper<Real>>().advance(pass, tile, kernel);
+}
+
+class CpuTransportKernels final : public TransportKernels {
+ public:
+  explicit CpuTransportKernels(InstructionSet instructions) : instructions_(instructions) {}
+
+  /// The wavefront is the faster kernel. It takes five-point passes, as far as no wall affects them.
+  void advance(const Pass& pass) override {
+    std::vector<Box> for_wavefronts;
+    std::vector<Box> for_sweeps;
+    for (const Box& region : pass.regions) {
+      const Box inner = pass.away_from_walls(region, {pass.depth(), pass.depth(), 0});
+      const bool suits =
+          pass.terms.kind.five_point() && region.extent(1) > 1 && 4 * inner.volume() > 3 * region.volume();
+      if (suits) for_wavefronts.push_back(inner);
+      std::ranges::copy(subtract(region, suits ? inner : Box{}), std::back_inserter(for_sweeps));
+    }
+    with_real_type(pass.source.values.precision, [&]<class Real>(Real) {
+      if (!for_wavefronts.empty()) advance_by_wavefronts<Real>(pass.over(for_wavefronts), instructions_);
+      if (!for_sweeps.empty()) advance_by_sweeps<Real>(pass.over(for_sweeps), instructions_);
+    });
+    if (!for_wavefronts.empty()) note_use(TransportKernel::wavefront);
+    if (!for_sweeps.empty()) note_use(TransportKernel::sweeps);
+  }
+
+  /// The deepest pass still fits any second-level cache, and its redundant work stays at a few percent.
+  int fastest_depth(const Pass& pass) override { return pass.depth(); }
+
+  Index3 rim_widths(const Pass& pass) const override {
+    const Index across = Index{pass.terms.kind.dimensions == 2 ? 8 : 4} * pass.depth();
+    return {std::max<Index>(across, 64), across, across};
+  }
+
+ private:
+  InstructionSet instructions_;
+};
+
+}  // namespace
+}  // namespace halocline::cpu
+
+std::unique_ptr<halocline::TransportKernels> halocline::TransportKernels::for_cpu(
+    cpu::InstructionSet instructions) {
+  return std::make_unique<cpu::CpuTransportKernels>(instructions);
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernels/backend.hpp"
+#include "kernels/cuda/runtime.hpp"
+
+namespace halocline::cuda {
+
+/// It has a stream for each direction and uses the copy engines, so it does not slow the kernels of `queue`.
+std::unique_ptr<AsyncCopier> make_async_copier(cudaStream_t queue, std::size_t messages);
+
+}  // namespace halocline::cuda

@@ -1,0 +1,156 @@
+// Kernels that visit each cell of a box once: copies, combinations and reductions.
+#include "core/grid.hpp"
+#include "kernels/cuda/fields/field_kernels.hpp"
+#include "kernels/cuda/launcher.hpp"
+#include "kernels/cuda/threads.cuh"
+
+namespace halocline::cuda {
+namespace {
+
+constexpr int block_threads = 256;
+constexpr int most_blocks = 1024;
+
+/// How threads are spread over a box. Rows are cut into segments, and a team of threads takes a segment. A
+/// team is no wider than a row needs, so that a narrow box keeps all threads busy too.
+struct ThreadLayout {
+  static constexpr Index segment_length = 1024;
+
+  Box box;
+  int row_threads;
+  Index segments_per_row;
+
+  static ThreadLayout of(const Box& box) {
+    const auto width = static_cast<std::uint64_t>(std::min<Index>(box.extent(0), block_threads));
+    return {box, static_cast<int>(std::bit_ceil(width)), divide_up(box.extent(0), segment_length)};
+  }
+
+  constexpr Index segments() const { return box.rows() * segments_per_row; }
+  int blocks() const {
+    return std::min<Index>(divide_up(segments(), block_threads / row_threads), most_blocks);
+  }
+
+  /// Calls `visit(cell)` for this thread's cells. The thread blocks along x share the box.
+  template <class Visit>
+  __device__ void visit_cells(const Visit& visit) const {
+    const Index teams = block_threads / row_threads;
+    for (Index segment = blockIdx.x * teams + threadIdx.x / row_threads; segment < segments();
+         segment += gridDim.x * teams) {
+      const Index3 start = box.row_start(segment / segments_per_row);
+      const Index first = start[0] + segment % segments_per_row * segment_length;
+      const Index last = std::min(first + segment_length, box.upper[0]);
+#pragma unroll 4
+      for (Index x = first + threadIdx.x % row_threads; x < last; x += row_threads)
+        visit(Index3{x, start[1], start[2]});
+    }
+  }
+};
+
+struct CopyList {
+  static constexpr int most_copies = 8;
+  struct Entry {
+    FieldView from, to;
+    ThreadLayout layout;
+  };
+  Entry entries[most_copies];
+};
+
+template <class Real>
+__global__ void __launch_bounds__(block_threads) copy_boxes(const __grid_constant__ CopyList list) {
+  const CopyList::Entry copy = list.entries[blockIdx.y];
+  await_previous_kernel();
+  copy.layout.visit_cells([&](const Index3& cell) { *copy.to.at<Real>(cell) = *copy.from.at<Real>(cell); });
+}
+
+template <class Real>
+__global__ void __launch_bounds__(block_threads)
+    combine_box(FieldView target, Combination formula, FieldView first, FieldView second,
+                ThreadLayout layout) {
+  await_previous_kernel();
+  layout.visit_cells([&](const Index3& cell) {
+    *target.at<Real>(cell) = formula(*first.at<Real>(cell), *second.at<Real>(cell));
+  });
+}
+
+template <class Real, class Reduction>
+__global__ void __launch_bounds__(block_threads)
+    reduce_box(FieldView field, ThreadLayout layout, Index3 cells, Reduction partial,
+               Reduction* block_results) {
+  extern __shared__ int4 reduction_memory[];
+  auto* const partials = reinterpret_cast<Reduction*>(reduction_memory);
+  await_previous_kernel();
+  layout.visit_cells(
+      [&](const Index3& cell) { partial.add(*field.at<Real>(cell), global_index(cell, cells)); });
+  partials[threadIdx.x] = partial;
+  for (unsigned half = block_threads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) partials[threadIdx.x].merge(partials[threadIdx.x + half]);
+  }
+  if (threadIdx.x == 0) block_results[blockIdx.x] = partials[0];
+}
+
+class CudaFieldKernels final : public FieldKernels {
+ public:
+  explicit CudaFieldKernels(const Queue& queue) : queue_(queue) {}
+
+  void copy(std::span<const BoxCopy> copies) override {
+    while (!copies.empty()) {
+      CopyList list{};
+      dim3 blocks(1, std::min<std::size_t>(copies.size(), CopyList::most_copies));
+      for (unsigned i = 0; i < blocks.y; ++i) {
+        list.entries[i] = {copies[i].from, copies[i].to, ThreadLayout::of(copies[i].box)};
+        blocks.x = std::max<unsigned>(blocks.x, list.entries[i].layout.blocks());
+      }
+      with_real_type(copies.front().from.precision, [&](auto real) {
+        Launcher<copy_boxes<decltype(real)>>::on(queue_).launch(queue_, blocks, block_threads, 0, list);
+      });
+      copies = copies.subspan(blocks.y);
+    }
+  }
+
+  void combine(const FieldView& target, const Combination& formula, const FieldView& first,
+               const FieldView& second, const Box& box) override {
+    const ThreadLayout layout = ThreadLayout::of(box);
+    with_real_type(target.precision, [&](auto real) {
+      Launcher<combine_box<decltype(real)>>::on(queue_).launch(queue_, layout.blocks(), block_threads, 0,
+                                                               target, formula, first, second, layout);
+    });
+  }
+
+  FieldStatistics statistics(const FieldView& field, const Box& box, const Index3& counts) override {
+    return reduce(field, box, counts, FieldStatistics{});
+  }
+
+  FixedPointSum sum(const FieldView& field, const Box& box, double bound) override {
+    return reduce(field, box, {}, FixedPointSum(bound));
+  }
+
+ private:
+  static constexpr std::size_t results_bytes = 1 << 16;
+
+  template <class Reduction>
+  Reduction reduce(const FieldView& field, const Box& box, const Index3& counts, Reduction total) {
+    static_assert(most_blocks * sizeof(Reduction) <= results_bytes);
+    const ThreadLayout layout = ThreadLayout::of(box);
+    auto* const block_results = reinterpret_cast<Reduction*>(results_.get());
+    with_real_type(field.precision, [&](auto real) {
+      Launcher<reduce_box<decltype(real), Reduction>>::on(queue_).launch(
+          queue_, layout.blocks(), block_threads, block_threads * sizeof(Reduction), field, layout, counts,
+          total, block_results);
+    });
+    queue_.wait();
+    for (int block = 0; block < layout.blocks(); ++block) total.merge(block_results[block]);
+    return total;
+  }
+
+  const Queue& queue_;
+  Memory results_ =
+      allocate(results_bytes, MemoryKind::staging);  ///< One for each thread block of a reduction.
+};
+
+}  // namespace
+
+std::unique_ptr<FieldKernels> make_field_kernels(const Queue& queue) {
+  return std::make_unique<CudaFieldKernels>(queue);
+}
+
+}  // namespace halocline::cuda

@@ -1,0 +1,22 @@
+// What all kernels need to know of their threads and their launch.
+#pragma once
+
+#include "core/index.hpp"
+
+namespace halocline::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned whole_warp = 0xFFFFFFFFU;
+
+/// Every kernel calls this before it touches global memory. From sm_90 on, a kernel may start while the one
+/// before it still runs (programmatic dependent launch), which hides the gap between them. This lets the next
+/// kernel start, and then waits for the results of the previous one.
+__device__ __forceinline__ void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  // As PTX, since NVRTC lacks cudaTriggerProgrammaticLaunchCompletion and cudaGridDependencySynchronize.
+  asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+}  // namespace halocline::cuda

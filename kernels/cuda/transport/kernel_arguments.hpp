@@ -1,0 +1,40 @@
+// From a pass as the host describes it to the arguments of a kernel.
+#pragma once
+
+#include "kernels/cuda/transport/device_pass.cuh"
+#include "kernels/transport/pass.hpp"
+
+namespace halocline::cuda {
+
+inline Rectangle rectangle_of(const Pass& pass, const Box& region) {
+  const Index3& origin = pass.stored().lower;
+  return {static_cast<int>(region.lower[0] - origin[0]), static_cast<int>(region.upper[0] - origin[0]),
+          static_cast<int>(region.lower[1] - origin[1]), static_cast<int>(region.upper[1] - origin[1])};
+}
+
+template <class Real>
+Planes<Real> planes_of(const Pass& pass) {
+  const FieldView& source = pass.source.values;
+  return {static_cast<const Real*>(source.data), static_cast<Real*>(pass.target.values.data),
+          static_cast<int>(source.pitch), static_cast<int>(source.box.extent(0)),
+          static_cast<int>(source.box.extent(1))};
+}
+
+template <class Real>
+DevicePass<Real> device_pass_of(const Pass& pass) {
+  DevicePass<Real> result{};
+  result.values = planes_of<Real>(pass);
+  result.planes = static_cast<int>(pass.stored().extent(2));
+  result.increments = static_cast<const Real*>(pass.source.increments.data);
+  result.new_increments = static_cast<Real*>(pass.target.increments.data);
+  for (int index = 0; index < coefficient::count; ++index) {
+    const FieldView& view = pass.terms.coefficients[index];
+    result.coefficients[index] = {static_cast<const Real*>(view.data), static_cast<int>(view.pitch)};
+  }
+  result.walls = pass.terms.walls;
+  result.depth = pass.depth();
+  for (int stage = 0; stage < pass.depth(); ++stage) result.stages[stage] = pass.stages[stage].in<Real>();
+  return result;
+}
+
+}  // namespace halocline::cuda

@@ -1,0 +1,95 @@
+// What the fused kernels share: 2D coordinates, 16-byte accesses, and a row held by a warp.
+#pragma once
+
+#include "kernels/cuda/chunk.cuh"
+#include "kernels/cuda/threads.cuh"
+
+namespace halocline::cuda {
+
+/// A box in a plane's own 32-bit coordinates, in which the first stored cell is (0, 0).
+struct Rectangle {
+  int left, right, bottom, top;
+
+  constexpr int height() const { return top - bottom; }
+
+  /// Strips and tiles start at or before the left edge, on a column that begins a chunk in any precision.
+  constexpr int aligned_left() const { return left - left % 4; }
+  constexpr int count_across(int width) const {
+    return static_cast<int>(divide_up(right - aligned_left(), width));
+  }
+
+  __device__ Rectangle clip(const Rectangle& other) const {
+    return {max(left, other.left), min(right, other.right), max(bottom, other.bottom), min(top, other.top)};
+  }
+  __device__ bool holds_row(int row) const { return row >= bottom && row < top; }
+  __device__ bool holds_columns(int first, int count) const {
+    return first >= left && first + count <= right;
+  }
+};
+
+/// The index after `index` on a periodic axis.
+__device__ __forceinline__ int next(int index, int period) { return index + 1 == period ? 0 : index + 1; }
+
+/// The source and target of a 2D pass, which share one layout with 16-byte aligned rows.
+template <class Real>
+struct Planes {
+  const Real* source;
+  Real* target;
+  int pitch, width, height;
+
+  __device__ const Real* source_row(int row) const { return source + Index{row} * pitch; }
+  __device__ Real* target_row(int row) const { return target + Index{row} * pitch; }
+
+  /// Whether the chunk that starts at a wrapped column can be read with one access.
+  __device__ bool holds_whole_chunk(int column) const {
+    return column % Chunk<Real>::size == 0 && column + Chunk<Real>::size <= width;
+  }
+};
+
+/// Stores the part of a chunk that lies inside `clip`. A chunk that crosses the edge of a box is called
+/// ragged.
+template <class Real>
+__device__ __forceinline__ void store_ragged_chunk(Real* row, const Chunk<Real>& chunk, int column,
+                                                   const Rectangle& clip) {
+#pragma unroll
+  for (int i = 0; i < Chunk<Real>::size; ++i) {
+    if (clip.holds_columns(column + i, 1)) row[column + i] = chunk.values[i];
+  }
+}
+
+// The next two use predicated instructions. Written with `if`, they become branches, and the compiler does
+// not move arithmetic across those.
+
+template <class Real>
+__device__ __forceinline__ void store_if(bool condition, Real* global, const Chunk<Real>& chunk) {
+  const int4 words = *reinterpret_cast<const int4*>(&chunk);
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global.v4.b32 [%1], {%2, %3, %4, %5}; }" ::"r"(
+                   int{condition}),
+               "l"(global), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w));
+}
+
+/// Adds a copy from global to shared memory to the thread's asynchronous pipeline.
+template <class Real>
+__device__ __forceinline__ void copy_async_if(bool condition, Chunk<Real>* shared, const Real* global) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p cp.async.cg.shared.global [%1], [%2], 16; }" ::"r"(
+                   int{condition}),
+               "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))), "l"(global));
+#else
+  if (condition) *shared = *reinterpret_cast<const Chunk<Real>*>(global);
+#endif
+}
+
+/// A lane's adjacent cells in a row that a warp holds in registers.
+template <class Real, int Chunks>
+struct LaneRow {
+  static constexpr int size = Chunks * Chunk<Real>::size;
+  Chunk<Real> chunks[Chunks];
+
+  __device__ Real& operator[](int i) { return chunks[i / Chunk<Real>::size].values[i % Chunk<Real>::size]; }
+  __device__ Real operator[](int i) const {
+    return chunks[i / Chunk<Real>::size].values[i % Chunk<Real>::size];
+  }
+};
+
+}  // namespace halocline::cuda

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kernels/backend.hpp"
+
+namespace halocline {
+
+/// Move-only device storage for the cells of a box, with aligned rows.
+class Field {
+ public:
+  Field(Backend& backend, const Box& box, Precision precision, Location location = Location::centre)
+      : memory_(backend.allocate(static_cast<std::size_t>(bytes(box, precision)), MemoryKind::device)),
+        view_{memory_.get(), box, pitch(box, precision), precision, location} {}
+
+  /// Returns a double, since a case may ask for more than an integer holds.
+  static double bytes(const Box& box, Precision precision) {
+    return static_cast<double>(pitch(box, precision) * box.rows()) *
+           static_cast<double>(bytes_per_value(precision));
+  }
+
+  const FieldView& view() const { return view_; }
+
+ private:
+  /// Long rows are padded to whole cache lines. Short ones are padded only to the 16 bytes that kernels need.
+  static Index pitch(const Box& box, Precision precision) {
+    const Index alignment = box.extent(0) >= 512 ? 128 : 16;
+    return round_up(box.extent(0), alignment / static_cast<Index>(bytes_per_value(precision)));
+  }
+
+  Memory memory_;
+  FieldView view_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+
+#include "kernels/fields/combination.hpp"
+#include "kernels/fields/field_view.hpp"
+#include "kernels/fields/reductions.hpp"
+
+namespace halocline {
+
+/// Copies the cells of `box` between two views of one precision.
+struct BoxCopy {
+  FieldView from;
+  FieldView to;
+  Box box;
+};
+
+/// The kernels that visit each cell of a box once, and know no equation.
+class FieldKernels {
+ public:
+  virtual ~FieldKernels() = default;
+
+  virtual void copy(std::span<const BoxCopy> copies) = 0;
+  void copy_box(const BoxCopy& one) { copy({&one, 1}); }
+
+  /// Sets the cells of `box` in `target` to `formula(first, second)`. The target may be one of the two.
+  virtual void combine(const FieldView& target, const Combination& formula, const FieldView& first,
+                       const FieldView& second, const Box& box) = 0;
+
+  /// `counts` is the size of the whole field, from which the checksum takes a value's global index.
+  virtual FieldStatistics statistics(const FieldView& field, const Box& box, const Index3& counts) = 0;
+
+  /// `bound` is at least the magnitude of every value.
+  virtual FixedPointSum sum(const FieldView& field, const Box& box, double bound) = 0;
+};
+
+}  // namespace halocline

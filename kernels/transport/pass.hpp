@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+
+#include "kernels/fields/field_view.hpp"
+#include "kernels/transport/diffusion.hpp"
+#include "kernels/transport/wall_view.hpp"
+
+namespace halocline {
+
+/// The right-hand side of the equation, as the kernels take it.
+struct RightHandSide {
+  UpdateKind kind{};
+  DiffusionNumbers conductance{};  ///< D / h^2, where the medium does not vary.
+  /// Each has the box of the fields. Those that are the same everywhere are uniform views.
+  std::array<FieldView, coefficient::count> coefficients{};
+  WallViews walls{};
+};
+
+/// What a stage reads or writes. A view that does not exist reads as zero, and is not written.
+struct StageFields {
+  FieldView values{};
+  FieldView increments{};
+};
+
+/// One pass over memory: each of `regions` in `target` becomes `source` advanced by `stages`.
+///
+/// All fields have the same box, and reads wrap around it. A periodic axis that the box holds whole therefore
+/// needs no ghost cells. On any other axis, each side of a region needs a wall or enough ghost cells. Stages
+/// that are Euler steps must all have one length.
+struct Pass {
+  const RightHandSide& terms;
+  StageFields source;
+  StageFields target;
+  std::span<const Box> regions;
+  std::span<const Stage> stages;
+
+  const Box& stored() const { return source.values.box; }
+  int depth() const { return static_cast<int>(stages.size()); }
+  bool has_walls() const;
+
+  /// The cells that must be known now, for `region` to be known after `stages_to_come` more stages.
+  Box reach(const Box& region, int stages_to_come) const;
+
+  /// The part of `region` that is at least `margin` cells from every wall.
+  Box away_from_walls(const Box& region, const Index3& margin) const;
+
+  /// This pass over other regions.
+  Pass over(std::span<const Box> other_regions) const {
+    return {terms, source, target, other_regions, stages};
+  }
+};
+
+}  // namespace halocline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <set>
+
+#include "kernels/backend.hpp"
+#include "kernels/transport/pass.hpp"
+
+namespace halocline {
+
+/// The kernels that can take a pass, or a part of one. docs/architecture.md says how each works.
+enum class TransportKernel { wavefront, sweeps, strips, tiles, wall_tiles, columns, wall_columns, cells };
+
+/// The fused stencil kernels of scalar transport.
+class TransportKernels {
+ public:
+  static std::unique_ptr<TransportKernels> for_cpu(cpu::InstructionSet instructions);
+  static std::unique_ptr<TransportKernels> for_gpu(const cuda::Queue& queue);
+
+  virtual ~TransportKernels() = default;
+
+  virtual void advance(const Pass& pass) = 0;
+
+  /// The number of steps, up to those of `pass`, at which such passes run fastest. May write its target.
+  virtual int fastest_depth(const Pass& pass) = 0;
+
+  /// How thick a block's rim should be along each axis, so that such a pass over it wastes no work.
+  virtual Index3 rim_widths(const Pass& pass) const = 0;
+
+  /// Those that have run so far, by which a test knows what it has covered.
+  const std::set<TransportKernel>& used() const { return used_; }
+
+ protected:
+  void note_use(TransportKernel kernel) { used_.insert(kernel); }
+
+ private:
+  std::set<TransportKernel> used_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/index.hpp"
+
+namespace halocline {
+
+/// The arrays that describe a medium, by their index. Those of faces come first, and a cell holds the value
+/// of its lower face. With them, du/dt = inverse_capacity * (net flux through the faces) + source - decay u.
+namespace coefficient {
+
+/// k / h^2.
+constexpr int conductance(int axis) { return axis; }
+/// c v / h.
+constexpr int flow(int axis) { return axis_count + axis; }
+inline constexpr int face_count = 2 * axis_count;
+
+inline constexpr int inverse_capacity = face_count;
+inline constexpr int source = face_count + 1;  ///< q / c.
+inline constexpr int decay = face_count + 2;
+inline constexpr int count = face_count + 3;
+
+}  // namespace coefficient
+
+/// The most steps or stages that any pass over memory takes.
+inline constexpr int max_fused_steps = 16;
+
+/// Which formula a pass applies.
+struct UpdateKind {
+  int dimensions = 2;
+  bool varying = false;  ///< Has arrays for the medium. Otherwise c is 1, and nothing is made or decays.
+  bool flows = false;
+  bool multistage = false;  ///< Carries an increment from stage to stage. Otherwise a stage is an Euler step.
+
+  constexpr int radius() const { return flows ? 2 : 1; }
+  constexpr bool plain_diffusion() const { return !varying && !flows && !multistage; }
+  constexpr bool five_point() const { return dimensions == 2 && plain_diffusion(); }
+
+  constexpr bool uses(int index) const {
+    if (index >= coefficient::face_count) return varying;
+    return index % axis_count < dimensions && (index < axis_count ? varying : flows);
+  }
+
+  /// The most stages in one pass. Coefficients and increments take registers, which makes a tile smaller. The
+  /// redundant work at its margin then outweighs the gain of fusing at fewer stages.
+  constexpr int deepest_pass() const {
+    if (dimensions == 3) return plain_diffusion() ? 3 : 1;
+    if (flows) return 3;
+    return plain_diffusion() ? max_fused_steps : 8;
+  }
+};
+
+}  // namespace halocline

@@ -1,0 +1,73 @@
+// The rule of a wall. Every kernel, the balance and the probes take it from here.
+#pragma once
+
+#include "core/index.hpp"
+#include "core/wall_kind.hpp"
+
+namespace halocline {
+
+/// What a stencil sees beyond a wall.
+template <class Real>
+struct GhostValues {
+  Real ghost;   ///< Its difference from the cell inside gives the diffusive flux.
+  Real inflow;  ///< What a flow into the domain carries.
+
+  /// Kernels put the ghost one cell beyond the wall. The inflow takes the second cell, which only the stencil
+  /// of a flow reaches.
+  HALOCLINE_HOST_DEVICE Real at(Index distance) const { return distance == 1 ? ghost : inflow; }
+};
+
+/// The value that a flow carries through a wall.
+template <class Real>
+HALOCLINE_HOST_DEVICE Real carried_through_wall(bool enters, Real inflow, Real inside) {
+  return enters ? inflow : inside;
+}
+
+/// Gives the values beyond one face of a wall from the value u of the cell inside it.
+///
+///     kind          ghost - u             weight                          datum
+///     value g       weight (datum - u)    2                               g
+///     transfer H    weight (datum - u)    2 b / (1 + b), b = H h / 2k     the ambient value
+///     flux q        datum                 0                               q h / k
+///
+/// The default is an insulated wall.
+template <class Real>
+struct alignas(16) WallClosure {
+  static constexpr int value_weight = 2;
+
+  WallKind kind = WallKind::flux;
+  Real weight = 0;
+  Real datum = 0;
+  Real slope = 0;  ///< The datum's change over one step.
+
+  /// The closure some fraction of a step later.
+  HALOCLINE_HOST_DEVICE WallClosure after(Real steps) const {
+    return {kind, weight, datum + slope * steps, slope};
+  }
+
+  /// Whether the wall draws the field towards its datum.
+  HALOCLINE_HOST_DEVICE bool has_target_value() const { return kind != WallKind::flux; }
+
+  /// The ghost minus the cell inside.
+  HALOCLINE_HOST_DEVICE Real jump(Real inside) const {
+    return has_target_value() ? weight * (datum - inside) : datum;
+  }
+
+  HALOCLINE_HOST_DEVICE GhostValues<Real> ghosts(Real inside) const {
+    return {inside + jump(inside), kind == WallKind::value ? datum : inside};
+  }
+
+  /// The diffused and the carried flux into the domain, where `conductance` is k / h, and `inward_flow` is c
+  /// v.
+  HALOCLINE_HOST_DEVICE Real inward_flux(Real inside, Real conductance, Real inward_flow) const {
+    return conductance * jump(inside) +
+           inward_flow * carried_through_wall(inward_flow > 0, ghosts(inside).inflow, inside);
+  }
+
+  template <class Other>
+  constexpr WallClosure<Other> in() const {
+    return {kind, static_cast<Other>(weight), static_cast<Other>(datum), static_cast<Other>(slope)};
+  }
+};
+
+}  // namespace halocline

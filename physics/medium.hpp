@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/case.hpp"
+#include "io/input/field_sampler.hpp"
+#include "kernels/transport/update_kind.hpp"
+
+namespace halocline {
+
+/// A case's material, sources and flow, on any box. A bad value is an InputError.
+class Medium {
+ public:
+  using Coefficients = std::array<HostField, coefficient::count>;
+
+  explicit Medium(const Case& setup);
+
+  /// Cuts a box into pieces whose coefficients fit a cache. Several threads may ask for them at once.
+  static std::vector<Box> pieces_of(const Box& box);
+
+  HostField conductivity(const Box& box) const;
+  HostField heat_capacity(const Box& box) const;
+
+  /// Along an axis, on the cells' lower faces.
+  HostField velocity(int axis, const Box& box) const;
+
+  /// Faces take the harmonic mean of their two cells. A medium that does not vary is scaled to c = 1.
+  Coefficients coefficients(const Box& box) const;
+
+ private:
+  const Case& setup_;
+  bool varying_;
+  FieldSampler conductivity_;
+  FieldSampler heat_capacity_;
+  FieldSampler source_;
+  FieldSampler decay_;
+  std::vector<FieldSampler> flow_;  ///< The velocity's components, or the stream function.
+};
+
+}  // namespace halocline

@@ -1,0 +1,182 @@
+#include "physics/medium_statistics.hpp"
+
+#include "core/parallel.hpp"
+#include "core/tiling.hpp"
+#include "physics/wall_patch.hpp"
+
+namespace halocline {
+namespace {
+
+/// Analyses a box that is small enough for its coefficients to be held at once.
+class PieceAnalysis {
+ public:
+  PieceAnalysis(const Case& setup, const Medium& medium, const Box& box, double stability_interval)
+      : setup_(setup),
+        stability_interval_(stability_interval),
+        box_(box),
+        coefficients_(medium.coefficients(
+            {box.lower, {box.upper[0] + 1, box.upper[1] + 1, box.upper[2] + setup.grid.dimensions - 2}})),
+        conductivity_(medium.conductivity(box)),
+        heat_capacity_(medium.heat_capacity(box)),
+        patches_(wall_patches(setup, medium, box)) {
+    for (const WallPatch& patch : patches_) closures_.push_back(patch.closures(0));
+  }
+
+  MediumStatistics statistics() const {
+    MediumStatistics total;
+    box_.for_each_cell([&](const Index3& cell) { add_cell(cell, total); });
+    for (const WallPatch& patch : patches_) {
+      total.wall_values.merge(patch.values(0));
+      if (!patch.wall().changes_in_time()) continue;
+      // Evaluates the wall at some later times too, so that bad data are refused now and not hours into the
+      // run.
+      for (const double share : {0.3, 0.6, 1.0}) patch.closures(share * setup_.end.time.value_or(0));
+    }
+    return total;
+  }
+
+ private:
+  /// The closure at one of a cell's faces, or nothing if that is no wall. A weight that changes counts as the
+  /// largest that it could be.
+  std::optional<WallClosure<double>> closure_at(const Index3& cell, int axis, int side) const {
+    if (!setup_.grid.walled[axis] || cell[axis] != setup_.grid.next_to_wall(axis, side)) return {};
+    const auto patch = std::ranges::find_if(
+        patches_, [&](const WallPatch& one) { return one.wall().axis == axis && one.wall().side == side; });
+    if (patch->weights_change())
+      return WallClosure<double>{.kind = WallKind::value, .weight = WallClosure<double>::value_weight};
+    return closures_[patch - patches_.begin()][patch->index_of(cell)];
+  }
+
+  /// A cell's sums over its faces.
+  struct Faces {
+    double diagonal = 0;
+    double gershgorin = 0;
+    double advection = 0;
+    double outflow = 0;
+    double divergence = 0;
+    double deformation = 0;
+    double speed = 0;
+    double forcing = 0;
+  };
+
+  void add_axis(const Index3& cell, int axis, Faces& faces) const {
+    const std::array walls{closure_at(cell, axis, lower_side), closure_at(cell, axis, upper_side)};
+    const auto weight = [&](int side, double without_wall) {
+      return walls[side] ? walls[side]->weight : without_wall;
+    };
+    double net_outflow = 0;
+    for (const int side : {lower_side, upper_side}) {
+      const Index3 face = face_of(cell, axis, side);
+      const double conductance = coefficients_[coefficient::conductance(axis)][face];
+      const double outflow = outward(side) * coefficients_[coefficient::flow(axis)][face];
+      faces.diagonal += conductance * weight(side, 1);
+      faces.gershgorin += conductance * weight(side, 2);
+      if (walls[side] && walls[side]->kind == WallKind::flux)
+        faces.forcing +=
+            conductance * std::abs(walls[side]->datum) / static_cast<double>(setup_.grid.cells[axis]);
+      // The limiter may add the whole upwind difference to the value that leaves. With a wall on the upwind
+      // side, that difference is the ghost's, which is `weight` times as large.
+      faces.advection += outflow > 0 ? outflow * std::max(weight(opposite(side), 1), 1.0) : -outflow;
+      faces.outflow += std::max(outflow, 0.0);
+      faces.speed = std::max(faces.speed, std::abs(outflow) * setup_.grid.spacing(axis));
+      net_outflow += outflow;
+    }
+    faces.divergence += net_outflow;
+    faces.deformation += std::abs(net_outflow);
+  }
+
+  void add_cell(const Index3& cell, MediumStatistics& total) const {
+    Faces faces;
+    for (int axis = 0; axis < setup_.grid.dimensions; ++axis) add_axis(cell, axis, faces);
+    const double per_capacity = coefficients_[coefficient::inverse_capacity][cell];
+    const double decay = coefficients_[coefficient::decay][cell];
+    const double radius = per_capacity * faces.gershgorin + std::abs(decay);
+
+    CellRates rates{per_capacity * faces.diagonal, per_capacity * faces.advection, std::abs(decay), cell};
+    // An overflow can give NaN, which would never count as the largest rate.
+    if (std::isnan(rates.total())) rates = {.diffusion = std::numeric_limits<double>::infinity()};
+    total.note(rates);
+    total.spectral_radius = std::max(total.spectral_radius, radius);
+    total.stability_rate =
+        std::max(total.stability_rate, radius / stability_interval_ + per_capacity * faces.outflow);
+    if (conductivity_[cell] > 0) total.conductivity.add(conductivity_[cell]);
+    total.heat_capacity.add(heat_capacity_[cell]);
+    total.decay.add(decay);
+    if (per_capacity * faces.speed > 0) total.speed.add(per_capacity * faces.speed);
+    total.forcing = std::max(
+        {total.forcing, std::abs(coefficients_[coefficient::source][cell]), per_capacity * faces.forcing});
+    total.divergence = std::max(total.divergence, per_capacity * std::abs(faces.divergence));
+    total.deformation = std::max(total.deformation, per_capacity * faces.deformation);
+  }
+
+  const Case& setup_;
+  double stability_interval_;
+  Box box_;
+  Medium::Coefficients coefficients_;
+  HostField conductivity_;
+  HostField heat_capacity_;
+  std::vector<WallPatch> patches_;
+  std::vector<WallPatch::Closures> closures_;
+};
+
+/// If every input is a constant, all cells away from the walls are alike, and one of them stands for the
+/// rest.
+std::vector<Box> representative_cells(const Case& setup, const Box& box) {
+  if (!setup.physics.is_uniform()) return {box};
+  Index3 margin{};
+  std::ranges::copy(setup.grid.walled, margin.begin());
+  const Box inner = box.intersection(setup.grid.box().shrunk(margin));
+  std::vector<Box> boxes = subtract(box, inner);
+  if (!inner.empty()) boxes.push_back(Box::of_cell(inner.lower));
+  return boxes;
+}
+
+}  // namespace
+
+void MediumStatistics::note(const CellRates& rates) {
+  const double lead = rates.total() - fastest.total();
+  if (lead > 0 || (lead == 0 && rates.cell < fastest.cell)) fastest = rates;
+}
+
+void MediumStatistics::merge(const MediumStatistics& other) {
+  note(other.fastest);
+  for (const auto largest :
+       {&MediumStatistics::spectral_radius, &MediumStatistics::stability_rate, &MediumStatistics::forcing,
+        &MediumStatistics::divergence, &MediumStatistics::deformation}) {
+    this->*largest = std::max(this->*largest, other.*largest);
+  }
+  for (const auto range :
+       {&MediumStatistics::conductivity, &MediumStatistics::heat_capacity, &MediumStatistics::decay,
+        &MediumStatistics::wall_values, &MediumStatistics::speed})
+    (this->*range).merge(other.*range);
+}
+
+MediumStatistics analyse_medium(const Case& setup, const Box& box, double stability_interval) {
+  const Medium medium(setup);
+  MediumStatistics total;
+  for (const Box& part : representative_cells(setup, box)) {
+    for (const Box& slab : cut_into_slabs(part, Index{1} << 24)) {
+      for_each_in_parallel(Medium::pieces_of(slab), [&](const Box& piece) {
+        const MediumStatistics of_piece =
+            PieceAnalysis(setup, medium, piece, stability_interval).statistics();
+#pragma omp critical
+        total.merge(of_piece);
+      });
+    }
+  }
+  return total;
+}
+
+std::vector<FieldStatistics> analyse_input_files(const Case& setup, const Box& box) {
+  std::vector<FieldStatistics> files;
+  for (const FieldInput* input : setup.physics.inputs()) {
+    if (!input->is_from_file()) continue;
+    const FieldSampler sampler(setup, *input);
+    FieldStatistics& file = files.emplace_back();
+    for (const Box& slab : cut_into_slabs(box, 1 << 20))
+      file.merge(cpu::statistics(sampler.sample(slab).view(), slab, setup.grid.cells));
+  }
+  return files;
+}
+
+}  // namespace halocline

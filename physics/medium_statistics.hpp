@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/case.hpp"
+#include "core/range.hpp"
+#include "kernels/fields/reductions.hpp"
+
+namespace halocline {
+
+/// How strongly a cell's rate of change depends on its own value, by cause. An Euler step of 1 / total() is
+/// the longest that creates no new extrema there.
+struct CellRates {
+  double diffusion = 0;
+  double advection = 0;
+  double decay = 0;
+  Index3 cell{};
+
+  double total() const { return diffusion + advection + decay; }
+};
+
+/// What the time step and the warnings need to know of a case's medium and walls. It does not depend on how
+/// the grid was divided to get it.
+struct MediumStatistics {
+  CellRates fastest;
+  double spectral_radius = 0;  ///< Gershgorin's bound for diffusion and decay.
+  double stability_rate = 0;   ///< The inverse of the longest stable step.
+
+  Range conductivity;  ///< Where it is not zero.
+  Range heat_capacity;
+  Range decay;
+  Range wall_values;  ///< At the start.
+  Range speed;        ///< The largest component of the velocity, in each cell that is not at rest.
+
+  /// The fastest change of u at the start by a source, or by a wall's flux if it were spread over the domain.
+  double forcing = 0;
+  double divergence = 0;   ///< The largest |div(c v)| / c.
+  double deformation = 0;  ///< The same with each axis's term taken as positive.
+
+  void note(const CellRates& rates);
+  void merge(const MediumStatistics& other);
+};
+
+/// Looks at the cells of a box, for a scheme that is stable along the negative real axis up to
+/// `stability_interval`. Throws InputError for a fault in the medium or the walls.
+MediumStatistics analyse_medium(const Case& setup, const Box& box, double stability_interval);
+
+/// The statistics of a box of each input of the physics that comes from a file, in the order of
+/// Physics::inputs.
+std::vector<FieldStatistics> analyse_input_files(const Case& setup, const Box& box);
+
+}  // namespace halocline

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/range.hpp"
+#include "kernels/transport/wall_closure.hpp"
+#include "physics/medium.hpp"
+
+namespace halocline {
+
+/// The part of a wall that one box touches.
+class WallPatch {
+ public:
+  using Closures = std::vector<WallClosure<double>>;
+
+  WallPatch(const Case& setup, const Medium& medium, const Wall& wall, const Box& box);
+
+  /// The cells of a box that are just inside a wall. Empty if it does not reach the wall.
+  static Box layer_of(const Grid& grid, const Wall& wall, const Box& box);
+
+  const Wall& wall() const { return wall_; }
+  const Box& layer() const { return layer_; }
+
+  /// Along an axis on which the closures cannot differ, only one is kept.
+  Index count() const { return distinct_.volume(); }
+  const Index3& strides() const { return strides_; }
+  Index index_of(const Index3& cell) const;
+
+  /// Whether the closures' weights change in time, and not just their data.
+  bool weights_change() const;
+
+  /// k / h of a cell: its closure's jump times this is the diffusive flux.
+  double conductance(const Index3& cell) const;
+
+  /// The closures at an instant. For a step of some `length` around it, the data lie on the straight line
+  /// through the step's two Gauss points. Throws InputError.
+  Closures closures(double time, double length = 0) const;
+
+  /// The range of the wall's values and of its ambient values.
+  Range values(double time) const;
+
+ private:
+  struct PartData;
+
+  PartData evaluate(const WallPart& part, double time, double length) const;
+  HostField evaluate(const Expression& expression, double time) const;
+  WallClosure<double> closure_of(const PartData& data, const Index3& cell, double time) const;
+  InputError error_at(const Index3& cell, double time, const std::string& problem) const;
+
+  const Case& setup_;
+  const Wall& wall_;
+  Box layer_;
+  Box distinct_;  ///< The cells of the layer whose closures are kept.
+  Index3 strides_{};
+  HostField conductivity_;
+};
+
+/// A bound on how far the cells next to a wall would move if it had the `actual` closures and not the
+/// `assumed` ones, which are read `steps` from their own time. The cells' values lie within `range`, and they
+/// move by at most `amplification` times the change of their ghosts.
+double largest_effect(const WallPatch::Closures& actual, const WallPatch::Closures& assumed, double steps,
+                      const Range& range, double amplification);
+
+/// A patch for each wall that the box reaches.
+std::vector<WallPatch> wall_patches(const Case& setup, const Medium& medium, const Box& box);
+
+}  // namespace halocline

@@ -1,0 +1,5 @@
+add_library(halocline_fields STATIC
+  error_norms.cpp
+  field_pool.cpp
+  subdomain.cpp)
+target_link_libraries(halocline_fields PUBLIC halocline_mpi)

@@ -1,0 +1,54 @@
+#include "solver/fields/error_norms.hpp"
+
+namespace halocline {
+namespace {
+
+/// Sets each error to `update(error, value)`, for two slabs on the host.
+template <class Update>
+void update_errors(const FieldView& errors, const FieldView& values, const Update& update) {
+  with_real_type(values.precision, [&]<class Real>(Real) {
+    cpu::for_each_row(errors.box, [&](const Index3& start) {
+      auto* error = errors.at<double>(start);
+      const Real* value = values.at<Real>(start);
+      for (Index x = 0; x < errors.box.extent(0); ++x)
+        error[x] = update(error[x], static_cast<double>(value[x]));
+    });
+  });
+}
+
+void visit_errors(Subdomain& subdomain, const FieldView& field, const Expression& exact, double time,
+                  const SlabTransfer::Visitor& visit) {
+  std::vector<double> storage(subdomain.transfer().slab_cells());
+  subdomain.transfer().download(field, subdomain.owned(field.location), [&](const FieldView& slab) {
+    const FieldView errors = FieldView::packed(storage.data(), slab.box, Precision::float64);
+    cpu::sample(exact, subdomain.grid(), time, errors, stagger_of(field.location));
+    update_errors(errors, slab, [](double expected, double value) { return value - expected; });
+    visit(errors);
+  });
+}
+
+}  // namespace
+
+ErrorNorms error_norms(Subdomain& subdomain, const FieldView& field, const Expression& exact, double time) {
+  const Index3 counts = subdomain.grid().counts(field.location);
+
+  // Two passes, since a fixed-point sum needs a bound on its terms.
+  FieldStatistics extremes;
+  visit_errors(subdomain, field, exact, time,
+               [&](const FieldView& errors) { extremes.merge(cpu::statistics(errors, errors.box, counts)); });
+  extremes = subdomain.communicator().merge(extremes);
+  if (!extremes.finite()) return {.l2 = std::nan(""), .max = std::nan("")};
+  const double largest = extremes.magnitude();
+  if (largest == 0) return {};
+
+  FixedPointSum squares(1);
+  visit_errors(subdomain, field, exact, time, [&](const FieldView& errors) {
+    update_errors(errors, errors,
+                  [&](double error, double) { return (error / largest) * (error / largest); });
+    squares.merge(cpu::sum(errors, errors.box, 1));
+  });
+  return {.l2 = largest * std::sqrt(subdomain.communicator().merge(squares).mean(product(counts))),
+          .max = largest};
+}
+
+}  // namespace halocline

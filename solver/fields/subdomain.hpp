@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/halo_layout.hpp"
+#include "kernels/cpu/fields/host_field.hpp"
+#include "kernels/fields/slab_transfer.hpp"
+#include "mpi/communicator.hpp"
+
+namespace halocline {
+
+/// A rank's part of the grid on its device, and what can be done with any field that is spread over the
+/// ranks. It holds no field itself. No result depends on the decomposition.
+class Subdomain {
+ public:
+  /// Collective.
+  Subdomain(Backend& backend, const Communicator& communicator, const Grid& grid, const HaloLayout& layout,
+            Precision precision);
+
+  Backend& backend() const { return backend_; }
+  const Communicator& communicator() const { return communicator_; }
+  const Grid& grid() const { return grid_; }
+  const HaloLayout& layout() const { return layout_; }
+  Precision precision() const { return precision_; }
+  SlabTransfer& transfer() { return transfer_; }
+
+  /// The values of a field that this rank computes.
+  Box owned(Location location = Location::centre) const {
+    return layout_.owned(communicator_.rank(), location);
+  }
+
+  /// Some of this rank's values, on the host.
+  HostField download(const FieldView& field, const Box& box);
+
+  // The rest is collective.
+
+  /// Has `produce` write each slab of each rank's values. A failure on any rank is a SharedError.
+  void fill(const FieldView& field, const SlabTransfer::Visitor& produce);
+
+  FieldStatistics statistics(const FieldView& field) const;
+
+  /// The sum of all values, or NaN if one is not finite.
+  double total(const FieldView& field) const;
+
+  /// `statistics` must be those of the field as it is now, and finite.
+  double mean(const FieldView& field, const FieldStatistics& statistics) const;
+
+ private:
+  FixedPointSum sum(const FieldView& field, double bound) const;
+
+  Backend& backend_;
+  const Communicator& communicator_;
+  Grid grid_;
+  HaloLayout layout_;
+  Precision precision_;
+  SlabTransfer transfer_;
+};
+
+}  // namespace halocline

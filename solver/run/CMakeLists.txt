@@ -1,0 +1,17 @@
+add_library(halocline_run STATIC
+  check.cpp
+  descriptions.cpp
+  folder_claim.cpp
+  layout.cpp
+  model_fields.cpp
+  pacer.cpp
+  plan.cpp
+  problem.cpp
+  recorder.cpp
+  run.cpp
+  same_problem.cpp
+  signals.cpp
+  simulation.cpp
+  starting_point.cpp
+  time_marcher.cpp)
+target_link_libraries(halocline_run PUBLIC halocline_fields halocline_io)

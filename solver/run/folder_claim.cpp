@@ -1,0 +1,62 @@
+#include "solver/run/folder_claim.hpp"
+
+#include <fmt/format.h>
+
+namespace halocline {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool same_file(const fs::path& first, const fs::path& second) {
+  std::error_code ignored;
+  return fs::equivalent(first, second, ignored);
+}
+
+bool is_input(const fs::path& file, const Problem& problem, ExistingRun policy) {
+  for (const FieldInput& input : problem.file_inputs()) {
+    if (same_file(file, input.dataset()->file)) return true;
+  }
+  if (!same_file(file, problem.settings().file)) return false;
+  // A run may be resumed from the copy of the case that it wrote.
+  return policy != ExistingRun::resume || read_file(file, written_case_header.size()) != written_case_header;
+}
+
+}  // namespace
+
+void check_output_folder(const Problem& problem, ExistingRun policy) {
+  const RunFolder folder(problem.settings().output.directory);
+  const std::vector<fs::path> files = folder.run_files();
+  for (const fs::path& file : files) {
+    if (!is_input(file, problem, policy)) continue;
+    throw InputError(fmt::format(
+        "'{}' is an input of this case, and the run would replace it; choose another folder with --output",
+        file.string()));
+  }
+  if (policy == ExistingRun::refuse && !files.empty()) {
+    throw InputError(
+        fmt::format("'{}' already holds a run; continue it with --resume, replace it with --overwrite, "
+                    "or choose another folder with --output",
+                    folder.path().string()));
+  }
+}
+
+FolderClaim::FolderClaim(const Communicator& communicator, const Problem& problem, ExistingRun policy,
+                         Console& console) {
+  communicator.on_root([&] {
+    const RunFolder folder(problem.settings().output.directory);
+    make_folder(folder.path());
+    if (!lock_.emplace(folder.path()).enforced()) {
+      console.warn(
+          fmt::format("'{}' is on a file system without locks, so a second run there would go unnoticed",
+                      folder.path().string()));
+    }
+    check_output_folder(problem, policy);  // Another run may have come and gone since the first look.
+    if (policy != ExistingRun::overwrite) return;
+    // These two go first, so that a kill cannot leave them describing files that are gone.
+    fs::remove(folder.summary());
+    fs::remove(folder.series());
+    for (const fs::path& file : folder.run_files()) fs::remove(file);
+  });
+}
+
+}  // namespace halocline

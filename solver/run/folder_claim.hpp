@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "io/console.hpp"
+#include "io/output/folder_lock.hpp"
+#include "io/output/run_folder.hpp"
+#include "mpi/communicator.hpp"
+#include "solver/run/problem.hpp"
+
+namespace halocline {
+
+/// What to do with a folder that already holds a run.
+enum class ExistingRun { refuse, overwrite, resume };
+
+/// Throws InputError if running the case would replace one of its inputs, or a run that `policy` keeps.
+void check_output_folder(const Problem& problem, ExistingRun policy);
+
+/// Keeps other runs out of the case's output folder, for as long as it lives.
+class FolderClaim {
+ public:
+  /// Collective. Creates and locks the folder, and with `overwrite` removes the earlier run's files.
+  FolderClaim(const Communicator& communicator, const Problem& problem, ExistingRun policy, Console& console);
+
+ private:
+  std::optional<FolderLock> lock_;  ///< On the root.
+};
+
+}  // namespace halocline

@@ -1,0 +1,69 @@
+#include "solver/run/layout.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+
+namespace halocline {
+namespace {
+
+Decomposition best_decomposition(const RunSettings& setup, const LeastBlock& least, int ranks) {
+  const Grid& grid = setup.grid;
+  if (const std::optional<Decomposition> best = Decomposition::best(grid.cells, ranks, least.width))
+    return *best;
+  int fitting = static_cast<int>(std::min<Index>(ranks, grid.cell_count()));
+  while (!Decomposition::best(grid.cells, fitting, least.width)) --fitting;
+  throw setup.keys.error(
+      "grid.cells",
+      fmt::format("{} ranks do not fit on {} cells, as each needs {}; use {} or a larger grid", ranks,
+                  grid.describe(grid.cells), least.description, count_of(fitting, "rank")));
+}
+
+Decomposition given_decomposition(const RunSettings& setup, const LeastBlock& least, int ranks) {
+  const Grid& grid = setup.grid;
+  const Index3& blocks = setup.compute.decomposition.value();
+  if (product(blocks) != ranks) {
+    throw setup.keys.error(
+        "compute.decomposition",
+        fmt::format("{} blocks need {}, but there {} {}; change either, or use auto", grid.describe(blocks),
+                    count_of(product(blocks), "rank"), ranks == 1 ? "is" : "are", ranks));
+  }
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (blocks[axis] == 1 || blocks[axis] * least.width <= grid.cells[axis]) continue;
+    throw setup.keys.error(
+        "compute.decomposition",
+        fmt::format("{} ranks do not fit along {}, which has {}, as each needs {}; use fewer, or auto",
+                    blocks[axis], axis_names[axis], count_of(grid.cells[axis], "cell"), least.description));
+  }
+  return {grid.cells, blocks};
+}
+
+}  // namespace
+
+HaloLayout make_layout(const Problem& problem, int ranks) {
+  const RunSettings& setup = problem.settings();
+  return {setup.compute.decomposition ? given_decomposition(setup, problem.least_block(), ranks)
+                                      : best_decomposition(setup, problem.least_block(), ranks),
+          setup.compute.loopback, setup.grid.walled};
+}
+
+void require_memory(const Communicator& communicator, const Placement& placement, const Problem& problem,
+                    const HaloLayout& layout) {
+  const RunSettings& setup = problem.settings();
+  const RankPlace& here = placement.ranks[communicator.rank()];
+  double needed = 0;
+  for (const int rank : placement.ranks_sharing_memory_with(communicator.rank()))
+    needed += problem.device_bytes(layout, rank);
+  communicator.together([&] {
+    const double available = free_device_bytes(placement);
+    if (needed <= available) return;
+    throw setup.keys.error(
+        "grid.cells",
+        fmt::format("{} cells need {} of memory on {}{}, which has {} free; use more {}, or fewer cells",
+                    setup.grid.describe(setup.grid.cells), format_bytes(needed),
+                    placement.on_gpu() ? fmt::format("GPU {} of ", here.device) : "", here.host,
+                    format_bytes(available), placement.on_gpu() ? "GPUs" : "nodes"));
+  });
+}
+
+}  // namespace halocline

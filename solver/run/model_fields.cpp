@@ -1,0 +1,76 @@
+#include "solver/run/model_fields.hpp"
+
+#include "io/input/dataset_reader.hpp"
+#include "io/output/snapshot_writer.hpp"
+
+namespace halocline {
+
+std::vector<FieldDescription> state_fields(const Problem& problem) {
+  std::vector<FieldDescription> fields = problem.fields();
+  std::erase_if(fields, [](const FieldDescription& field) { return field.role != FieldRole::state; });
+  return fields;
+}
+
+bool all_finite(const StateStatistics& state) { return std::ranges::all_of(state, &FieldStatistics::finite); }
+
+std::uint64_t checksum_of(const StateStatistics& state) {
+  std::vector<std::uint64_t> checksums(state.size());
+  std::ranges::transform(state, checksums.begin(), &FieldStatistics::checksum);
+  return combine_checksums(checksums);
+}
+
+StateStatistics ModelFields::statistics() const {
+  StateStatistics state;
+  for (const FieldDescription& field : state_) state.push_back(subdomain_.statistics(view_of(field)));
+  return state;
+}
+
+void ModelFields::write_snapshot(const std::filesystem::path& path, const SnapshotHeader& header,
+                                 const StateStatistics& state) const {
+  write(path, header, all_, state);
+}
+
+void ModelFields::write_checkpoint(const std::filesystem::path& path, const SnapshotHeader& header,
+                                   const StateStatistics& state) const {
+  write(path, header, state_, state);
+}
+
+bool ModelFields::read_state(const std::filesystem::path& path) const {
+  bool failed = false;
+  for (const FieldDescription& field : state_) {
+    std::optional<DatasetReader> reader;
+    subdomain_.fill(view_of(field), [&](const FieldView& slab) {
+      // Only a failure to read means that the file is damaged. A failure of the back end must end the run.
+      try {
+        if (!reader) reader.emplace(DatasetReference{path, field.name}, subdomain_.grid(), field.location);
+        reader->read(slab);
+      } catch (const Error&) {
+        failed = true;
+      }
+    });
+  }
+  return !subdomain_.communicator().any(failed);
+}
+
+FieldView ModelFields::view_of(const FieldDescription& field) const {
+  const FieldView view = model_.field(field.name);
+  if (view.location != field.location || view.precision != subdomain_.precision())
+    throw std::logic_error("the field '" + field.name + "' is not as its problem describes it");
+  return view;
+}
+
+void ModelFields::write(const std::filesystem::path& path, const SnapshotHeader& header,
+                        const std::vector<FieldDescription>& fields, const StateStatistics& state) const {
+  std::vector<FieldToWrite> to_write;
+  auto known = state.begin();
+  for (const FieldDescription& field : fields) {
+    const FieldView view = view_of(field);
+    const FieldStatistics statistics =
+        field.role == FieldRole::state ? *known++ : subdomain_.statistics(view);
+    to_write.push_back({field, view, subdomain_.owned(field.location), statistics.checksum()});
+  }
+  halocline::write_snapshot(subdomain_.communicator(), path, header, subdomain_.grid(), to_write,
+                            subdomain_.transfer());
+}
+
+}  // namespace halocline

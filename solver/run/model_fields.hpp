@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/output/snapshot_header.hpp"
+#include "solver/run/problem.hpp"
+
+namespace halocline {
+
+/// Those of a problem's fields that are part of its state.
+std::vector<FieldDescription> state_fields(const Problem& problem);
+
+bool all_finite(const StateStatistics& state);
+std::uint64_t checksum_of(const StateStatistics& state);
+
+/// A model's fields taken together: measured, written and read. Every operation is collective.
+class ModelFields {
+ public:
+  ModelFields(const Problem& problem, Model& model, Subdomain& subdomain)
+      : all_(problem.fields()), state_(state_fields(problem)), model_(model), subdomain_(subdomain) {}
+
+  StateStatistics statistics() const;
+
+  /// A snapshot has all fields, and a checkpoint those of the state. `state` must be up to date.
+  void write_snapshot(const std::filesystem::path& path, const SnapshotHeader& header,
+                      const StateStatistics& state) const;
+  void write_checkpoint(const std::filesystem::path& path, const SnapshotHeader& header,
+                        const StateStatistics& state) const;
+
+  /// Replaces the state by a file's. Returns false, with the state in disorder, if any rank cannot read its
+  /// part.
+  bool read_state(const std::filesystem::path& path) const;
+
+ private:
+  FieldView view_of(const FieldDescription& field) const;
+  void write(const std::filesystem::path& path, const SnapshotHeader& header,
+             const std::vector<FieldDescription>& fields, const StateStatistics& state) const;
+
+  std::vector<FieldDescription> all_;
+  std::vector<FieldDescription> state_;
+  Model& model_;
+  Subdomain& subdomain_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,65 @@
+#include "solver/run/pacer.hpp"
+
+#include <algorithm>
+
+namespace halocline {
+namespace {
+
+/// Short enough to answer a signal at once, and long enough that merging the reports costs nothing.
+constexpr double batch_seconds = 0.1;
+
+/// A slow disk, assumed until a write has been timed.
+constexpr double assumed_bytes_per_second = 100e6;
+
+}  // namespace
+
+void BatchReport::merge(const BatchReport& other) {
+  seconds = std::max(seconds, other.seconds);
+  elapsed = std::max(elapsed, other.elapsed);
+  longest_write = std::max(longest_write, other.longest_write);
+  signalled = signalled || other.signalled;
+}
+
+Index Pacer::most_steps(Index step) const {
+  const std::optional<Index>& period = settings_.checkpoint_every.steps;
+  return period ? std::min(batch_steps_, steps_to_multiple(step, *period)) : batch_steps_;
+}
+
+void Pacer::observe(Index steps, const BatchReport& report) {
+  latest_ = report;
+  // Timed from the first batch after a checkpoint, so that slow writes cannot crowd out the steps.
+  if (!period_start_) period_start_ = report.elapsed - report.seconds;
+  // A batch that an output cut short says little about a full one.
+  if (steps < batch_steps_ && report.seconds < batch_seconds) return;
+  const double growth = std::min(batch_seconds / std::max(report.seconds, 1e-9), 16.0);
+  batch_steps_ = round_up(std::max<Index>(static_cast<Index>(growth * static_cast<double>(steps)), 1),
+                          settings_.steps_per_round);
+}
+
+std::optional<StopReason> Pacer::stop_reason() const {
+  if (latest_.signalled) return StopReason::signal;
+  if (settings_.wall_time &&
+      latest_.elapsed + seconds_to_reserve(*settings_.wall_time) >= *settings_.wall_time) {
+    return StopReason::wall_time;
+  }
+  return {};
+}
+
+bool Pacer::take_checkpoint_turn(Index step) {
+  const Interval& every = settings_.checkpoint_every;
+  if (every.steps) return step % *every.steps == 0;
+  if (!every.time || !period_start_ || latest_.elapsed - *period_start_ < *every.time) return false;
+  period_start_.reset();
+  return true;
+}
+
+/// If the run goes on, it may need four writes before it can stop again: a snapshot and a periodic checkpoint
+/// now, and after the next batch a snapshot and the last checkpoint.
+double Pacer::seconds_to_reserve(double wall_time) const {
+  const double guess = std::min(settings_.snapshot_bytes / assumed_bytes_per_second, wall_time / 16);
+  const double write = latest_.longest_write.value_or(guess);
+  const double shutdown = std::clamp(0.02 * wall_time, 0.3, 30.0);
+  return 4 * write + 2 * std::max(latest_.seconds, batch_seconds) + shutdown;
+}
+
+}  // namespace halocline

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "core/schedule.hpp"
+#include "io/output/run_record.hpp"
+
+namespace halocline {
+
+/// What a rank has measured during a batch of steps. Merged over all ranks, it leads them to the same
+/// decisions.
+struct BatchReport {
+  double seconds = 0;                     ///< Spent on the batch.
+  double elapsed = 0;                     ///< Since the program started.
+  std::optional<double> longest_write{};  ///< Of the snapshots and checkpoints so far.
+  bool signalled = false;
+
+  void merge(const BatchReport& other);
+};
+
+/// Makes the decisions that depend on the wall clock: how many steps the next batch has, and when to write a
+/// checkpoint or stop. None of them changes the answer.
+class Pacer {
+ public:
+  struct Settings {
+    int steps_per_round = 1;
+    Interval checkpoint_every;
+    std::optional<double> wall_time;
+    double snapshot_bytes = 0;
+  };
+
+  explicit Pacer(const Settings& settings) : settings_(settings), batch_steps_(settings.steps_per_round) {}
+
+  /// The most steps to take before the ranks next compare their reports.
+  Index most_steps(Index step) const;
+
+  void observe(Index steps, const BatchReport& report);
+
+  std::optional<StopReason> stop_reason() const;
+
+  /// Whether a periodic checkpoint is due. Saying yes starts the next period.
+  bool take_checkpoint_turn(Index step);
+
+ private:
+  double seconds_to_reserve(double wall_time) const;
+
+  Settings settings_;
+  Index batch_steps_;
+  BatchReport latest_;
+  std::optional<double> period_start_;
+};
+
+}  // namespace halocline

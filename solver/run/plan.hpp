@@ -1,0 +1,67 @@
+#pragma once
+
+#include "solver/run/problem.hpp"
+
+namespace halocline {
+
+/// What is known of the run that a folder holds.
+struct EarlierRun {
+  std::string case_text;
+  std::optional<double> planned_dt{};
+  std::optional<InputChecksums> inputs{};
+};
+
+/// What follows from a problem once its data have been looked at. It needs no device, and is the same on all
+/// ranks.
+class Plan {
+ public:
+  virtual ~Plan() = default;
+
+  const Problem& problem() const { return problem_; }
+  const RunSettings& settings() const { return problem_.settings(); }
+
+  /// Where the step is renewed, the schedule has the first step, and the forecast holds only what the case
+  /// itself fixes, such as its end time.
+  const Schedule& schedule() const { return schedule_; }
+  const Schedule::Forecast& forecast() const { return forecast_; }
+
+  virtual std::string scheme_name() const = 0;
+
+  /// The steps and the end in words, such as "200 steps of dt = 0.01 to t = 2".
+  virtual std::string describe_time() const = 0;
+
+  /// Whether Model::reason_to_stop may end the run before the forecast does.
+  virtual bool may_stop_early() const { return false; }
+
+  /// What `halocline check` says of the model. Throws InputError.
+  virtual Findings preview() const { return {.lines = {{"time", describe_time()}}}; }
+
+  /// What may spoil a run that starts from this state.
+  virtual std::vector<std::string> warnings(const StateStatistics& /*initial*/) const { return {}; }
+
+  /// For InputChecksums::files.
+  virtual std::vector<std::uint64_t> file_checksums() const { return {}; }
+
+  /// Throws an InputError that names the difference, unless a run with these inputs may continue the earlier
+  /// one. The end, the output times, and how the case is run may all differ.
+  virtual void require_same_problem(const EarlierRun& earlier, const InputChecksums& inputs) const = 0;
+
+  /// Whether a run of the same problem that stopped at a steady state would have stopped there under this
+  /// plan too.
+  virtual bool accepts_steady_state(const std::string& /*earlier_case_text*/) const { return false; }
+
+  /// Collective. The model's state is not yet set. Throws SharedError.
+  virtual std::unique_ptr<Model> make_model(Subdomain& subdomain) const = 0;
+
+ protected:
+  /// Throws InputError if the run would take too many steps or outputs. The message for too many steps ends
+  /// in "use `remedy`".
+  Plan(const Problem& problem, double dt, std::string_view remedy = "fewer cells");
+
+ private:
+  const Problem& problem_;
+  Schedule schedule_;
+  Schedule::Forecast forecast_;
+};
+
+}  // namespace halocline

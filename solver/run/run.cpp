@@ -1,0 +1,99 @@
+#include "solver/run/run.hpp"
+
+#include <fmt/format.h>
+
+#include "core/build_info.hpp"
+#include "core/text.hpp"
+#include "io/output/snapshot_layout.hpp"
+#include "solver/run/descriptions.hpp"
+#include "solver/run/layout.hpp"
+#include "solver/run/simulation.hpp"
+
+namespace halocline {
+namespace {
+
+void print_banner(Console& console, const Plan& plan, const Placement& placement, const std::string& blocks) {
+  const RunSettings& setup = plan.settings();
+  console.say(fmt::format("Halocline {}: {}", build_info().version, setup.file.string()));
+  console.say("grid", describe_grid(setup));
+  console.say("time", plan.describe_time());
+  console.say("backend", describe_backend(placement, setup.compute.backend));
+  console.say("layout", blocks);
+  console.say("output", describe_output(plan));
+  warn_about_placement(console, placement);
+}
+
+ExitCode print_ending(Console& console, const RunSettings& setup, const Outcome& outcome,
+                      const Findings& findings) {
+  const std::string position = fmt::format("step {}, t = {:g}", outcome.clock.step, outcome.clock.time);
+  if (outcome.reason == StopReason::non_finite) {
+    throw SharedError(Error(
+        fmt::format(
+            "the solution stopped being finite by {}; its values overflow {} precision, so scale them down",
+            position, name_of(setup.compute.precision)),
+        ExitCode::diverged));
+  }
+  if (!is_done(outcome.reason)) {
+    console.say(fmt::format("Stopped {} at {}, with a checkpoint. Continue with --resume.",
+                            outcome.reason == StopReason::signal ? "by a signal" : "before the wall time",
+                            position));
+    return ExitCode::interrupted;
+  }
+  console.say(fmt::format("{} at {}.", outcome.reason == StopReason::steady ? "Steady" : "Done", position));
+  console.say("speed",
+              fmt::format("{} over {} of stepping, {} in all",
+                          format_rate(cell_updates_per_second(setup.grid, outcome.timings)),
+                          format_duration(outcome.timings.stepping), format_duration(outcome.timings.total)));
+  for (const Findings::Line& line : findings.lines) console.say(line.label, line.text);
+  for (const std::string& warning : findings.warnings) console.warn(warning);
+  console.say("checksum", format_checksum(outcome.checksum.value()));
+  return ExitCode::done;
+}
+
+ExitCode simulate(const Simulation::Parts& parts, const StartingPoint& start, const RunOptions& options,
+                  const Placement& placement) {
+  const RunSettings& setup = parts.plan.settings();
+  Simulation simulation(parts, start, options.wall_time);
+  if (options.warm_up) simulation.warm_up();
+  const StopReason reason = simulation.run();
+  // An interrupted run has no time to spare for conclusions.
+  const Findings findings = is_done(reason) ? parts.model.conclude(simulation.clock(), reason) : Findings{};
+  Outcome outcome = simulation.outcome(reason);
+  outcome.results = findings.summary;
+  parts.subdomain.communicator().on_root(
+      [&] { write_summary(RunFolder(setup.output.directory).summary(), setup, placement, outcome); });
+  return print_ending(parts.console, setup, outcome, findings);
+}
+
+}  // namespace
+
+ExitCode run_problem(const Problem& problem, const RunOptions& options, const Communicator& world) {
+  const RunSettings& setup = problem.settings();
+  Console console(world.is_root(), options.quiet);
+  world.together([&] { check_field_names(problem.fields()); });
+  const HaloLayout layout = world.together([&] { return make_layout(problem, world.size()); });
+  world.on_root([&] { check_output_folder(problem, options.existing); });
+
+  const Placement placement = place_ranks(world, setup.compute, setup.keys);
+  const std::unique_ptr<Backend> backend = open_backend(world, placement);
+  require_memory(world, placement, problem, layout);
+  Subdomain subdomain(*backend, world, setup.grid, layout, setup.compute.precision);
+  const std::unique_ptr<Plan> plan = problem.plan_in_parallel(world, subdomain.owned());
+  const std::unique_ptr<Model> model = plan->make_model(subdomain);
+  const ModelFields fields(problem, *model, subdomain);
+  std::optional<StartingPoint> start = start_afresh(*plan, *model, fields);
+
+  // The input is good. Nothing has been written up to here.
+  const FolderClaim claim(world, problem, options.existing, console);
+  print_banner(console, *plan, placement, describe_blocks(setup, layout, model->round_size()));
+  for (const std::string& warning : plan->warnings(fields.statistics())) console.warn(warning);
+  if (options.existing == ExistingRun::resume) start = resume(world, *plan, *model, fields, *start, console);
+  if (!start) {
+    console.say("The run is done already; nothing to do.");
+    return ExitCode::done;
+  }
+  return simulate({*plan, *model, fields, subdomain, console, options.since_launch}, *start, options,
+                  placement);
+}
+
+}  // namespace halocline

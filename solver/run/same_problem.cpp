@@ -1,0 +1,44 @@
+#include "solver/run/same_problem.hpp"
+
+#include <fmt/ranges.h>
+
+namespace halocline {
+namespace {
+
+template <class Values>
+std::string per_axis(const Values& values, const Grid& grid) {
+  return fmt::format("[{}]", fmt::join(values.begin(), values.begin() + grid.dimensions, ", "));
+}
+
+/// Numbers are printed so that they round-trip, so equal texts mean equal values.
+std::vector<std::pair<std::string, std::string>> defining_values(const RunSettings& setup) {
+  const Grid& grid = setup.grid;
+  std::string probes;
+  for (const Probe& probe : setup.output.probes)
+    probes += fmt::format("{}{}: {}", probes.empty() ? "" : ", ", probe.name, per_axis(probe.position, grid));
+  return {{"grid.cells", per_axis(grid.cells, grid)},
+          {"grid.size", per_axis(grid.size, grid)},
+          {"grid.origin", per_axis(grid.origin, grid)},
+          {"compute.precision", std::string(name_of(setup.compute.precision))},
+          {"output.probes", "{" + probes + "}"}};
+}
+
+}  // namespace
+
+void refuse_to_resume(const RunSettings& setup, const std::string& key, const std::string& difference) {
+  throw setup.keys.error(
+      key,
+      fmt::format("cannot resume the run in '{}': {}; restore it, or start anew with --overwrite or --output",
+                  setup.output.directory.string(), difference));
+}
+
+void require_same_settings(const RunSettings& setup, const RunSettings& before) {
+  const auto old_values = defining_values(before);
+  const auto new_values = defining_values(setup);
+  for (std::size_t i = 0; i < old_values.size(); ++i)
+    require_same(setup, old_values[i].first, old_values[i].second, new_values[i].second);
+  if (setup.grid.walled != before.grid.walled)
+    refuse_to_resume(setup, "boundaries", "other axes have walls now");
+}
+
+}  // namespace halocline

@@ -1,0 +1,21 @@
+// What every model's Plan::require_same_problem needs. Each function throws an InputError that names the key.
+#pragma once
+
+#include <fmt/format.h>
+
+#include "core/run_settings.hpp"
+
+namespace halocline {
+
+[[noreturn]] void refuse_to_resume(const RunSettings& setup, const std::string& key,
+                                   const std::string& difference);
+
+template <class Value>
+void require_same(const RunSettings& setup, const std::string& key, const Value& before, const Value& now) {
+  if (before != now) refuse_to_resume(setup, key, fmt::format("this was {} and is now {}", before, now));
+}
+
+/// Compares the grid, the precision and the probes.
+void require_same_settings(const RunSettings& setup, const RunSettings& before);
+
+}  // namespace halocline

@@ -1,0 +1,26 @@
+#pragma once
+
+namespace halocline {
+
+/// The parts of a round, which can be timed apart.
+struct RoundParts {
+  bool exchange = true;
+  bool interior = true;  ///< The cells that can advance while the halos travel.
+  bool rim = true;       ///< The rest, which must wait for them.
+};
+
+/// A model's rounds on made-up values, for timing blocks of any size.
+class Trial {
+ public:
+  virtual ~Trial() = default;
+
+  virtual int stages_per_round() const = 0;
+
+  /// The layers of cells that a round sends to each neighbour, summed over its fields.
+  virtual int halo_layers() const = 0;
+
+  /// Collective. Does the work of one round, or some of it.
+  virtual void rehearse(const RoundParts& parts) = 0;
+};
+
+}  // namespace halocline

@@ -1,0 +1,22 @@
+add_library(halocline_transport STATIC
+  balance.cpp
+  benchmark.cpp
+  coefficients.cpp
+  equation.cpp
+  probes.cpp
+  round_shape.cpp
+  same_physics.cpp
+  schemes/adaptive_rkl2.cpp
+  schemes/rkl2.cpp
+  schemes/short_steps.cpp
+  schemes/time_scheme.cpp
+  steady_state.cpp
+  stepper.cpp
+  stepper_tuning.cpp
+  transport_model.cpp
+  transport_plan.cpp
+  transport_problem.cpp
+  transport_trial.cpp
+  wall_tables.cpp
+  warnings.cpp)
+target_link_libraries(halocline_transport PUBLIC halocline_run halocline_physics)

@@ -1,0 +1,57 @@
+#include "solver/transport/coefficients.hpp"
+
+#include "core/parallel.hpp"
+
+namespace halocline {
+
+Coefficients::Coefficients(const Subdomain& subdomain, const Equation& equation, const Box& stored)
+    : subdomain_(subdomain),
+      stored_(stored),
+      terms_{.kind = equation.kind, .conductance = equation.conductance} {
+  subdomain.communicator().together([&] {
+    for (int index = 0; index < coefficient::count; ++index) {
+      if (!equation.kind.uses(index)) continue;
+      const bool uniform = equation.uniform[index];
+      const FieldView& view =
+          storage_
+              .emplace_back(subdomain.backend(), uniform ? stored.first_row() : stored, subdomain.precision())
+              .view();
+      terms_.coefficients[index] = uniform ? FieldView::uniform(view.data, stored, view.precision) : view;
+    }
+  });
+}
+
+void Coefficients::load(const Medium& medium) const {
+  if (storage_.empty()) return;
+  subdomain_.communicator().together([&] {
+    const std::vector<Box> slabs =
+        cut_into_tiles(stored_, terms_.kind.dimensions == 2 ? Index3{4096, 256, 1} : Index3{256, 256, 16});
+    const std::size_t slab_bytes = slabs.front().volume() * bytes_per_value(subdomain_.precision());
+    const Memory staging =
+        subdomain_.backend().allocate(coefficient::count * slab_bytes, MemoryKind::staging);
+    for (const Box& slab : slabs) load_slab(medium, slab, staging.get(), slab_bytes);
+  });
+}
+
+/// `staging` has room for a slab of each coefficient.
+void Coefficients::load_slab(const Medium& medium, const Box& slab, std::byte* staging,
+                             std::size_t slab_bytes) const {
+  const auto on_host = [&](int index) {
+    return FieldView::packed(staging + index * slab_bytes, slab, subdomain_.precision());
+  };
+  for_each_in_parallel(Medium::pieces_of(slab), [&](const Box& piece) {
+    Medium::Coefficients values = medium.coefficients(piece);
+    for (int index = 0; index < coefficient::count; ++index) {
+      if (terms_.kind.uses(index)) cpu::copy({values[index].view(), on_host(index), piece});
+    }
+  });
+  for (int index = 0; index < coefficient::count; ++index) {
+    const FieldView& target = terms_.coefficients[index];
+    const Box box = slab.intersection(target.distinct_cells());
+    if (terms_.kind.uses(index) && !box.empty())
+      subdomain_.backend().fields().copy_box({on_host(index), target, box});
+  }
+  subdomain_.backend().wait();
+}
+
+}  // namespace halocline

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/case.hpp"
+#include "kernels/transport/diffusion.hpp"
+
+namespace halocline {
+
+/// The form that a case's right-hand side takes in the kernels.
+struct Equation {
+  UpdateKind kind{};
+  DiffusionNumbers conductance{};                  ///< D / h^2, where the medium does not vary.
+  std::array<bool, coefficient::count> uniform{};  ///< Which coefficients are the same everywhere.
+
+  static Equation of(const Case& setup, bool multistage);
+
+  /// Periodic 2D diffusion by Euler steps. With dt = 1, it has these diffusion numbers.
+  static Equation diffusion(const DiffusionNumbers& numbers) { return {.conductance = numbers}; }
+};
+
+}  // namespace halocline

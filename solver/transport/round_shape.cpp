@@ -1,0 +1,43 @@
+#include "solver/transport/round_shape.hpp"
+
+#include "kernels/fields/field.hpp"
+#include "mpi/halo_exchange.hpp"
+
+namespace halocline {
+namespace {
+
+/// A round of several passes needs the values after even and after odd stages, and the increments.
+constexpr int fields_between_passes = 3;
+
+int deepest_round(const HaloLayout& layout, const UpdateKind& kind, int per_step,
+                  const ComputeSettings& settings) {
+  const int allowed = per_step * std::min(settings.fused_steps.value_or(max_fused_steps), max_fused_steps);
+  // Even where a pass takes a single stage, one exchange serves a whole step.
+  const int wanted = std::min(allowed, std::max(kind.deepest_pass(), per_step));
+  const int fitting = layout.fitting_depth(wanted * kind.radius()) / kind.radius();
+  return fitting < per_step ? 1 : fitting - fitting % per_step;
+}
+
+}  // namespace
+
+RoundShape::RoundShape(const HaloLayout& layout, int rank, const UpdateKind& kind,
+                       const StagePattern& pattern, const ComputeSettings& settings)
+    : depth(deepest_round(layout, kind, pattern.stages_per_step, settings)),
+      stored(layout.stored(rank, depth * kind.radius())),
+      keeps_increments(pattern.steps_span_rounds || depth < pattern.stages_per_step),
+      // A round reads one set of the exchanged fields and writes another.
+      pool_size(2 * exchanged_fields() + (depth > kind.deepest_pass() ? fields_between_passes : 0) +
+                pattern.own_fields) {}
+
+double device_bytes_of(const HaloLayout& layout, int rank, const Equation& equation,
+                       const StagePattern& pattern, const ComputeSettings& settings) {
+  const RoundShape shape(layout, rank, equation.kind, pattern, settings);
+  int fields = shape.pool_size;
+  for (int index = 0; index < coefficient::count; ++index)
+    fields += equation.kind.uses(index) && !equation.uniform[index] ? 1 : 0;
+  const double sent =
+      HaloExchange::bytes(layout.links(rank, shape.depth * equation.kind.radius()), settings.precision);
+  return fields * Field::bytes(shape.stored, settings.precision) + 2 * shape.exchanged_fields() * sent;
+}
+
+}  // namespace halocline

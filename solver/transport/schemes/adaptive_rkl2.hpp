@@ -1,0 +1,25 @@
+#pragma once
+
+#include "solver/transport/schemes/rkl2.hpp"
+
+namespace halocline {
+
+/// RKL2 with error control. A step whose error is too large is taken again, shorter.
+class AdaptiveRkl2 final : public Rkl2 {
+ public:
+  using Rkl2::Rkl2;
+
+  bool controls_error() const override { return true; }
+  double first_step(const MediumStatistics& medium) const override;
+  double latest_time(const Plan& plan, const MediumStatistics& medium) const override;
+  std::string describe(const Plan& plan, const MediumStatistics& medium) const override;
+  SchemeResult advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
+                       Index most_steps) const override;
+
+ private:
+  double error_of(const SchemeParts& parts, const StepBatch& batch, const FieldView& start,
+                  const Range& range) const;
+  double error_at_walls(const SchemeParts& parts, const StepBatch& batch, const Range& range) const;
+};
+
+}  // namespace halocline

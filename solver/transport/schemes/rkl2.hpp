@@ -1,0 +1,66 @@
+// RKL2, the Runge-Kutta-Legendre scheme of second order (Meyer, Balsara and Aslam, 2014). A step of any
+// length is stable if it has enough stages.
+#pragma once
+
+#include "solver/transport/schemes/time_scheme.hpp"
+
+namespace halocline {
+
+/// The stages of one step, in a form that needs only a value and an increment. They take Z from u to about
+/// two steps ahead, and the result is u + final_weight() (Z - u).
+class Rkl2Step {
+ public:
+  /// The share of the stable length that is used. At the very limit the shortest waves would not be damped.
+  static constexpr double safety = 0.9;
+
+  /// The fewest stages that are stable, given a bound on the equation's eigenvalues.
+  Rkl2Step(double dt, double spectral_radius)
+      : dt_(dt),
+        stages_(std::max(std::ceil((std::sqrt(9 + 8 * dt * spectral_radius / safety) - 1) / 2), 2.0)) {}
+
+  static double longest(double stages, double spectral_radius) {
+    return safety * (stages * stages + stages - 2) / (2 * spectral_radius);
+  }
+
+  Index stages() const { return static_cast<Index>(stages_); }
+  double final_weight() const { return 2 / (weight() * stages_ * (stages_ + 1)); }
+
+  Stage operator()(Index number) const {
+    const auto j = static_cast<double>(number + 1);
+    return {.keep = (j - 1) / j,
+            .gain = (2 * j - 1) / j * weight() * dt_,
+            .wall_time = weight() * j * (j - 1) / 2 - 0.5};
+  }
+
+ private:
+  double weight() const { return 4 / (stages_ * stages_ + stages_ - 2); }
+
+  double dt_;
+  double stages_;
+};
+
+/// With the step that the case gives.
+class Rkl2 : public TimeScheme {
+ public:
+  using TimeScheme::TimeScheme;
+
+  std::string_view name() const override { return "rkl2"; }
+  StagePattern pattern() const override {
+    return {.multistage = true, .steps_span_rounds = true, .own_fields = 1};
+  }
+  std::string describe(const Plan& plan, const MediumStatistics& medium) const override;
+  Index wall_slots() const override { return 1; }
+  Index finite_test_period() const override { return 1; }
+  Index steady_test_period(Index /*step*/) const override { return 1; }
+  StageAt trial_stages(double dt) const override;
+  SchemeResult advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
+                       Index most_steps) const override;
+
+ protected:
+  void check_given_step(double dt, const MediumStatistics& medium) const override;
+
+  /// Takes the one step of `batch`, leaves the values from before it in `start`, and returns its stages.
+  static Index take_step(const SchemeParts& parts, const StepBatch& batch, const FieldView& start);
+};
+
+}  // namespace halocline

@@ -1,0 +1,97 @@
+#include "solver/transport/schemes/short_steps.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "solver/transport/schemes/rkl2.hpp"
+#include "solver/transport/warnings.hpp"
+
+namespace halocline {
+
+std::vector<std::string> ShortStepScheme::warnings(const Plan& plan, const MediumStatistics& medium,
+                                                   const std::optional<FieldStatistics>& initial) const {
+  return given_warnings(
+      {initial ? stagnation_warning(setup(), medium, plan.schedule().dt(), *initial) : std::nullopt});
+}
+
+/// Whole rounds at any usual depth, and few enough that the tables stay small beside a field.
+Index ShortStepScheme::wall_slots() const { return setup().grid.dimensions == 2 ? 96 : 6; }
+
+/// About eight tests while the step count doubles, so that they cost little and still come soon enough.
+Index ShortStepScheme::steady_test_period(Index step) const {
+  return std::clamp<Index>(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(step))) / 8, 16,
+                           4096);
+}
+
+StageAt ShortStepScheme::trial_stages(double dt) const {
+  return [stage_at = stages(dt)](Index number) {
+    Stage stage = stage_at(number);
+    stage.wall_slot = 0;  // The only one that is always filled.
+    return stage;
+  };
+}
+
+/// Walls are read at the middle of each step. Data that switch at the end of a step thus switch between
+/// steps.
+SchemeResult ShortStepScheme::advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
+                                      Index most_steps) const {
+  const StepBatch batch = schedule.next_batch(from, most_steps);
+  const int per_step = pattern().stages_per_step;
+  for (Index first = 0; first < batch.steps; first += parts.walls.steps_per_load()) {
+    const Index steps = std::min(batch.steps - first, parts.walls.steps_per_load());
+    parts.walls.load(
+        steps, [&](Index step) { return WallTables::TimeSpan{.middle = batch.middle_of(first + step)}; });
+    parts.stepper.advance(parts.u, steps * per_step, stages(batch.dt));
+  }
+  return {.taken = {batch, batch.steps * per_step}, .next_dt = schedule.dt()};
+}
+
+void ShortStepScheme::check_given_step(double dt, const MediumStatistics& medium) const {
+  const double limit = 1 / medium.stability_rate;
+  if (!exceeds(dt, limit)) return;
+  throw setup().keys.error(
+      "time.dt",
+      fmt::format("{} is unstable: the limit for this grid and physics is {}; use a smaller step, {}", dt,
+                  limit, setup().physics.flows() ? "or auto" : "auto, or scheme: rkl2"));
+}
+
+std::string ForwardEuler::describe(const Plan& plan, const MediumStatistics& /*medium*/) const {
+  return describe_fixed_steps(plan);
+}
+
+std::optional<std::string> ForwardEuler::hint(const Plan& plan, const MediumStatistics& medium) const {
+  constexpr Index very_many_steps = 200'000;
+  constexpr double usual_long_steps = 100;
+  const Clock& end = plan.forecast().end;
+  if (!setup().end.time || end.step < very_many_steps) return {};
+  const auto stages =
+      static_cast<double>(Rkl2Step(end.time / usual_long_steps, medium.spectral_radius).stages());
+  return fmt::format(
+      "try --set time.scheme=rkl2: {:g} long steps would take {:.0f} stages in all, instead of {}",
+      usual_long_steps, usual_long_steps * stages, count_of(end.step, "step"));
+}
+
+std::vector<std::string> ForwardEuler::warnings(const Plan& plan, const MediumStatistics& medium,
+                                                const std::optional<FieldStatistics>& initial) const {
+  std::vector<std::string> all = ShortStepScheme::warnings(plan, medium, initial);
+  if (const Warning warning = coarse_decay_warning(setup(), medium, plan.schedule().dt()))
+    all.push_back(*warning);
+  return all;
+}
+
+std::string SspRk3::describe(const Plan& plan, const MediumStatistics& /*medium*/) const {
+  return describe_fixed_steps(plan) + ", by rk3";
+}
+
+/// Here the increment D is Z minus the value at the start of the step.
+StageAt SspRk3::stages(double dt) const {
+  return [dt](Index number) {
+    constexpr std::array shares{1.0, 1.0 / 4, 2.0 / 3};
+    const auto step = static_cast<int>(number / 3);
+    if (number % 3 == 0) return Stage{.gain = dt, .wall_slot = step};
+    const double share = shares.at(number % 3);
+    return Stage{.keep = share, .gain = share * dt, .pull = 1, .wall_slot = step};
+  };
+}
+
+}  // namespace halocline

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "solver/transport/schemes/time_scheme.hpp"
+
+namespace halocline {
+
+/// A scheme with a few stages, whose step is limited by stability. Many of its steps are taken in one batch.
+class ShortStepScheme : public TimeScheme {
+ public:
+  using TimeScheme::TimeScheme;
+
+  std::vector<std::string> warnings(const Plan& plan, const MediumStatistics& medium,
+                                    const std::optional<FieldStatistics>& initial) const override;
+  Index wall_slots() const override;
+  Index finite_test_period() const override { return 16384; }
+  Index steady_test_period(Index step) const override;
+  StageAt trial_stages(double dt) const override;
+  SchemeResult advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
+                       Index most_steps) const override;
+
+ protected:
+  /// The stages of steps of one length. Each step takes the next slot of the walls.
+  virtual StageAt stages(double dt) const = 0;
+
+  void check_given_step(double dt, const MediumStatistics& medium) const override;
+};
+
+class ForwardEuler final : public ShortStepScheme {
+ public:
+  using ShortStepScheme::ShortStepScheme;
+
+  std::string_view name() const override { return "euler"; }
+  StagePattern pattern() const override { return {}; }
+  std::string_view remedy_for_many_steps() const override { return "scheme: rkl2"; }
+  std::string describe(const Plan& plan, const MediumStatistics& medium) const override;
+  std::optional<std::string> hint(const Plan& plan, const MediumStatistics& medium) const override;
+  std::vector<std::string> warnings(const Plan& plan, const MediumStatistics& medium,
+                                    const std::optional<FieldStatistics>& initial) const override;
+
+ private:
+  StageAt stages(double dt) const override { return euler_stages(dt); }
+};
+
+/// The strong-stability-preserving Runge-Kutta scheme of third order, of Shu and Osher (1988).
+class SspRk3 final : public ShortStepScheme {
+ public:
+  using ShortStepScheme::ShortStepScheme;
+
+  std::string_view name() const override { return "rk3"; }
+  StagePattern pattern() const override { return {.multistage = true, .stages_per_step = 3}; }
+  Stability stability() const override { return {.name = "rk3", .interval = 2.5}; }
+  std::string describe(const Plan& plan, const MediumStatistics& medium) const override;
+
+ private:
+  StageAt stages(double dt) const override;
+};
+
+}  // namespace halocline

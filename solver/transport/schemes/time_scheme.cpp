@@ -1,0 +1,46 @@
+#include "solver/transport/schemes/time_scheme.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "solver/transport/schemes/adaptive_rkl2.hpp"
+#include "solver/transport/schemes/short_steps.hpp"
+
+namespace halocline {
+
+double TimeScheme::first_step(const MediumStatistics& medium) const {
+  const double safe = safe_step(medium);
+  if (setup_.dt) check_given_step(*setup_.dt, medium);
+  if (!setup_.dt && std::isinf(safe))
+    throw setup_.keys.error("time.dt", "nothing limits the step in this case, so give a dt");
+  return setup_.dt.value_or(safe);
+}
+
+double TimeScheme::safe_step(const MediumStatistics& medium) const {
+  constexpr double share_of_limit = 0.9;
+  const double step = share_of_limit / medium.fastest.total();
+  if (step == 0)
+    throw setup_.keys.error("physics",
+                            "no step is small enough for these values on this grid; check the units");
+  return step;
+}
+
+std::string TimeScheme::describe_fixed_steps(const Plan& plan) const {
+  const Clock& end = plan.forecast().end;
+  return fmt::format("{} of dt = {:g} to t = {:g}{}", count_of(end.step, "step"), plan.schedule().dt(),
+                     end.time, or_until_steady());
+}
+
+std::unique_ptr<TimeScheme> make_scheme(const Case& setup) {
+  switch (setup.scheme) {
+    case SchemeChoice::euler:
+      return std::make_unique<ForwardEuler>(setup);
+    case SchemeChoice::rk3:
+      return std::make_unique<SspRk3>(setup);
+    case SchemeChoice::rkl2:
+      return setup.dt ? std::make_unique<Rkl2>(setup) : std::make_unique<AdaptiveRkl2>(setup);
+  }
+  throw std::logic_error("a scheme has no type");
+}
+
+}  // namespace halocline

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "physics/medium_statistics.hpp"
+#include "solver/run/plan.hpp"
+#include "solver/transport/stepper.hpp"
+#include "solver/transport/wall_tables.hpp"
+
+namespace halocline {
+
+/// What a scheme advances, and what it works with.
+struct SchemeParts {
+  FieldPool::Loan& u;
+  Range& range;  ///< Of u and the walls' values so far. A scheme that measures them adds to it.
+  const Subdomain& subdomain;
+  FieldPool& pool;
+  Stepper& stepper;
+  WallTables& walls;
+  const MediumStatistics& medium;
+  std::optional<double> relaxation_time;  ///< At the start of a run that waits for a steady state.
+};
+
+struct SchemeResult {
+  StepsTaken taken;
+  double next_dt = 0;
+};
+
+/// A way to advance the transport equation in time. It holds no state of a run, and the case must outlive it.
+class TimeScheme {
+ public:
+  /// The scheme whose step limit `halocline check` shows, and how far along the negative real axis it is
+  /// stable.
+  struct Stability {
+    std::string_view name = "Euler";
+    double interval = 2;
+  };
+
+  explicit TimeScheme(const Case& setup) : setup_(setup) {}
+  virtual ~TimeScheme() = default;
+
+  virtual std::string_view name() const = 0;
+  virtual StagePattern pattern() const = 0;
+  virtual Stability stability() const { return {}; }
+
+  /// Whether each step's length follows from the error of the one before.
+  virtual bool controls_error() const { return false; }
+
+  // Planning.
+
+  /// The case's step, or the automatic one. Throws InputError.
+  virtual double first_step(const MediumStatistics& medium) const;
+
+  /// Completes "use ..." for a run that takes too many steps.
+  virtual std::string_view remedy_for_many_steps() const { return "fewer cells"; }
+
+  /// The latest time that a run could reach.
+  virtual double latest_time(const Plan& plan, const MediumStatistics& /*medium*/) const {
+    return plan.forecast().end.time;
+  }
+
+  /// For Plan::describe_time.
+  virtual std::string describe(const Plan& plan, const MediumStatistics& medium) const = 0;
+
+  /// What would make the run much quicker.
+  virtual std::optional<std::string> hint(const Plan& /*plan*/, const MediumStatistics& /*medium*/) const {
+    return {};
+  }
+
+  /// What may spoil the run. The initial field's statistics are missing where it is too large to look at.
+  virtual std::vector<std::string> warnings(const Plan& /*plan*/, const MediumStatistics& /*medium*/,
+                                            const std::optional<FieldStatistics>& /*initial*/) const {
+    return {};
+  }
+
+  // Running.
+
+  /// For how many steps at a time the host evaluates walls that change.
+  virtual Index wall_slots() const = 0;
+
+  /// The steps between two tests of the field for finiteness, and between two for a steady state around
+  /// `step`.
+  virtual Index finite_test_period() const = 0;
+  virtual Index steady_test_period(Index step) const = 0;
+
+  /// An endless sequence of stages that cost what real ones do, for warming up and for timings.
+  virtual StageAt trial_stages(double dt) const = 0;
+
+  /// Collective. As Model::advance.
+  virtual SchemeResult advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
+                               Index most_steps) const = 0;
+
+ protected:
+  const Case& setup() const { return setup_; }
+
+  /// A step that creates no new extrema with Euler. It is infinite if nothing changes. Throws InputError.
+  double safe_step(const MediumStatistics& medium) const;
+
+  /// Throws InputError if the scheme cannot take the step that the case gives.
+  virtual void check_given_step(double dt, const MediumStatistics& medium) const = 0;
+
+  /// Whether a step is beyond a limit. The limit itself is allowed, however it was rounded.
+  static bool exceeds(double dt, double limit) { return !(dt <= limit * (1 + 1e-12)); }
+
+  /// "200 steps of dt = 0.01 to t = 2".
+  std::string describe_fixed_steps(const Plan& plan) const;
+  std::string_view or_until_steady() const { return setup_.until_steady ? ", or until steady" : ""; }
+
+ private:
+  const Case& setup_;
+};
+
+/// The scheme that a case asks for.
+std::unique_ptr<TimeScheme> make_scheme(const Case& setup);
+
+}  // namespace halocline

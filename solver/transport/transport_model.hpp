@@ -1,0 +1,56 @@
+#pragma once
+
+#include "solver/fields/error_norms.hpp"
+#include "solver/transport/coefficients.hpp"
+#include "solver/transport/round_shape.hpp"
+#include "solver/transport/steady_state.hpp"
+#include "solver/transport/transport_plan.hpp"
+
+namespace halocline {
+
+/// Owns the scalar u and the parts that advance and measure it, and hands each the others that it needs.
+class TransportModel final : public Model {
+ public:
+  /// Collective.
+  TransportModel(const TransportPlan& plan, Subdomain& subdomain);
+
+  const TransportKernels& kernels() const { return stepper_.kernels(); }
+
+  FieldView field(const std::string& /*name*/) override { return u_.view(); }
+  void initialise() override;
+  Attributes save() const override;
+  void restore(const Attributes& saved) override;
+  StepsTaken advance(const Clock& from, const Schedule& schedule, Index most_steps) override;
+  double renew_step(const Clock& /*now*/) override { return proposed_dt_; }
+  Index steps_to_next_test(Index step) const override;
+  std::optional<StopReason> reason_to_stop(const Clock& now, const StateStatistics& state) override;
+  std::vector<double> diagnostics(const Clock& now, const StateStatistics& state) override;
+  Findings conclude(const Clock& now, StopReason reason) override;
+  void warm_up() override;
+  RoundSize round_size() const override { return plan_.transport().round_of(stepper_.depth()); }
+  double seconds_waited_for_halos() override { return stepper_.seconds_waited_for_halos(); }
+
+ private:
+  bool is_steady(double time);
+  ErrorNorms errors(const Clock& now);
+
+  const TransportPlan& plan_;
+  const Case& setup_;
+  const TimeScheme& scheme_;
+  Subdomain& subdomain_;
+  Medium medium_;
+  RoundShape shape_;
+  FieldPool pool_;
+  Coefficients coefficients_;
+  WallTables walls_;
+  Stepper stepper_;
+  std::optional<SteadyTest> steady_test_;
+  std::optional<double> relaxation_time_;
+
+  FieldPool::Loan u_;
+  Range range_;  ///< Of u and the walls' values, over all the times that they were measured.
+  double proposed_dt_;
+  std::optional<std::pair<Clock, ErrorNorms>> last_errors_;  ///< Kept, since they are slow to evaluate.
+};
+
+}  // namespace halocline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "solver/transport/transport_problem.hpp"
+
+namespace halocline {
+
+class TransportPlan final : public Plan {
+ public:
+  /// Both statistics are of the whole grid. Throws InputError if the step is unstable, or the run too long.
+  TransportPlan(const TransportProblem& problem, const MediumStatistics& medium,
+                std::vector<FieldStatistics> files);
+
+  const TransportProblem& transport() const { return transport_; }
+  const MediumStatistics& medium() const { return medium_; }
+
+  std::string scheme_name() const override { return std::string(transport_.scheme().name()); }
+  std::string describe_time() const override { return transport_.scheme().describe(*this, medium_); }
+  bool may_stop_early() const override { return setup().until_steady.has_value(); }
+  Findings preview() const override;
+  std::vector<std::string> warnings(const StateStatistics& initial) const override {
+    return warnings_for(initial.front());
+  }
+  std::vector<std::uint64_t> file_checksums() const override;
+  void require_same_problem(const EarlierRun& earlier, const InputChecksums& inputs) const override;
+  bool accepts_steady_state(const std::string& earlier_case_text) const override;
+  std::unique_ptr<Model> make_model(Subdomain& subdomain) const override;
+
+ private:
+  const Case& setup() const { return transport_.settings(); }
+  Case parse_earlier_case(const std::string& text) const;
+  std::string describe_limit() const;
+  std::vector<std::string> warnings_for(const std::optional<FieldStatistics>& initial) const;
+
+  const TransportProblem& transport_;
+  MediumStatistics medium_;
+  std::vector<FieldStatistics> files_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,23 @@
+// What may spoil a valid case.
+#pragma once
+
+#include "physics/medium_statistics.hpp"
+
+namespace halocline {
+
+using Warning = std::optional<std::string>;
+
+/// Those that are not empty.
+std::vector<std::string> given_warnings(std::initializer_list<Warning> warnings);
+
+/// For a step so small that rounding may freeze the field.
+Warning stagnation_warning(const Case& setup, const MediumStatistics& medium, double dt,
+                           const FieldStatistics& initial);
+
+/// For an automatic step that is stable, but too long for a first-order scheme to follow the decay.
+Warning coarse_decay_warning(const Case& setup, const MediumStatistics& medium, double dt);
+
+/// Those that hold for every scheme.
+std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium);
+
+}  // namespace halocline
