@@ -53,7 +53,8 @@ __global__ void textbook(const Real* u, Real* next, int n, Real cx, Real cy) {
 constexpr int kWarpsPerBlock = 4;
 constexpr int kRowsInFlight = 6;
 
-// A lane owns Vectors * 16 bytes of each row. The outer Steps columns of a strip go stale and are not stored.
+// A lane owns Vectors * 16 bytes of each row. The outer Steps columns of a strip become invalid, and are not
+// stored.
 template <class Real, int Vectors, int Steps>
 __global__ void __launch_bounds__(32 * kWarpsPerBlock)
     fused(const Real* __restrict__ u, Real* __restrict__ next, int n, int strips, int band_rows, Real cx,

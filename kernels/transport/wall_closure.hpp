@@ -32,7 +32,7 @@ HALOCLINE_HOST_DEVICE Real carried_through_wall(bool enters, Real inflow, Real i
 ///
 /// The default is an insulated wall.
 template <class Real>
-struct alignas(16) WallClosure {
+struct WallClosure {
   static constexpr int value_weight = 2;
 
   WallKind kind = WallKind::flux;
@@ -50,7 +50,9 @@ struct alignas(16) WallClosure {
 
   /// The ghost minus the cell inside.
   HALOCLINE_HOST_DEVICE Real jump(Real inside) const {
-    return has_target_value() ? weight * (datum - inside) : datum;
+    // Computed for every kind: a branch here costs the fused kernels registers.
+    const Real towards_target = weight * (datum - inside);
+    return has_target_value() ? towards_target : datum;
   }
 
   HALOCLINE_HOST_DEVICE GhostValues<Real> ghosts(Real inside) const {

@@ -62,7 +62,7 @@ def test_a_transfer_that_underflows_insulates(scheme, precision, backend):
 
 @pytest.mark.parametrize("precision", ["single", "double"])
 def test_inflow_carries_the_cells_own_value_however_large_the_transfer(precision, backend):
-    """Conduction is negligible here, so the flow brings in the 1 that the cell holds, and not the ambient 0."""
+    """Conduction is negligible, so the flow brings in the cell's own 1, and not the ambient 0."""
     case = {
         "grid": {"cells": [16, 1]},
         "physics": {"diffusivity": 1e-12, "velocity": [1, 0]},

@@ -1,7 +1,7 @@
 """A case of each kind gives the bits that release 0.1.0 gave.
 
-pinned/results.json was written by that release, at commit abc28c4. The cases use no function of the C library,
-whose last bits differ between systems; only error control calls one, a cube root.
+pinned/results.json was written by that release, at commit abc28c4. The last bits of the C library's functions
+differ between systems, so the cases' expressions use none. Only error control calls one, a cube root.
 """
 
 import json
@@ -13,11 +13,10 @@ from harness import Run
 
 FOLDER = Path(__file__).parent / "pinned"
 CASES = sorted(path.stem for path in FOLDER.glob("*.yaml"))
-PRECISIONS = ["double", "single"]
 SUMMARY_KEYS = ["stop_reason", "steps", "stages", "time", "dt", "checksum", "initial_checksum"]
 
 
-def results_of(name, precision, backend="cpu", ranks=1):
+def results_of(name, precision, backend, ranks):
     values = {"compute.precision": precision, "compute.backend": backend}
     run = Run(f"{name}_{precision}", values, FOLDER / f"{name}.yaml").go(ranks=ranks)
     history = (run.folder / "history.csv").read_text().splitlines()
@@ -33,7 +32,7 @@ def test_every_pinned_result_has_its_case(pinned):
     assert sorted(pinned) == CASES
 
 
-@pytest.mark.parametrize(("precision", "ranks"), zip(PRECISIONS, [3, 1], strict=True))
+@pytest.mark.parametrize(("precision", "ranks"), [("double", 3), ("single", 1)])
 @pytest.mark.parametrize("name", CASES)
 def test_the_checksum_and_the_history_are_unchanged(name, precision, ranks, backend, pinned):
     assert results_of(name, precision, backend, ranks) == pinned[name][precision]

@@ -260,6 +260,14 @@ def test_a_field_that_overflows_exits_with_3_and_replaces_no_checkpoint():
     assert len(run.history) == 1
 
 
+def test_a_checkpoint_of_format_version_1_resumes_under_error_control():
+    """The release that wrote it at step 4 went on to this result."""
+    shutil.copytree(Path(__file__).parent / "format_1_error_control", "out")
+    run = Run("out", case="out/case.yaml").go("--resume", ranks=2)
+    assert "Resuming from checkpoint_000000000004.h5" in run.result.stdout
+    assert [run.summary[key] for key in ("steps", "stages", "checksum")] == [12, 31, "55f25e101a3df7dc"]
+
+
 def test_a_run_of_format_version_1_resumes():
     shutil.copytree(Path(__file__).parent / "format_1", "out")
     run = Run("out", case="out/case.yaml").go("--resume", values={"time.steps": 12})

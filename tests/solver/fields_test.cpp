@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include "core/expression/parser.hpp"
-#include "io/output/snapshot_layout.hpp"
+#include "io/input/dataset_reader.hpp"
+#include "io/output/snapshot_writer.hpp"
 #include "solver/fields/error_norms.hpp"
 #include "solver/fields/field_pool.hpp"
 #include "tests/support/backend_test.hpp"
@@ -53,6 +56,46 @@ TEST_P(ParallelFields, APoolLendsEachFieldOnceAndGetsItBack) {
     kept.swap(other);
   }
   EXPECT_EQ(pool.borrow().view().data, first);
+}
+
+double label_of(std::size_t field, const Index3& at) {
+  return static_cast<double>(field) + 0.001 * static_cast<double>(global_index(at, {20, 20, 20}));
+}
+
+/// The grid has walls on x and z, and is periodic in y.
+TEST_P(ParallelFields, OfEveryLocationShareAFileInThreeDimensions) {
+  constexpr Grid cube{.dimensions = 3, .cells = {8, 7, 5}, .walled = {true, false, true}};
+  constexpr std::array<Index3, 4> counts{{{8, 7, 5}, {9, 7, 5}, {8, 7, 5}, {8, 7, 6}}};
+  constexpr std::size_t field_count = 21;
+  const HaloLayout layout({cube.cells, all_arrangements(cube.cells, world().size()).front()}, false,
+                          cube.walled);
+  Subdomain subdomain(backend(), world(), cube, layout, Precision::float64);
+  FieldPool pool(subdomain, layout.stored(world().rank(), 1), field_count);
+  std::vector<FieldPool::Loan> loans;
+  std::vector<FieldToWrite> fields;
+  for (std::size_t number = 0; number < field_count; ++number) {
+    const Location location = all_locations.at(number % 4);
+    const FieldView view = loans.emplace_back(pool.borrow(location)).view();
+    subdomain.fill(view, [&](const FieldView& slab) {
+      slab.box.for_each_cell([&](const Index3& at) { *slab.at<double>(at) = label_of(number, at); });
+    });
+    const FieldDescription description{"field_" + std::to_string(number), location};
+    fields.push_back({description, view, subdomain.owned(location), subdomain.statistics(view).checksum()});
+  }
+  const std::filesystem::path path =
+      world().broadcast(testing::TempDir() + "fields_" + std::to_string(getpid()) + ".h5");
+  write_snapshot(world(), path, {}, cube, fields, subdomain.transfer());
+
+  for (std::size_t number = 0; number < field_count; ++number) {
+    HostField whole(Box{{}, counts.at(number % 4)});
+    DatasetReader({path, fields[number].description.name}, cube, fields[number].description.location)
+        .read(whole.view());
+    Index right = 0;
+    whole.box().for_each_cell([&](const Index3& at) { right += whole[at] == label_of(number, at) ? 1 : 0; });
+    EXPECT_EQ(right, whole.box().volume()) << number;
+  }
+  world().barrier();
+  world().on_root([&] { std::filesystem::remove(path); });
 }
 
 HALOCLINE_ON_BOTH_BACKENDS(ParallelFields);

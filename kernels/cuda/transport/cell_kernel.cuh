@@ -81,8 +81,16 @@ __device__ __forceinline__ typename Update::Cell gather_cell(const DevicePass<Re
   return cell;
 }
 
+/// The thread blocks that must fit a multiprocessor at once. Left alone, the compiler gives the largest
+/// formula a few registers too many for three, which costs a fifth of its speed. Zero leaves the choice to
+/// the compiler.
+template <class Real>
+constexpr int least_resident_blocks(UpdateKind kind) {
+  return sizeof(Real) == 8 && kind.flows && kind.varying ? 3 : 0;
+}
+
 template <class Real, class Update>
-__global__ void __launch_bounds__(cell_threads)
+__global__ void __launch_bounds__(cell_threads, least_resident_blocks<Real>(Update::kind))
     advance_cells(const __grid_constant__ DevicePass<Real> pass, CellGrid grid, Update update) {
   const Position position{
       grid.lower[0] + static_cast<int>(blockIdx.x % grid.across * blockDim.x + threadIdx.x),
