@@ -10,7 +10,8 @@
 
 namespace halocline {
 
-/// Named numbers and texts, in order. A model hands these to files that do not know what they mean.
+/// An ordered list of named numbers and strings. A model saves its values in this form, so that the code that
+/// writes and reads files need not know what they mean.
 struct Attributes {
   struct Entry {
     std::string name;

@@ -8,7 +8,7 @@ struct BuildInfo {
   std::string_view version;
   std::string_view commit;
   std::string_view compiler;
-  std::string_view libraries;  ///< Those that cannot be asked at run time.
+  std::string_view libraries;  ///< Versions of the libraries that cannot be queried at run time.
   std::string_view cuda;       ///< The toolkit's version, or "none".
 };
 

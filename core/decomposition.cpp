@@ -6,8 +6,8 @@ namespace halocline {
 
 namespace {
 
-/// Of the ways to arrange the ranks with at most `room` along each axis, the one of least cost. Ties go to
-/// the first found, which has the longest rows.
+/// Of the ways to arrange the ranks with at most `room` blocks along each axis, the one of least cost. Ties
+/// go to the first found, which has the fewest blocks along x and so the longest rows.
 template <class Cost>
 std::optional<Index3> cheapest_arrangement(const Index3& room, int ranks, const Cost& cost) {
   std::optional<Index3> best;

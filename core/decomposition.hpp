@@ -17,7 +17,8 @@ class Decomposition {
   /// it cuts, no block is narrower than `least_extent`.
   static std::optional<Decomposition> best(const Index3& cells, int ranks, Index least_extent = 1);
 
-  /// Arranges `ranks` blocks as nearly as a cube as their number allows, with at most `room` along each axis.
+  /// The number of blocks along each axis, as nearly equal as possible, with the product `ranks` and at most
+  /// `room` along each axis.
   static Index3 squarest(const Index3& room, int ranks);
 
   const Index3& cells() const { return cells_; }
@@ -27,7 +28,7 @@ class Decomposition {
   /// Rank 0 owns a largest block and the last rank a smallest.
   Box owned(int rank) const;
 
-  /// Which block along each axis is the rank's.
+  /// The coordinates of the rank's block in the grid of blocks.
   Index3 position(int rank) const;
 
   /// The rank whose block lies `offset` blocks away, wrapping around the grid.

@@ -12,7 +12,7 @@ enum class FieldRole {
 };
 
 struct FieldDescription {
-  std::string name;  ///< Also that of its dataset.
+  std::string name;  ///< Also the name of its dataset in files.
   Location location = Location::centre;
   FieldRole role = FieldRole::state;
 };

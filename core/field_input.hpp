@@ -14,7 +14,7 @@ struct DatasetReference {
   std::string dataset;
 };
 
-/// A field that a case gives, with the key that it stands under.
+/// A field that a case gives as an expression or a dataset, with its key in the case file.
 struct FieldInput {
   std::string key;
   std::variant<Expression, DatasetReference> source;

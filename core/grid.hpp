@@ -46,7 +46,7 @@ struct Grid {
     return stagger[axis] ? edge(axis, index) : centre(axis, index);
   }
 
-  /// A periodic axis of one cell has no differences along it.
+  /// False for a periodic axis of one cell, along which all finite differences are zero.
   bool varies_along(int axis) const { return cells[axis] > 1 || walled[axis]; }
 
   double cell_volume() const { return spacing(0) * spacing(1) * spacing(2); }
@@ -62,12 +62,12 @@ struct Grid {
     return longest;
   }
 
-  /// The cell that an index stands for: its periodic image, or the nearest inside the walls.
+  /// Maps any index to a cell of the grid: wraps it on a periodic axis, and clamps it between walls.
   Index image(int axis, Index index) const {
     return walled[axis] ? std::clamp<Index>(index, 0, cells[axis] - 1) : wrap(index, cells[axis]);
   }
 
-  /// Counts on this grid's axes as users read them: "1024 x 512".
+  /// Formats one count for each of the grid's dimensions: "1024 x 512".
   std::string describe(const Index3& counts) const {
     std::string text = std::to_string(counts[0]);
     for (int axis = 1; axis < dimensions; ++axis) text += " x " + std::to_string(counts[axis]);

@@ -5,6 +5,7 @@
 namespace halocline {
 namespace {
 
+/// Numbers the 3 x 3 x 3 directions to neighbouring blocks. A `sign` of -1 gives the opposite direction.
 int direction_tag(const Index3& offset, Index sign) {
   return static_cast<int>(
       global_index({sign * offset[0] + 1, sign * offset[1] + 1, sign * offset[2] + 1}, {3, 3, 3}));
@@ -44,7 +45,7 @@ bool HaloLayout::has_neighbour(int rank, int axis, int side) const {
   return has_halo_[axis] && !(walled_[axis] && decomposition_.position(rank)[axis] == outermost);
 }
 
-/// The axes along which a rank's block ends at a wall.
+/// The axes along which a rank's block ends at the upper wall.
 std::array<bool, axis_count> HaloLayout::upper_walls_of(int rank) const {
   std::array<bool, axis_count> walls{};
   for (int axis = 0; axis < axis_count; ++axis)

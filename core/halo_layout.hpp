@@ -23,8 +23,9 @@ struct HaloLink {
 
 /// Says which cells the blocks of a decomposition exchange.
 ///
-/// An axis with a single block needs no halo, since kernels wrap around it. `loopback` gives it one all
-/// the same, which the rank sends to itself. Nothing crosses a wall.
+/// An axis with a single block needs no halo, since kernels wrap their reads around it. With `loopback`, such
+/// an axis gets a halo anyway if it is periodic and has more than one cell, and the rank sends that halo to
+/// itself. Nothing is exchanged across a wall.
 class HaloLayout {
  public:
   HaloLayout(const Decomposition& decomposition, bool loopback,
@@ -47,7 +48,8 @@ class HaloLayout {
   /// The cells in a halo one cell deep around the largest block, without its corners.
   Index face_cells() const;
 
-  /// Faces, edges and corners: a halo of several steps needs corners even for a five-point stencil.
+  /// The links to the neighbours across faces, edges and corners. A halo that serves several steps needs its
+  /// corners even for a five-point stencil.
   std::vector<HaloLink> links(int rank, int depth) const;
 
  private:

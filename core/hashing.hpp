@@ -20,7 +20,7 @@ constexpr std::uint64_t split_mix(std::uint64_t seed, Index position) {
 constexpr std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value); }
 constexpr std::uint64_t bits_of(float value) { return std::bit_cast<std::uint32_t>(value); }
 
-/// The checksum of several fields, from that of each. A single field keeps its own.
+/// Combines the checksums of several fields into one. A single field's checksum is returned unchanged.
 constexpr std::uint64_t combine_checksums(std::span<const std::uint64_t> checksums) {
   std::uint64_t total = checksums.front();
   for (Index number = 1; number < std::ssize(checksums); ++number)

@@ -13,12 +13,12 @@ std::vector<int> allowed_processors();
 /// How many processors a container or batch system lets this process keep busy, if it sets a limit.
 std::optional<double> processor_quota();
 
-/// The memory that can still be taken, within any limit of a container or batch system.
+/// The host's available memory, capped by any limit of a container or batch system.
 double available_host_bytes();
 
 std::string processor_name();
 
-/// Whether the kernel has an NVIDIA GPU, usable by this program or not.
+/// Whether the NVIDIA driver's device file exists, even if this program cannot use the GPU.
 bool host_has_nvidia_device();
 
 }  // namespace halocline

@@ -1,4 +1,4 @@
-// What a header may count on if device code includes it.
+// Support for headers that device code includes.
 //
 // Such a header includes no standard header of its own, because NVRTC, which compiles kernels at run time,
 // has no standard library. For NVRTC, the few standard names that kernels use are defined here.

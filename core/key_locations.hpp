@@ -7,7 +7,7 @@
 
 namespace halocline {
 
-/// Where a case's keys were written, so that a fault found later can still point at its line.
+/// The line of each key in the case file, so that an error found after parsing can still cite its line.
 class KeyLocations {
  public:
   struct Location {

@@ -11,11 +11,11 @@
 
 namespace halocline {
 
-/// A stretch of a wall with one kind of condition. Its expressions are of position and time.
+/// A part of a wall with one kind of boundary condition. Its expressions may depend on position and time.
 struct WallPart {
   WallKind kind = WallKind::flux;
-  Expression where{1.0};
-  Expression datum;  ///< The value, the flux into the domain, or the ambient value.
+  Expression where{1.0};  ///< The part covers the faces at which this is not zero.
+  Expression datum;       ///< The value, the flux into the domain, or the ambient value.
   Expression transfer;
 
   bool depends_on(Variable variable) const {
@@ -29,7 +29,7 @@ struct WallPart {
 struct Wall {
   int axis = 0;
   int side = lower_side;
-  std::vector<WallPart> parts;  ///< The first that matches applies.
+  std::vector<WallPart> parts;  ///< At each face, the first part that covers it applies.
 
   std::string name() const { return axis_names[axis] + std::string(side == lower_side ? "_min" : "_max"); }
   std::string key() const { return "boundaries." + name(); }
@@ -51,7 +51,8 @@ struct Physics {
   std::vector<Wall> walls;
 
   bool flows() const { return !velocity.empty() || stream_function; }
-  /// Whether conduction, source and decay come down to one constant diffusivity.
+  /// Whether conductivity and heat capacity are constant and there is no source or decay, so that one
+  /// constant diffusivity describes the medium. There may still be a flow.
   bool has_only_diffusivity() const {
     return conductivity.constant() && heat_capacity.constant() > 0 && source.constant() == 0 &&
            decay.constant() == 0;

@@ -11,7 +11,7 @@ constexpr std::size_t bytes_per_value(Precision precision) {
   return precision == Precision::float64 ? sizeof(double) : sizeof(float);
 }
 
-/// The gap between 1 and the next value.
+/// Machine epsilon: the gap between 1 and the next representable value.
 constexpr double epsilon_of(Precision precision) {
   return precision == Precision::float64 ? 0x1p-52 : 0x1p-23;
 }

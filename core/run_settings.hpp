@@ -36,7 +36,7 @@ struct Probe {
 struct OutputSettings {
   std::filesystem::path directory;
   Interval every;
-  Interval history_every;  ///< If it is empty, a row goes with each snapshot.
+  Interval history_every;  ///< If it is empty, a row is written with each snapshot.
   bool snapshots = true;
   std::vector<Probe> probes;
 };

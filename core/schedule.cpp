@@ -33,6 +33,7 @@ StepBatch Schedule::next_batch(const Clock& clock, Index most_steps) const {
       !row_time || (snapshot_time && reached(*row_time, *snapshot_time)) ? snapshot_time : row_time;
 
   StepBatch batch = landing ? batch_towards(*landing, clock, most_steps) : full_steps(clock, most_steps);
+  // The anchor moves to the end of a batch only if the batch lands on an output time or the end time.
   const bool landed = batch.arrival.anchor_step == batch.arrival.step;
   const auto is_due = [&](const Interval& every, std::optional<double> time) {
     return finished(batch.arrival) || (every.steps && batch.arrival.step % *every.steps == 0) ||

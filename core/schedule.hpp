@@ -6,22 +6,22 @@
 
 namespace halocline {
 
-/// A stretch of a run, in time or in steps. With neither, it never ends.
+/// A duration, in time or in steps. If neither is set, it is infinite.
 struct Interval {
   std::optional<double> time{};
   std::optional<Index> steps{};
 };
 
-/// Where a run stands. Time is always anchor_time + (step - anchor_step) dt, so it gathers no round-off and
-/// does not depend on how the steps were grouped. The anchor moves when the run lands on an output time, and
-/// when dt changes.
+/// A run's current step and time. The time is always anchor_time + (step - anchor_step) dt, so it accumulates
+/// no round-off and does not depend on how the steps were grouped into batches. The anchor is reset to the
+/// current step when the run lands on an output time, and when dt changes.
 struct Clock {
   Index step = 0;
   double time = 0;
   Index anchor_step = 0;
   double anchor_time = 0;
 
-  /// The same moment as its own anchor, from which steps may have another length.
+  /// This clock with its anchor reset to the current step, so that later steps may have another dt.
   Clock anchored_here() const { return {step, time, step, time}; }
 
   friend bool operator==(const Clock&, const Clock&) = default;
@@ -31,13 +31,14 @@ struct Clock {
 struct StepBatch {
   Index steps = 0;
   double dt = 0;
-  Clock arrival;
+  Clock arrival;  ///< The clock after the last step.
   bool ends_in_snapshot = false;
-  bool ends_in_row = false;  ///< Of the history.
+  bool ends_in_row = false;  ///< Whether a row of the history is due after the last step.
   double anchor_time = 0;
   Index steps_since_anchor = 0;
 
-  /// The time halfway through one of the steps, however they were grouped into batches.
+  /// The time halfway through step number `step` of this batch. It is computed from the clock's anchor, so it
+  /// does not depend on how the steps were grouped into batches.
   double middle_of(Index step) const {
     return anchor_time + (static_cast<double>(steps_since_anchor + step) + 0.5) * dt;
   }
@@ -47,16 +48,16 @@ struct StepBatch {
 /// is shortened to land on it, and round-off never adds a step or an output.
 class Schedule {
  public:
-  /// Beyond this many steps, a step is too small a part of the time to tell from round-off.
+  /// The most steps in a run. With more, dt would be comparable to the round-off allowed in comparing times.
   static constexpr double max_steps = 1e12;
 
   /// Where a run will end, and how many snapshots it writes on the way.
   struct Forecast {
     Clock end;
-    Index snapshots = 1;  ///< With the one at the start.
+    Index snapshots = 1;  ///< Including the one at the start.
   };
 
-  /// With an empty `rows_every`, a row of the history goes with each snapshot.
+  /// With an empty `rows_every`, a row of the history is written with each snapshot.
   Schedule(double dt, const Interval& end, const Interval& snapshots_every, const Interval& rows_every = {})
       : dt_(dt),
         end_(end),
@@ -70,12 +71,13 @@ class Schedule {
   bool finished(const Clock& clock) const;
   bool overshot(const Clock& clock) const;
 
-  /// Up to `most_steps` steps from an unfinished clock, stopping at the next output.
+  /// The next batch: at most `most_steps` steps, stopping at the next output. `clock` must not be finished.
   StepBatch next_batch(const Clock& clock, Index most_steps) const;
 
   Forecast forecast(const Clock& start = {}) const;
 
  private:
+  /// The next time that a step must hit exactly: a multiple of `interval`, or the end time if that is sooner.
   std::optional<double> next_landing(const Interval& interval, double time) const;
   StepBatch batch_towards(double landing, const Clock& clock, Index most_steps) const;
   StepBatch full_steps(const Clock& clock, Index steps) const;

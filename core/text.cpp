@@ -28,7 +28,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return costs.back();
 }
 
-/// Takes a whole number from the front of `text`, and then `separator`.
+/// Removes a whole number and the `separator` after it from the front of `text`, and returns the number.
 std::optional<unsigned> take_number(std::string_view& text, std::string_view separator = "") {
   unsigned value = 0;
   const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);

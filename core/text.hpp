@@ -1,4 +1,4 @@
-// Words and quantities as users read and write them.
+// Formatting and parsing of the text that users read and write.
 #pragma once
 
 #include <cstdint>

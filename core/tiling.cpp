@@ -6,7 +6,7 @@ std::vector<Box> subtract(const Box& outer, const Box& inner) {
   if (inner.empty()) return {outer};
   std::vector<Box> pieces;
   Box rest = outer;
-  // Peeling the slowest axis first keeps rows as long as they can be.
+  // Cutting along z first and x last keeps the rows of the pieces as long as possible.
   for (int axis = axis_count - 1; axis >= 0; --axis) {
     pieces.push_back(rest.with_range(axis, rest.lower[axis], inner.lower[axis]));
     pieces.push_back(rest.with_range(axis, inner.upper[axis], rest.upper[axis]));

@@ -13,7 +13,8 @@ std::vector<Box> subtract(const Box& outer, const Box& inner);
 /// Cuts `box` into pieces no larger than `largest` on each axis, with x varying fastest.
 std::vector<Box> cut_into_tiles(const Box& box, const Index3& largest);
 
-/// The start of `box`, up to `most_cells` cells, in whole rows where a row fits.
+/// A box of at most `most_cells` cells at the lower corner of `box`. It consists of whole planes if a plane
+/// fits, else of whole rows if a row fits.
 Box first_slab(const Box& box, Index most_cells);
 
 /// Cuts `box` into pieces shaped like its first slab.

@@ -9,7 +9,7 @@ class AsyncCopier {
  public:
   virtual ~AsyncCopier() = default;
 
-  /// Whether the queue and the copies go on while the host does something else.
+  /// Whether the queue and the copies run asynchronously to the host. True on a GPU, false on the CPU.
   virtual bool runs_beside_host() const = 0;
 
   /// Makes the downloads started from now on wait for the work queued so far.
@@ -18,7 +18,8 @@ class AsyncCopier {
   /// Downloads finish in order.
   virtual void start_download(std::size_t message, void* staging, const void* device, std::size_t bytes) = 0;
 
-  /// For a message that stays on the device. It counts as downloaded once the awaited work is done.
+  /// Replaces start_download for a message that MPI reads from device memory. The message counts as
+  /// downloaded once the work queued before await_queue is done.
   virtual void skip_download(std::size_t message) = 0;
 
   virtual bool downloaded(std::size_t message) = 0;
@@ -32,7 +33,7 @@ class AsyncCopier {
   /// Makes the work queued from now on wait for the uploads started so far.
   virtual void end_waiting() = 0;
 
-  /// The total time that the queue has spent between those two marks.
+  /// The total time that the queue has spent between begin_waiting and end_waiting.
   virtual double seconds_waited() = 0;
 };
 

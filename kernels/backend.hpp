@@ -18,14 +18,14 @@ struct Queue;
 /// returns nothing may return before its work is done.
 class Backend {
  public:
-  /// What a family of kernels needs in order to join the queue.
+  /// What a family of kernels needs to run on this back end: the CPU's instruction set, or the GPU's queue.
   using Target = std::variant<cpu::InstructionSet, const cuda::Queue*>;
 
   virtual ~Backend() = default;
 
   virtual Target target() const = 0;
 
-  /// Device memory comes filled with NaNs, so that a cell that nothing wrote cannot pass for a value.
+  /// Device memory comes filled with NaNs, so that a cell that was never written is not mistaken for data.
   virtual Memory allocate(std::size_t bytes, MemoryKind kind) = 0;
 
   /// Copies between any two memories, as fast as the device can.
@@ -40,8 +40,8 @@ class Backend {
   virtual void wait() = 0;
 };
 
-/// A family of kernels on a back end, which must outlive it. The family's interface declares `for_cpu` and
-/// `for_gpu`, and its folders under cpu/ and cuda/ define them.
+/// Creates a family of kernels, such as TransportKernels, for a back end, which must outlive it. The family's
+/// interface declares `for_cpu` and `for_gpu`, and its folders under cpu/ and cuda/ define them.
 template <class Family>
 std::unique_ptr<Family> make_kernels(const Backend& backend) {
   const Backend::Target target = backend.target();

@@ -44,7 +44,7 @@ struct KernelOccupancy {
   int resident_blocks = 0;
 };
 
-/// For the kernels of plain diffusion.
+/// The occupancy of the strip, tile and column kernels for plain diffusion, in both precisions.
 std::vector<KernelOccupancy> solver_occupancy();
 
 /// An NVTX range: while it lives, NVIDIA's profilers show the host's work under its name.

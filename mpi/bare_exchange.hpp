@@ -8,8 +8,8 @@
 
 namespace halocline {
 
-/// The MPI part of a halo exchange alone, for timing: the links' messages, between host buffers, all to
-/// and from one peer.
+/// Only the MPI calls of a halo exchange, for timing them. It sends and receives messages of the links' sizes
+/// between host buffers, and all of them go to and come from one peer.
 class BareExchange {
  public:
   BareExchange(const Communicator& communicator, std::vector<HaloLink> links, Precision precision, int peer);

@@ -30,7 +30,8 @@ class Communicator {
   /// The ranks that give the same colour, in their present order.
   Communicator split(int colour) const;
 
-  /// The ranks on this rank's node. Unlike a launcher's variables, this is right under any launcher.
+  /// The ranks on this rank's node. It asks MPI rather than reading a launcher's environment variables, so it
+  /// works under any launcher.
   Communicator split_by_node() const;
 
   ~Communicator();

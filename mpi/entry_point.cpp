@@ -23,7 +23,8 @@ ExitCode on_all_ranks(const std::function<ExitCode(const Communicator&)>& work) 
     return work(world);
   } catch (const SharedError& error) {
     if (world.is_root()) report_failure(error);
-    world.barrier();  // A launcher ends all ranks once one has failed, which must not cut the message off.
+    // A launcher kills all ranks once one exits with an error, so none may exit before the root has printed.
+    world.barrier();
     return error.code();
   } catch (const std::exception& error) {
     abort_all_ranks(report_failure(

@@ -1,4 +1,4 @@
-// From an exception to a message and an exit code.
+// Runs a command, and turns its exceptions into a message and an exit code.
 #pragma once
 
 #include <functional>

@@ -7,10 +7,10 @@
 
 namespace halocline {
 
-/// Collective. The sum of all ranks' terms, whose bits do not depend on which rank has which.
+/// Collective. The sum of all ranks' terms, bit-identical however the terms are distributed over the ranks.
 inline double sum_over_ranks(const Communicator& communicator, const std::vector<double>& terms) {
   FieldStatistics extremes;
-  extremes.add(0.0, 0);
+  extremes.add(0.0, 0);  // Keeps the extremes finite if there are no terms.
   for (const double term : terms) extremes.add(term, 0);
   extremes = communicator.merge(extremes);
   if (!extremes.finite()) return std::nan("");

@@ -43,9 +43,9 @@ void HaloExchange::begin(std::span<const FieldView> fields) {
   copier_->await_queue();
   sent_count_ = 0;
   received_count_ = 0;
-  // On the CPU the host is about to compute, so messages that it does not send now wait until `finish`. On a
-  // GPU a send can block the host for as long as a copy takes, so the caller first queues the interior's
-  // kernels.
+  // On the CPU, send now: the host is about to compute the interior, and could not send again until `finish`.
+  // On a GPU, leave the sends to `finish`: a send can block the host for as long as a copy takes, so the
+  // caller should first queue the interior's kernels.
   if (copier_->runs_beside_host()) return;
   start_downloads();
   while (send_next()) {
@@ -94,7 +94,8 @@ HaloExchange::Buffers HaloExchange::allocate(HaloRoute route) {
                                               : Memory(nullptr, nullptr)};
 }
 
-/// A message holds its box of each field, one after the other. The message that comes back is just as long.
+/// A message holds the link's box of each field, one field after the other. The message received over the
+/// same link has the same length.
 void HaloExchange::pack(std::span<const FieldView> fields) {
   copies_.clear();
   for (Message& message : messages_) {
@@ -146,8 +147,8 @@ void HaloExchange::post_receives() {
 /// Sends the next message if it has been downloaded, and says whether it did.
 bool HaloExchange::send_next() {
   if (sent_count_ == messages_.size() || !copier_->downloaded(sent_count_)) return false;
-  // The receive buffers are free only now: the first download follows the last round's unpacking in the
-  // queue.
+  // The receives cannot be posted earlier, because the previous round's uploads and unpacking may still be
+  // reading their buffers. This round's first download is queued after those, so they have now finished.
   if (sent_count_ == 0) post_receives();
   const Message& message = messages_[sent_count_];
   check_mpi(MPI_Isend(outgoing_.for_mpi(message), count_of(message), mpi_type_of(precision_),

@@ -13,9 +13,9 @@ namespace halocline {
 ///
 ///     pack -> download -> MPI -> upload -> unpack
 ///
-/// One kernel packs all the messages and one unpacks them. In between, each message moves on as soon as
-/// it can, so the copies of one hide behind the MPI time of another. With HaloRoute::device, MPI reads
-/// and writes the packed device buffers itself.
+/// One call of FieldKernels::copy packs all the messages, and one unpacks them. In between, each message
+/// moves on as soon as it can, so the copies of one overlap with the MPI transfer of another. With
+/// HaloRoute::device, MPI reads and writes the packed device buffers itself.
 ///
 /// The fields of one exchange may lie at centres or on faces. Each neighbour gets one message for all of
 /// them.
@@ -29,8 +29,8 @@ class HaloExchange {
 
   bool empty() const { return messages_.empty(); }
 
-  /// Collective. Work queued between these two calls runs while the messages travel. It may read the
-  /// fields' own cells, but must not use their ghost cells or write to them.
+  /// Collective. Work queued between these two calls runs while the messages travel. It may read the fields'
+  /// owned cells, but must neither use their ghost cells nor write to the fields.
   void begin(std::span<const FieldView> fields);
   void finish(std::span<const FieldView> fields);
 
@@ -40,8 +40,8 @@ class HaloExchange {
  private:
   struct Message {
     HaloLink link;
-    std::size_t offset = 0;  ///< In each of the four buffers.
-    std::size_t bytes = 0;   ///< In the exchange that is under way.
+    std::size_t offset = 0;  ///< In bytes, the same in the device and staging buffers of both directions.
+    std::size_t bytes = 0;   ///< The message's length in the exchange that is under way.
   };
 
   /// One direction's packed messages. Without staging, MPI uses the device buffer.

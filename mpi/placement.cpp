@@ -24,8 +24,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, node, node_rank, threads, sh
 
 namespace {
 
-/// If OpenMP binds threads, it has already narrowed this thread's affinity mask. Its places still list every
-/// processor of the rank.
+/// The processors that this rank may run on. If OpenMP binds threads, it has already narrowed the calling
+/// thread's affinity mask, so they are read from OpenMP's places instead.
 std::vector<int> processors_of_rank() {
   std::vector<int> processors;
   for (int place = 0; place < omp_get_num_places(); ++place) {

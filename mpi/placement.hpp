@@ -18,15 +18,15 @@ struct RankPlace {
   int threads = 1;
   bool shares_core = false;
   std::string processor;
-  bool on_gpu = false;  ///< Without it, the next two mean nothing.
+  bool on_gpu = false;  ///< If false, `device` and `gpu` are not set.
   int device = 0;       ///< The CUDA device number.
   GpuDescription gpu;
 };
 
-/// Where all the ranks run. Every rank holds the same.
+/// Where all the ranks run. Every rank holds an identical copy.
 struct Placement {
   std::vector<RankPlace> ranks;
-  std::string why_no_gpu;  ///< When `backend: auto` fell back to the CPU.
+  std::string why_no_gpu;  ///< The reason, if `backend: auto` fell back to the CPU.
 
   bool on_gpu() const { return ranks.front().on_gpu; }
   std::string_view backend_name() const { return on_gpu() ? "gpu" : "cpu"; }
@@ -48,7 +48,7 @@ struct Placement {
 double processor_share(const std::vector<int>& allowed, const std::vector<int>& ranks_per_processor);
 
 /// Collective. Chooses the back end, gives each rank the device node_rank % gpus_per_node, and sets its
-/// thread count. A choice that cannot be met is a SharedError about the key in `keys`.
+/// thread count. A setting that cannot be met throws a SharedError, which cites its line from `keys`.
 Placement place_ranks(const Communicator& communicator, const ComputeSettings& compute,
                       const KeyLocations& keys, const GpuInventory& inventory);
 

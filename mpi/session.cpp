@@ -35,9 +35,9 @@ void check_mpi(int status, std::string_view action) {
 
 MpiSession::MpiSession() {
   if (!started_by_launcher()) {
-    // Without a launcher, Open MPI 4 starts a daemon, which fails where ssh is absent. So the daemon is
-    // turned off. All programs on a node would then share a scratch folder, which the first to end removes,
-    // so each gets its own.
+    // Without a launcher, Open MPI 4 starts a daemon, which fails where ssh is absent, so the daemon is
+    // turned off. All such processes on a node would then share one session directory, which the first to
+    // exit removes. Each process therefore gets its own temporary folder.
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     std::error_code ignored;
     std::string folder = std::filesystem::temp_directory_path(ignored) / "halocline.XXXXXX";

@@ -23,7 +23,8 @@ struct Spelling {
   std::string_view meaning;  ///< Empty for white space.
 };
 
-/// Longer spellings come first. The last few are what a formula pasted from a document may hold.
+/// Longer spellings come first, so that "**" is matched before "*". The last few are Unicode spaces, minus
+/// signs and the multiplication sign, which a formula pasted from a document may contain.
 constexpr std::array<Spelling, 25> spellings{{
     {"**", "^"},    {"<=", "<="},   {">=", ">="},    {"==", "=="},    {"!=", "!="},
     {"+", "+"},     {"-", "-"},     {"*", "*"},      {"/", "/"},      {"^", "^"},
@@ -91,7 +92,8 @@ class Lexer {
     return result;
   }
 
-  /// "e-3" for an exponent written with e or with Fortran's d, or nothing.
+  /// Reads an exponent written with e or with Fortran's d, and returns it in the form "e-3". Returns an empty
+  /// string if there is none.
   std::string exponent() {
     if (std::string_view("eEdD").find(peek()) == std::string_view::npos) return "";
     const std::size_t start = position_++;

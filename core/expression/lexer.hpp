@@ -18,7 +18,7 @@ struct Token {
 /// Splits an expression into tokens, the last of which is an `end`. Throws InputError.
 std::vector<Token> split_into_tokens(std::string_view text);
 
-/// Whether `text` has the form of a name: a letter or underscore, then also digits.
+/// Whether `text` is a name: letters, digits and underscores, not starting with a digit.
 bool is_name(std::string_view text);
 
 }  // namespace halocline

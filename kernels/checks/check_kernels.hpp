@@ -11,7 +11,7 @@ namespace halocline {
 enum class VectorMapping { per_element, chunked, strided };
 enum class MatmulVariant { naive, tiles_of_16, tiles_of_32, registers, library };
 
-/// Device memory for a matrix. Rows start on at least 16 bytes, and everything starts as NaN.
+/// Device memory for a matrix, initially filled with NaNs. Rows are aligned to at least 16 bytes.
 struct PitchedMemory {
   Memory memory;
   std::size_t pitch_bytes = 0;
@@ -25,12 +25,12 @@ class CheckKernels {
 
   virtual ~CheckKernels() = default;
 
-  /// Sets every bit, which makes NaNs of floats.
+  /// Sets every bit, so that floating-point values read as NaN.
   virtual void poison(void* device, std::size_t bytes) = 0;
 
   virtual PitchedMemory allocate_rows(std::size_t row_bytes, Index rows) = 0;
 
-  /// Either side may be on the host.
+  /// `to` and `from` may each be in host or device memory.
   virtual void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                          std::size_t row_bytes, Index rows) = 0;
 

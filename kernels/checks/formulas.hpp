@@ -1,4 +1,4 @@
-// The verification kernels' jobs, each with what it does for one element.
+// The arguments of each verification kernel, with its formula for one element.
 #pragma once
 
 #include <algorithm>
@@ -22,7 +22,7 @@ struct VectorSum {
   HALOCLINE_HOST_DEVICE void operator()(Index index) const { sum[index] = left[index] + right[index]; }
 };
 
-/// From `query` to each row of `points`.
+/// The Euclidean distance from `query` to each row of `points`, both squared and plain.
 template <class Value>
 struct Distances {
   /// The square of a difference of 32-bit integers fills 64 bits, so their sum takes 128.

@@ -20,7 +20,7 @@ struct Product {
   Matrix<Real> right;
   Matrix<Real> result;
 
-  /// One entry, counted along the rows.
+  /// Computes one entry of the result. `index` counts entries in row-major order.
   HALOCLINE_HOST_DEVICE void operator()(Index index) const {
     const Index row = index / result.columns;
     const Index column = index % result.columns;

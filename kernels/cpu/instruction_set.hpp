@@ -7,7 +7,7 @@ namespace halocline::cpu {
 
 enum class InstructionSet { baseline, avx2, avx512 };
 
-/// Those that this processor has, the best last. All give the same bits.
+/// The instruction sets that this processor supports, with the widest last. All give bit-identical results.
 std::vector<InstructionSet> available_instruction_sets();
 
 std::string_view name_of(InstructionSet instructions);
@@ -30,7 +30,7 @@ void run_with_avx2(Kernel& kernel, const Arguments&... arguments) {
   kernel.run(arguments...);
 }
 
-/// Calls `kernel.run`, which must be always inlined, so that it takes on the instruction set.
+/// Calls `kernel.run`, compiled for the given instruction set. For that, `run` must be always_inline.
 template <class Kernel, class... Arguments>
 void run_with(InstructionSet instructions, Kernel& kernel, const Arguments&... arguments) {
   if (instructions == InstructionSet::avx512) return run_with_avx512(kernel, arguments...);

@@ -34,7 +34,7 @@ Memory allocate(std::size_t bytes, MemoryKind kind) {
     throw Error(fmt::format("cannot allocate {} of host memory", format_bytes(static_cast<double>(bytes))));
   if (alignment == huge_page) madvise(memory.get(), size, MADV_HUGEPAGE);  // Only a hint; it may be refused.
   if (kind == MemoryKind::device) {
-    // All threads touch the pages first, which spreads them over the memory of a node's sockets.
+    // First touch by all threads spreads the pages over the NUMA domains.
     for_each_page(size, [&](Index offset, Index count) { std::memset(memory.get() + offset, 0xFF, count); });
   }
   return memory;

@@ -37,7 +37,8 @@ class CudaCopier final : public AsyncCopier {
   }
 
   void begin_waiting() override {
-    // Two pairs of events take turns. The older pair has long been reached, so reading it does not block.
+    // Two pairs of timing events alternate. The pair that is reused here was recorded two exchanges ago and
+    // has completed, so reading its time does not block.
     std::swap(latest_, older_);
     collect(latest_);
     record(latest_.begin, queue_);

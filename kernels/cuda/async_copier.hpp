@@ -5,7 +5,8 @@
 
 namespace halocline::cuda {
 
-/// It has a stream for each direction and uses the copy engines, so it does not slow the kernels of `queue`.
+/// The copier has a stream for each direction and uses the GPU's copy engines, so it does not slow the
+/// kernels of `queue`.
 std::unique_ptr<AsyncCopier> make_async_copier(cudaStream_t queue, std::size_t messages);
 
 }  // namespace halocline::cuda

@@ -49,7 +49,8 @@ GpuInventory find_gpus() {
 
 void bind_to_gpu(int device) {
   cuda::check(cudaSetDevice(device), fmt::format("binding to GPU {}", device));
-  // The default sets 1 KiB aside for every thread that the card can hold. A kernel that needs more gets it.
+  // By default, CUDA reserves 1 KiB of stack for every thread that the GPU can hold. A limit of zero frees
+  // that memory, and the driver still grows the stack for a kernel that needs one.
   cuda::check(cudaDeviceSetLimit(cudaLimitStackSize, 0), "trimming the GPU's stacks");
 }
 

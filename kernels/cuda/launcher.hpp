@@ -11,7 +11,7 @@ namespace halocline::cuda {
 template <auto Kernel>
 class Launcher {
  public:
-  /// A process is bound to one device for life, so one launcher serves it.
+  /// A process never changes its device, so one static launcher for each kernel is enough.
   static const Launcher& on(const Queue& queue) {
     static const Launcher launcher(queue);
     return launcher;
@@ -45,7 +45,8 @@ class Launcher {
   explicit Launcher(const Queue& queue) {
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, Kernel), "loading a kernel");
-    // What counts is the target that the code was compiled for, which may be older than the card.
+    // Programmatic dependent launch needs a kernel that was compiled for sm_90 or later, since only then does
+    // await_previous_kernel wait. The compiled target may be older than the GPU.
     launches_early_ = attributes.ptxVersion >= 90;
     registers_ = attributes.numRegs;
     max_shared_bytes_ = queue.shared_bytes_per_block - attributes.sharedSizeBytes;

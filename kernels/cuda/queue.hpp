@@ -4,7 +4,7 @@
 
 namespace halocline::cuda {
 
-/// A stream for kernels, with the facts about its device that shape their launches.
+/// A stream for kernels, with the device properties that their launch configurations depend on.
 struct Queue {
   Stream stream = make_stream();
   int multiprocessors = device_attribute(cudaDevAttrMultiProcessorCount);

@@ -1,4 +1,4 @@
-// What all kernels need to know of their threads and their launch.
+// Warp constants and the ordering between launches, which all kernels share.
 #pragma once
 
 #include "core/index.hpp"

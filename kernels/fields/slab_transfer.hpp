@@ -23,13 +23,13 @@ class SlabTransfer {
   Index slab_cells() const { return slab_cells_; }
   std::vector<Box> slabs_of(const Box& box) const { return cut_into_slabs(box, slab_cells_); }
 
-  /// Has `produce` write each slab of `box`, packed in host memory, and copies it into `field`.
+  /// For each slab of `box`, calls `produce` to fill a packed host buffer, and copies that into `field`.
   void upload(const FieldView& field, const Box& box, const Visitor& produce);
 
-  /// Shows `consume` each slab of `box` in `field`, packed in host memory.
+  /// For each slab of `box`, copies it from `field` into a packed host buffer, and calls `consume` on that.
   void download(const FieldView& field, const Box& box, const Visitor& consume);
 
-  /// Shows `visit` the staging memory as each slab of `box`, and copies nothing.
+  /// For each slab of `box`, calls `visit` with the host buffer as scratch of that shape. Nothing is copied.
   void visit_scratch(const Box& box, const Visitor& visit);
 
  private:

@@ -5,7 +5,7 @@
 
 namespace halocline {
 
-/// D dt / h^2 on each axis; zero on an axis that drops out of the stencil.
+/// D / h^2 on each axis, which times dt is the diffusion number. Zero on an axis that the stencil omits.
 using DiffusionNumbers = std::array<double, axis_count>;
 
 /// One explicit Euler step of du/dt = D lap u on five points, in five operations:
@@ -33,7 +33,7 @@ struct DiffusionStencil {
     return fma(rate, fma(ratio, minor, fma(centre_weight, centre, major)), centre);
   }
 
-  /// The step's length is part of `rate`.
+  /// The form that kernels call for any formula. It ignores the stage, because `rate` already includes dt.
   HALOCLINE_HOST_DEVICE Real operator()(const Neighbourhood<Real, 1>& cell, const StageOf<Real>& /*stage*/,
                                         Real& /*increment*/) const {
     return (*this)(cell.lines[0][1], cell.lines[0][0], cell.lines[0][2], cell.lines[1][0], cell.lines[1][2]);

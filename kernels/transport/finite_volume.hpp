@@ -7,8 +7,9 @@
 
 namespace halocline {
 
-/// The value at the face between `upwind` and `downwind`: the third-order upwind formula, held by Koren's
-/// limiter (1993) within the differences on both sides of `upwind`.
+/// The value at the face between `upwind` and `downwind`: the third-order upwind formula with Koren's limiter
+/// (1993). The correction to `upwind` is no larger than the difference to either of its neighbours, and is
+/// zero at an extremum.
 template <class Real>
 HALOCLINE_HOST_DEVICE Real limited_face_value(Real far_upwind, Real upwind, Real downwind) {
   const Real ahead = downwind - upwind;
@@ -41,7 +42,7 @@ struct FiniteVolume {
     }
   }
 
-  /// du/dt. Every term is exactly zero for a constant field at rest.
+  /// du/dt. It is exactly zero for a constant field with no flow, source or decay.
   HALOCLINE_HOST_DEVICE Real rate(const Cell& cell) const {
     Real net = add_axis<1>(cell, add_axis<0>(cell, 0));
     if constexpr (Dimensions == 3) net = add_axis<2>(cell, net);
@@ -66,7 +67,8 @@ struct FiniteVolume {
     }
   }
 
-  /// The flux along an axis through the cell's lower or upper face. Both cells of a face get the same bits.
+  /// The flux along an axis through the cell's lower or upper face. The two cells that share a face compute a
+  /// bit-identical flux for it.
   template <int Axis, int Side, class Coefficients>
   HALOCLINE_HOST_DEVICE Real flux(const Cell& cell, const Coefficients& face) const {
     const auto& line = cell.lines[Axis];

@@ -1,4 +1,4 @@
-// From the kind of a pass, which is known at run time, to the type of its formula.
+// Dispatches from a pass's UpdateKind, which is known only at run time, to the C++ type of its formula.
 #pragma once
 
 #include "kernels/transport/finite_volume.hpp"

@@ -1,4 +1,4 @@
-// What the formula of an update is given.
+// The input of the formula that updates one cell.
 #pragma once
 
 #include "kernels/transport/update_kind.hpp"
@@ -14,7 +14,7 @@ struct FacePlace {
 /// A cell and its surroundings. Kernels fill what the update's kind uses, and the compiler drops the rest.
 template <class Real, int Radius>
 struct Neighbourhood {
-  /// The values along each axis, with the cell in the middle. Beyond a wall they are its GhostValues.
+  /// The values along each axis, with the cell in the middle. Entries beyond a wall are GhostValues.
   std::array<std::array<Real, 2 * Radius + 1>, axis_count> lines;
   std::array<Real, coefficient::count> own;         ///< The coefficients of the cell and its lower faces.
   std::array<Real, coefficient::face_count> upper;  ///< Those of its upper faces.

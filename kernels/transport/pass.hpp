@@ -12,7 +12,7 @@ namespace halocline {
 struct RightHandSide {
   UpdateKind kind{};
   DiffusionNumbers conductance{};  ///< D / h^2, where the medium does not vary.
-  /// Each has the box of the fields. Those that are the same everywhere are uniform views.
+  /// Each covers the same box as the pass's fields. A spatially constant one is a FieldView::uniform.
   std::array<FieldView, coefficient::count> coefficients{};
   WallViews walls{};
 };
@@ -25,9 +25,9 @@ struct StageFields {
 
 /// One pass over memory: each of `regions` in `target` becomes `source` advanced by `stages`.
 ///
-/// All fields have the same box, and reads wrap around it. A periodic axis that the box holds whole therefore
-/// needs no ghost cells. On any other axis, each side of a region needs a wall or enough ghost cells. Stages
-/// that are Euler steps must all have one length.
+/// All fields have the same box, and reads wrap around it. A periodic axis that the box spans completely
+/// therefore needs no ghost cells. On any other axis, each side of a region needs a wall or enough ghost
+/// cells. Stages that are Euler steps must all have the same dt.
 struct Pass {
   const RightHandSide& terms;
   StageFields source;
@@ -39,7 +39,8 @@ struct Pass {
   int depth() const { return static_cast<int>(stages.size()); }
   bool has_walls() const;
 
-  /// The cells that must be known now, for `region` to be known after `stages_to_come` more stages.
+  /// The cells that must be valid now, for `region` to be valid after `stages_to_come` more stages. The box
+  /// stops at walls, and does not grow along an axis on which `region` spans the stored box.
   Box reach(const Box& region, int stages_to_come) const;
 
   /// The part of `region` that is at least `margin` cells from every wall.

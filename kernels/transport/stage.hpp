@@ -12,8 +12,8 @@ struct StageOf {
   Real keep = 0;
   Real gain = 0;
   Real pull = 0;
-  Real wall_time = 0;  ///< When the walls are read: in steps, from the middle of the step.
-  int wall_slot = 0;   ///< Which step's closures the walls use.
+  Real wall_time = 0;  ///< When boundary data are evaluated, in units of dt from the middle of the step.
+  int wall_slot = 0;   ///< The slot of each WallView that holds this step's closures.
 
   /// False for the first stage of a step.
   constexpr bool needs_increment() const { return keep != 0 || pull != 0; }

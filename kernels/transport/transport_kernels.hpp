@@ -20,13 +20,14 @@ class TransportKernels {
 
   virtual void advance(const Pass& pass) = 0;
 
-  /// The number of steps, up to those of `pass`, at which such passes run fastest. May write its target.
+  /// The depth, at most that of `pass`, that takes the least time per step. It may run trial passes, which
+  /// overwrite the target of `pass`.
   virtual int fastest_depth(const Pass& pass) = 0;
 
-  /// How thick a block's rim should be along each axis, so that such a pass over it wastes no work.
+  /// How thick a block's rim should be along each axis, so that such a pass fills the kernel's tiles.
   virtual Index3 rim_widths(const Pass& pass) const = 0;
 
-  /// Those that have run so far, by which a test knows what it has covered.
+  /// The kernels that have run so far, so that a test can assert which ones it has covered.
   const std::set<TransportKernel>& used() const { return used_; }
 
  protected:

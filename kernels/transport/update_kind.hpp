@@ -4,8 +4,10 @@
 
 namespace halocline {
 
-/// The arrays that describe a medium, by their index. Those of faces come first, and a cell holds the value
-/// of its lower face. With them, du/dt = inverse_capacity * (net flux through the faces) + source - decay u.
+/// The indices of the coefficient arrays that describe a medium. The arrays on faces come first, and in those
+/// a cell holds the value of its lower face. In these terms,
+///
+///     du/dt = inverse_capacity * (net flux through the faces) + source - decay u
 namespace coefficient {
 
 /// k / h^2.
@@ -27,7 +29,7 @@ inline constexpr int max_fused_steps = 16;
 /// Which formula a pass applies.
 struct UpdateKind {
   int dimensions = 2;
-  bool varying = false;  ///< Has arrays for the medium. Otherwise c is 1, and nothing is made or decays.
+  bool varying = false;  ///< The medium is given by arrays. Otherwise c is 1, with no source or decay.
   bool flows = false;
   bool multistage = false;  ///< Carries an increment from stage to stage. Otherwise a stage is an Euler step.
 
@@ -40,8 +42,8 @@ struct UpdateKind {
     return index % axis_count < dimensions && (index < axis_count ? varying : flows);
   }
 
-  /// The most stages in one pass. Coefficients and increments take registers, which makes a tile smaller. The
-  /// redundant work at its margin then outweighs the gain of fusing at fewer stages.
+  /// The most stages in one pass. Coefficients and increments take registers, which makes a tile smaller. A
+  /// smaller tile has relatively more redundant work at its margin, so fusing stops paying at a lower depth.
   constexpr int deepest_pass() const {
     if (dimensions == 3) return plain_diffusion() ? 3 : 1;
     if (flows) return 3;

@@ -1,4 +1,4 @@
-// The rule of a wall. Every kernel, the balance and the probes take it from here.
+// The discrete boundary conditions. Every kernel, the balance and the probes use this one definition.
 #pragma once
 
 #include "core/index.hpp"
@@ -10,10 +10,10 @@ namespace halocline {
 template <class Real>
 struct GhostValues {
   Real ghost;   ///< Its difference from the cell inside gives the diffusive flux.
-  Real inflow;  ///< What a flow into the domain carries.
+  Real inflow;  ///< The value that is advected in where the flow enters the domain.
 
-  /// Kernels put the ghost one cell beyond the wall. The inflow takes the second cell, which only the stencil
-  /// of a flow reaches.
+  /// The value that kernels put `distance` cells beyond the wall: the ghost in the first cell, and the inflow
+  /// value in the second. Only the wider stencil of a flow reads the second.
   HALOCLINE_HOST_DEVICE Real at(Index distance) const { return distance == 1 ? ghost : inflow; }
 };
 
@@ -40,12 +40,12 @@ struct WallClosure {
   Real datum = 0;
   Real slope = 0;  ///< The datum's change over one step.
 
-  /// The closure some fraction of a step later.
+  /// The closure `steps` time steps later, with its datum extrapolated linearly. `steps` may be a fraction.
   HALOCLINE_HOST_DEVICE WallClosure after(Real steps) const {
     return {kind, weight, datum + slope * steps, slope};
   }
 
-  /// Whether the wall draws the field towards its datum.
+  /// Whether the datum is a value of u that the field relaxes towards, rather than a flux.
   HALOCLINE_HOST_DEVICE bool has_target_value() const { return kind != WallKind::flux; }
 
   /// The ghost minus the cell inside.
@@ -59,8 +59,8 @@ struct WallClosure {
     return {inside + jump(inside), kind == WallKind::value ? datum : inside};
   }
 
-  /// The diffused and the carried flux into the domain, where `conductance` is k / h, and `inward_flow` is c
-  /// v.
+  /// The diffusive plus the advective flux into the domain. `conductance` is k / h, and `inward_flow` is c
+  /// times the inward velocity.
   HALOCLINE_HOST_DEVICE Real inward_flux(Real inside, Real conductance, Real inward_flow) const {
     return conductance * jump(inside) +
            inward_flow * carried_through_wall(inward_flow > 0, ghosts(inside).inflow, inside);

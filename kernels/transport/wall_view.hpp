@@ -5,10 +5,11 @@
 
 namespace halocline {
 
-/// A wall's closures in device memory. A slot holds those of one step, one for each cell along the wall.
-/// Cells are counted from the start of the stored box.
+/// A wall's closures in device memory. The table has a slot for each of several time steps, and a slot has a
+/// closure for each cell along the wall. Cell indices count from the start of the stored box.
 struct WallView {
-  /// A position that no kernel reaches, so that kernels can compare with `inside` and need no other test.
+  /// The value of `inside` where there is no wall. No cell has this position, so kernels can compare a
+  /// position with `inside` without first testing `exists()`.
   static constexpr int nowhere = -(1 << 20);
 
   const void* closures = nullptr;

@@ -31,7 +31,7 @@ void accumulate_tile(const Product<Real>& job, const Box& tile,
   }
 }
 
-/// A tile's totals stay in the first cache or, if they are few, in registers.
+/// A tile's totals stay in the L1 cache or, if they are few, in registers.
 template <Index Rows, Index Columns, class Real>
 void multiply_in_tiles(const Product<Real>& job) {
   const Index across = divide_up(job.result.columns, Columns);
@@ -102,7 +102,7 @@ class HostCheckKernels final : public CheckKernels {
         for (Index index = chunk * VectorSum::chunk; index < end; ++index) job(index);
       });
     }
-    // Threads take turns a page at a time, since neighbouring elements share a cache line.
+    // The stride is in units of a 4 KiB page. With single elements, threads would share cache lines.
 #pragma omp parallel for schedule(static, 512)
     for (Index index = 0; index < job.count; ++index) job(index);
   }

@@ -12,7 +12,7 @@ class HostField {
   HostField() = default;
   explicit HostField(const Box& box) : box_(box), values_(box.volume()) {}
 
-  /// The field of `value(cell)`, on all threads.
+  /// Sets each cell to `value(cell)`, in parallel.
   template <class Value>
   HostField(const Box& box, const Value& value) : HostField(box) {
     cpu::for_each_row(box, [&](Index3 cell) {

@@ -17,7 +17,7 @@ void for_each_row(const Box& box, const Visit& visit) {
   for (Index row = 0; row < box.rows(); ++row) visit(box.row_start(row));
 }
 
-/// Here the two views may differ in precision.
+/// Unlike in FieldKernels::copy, the two views may differ in precision.
 void copy(const BoxCopy& copy);
 
 void combine(const FieldView& target, const Combination& formula, const FieldView& first,

@@ -7,7 +7,7 @@
 
 namespace halocline::cpu {
 
-/// One stage of one row. Every pointer is to `count` adjacent values, one for each cell.
+/// The arguments for one stage on one row. Every pointer is to `count` adjacent values, one for each cell.
 template <class Real>
 struct RowJob {
   int count = 0;
@@ -15,7 +15,8 @@ struct RowJob {
   std::array<std::array<const Real*, 5>, axis_count> lines;  ///< As in a Neighbourhood.
   std::array<const Real*, coefficient::count> own;
   std::array<const Real*, coefficient::face_count> upper;
-  /// Whether each face is a wall, as 1 or 0, since the loop would not vectorise over bool. Only a flow asks.
+  /// Whether each face is a wall, as 1 or 0, since the loop would not vectorise over bool. Only formulas with
+  /// a flow read it.
   std::array<std::array<const Real*, side_count>, axis_count> on_wall;
   const Real* increments;
   Real* new_increments;  ///< May be `increments`.

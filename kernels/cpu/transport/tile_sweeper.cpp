@@ -97,7 +97,8 @@ void TileSweeper<Real>::gather_along_row(const FieldView& values) {
   if (overhangs[lower_side] > 0 || overhangs[upper_side] > 0) {
     Real* with_ghosts = copy_of(values, first, count);
     for (const int side : {lower_side, upper_side}) {
-      // Read once: with `overhangs[side]` in both branches below, GCC 12 takes the upper one for both sides.
+      // Works around a GCC 12 miscompilation: if both branches below read `overhangs[side]`, it uses the
+      // upper side's overhang for both sides.
       const Index overhang = overhangs[side];
       const Index inside = side == lower_side ? overhang : count - 1 - overhang;
       for (Index distance = 1; distance <= overhang; ++distance)

@@ -1,7 +1,7 @@
 // The CPU's fused kernel for any formula, and for walls.
 //
 // A thread takes one tile through all the stages of a pass. Each stage sweeps the tile and the margin that
-// the later stages still need. What lies between the stages stays in the thread's cache.
+// the later stages still need. The intermediate results stay in the thread's cache.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@
 
 namespace halocline::cpu {
 
-/// The regions of a pass, in tiles that a TileSweeper takes.
+/// Cuts the regions of a pass into tiles that are small enough for a TileSweeper.
 std::vector<Box> sweeper_tiles(const Pass& pass);
 
 template <class Real>
@@ -38,13 +38,13 @@ class TileSweeper {
   Index distance_beyond(int axis, int side, Index position) const;
 
   std::array<std::vector<Real>, 3> scratch_;  ///< Values of even and of odd stages, and increments.
-  std::array<RowBuffer, 32> buffers_{};       ///< For rows that wrap around, or that walls change.
+  std::array<RowBuffer, 32> buffers_{};       ///< Copies of rows that wrap around or include ghost values.
   RowBuffer zeros_{};
   RowBuffer ones_{};
   int used_buffers_ = 0;
 
   const Pass* pass_ = nullptr;
-  Index3 start_{};  ///< Of the present row.
+  Index3 start_{};  ///< The first cell of the current row.
   RowJob<Real> job_{};
 };
 

@@ -12,8 +12,8 @@
 namespace halocline::cpu {
 namespace {
 
-/// Tiles of equal width, and short enough that each thread gets several. They are no shorter than they must
-/// be, since each computes two rows for every step beyond those that it stores.
+/// Cuts the regions into tiles of equal width, short enough that each thread gets several. They are otherwise
+/// as tall as possible, since each tile processes two redundant rows for every step of the pass.
 std::vector<Box> wavefront_tiles(const Pass& pass, Index max_width) {
   const Index threads = omp_get_max_threads();
   const Index wanted = threads == 1 ? 1 : 8 * threads;
@@ -56,7 +56,8 @@ class CpuTransportKernels final : public TransportKernels {
  public:
   explicit CpuTransportKernels(InstructionSet instructions) : instructions_(instructions) {}
 
-  /// The wavefront is the faster kernel. It takes five-point passes, as far as no wall affects them.
+  /// The wavefront is the faster kernel, but handles only the five-point stencil and no walls. It takes the
+  /// part of a region that no wall influences during the pass, if that is most of it. Sweeps take the rest.
   void advance(const Pass& pass) override {
     std::vector<Box> for_wavefronts;
     std::vector<Box> for_sweeps;
@@ -75,7 +76,7 @@ class CpuTransportKernels final : public TransportKernels {
     if (!for_sweeps.empty()) note_use(TransportKernel::sweeps);
   }
 
-  /// The deepest pass still fits any second-level cache, and its redundant work stays at a few percent.
+  /// No timing is needed: even the deepest pass fits any L2 cache, with a few percent of redundant work.
   int fastest_depth(const Pass& pass) override { return pass.depth(); }
 
   Index3 rim_widths(const Pass& pass) const override {

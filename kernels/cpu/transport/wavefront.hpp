@@ -1,9 +1,10 @@
 // The CPU's fused kernel for the five-point stencil, away from walls.
 //
-// A thread streams up one tile through a window of rows that stays in its cache. Each batch of rows
-// that enters is taken through all the time levels at once. Levels share the window by working in
-// place: a level writes each row over the one below it and one cache line to the left, where it has
-// finished reading. The two top rows of a batch survive that, and are the two that the next batch needs.
+// A thread moves through one tile in the direction of y, keeping a window of rows in its cache. It loads a
+// batch of four rows, and advances it through all the time levels before it loads the next. The levels share
+// the window by updating it in place: a row's new values overwrite the row below it, shifted one cache line
+// to the left, where the old values have already been read. This leaves the top two rows of each level
+// intact, and those are the two that the next batch needs.
 #pragma once
 
 #include <algorithm>
@@ -22,7 +23,7 @@ class Wavefront {
  public:
   static constexpr Index max_tile_width = 112 * line;
 
-  /// Advances one tile of a pass. Inlined, so that it takes on the instruction set of its caller.
+  /// Advances one tile of a pass. Always inlined, so that it is compiled for its caller's instruction set.
   template <class Stencil>
   [[gnu::always_inline]] void run(const Pass& pass, const Box& tile, Stencil stencil) {
     for (Index r = 0; r < window_rows; ++r) window_[r] = &storage_[r * row_stride + first_column];
@@ -31,8 +32,8 @@ class Wavefront {
     for (Index y = tile.lower[1] - steps; y < tile.upper[1] + steps; y += batch_rows) {
       std::rotate(window_.begin(), window_.begin() + batch_rows, window_.end());
       load_batch(pass, tile, y);
-      // Each level needs two more rows below it than the level before, so the first batches take fewer
-      // levels.
+      // A level can start only when two more rows have been loaded than the level before it needed, so the
+      // first batches go through fewer levels.
       const Index levels = std::min(steps, (y - tile.lower[1] + steps + batch_rows - 1) / 2);
       for (Index level = 0; level < levels; ++level) {
         prefetch(pass, tile, y, level);
@@ -49,7 +50,8 @@ class Wavefront {
   /// An odd number of cache lines, so that the rows spread over the cache's sets.
   static constexpr Index row_stride = ((first_column + max_tile_width + padding) / line | 1) * line;
 
-  /// The tile's first column in a row of the batch after `level` steps. Rows -2 and -1 precede it.
+  /// The address of the tile's first column in row `index` of the batch, after `level` steps. Rows -2 and -1
+  /// are the last two of the previous batch.
   Real* row(Index level, Index index) const {
     return window_[window_rows - batch_rows - 2 * level + index] - level * line;
   }
@@ -77,7 +79,8 @@ class Wavefront {
     }
   }
 
-  /// Prefetches what this batch will write and the next will read. Each level takes a part of the columns.
+  /// Prefetches the target rows of this batch and the source rows of the next. The prefetches are spread over
+  /// the levels, each of which issues those for a part of the columns.
   [[gnu::always_inline]] static void prefetch(const Pass& pass, const Box& tile, Index y, Index level) {
     constexpr Index share = max_tile_width / max_fused_steps;
     const Index count = std::min(share, tile.extent(0) - level * share);
@@ -92,7 +95,7 @@ class Wavefront {
     }
   }
 
-  /// Every store lands behind every later load, so the loop may be vectorised at any width.
+  /// No iteration reads what an earlier one has stored, so the loop may be vectorised at any width.
   template <class Stencil>
   [[gnu::always_inline]] void advance_batch(Stencil stencil, Index level, Index begin, Index end) const {
     std::array<Real*, batch_rows + 2> rows{};

@@ -13,7 +13,7 @@ void launch_blur(const Queue& queue, const Blur& job);
 template <class Value>
 void launch_distances(const Queue& queue, const Distances<Value>& job);
 
-/// Any variant but the library's.
+/// `variant` must not be MatmulVariant::library, which the class Cublas handles.
 template <class Real>
 void launch_product(const Queue& queue, const Product<Real>& job, MatmulVariant variant);
 

@@ -23,15 +23,15 @@ struct ProductTile {
     Real right[depth][side];
   };
 
-  /// A thread's rows, or columns, come in chunks spread evenly over the tile, so that a warp reads
-  /// neighbouring chunks of shared memory.
+  /// The row or column of the tile that is a thread's `index`th. A thread's rows and columns come in chunks
+  /// spread evenly over the tile, so that a warp reads neighbouring chunks of shared memory.
   __device__ static int place(int thread, int index) {
     return index / Lane::size * (side / own * Lane::size) + thread * Lane::size + index % Lane::size;
   }
 };
 
 /// Loads one thread's part of each slice. Beyond the edges of the result it reads the last row or column
-/// again. That saves a bounds test, and the entries that it spoils are never stored.
+/// again. That saves a bounds test, and affects only entries outside the result, which are never stored.
 template <class Real>
 class SliceLoader {
   using Tile = ProductTile<Real>;

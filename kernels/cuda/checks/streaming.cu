@@ -87,7 +87,8 @@ struct BlurColumns {
 }  // namespace
 
 void launch_sum(const Queue& queue, const VectorSum& job, VectorMapping mapping) {
-  // Many waves of short loops: with a single wave, the last blocks would leave the card half idle.
+  // Each thread takes at most eight elements, which gives many waves of thread blocks. With one wave of long
+  // loops, the GPU would be half idle while the last thread blocks finish.
   const Index stride = round_up(divide_up(job.count, 8), element_threads);
   switch (mapping) {
     case VectorMapping::per_element:

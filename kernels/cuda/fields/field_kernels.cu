@@ -29,7 +29,7 @@ struct ThreadLayout {
     return std::min<Index>(divide_up(segments(), block_threads / row_threads), most_blocks);
   }
 
-  /// Calls `visit(cell)` for this thread's cells. The thread blocks along x share the box.
+  /// Calls `visit(cell)` for this thread's cells. The box is divided among the thread blocks by blockIdx.x.
   template <class Visit>
   __device__ void visit_cells(const Visit& visit) const {
     const Index teams = block_threads / row_threads;
@@ -143,8 +143,8 @@ class CudaFieldKernels final : public FieldKernels {
   }
 
   const Queue& queue_;
-  Memory results_ =
-      allocate(results_bytes, MemoryKind::staging);  ///< One for each thread block of a reduction.
+  /// The partial result of each thread block of a reduction.
+  Memory results_ = allocate(results_bytes, MemoryKind::staging);
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The 3D kernel for any formula: one stage, with a thread for each cell. Neighbours come through the caches.
+// The 3D kernel for any formula: one stage, with a thread for each cell. Threads read their neighbours from
+// global memory and rely on the caches for reuse.
 #pragma once
 
 #include "kernels/cuda/transport/device_pass.cuh"
@@ -20,7 +21,7 @@ __device__ __forceinline__ Index offset_of(const DevicePass<Real>& pass, const P
   return (Index{cell[2]} * pass.values.height + cell[1]) * pitch + cell[0];
 }
 
-/// The next cell up or down an axis, around the stored box.
+/// The next cell up or down an axis, wrapping around the stored box.
 template <class Real>
 __device__ __forceinline__ Position neighbour(const DevicePass<Real>& pass, Position cell, int axis,
                                               int side) {
@@ -81,9 +82,9 @@ __device__ __forceinline__ typename Update::Cell gather_cell(const DevicePass<Re
   return cell;
 }
 
-/// The thread blocks that must fit a multiprocessor at once. Left alone, the compiler gives the largest
-/// formula a few registers too many for three, which costs a fifth of its speed. Zero leaves the choice to
-/// the compiler.
+/// The minimum of thread blocks per multiprocessor, for __launch_bounds__. Without it, the largest formula
+/// gets slightly too many registers for three thread blocks to fit, which costs a fifth of its speed. Zero
+/// leaves the choice to the compiler.
 template <class Real>
 constexpr int least_resident_blocks(UpdateKind kind) {
   return sizeof(Real) == 8 && kind.flows && kind.varying ? 3 : 0;

@@ -1,8 +1,8 @@
 // The fused kernel for plain diffusion in 3D.
 //
-// A thread block streams up a column of tiles, one plane at a time, with the last two planes of each time
-// level in registers. For each plane that it loads, it stores the plane `depth` below, advanced by `depth`
-// steps. Meanwhile the next plane is on its way from global memory.
+// A thread block takes one x-y tile and marches it along z, one plane at a time, with the last two planes of
+// each time level in registers. For each plane z that it loads, it stores plane z - depth, advanced by
+// `depth` steps. The load of the next plane overlaps with this work.
 #pragma once
 
 #include "kernels/cuda/transport/padded_rows.cuh"
@@ -18,7 +18,8 @@ using ColumnShape = TileShape<Real, 1, Walls ? 5 : 6, 8, 1>;
 
 inline constexpr int column_levels = SevenPoint<double>::kind.deepest_pass();
 
-/// A box, and how its columns are numbered: along x, then y, then in bands along z.
+/// A box, cut into tiles in x and y and into bands of planes along z. Each thread block takes one band of one
+/// tile. They are numbered along x, then y, then z.
 struct ColumnGrid {
   Rectangle box;
   int first_plane, end_plane;
@@ -81,7 +82,8 @@ class ColumnLevel {
   Values centre_{};
 };
 
-/// A thread block is one warp wide, and has Edges for each warp on each level.
+/// blockDim.x is one warp, and threadIdx.y numbers the warps. Shared memory holds one Edges for each warp on
+/// each time level.
 template <class Real, bool Walls>
 __global__ void __launch_bounds__(warp_size* ColumnShape<Real, Walls>::most_warps, 1)
     advance_columns(const __grid_constant__ DevicePass<Real> pass, ColumnGrid grid, SevenPoint<Real> update) {

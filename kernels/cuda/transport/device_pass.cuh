@@ -27,7 +27,7 @@ struct DevicePass {
     return axis == 0 ? values.width : axis == 1 ? values.height : planes;
   }
 
-  /// The face below the cell at `position`.
+  /// Whether the lower face of the cell at `position` is a wall.
   __device__ FacePlace face(int axis, int position) const {
     return {position == walls[axis][lower_side].inside, position == walls[axis][upper_side].inside + 1};
   }

@@ -1,4 +1,4 @@
-// From a pass as the host describes it to the arguments of a kernel.
+// Converts a Pass into kernel arguments.
 #pragma once
 
 #include "kernels/cuda/transport/device_pass.cuh"

@@ -1,7 +1,8 @@
 // The stencil kernels, each with its own tiling.
 //
-// Thread blocks run in waves and all take about as long, so a launch costs its waves times one block's work.
-// Work is counted in cell updates, redundant ones included, which holds on any card.
+// The `work_of` functions estimate a launch's cost. Thread blocks run in waves and all take about equally
+// long, so the cost is the number of waves times one multiprocessor's work in a wave. Work is counted in cell
+// updates, redundant ones included, so the estimate does not depend on the GPU's speed.
 #pragma once
 
 #include <limits>
@@ -15,21 +16,23 @@ namespace halocline::cuda {
 
 inline constexpr Index impossible_work = std::numeric_limits<Index>::max();
 
-/// Strips take a five-point pass of the greatest depth, on one region and without walls.
+/// The strip kernel takes only a five-point pass of depth max_fused_steps, on one region and without walls.
 Index work_of_strips(const Queue& queue, const Pass& pass);
 void launch_strips(const Queue& queue, const Pass& pass);
 
-/// Tiles take any 2D pass, on up to this many regions.
+/// The tile kernel takes any 2D pass, on up to this many regions in one launch.
 inline constexpr std::size_t most_tiled_regions = 4;
 Index work_of_tiles(const Queue& queue, const Pass& pass);
 void launch_tiles(const Queue& queue, const Pass& pass);
+/// The extents of the largest tile's core, which is the part that its thread block stores.
 Index3 tile_core(const Pass& pass);
 
-/// Columns take a 3D pass of plain diffusion, and cells any other 3D pass.
+/// Launches a 3D pass: the column kernel for plain diffusion, and the cell kernel otherwise.
 void launch_volumes(const Queue& queue, const Pass& pass);
+/// The extents of a box that one thread block of the 3D kernel advances efficiently.
 Index3 volume_core(const Pass& pass);
 
-/// For plain diffusion.
+/// The occupancy of each kernel's version for plain diffusion without walls.
 KernelOccupancy strip_occupancy(const Queue& queue, Precision precision);
 KernelOccupancy tile_occupancy(const Queue& queue, Precision precision);
 KernelOccupancy column_occupancy(const Queue& queue, Precision precision);

@@ -80,7 +80,7 @@ class PaddedRows {
     for (int r = 0; r < Shape::rows; ++r) rows_[radius + r] = own_rows.rows[r];
   }
 
-  /// Writes ghosts over the cells beyond the walls, so that the arithmetic need not know of them.
+  /// Overwrites the cells beyond the walls with ghost values, so the stencil needs no special case.
   __device__ __forceinline__ void write_ghosts(const DevicePass<Real>& pass, const StageOf<Real>& stage,
                                                Corner corner, int plane, Edges<Shape>& own) {
 #pragma unroll
@@ -92,7 +92,7 @@ class PaddedRows {
     }
   }
 
-  /// The lines along x and y of this lane's cells in one of the warp's own rows.
+  /// The Neighbourhood of each of this lane's cells in the warp's row `r`. Only lines x and y are set.
   __device__ __forceinline__ Cells cells(int r) const {
     const Row& centre = rows_[radius + r];
     Real line[Row::size + 2 * radius];
@@ -116,7 +116,8 @@ class PaddedRows {
   }
 
  private:
-  // Registers cannot be indexed at run time, so these pick and place values by comparing every index.
+  // Registers cannot be indexed at run time, so the functions below loop over all indices at compile time and
+  // compare each with the one that they want.
 
   /// A single lane holds the whole column next to the wall. It passes the cells through shared memory, so
   /// that each row's ghosts are computed by a different lane.

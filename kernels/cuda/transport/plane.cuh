@@ -12,7 +12,7 @@ struct Rectangle {
 
   constexpr int height() const { return top - bottom; }
 
-  /// Strips and tiles start at or before the left edge, on a column that begins a chunk in any precision.
+  /// Where strips and tiles start: the left edge, rounded down to 16-byte alignment in both precisions.
   constexpr int aligned_left() const { return left - left % 4; }
   constexpr int count_across(int width) const {
     return static_cast<int>(divide_up(right - aligned_left(), width));
@@ -57,8 +57,8 @@ __device__ __forceinline__ void store_ragged_chunk(Real* row, const Chunk<Real>&
   }
 }
 
-// The next two use predicated instructions. Written with `if`, they become branches, and the compiler does
-// not move arithmetic across those.
+// store_if and copy_async_if use predicated PTX instructions. Written with `if`, they would become branches,
+// across which the compiler does not move arithmetic.
 
 template <class Real>
 __device__ __forceinline__ void store_if(bool condition, Real* global, const Chunk<Real>& chunk) {

@@ -1,12 +1,14 @@
 // The fused kernel for the five-point stencil on large boxes, away from walls.
 //
-// A thread block streams up one band of a vertical strip. Its warps form a pipeline: each holds two rows of
-// each of its time levels in registers, and hands finished rows to the next warp through shared
-// memory. So a strip is as wide as one warp's registers allow for a few levels, while the pass is as
-// deep as all the warps together, and only `steps` columns on each side are redundant.
+// The box is cut into strips along x, and each strip into bands along y. A thread block marches through one
+// band, row by row. Its warps form a pipeline: each takes a few time steps, holds two rows of each of those
+// time levels in registers, and hands finished rows to the next warp through shared memory. So a strip is as
+// wide as one warp's registers allow for a few levels, while the pass takes the steps of all the warps
+// together, and only `steps` columns on each side are redundant.
 //
-// All warps run the same instructions, and a turn of the loop is one basic block apart from a rare
-// branch for ragged chunks. That lets the compiler hide the memory traffic among the arithmetic.
+// All warps run the same instructions, and the main loop's body is one basic block, apart from a rare branch
+// for chunks that cross the edge of a box ("ragged" chunks). That lets the compiler interleave memory
+// accesses with arithmetic.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -19,11 +21,13 @@ template <class RealType>
 struct StripShape {
   using Real = RealType;
 
-  /// Warps in the pipeline. A lane holds as many chunks, so a row has one chunk for each thread.
+  /// Warps in the pipeline. It is also the number of chunks that each lane holds of a row, so a row has one
+  /// chunk for each thread of the thread block.
   static constexpr int warps = 4;
   /// Steps that each warp takes. A fifth would spill registers.
   static constexpr int levels = 4;
-  /// Rows between two barriers. After three, every value is back in the register it started in.
+  /// Rows processed between two barriers. A time level's south, centre and north rows rotate through three
+  /// sets of registers, so after three rows they are back in place and the loop needs no register moves.
   static constexpr int batch_rows = 3;
   /// Batches in flight from global memory.
   static constexpr int lookahead = 2;
@@ -32,7 +36,7 @@ struct StripShape {
   static constexpr int steps = warps * levels;
   static constexpr int threads = warps * warp_size;
   static constexpr int core_width = warp_size * Row::size - 2 * steps;
-  /// Rows that pass through the pipeline beyond those that it stores.
+  /// The rows that a band processes in addition to those that it stores: its halo, and the pipeline's delay.
   static constexpr int extra_rows = 2 * steps + warps * batch_rows;
 
   /// Shared memory holds a ring of batches for the loads, then two batches for each warp's output.
@@ -41,8 +45,8 @@ struct StripShape {
   static constexpr unsigned shared_bytes = first_output_batch(warps) * batch_bytes;
 };
 
-/// The byte offset of a row's chunk in shared memory. A row is accessed with one chunk for each thread, and
-/// with four adjacent chunks for each lane. The chunks are swizzled so that neither way has bank conflicts.
+/// The byte offset of a row's chunk in shared memory. Loading and storing access one chunk per thread, while
+/// computing accesses four adjacent chunks per lane. The XOR swizzle avoids bank conflicts in both patterns.
 __device__ __forceinline__ unsigned chunk_offset(unsigned chunk) { return (chunk ^ (chunk >> 3 & 3)) * 16; }
 
 /// One thread's position in a ring of batches in shared memory.
@@ -51,13 +55,15 @@ class BatchRing {
  public:
   using Slot = Chunk<typename Shape::Real>;
 
-  /// The ring is `count` batches from `first` on; the position starts in its batch `start`.
+  /// The ring occupies `count` batches of shared memory, from batch `first` on. The position starts at batch
+  /// `first + start`.
   __device__ BatchRing(unsigned chunk, int first, int count, int start)
       : first_(chunk_offset(chunk) + first * batch_bytes),
         last_(first_ + (count - 1) * batch_bytes),
         current_(first_ + start * batch_bytes) {}
 
-  /// The thread's chunk in a row of the current batch, or one of the three that follow it in its lane.
+  /// The thread's chunk in row `index` of the current batch. With `following` from 1 to 3, the later chunks
+  /// of the same lane.
   __device__ Slot* row(int index, unsigned following = 0) const {
     extern __shared__ __align__(128) char strip_memory[];
     return reinterpret_cast<Slot*>(strip_memory + (current_ ^ following * 16)) + index * Shape::threads;
@@ -112,7 +118,7 @@ class StripLoader {
   int column_, row_;
 };
 
-/// Drains one chunk of each row from the pipeline into the band.
+/// Stores one chunk of each row that leaves the pipeline to global memory, if it lies within the band.
 template <class Shape>
 class StripStorer {
   using Real = typename Shape::Real;

@@ -8,11 +8,12 @@
 
 namespace halocline::cuda {
 
-/// With eight warps, each thread may use all 255 registers. A warp then holds more rows, and its fixed costs
-/// weigh less. The five-point stencil has few such costs, and is faster with twelve.
+/// The most warps in a thread block. With eight, each thread may use all 255 registers, so a warp holds more
+/// rows and its fixed overhead per stage matters less. The five-point stencil has little such overhead, and
+/// is faster with twelve.
 constexpr int tile_warps(UpdateKind kind) { return kind.five_point() ? 12 : 8; }
 
-/// As many rows to a warp as the registers hold.
+/// The rows that each warp holds: as many as fit in its registers. `wide_values` means double precision.
 constexpr int warp_rows(UpdateKind kind, bool wide_values) {
   if (kind.flows) return kind.varying ? 5 : 10;
   if (kind.varying) return kind.multistage ? 7 : 8;
@@ -20,7 +21,7 @@ constexpr int warp_rows(UpdateKind kind, bool wide_values) {
   return 10;
 }
 
-/// A lane holds four cells of a row, or two doubles where they come with coefficients.
+/// A lane holds four cells of a row, but only two in double precision if the formula has coefficient arrays.
 template <class Real, class Update>
 using ShapeOf =
     TileShape<Real, Update::kind.varying || Update::kind.flows ? 1 : 4 / Chunk<Real>::size,
@@ -67,8 +68,8 @@ class WarpTile {
     if constexpr (Walls) padded.write_ghosts(pass_, stage, corner_, 0, edges[threadIdx.y]);
 #pragma unroll
     for (int turn = 0; turn < Shape::rows; ++turn) {
-      // Rows 1 and 2 go before row 0, which needs the neighbour's row that is still on its way from shared
-      // memory.
+      // The order is 1, 2, 0, 3, 4, ... Row 0 needs a row of the warp below, and updating two other rows
+      // first hides the latency of that load from shared memory.
       const int r = turn > 2 ? turn : (turn + 1) % 3;
       auto cells = padded.cells(r);
       add_medium(cells, r);
@@ -116,7 +117,8 @@ class WarpTile {
   WarpRows<Real, Shape::chunks, Shape::rows + 1> coefficients_[coefficient::count];
 };
 
-/// Advances the listed boxes. A thread block is one warp wide, and has Edges for each warp.
+/// Advances the listed boxes. blockDim.x is one warp, and threadIdx.y numbers the warps. Shared memory holds
+/// one Edges for each warp.
 template <class Real, class Update, bool Walls>
 __global__ void __launch_bounds__(warp_size* ShapeOf<Real, Update>::most_warps, 1)
     advance_tiles(const __grid_constant__ DevicePass<Real> pass, const __grid_constant__ TileList list,

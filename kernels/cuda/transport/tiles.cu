@@ -14,9 +14,9 @@ class TileLaunch {
   using Shape = ShapeOf<Real, Update>;
   using Kernel = Launcher<advance_tiles<Real, Update, Walls>>;
 
-  /// Loading and storing a tile takes about as long as this many stages, and is not hidden.
+  /// Loading and storing a tile takes about as long as this many stages, and does not overlap with them.
   static constexpr int transfer_stages = 6;
-  /// A multiprocessor has four schedulers, so fewer warps than a multiple of four are no quicker.
+  /// A multiprocessor has four warp schedulers, so rounding the warps up to a multiple of four costs no time.
   static constexpr int warp_granule = 4;
 
   struct Tiling {
@@ -32,14 +32,15 @@ class TileLaunch {
     return {Shape::core_width(pass_.depth()), Shape::core_height(pass_.depth(), Shape::most_warps), 1};
   }
 
-  /// With walls, every tile takes about half as long again, even one that touches none.
+  /// The kernel with walls takes about 1.5 times as long for every tile, even one that touches no wall.
   Index work(const Queue& queue) const { return best_tiling(queue).work * (Walls ? 3 : 2) / 2; }
 
   void start(const Queue& queue) const {
     const Tiling tiling = best_tiling(queue);
     unsigned shared_bytes = tiling.warps * sizeof(Edges<Shape>);
-    // An early launch would put two thread blocks on a multiprocessor that is idle, and none on one that is
-    // still busy. Asking for more than half of the shared memory gives each its own.
+    // With programmatic dependent launch, this kernel starts while the previous one still runs. An idle
+    // multiprocessor could then get two thread blocks, and a busy one none. Requesting more than half of the
+    // shared memory limits each multiprocessor to one.
     if (tiling.list.tiles <= queue.multiprocessors)
       shared_bytes = std::max<unsigned>(shared_bytes, queue.shared_bytes_per_block * 9 / 16);
     Kernel::on(queue).launch(queue, tiling.list.tiles, dim3(warp_size, tiling.warps), shared_bytes,
@@ -59,8 +60,8 @@ class TileLaunch {
       const TileList list = list_tiles(warps);
       const Index work = divide_up(list.tiles, queue.multiprocessors) * warps * Shape::rows * Shape::width *
                          (pass_.depth() + transfer_stages);
-      // Small thread blocks hide each other's loads and stores, so a larger one must save an eighth to be
-      // chosen.
+      // Small thread blocks share a multiprocessor, so one computes while another loads or stores. The
+      // estimate ignores this, so a larger thread block is chosen only if it saves an eighth of the work.
       if (work <= best.work - best.work / 8) best = {list, warps, work};
     }
     return best;

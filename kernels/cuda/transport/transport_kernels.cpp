@@ -18,7 +18,8 @@ class CudaTransportKernels final : public TransportKernels {
     if (!pass.has_walls() || pass.regions.size() > 1) return advance_unsplit(pass);
     RightHandSide without_walls = pass.terms;
     without_walls.walls = {};
-    // A tile starts on an aligned column, up to three before its region, so the layer is that much narrower.
+    // A tile starts on an aligned column, up to three columns before its region. The layer is therefore four
+    // columns narrower than a tile's core, so that one tile still spans it.
     const Box inner_box = pass.away_from_walls(pass.regions.front(), shifted(rim_widths(pass), 0, -4));
     const std::vector<Box> layer = subtract(pass.regions.front(), inner_box);
     const Pass inner{without_walls, pass.source, pass.target, {&inner_box, 1}, pass.stages};
@@ -50,7 +51,8 @@ class CudaTransportKernels final : public TransportKernels {
   }
 
  private:
-  /// Larger than any cache, and small enough that a slow card tries every depth within 0.2 s.
+  /// The side of the box on which depths are timed. The box is larger than any cache, and small enough that a
+  /// slow GPU tries every depth within 0.2 s.
   static constexpr Index trial_size = 4096;
 
   void advance_unsplit(const Pass& pass) {

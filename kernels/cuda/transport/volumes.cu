@@ -19,8 +19,8 @@ int column_warps(const Queue& queue) {
   return std::min<int>(Shape::most_warps, queue.shared_bytes_per_block / column_bytes_per_warp<Shape>);
 }
 
-/// The planes in a band. Short bands fill the last wave better, but every band loads some planes more than it
-/// stores.
+/// Chooses how many planes along z each thread block takes. Short bands fill the last wave of thread blocks
+/// better, but every band also loads halo planes that it does not store.
 int best_band(const Queue& queue, Index columns, Index planes, int depth) {
   Index best = planes;
   Index least_work = impossible_work;

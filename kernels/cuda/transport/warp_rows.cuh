@@ -32,7 +32,7 @@ struct WarpRows {
       load_chunks(layout, sources, c, wrap(corner.column + c * chunk_size, layout.width));
   }
 
-  /// Stores the cells inside `core`, and shuffles the rows, which cannot be used afterwards.
+  /// Stores the cells inside `core`. This may swap chunks between lanes, so the rows are invalid afterwards.
   __device__ __forceinline__ void store(Real* plane, int pitch, Corner corner, const Rectangle& core) {
     if constexpr (Chunks == 2) interleave_lane_pairs();
     const auto target = [&](int r) { return plane + Index{corner.row + r} * pitch; };
