@@ -10,7 +10,8 @@
 namespace halocline {
 namespace {
 
-/// From a block that sits in the cache to one that is far larger, without those that the memory cannot hold.
+/// Block sides, from one that fits in the cache to one far beyond it. Those too large for the
+/// free memory are left out.
 std::vector<Index> default_sizes(const Communicator& world, const Placement& placement) {
   std::vector<Index> sizes =
       placement.on_gpu() ? std::vector<Index>{1024, 4096, 8192, 16384} : std::vector<Index>{256, 1024, 4096};

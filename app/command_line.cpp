@@ -16,7 +16,7 @@ namespace {
 
 constexpr int max_ranks = 1 << 20;
 
-/// Adds a subcommand, whose options become `chosen` if it is given.
+/// Adds a subcommand. If the command line names it, its parsed options are stored in `chosen`.
 template <class Options>
 void add_command(CLI::App& parent, const std::string& name, const std::string& description,
                  void (*add_options)(CLI::App&, Options&), Command& chosen, const Options& defaults = {}) {
@@ -77,7 +77,7 @@ void add_check_options(CLI::App& app, CheckCommand& check) {
       ->capture_default_str();
 }
 
-/// "4096", "640,480" or "640x480".
+/// Parses a size such as "4096", "640,480" or "640x480".
 std::vector<Index> parse_size(const std::string& text) {
   if (!std::regex_match(text, std::regex(R"(\d{1,12}([,xX]\d{1,12}){0,2})")))
     throw CLI::ValidationError("--size",
@@ -168,7 +168,7 @@ std::string version_text() {
                      build.libraries);
 }
 
-/// `path` is the words that lead to `app`.
+/// The message for a parse error. `path` is the command so far, such as "halocline scale".
 std::string explain(const CLI::App& app, const std::string& path, const CLI::ParseError& error) {
   if (!app.get_subcommands().empty()) {
     const CLI::App& command = *app.get_subcommands().front();

@@ -26,9 +26,9 @@ struct CheckCommand {
 struct DevicesCommand {};
 
 struct VerifyCommand {
-  std::vector<std::string> names;  ///< Empty for all.
+  std::vector<std::string> names;  ///< If empty, all checks run.
   BackendChoice backend = BackendChoice::automatic;
-  std::vector<Index> size;  ///< Empty for each check's own.
+  std::vector<Index> size;  ///< If empty, each check has its default size.
   bool json = false;
 };
 
@@ -36,7 +36,7 @@ struct ListChecksCommand {};
 
 struct BenchCommand {
   BackendChoice backend = BackendChoice::automatic;
-  std::vector<Index> sizes;  ///< Empty for those that suit the back end.
+  std::vector<Index> sizes;  ///< If empty, the back end's default sizes are used.
   double seconds = 0.3;
   bool json = false;
 };
@@ -46,7 +46,7 @@ struct ScaleCommand {
   CaseRequest request;
   std::vector<int> ranks{1, 2, 4};
   int repeats = 3;
-  std::filesystem::path output;  ///< Empty for one named after the case.
+  std::filesystem::path output;  ///< If empty, the folder is named after the case.
   std::optional<std::string> launcher;
   bool dry_run = false;
   bool slurm = false;
@@ -63,7 +63,7 @@ struct ScaleCalibrateCommand {
   std::filesystem::path folder;
 };
 
-/// Help or the version.
+/// Prints the help or the version.
 struct PrintCommand {
   std::string text;
 };

@@ -7,7 +7,7 @@ namespace {
 
 template <class Options>
 ExitCode dispatch(const Options& command) {
-  // Before MPI starts, which can take long enough for a signal to come.
+  // The handlers are installed before MPI starts, which can take long enough for a signal to arrive.
   if constexpr (std::is_same_v<Options, RunCommand>) catch_stop_signals();
   if constexpr (requires { execute(command); }) {
     return on_one_rank([&] { return execute(command); });

@@ -17,7 +17,8 @@
 namespace halocline {
 namespace {
 
-/// Checks each point against the user's own file, so that an error points at its lines.
+/// Builds the study, and validates the case at each rank count. It reads the user's own file for that, so
+/// that an error names a line of that file.
 Study plan_study(const ScaleCommand& command) {
   CaseRequest request{.file = command.request.file, .overrides = study_overrides()};
   std::ranges::copy(command.request.overrides, std::back_inserter(request.overrides));
@@ -77,6 +78,7 @@ ExitCode execute(const ScaleCommand& command) {
     throw InputError(
         fmt::format("'{}' would go to sbatch, which needs --slurm", command.sbatch_options.front()));
   const std::string launcher = command.launcher.value_or("mpirun -np {ranks}");
+  // Called only to refuse a bad --launcher before anything is written.
   launcher_for(launcher, 1);
   const Study wanted = plan_study(command);
   const StudyFolder folder(command.output.empty() ? "out" / std::filesystem::path(fmt::format(

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view erase_line = "\r\x1B[K";
 
-/// The usual 80 if the terminal does not say.
+/// The terminal's width, or 80 if it does not report one.
 std::size_t terminal_columns() {
   winsize size{};
   return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;

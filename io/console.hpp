@@ -14,7 +14,7 @@ class Console {
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
 
-  /// Whether someone watches the output, so that it can have a status line.
+  /// Whether the output goes to a terminal, where a status line can be shown.
   bool is_terminal() const { return is_terminal_; }
 
   void say(std::string_view line);

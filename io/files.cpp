@@ -52,7 +52,7 @@ void OpenFile::write(std::string_view text) const {
 }
 
 void OpenFile::reserve(std::uintmax_t bytes) const {
-  // Not posix_fallocate, which would imitate a missing call by writing to every block.
+  // Not posix_fallocate: where the file system lacks fallocate, that emulates it by writing to every block.
   const int status = uninterrupted([&] { return fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes)); });
   if (status < 0 && errno != EOPNOTSUPP && errno != ENOSYS) fail("write", path_, errno);
 }

@@ -1,4 +1,4 @@
-// Files that are either whole and on the disk, or absent.
+// File I/O with checked errors, and atomic writes: a file is either complete and on the disk, or absent.
 #pragma once
 
 #include <filesystem>
@@ -42,7 +42,7 @@ class PendingFile {
 
   const std::filesystem::path& path() const { return path_; }
 
-  /// Brings the contents to the disk, then gives the file its final name and brings that there too.
+  /// Syncs the contents to the disk, renames the file to its final name, and syncs its folder.
   void commit() const;
 
  private:
@@ -50,7 +50,7 @@ class PendingFile {
   std::filesystem::path path_;
 };
 
-/// Replaces a file's contents in one step.
+/// Replaces a file's contents atomically.
 void write_whole_file(const std::filesystem::path& path, std::string_view text);
 
 /// Reads up to `most_bytes` of a file.

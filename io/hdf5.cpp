@@ -137,7 +137,7 @@ void write_attribute(const Handle& object, const char* name, double value) {
   write_scalar_attribute(object, name, H5T_NATIVE_DOUBLE, &value);
 }
 
-/// Fixed-length UTF-8, which is what netCDF readers take for text.
+/// Text is stored as fixed-length UTF-8, which is the type that netCDF readers recognise as text.
 void write_attribute(const Handle& object, const char* name, const std::string& value) {
   const Handle type(H5Tcopy(H5T_C_S1), "making a string type");
   check(H5Tset_size(type.id(), value.size() + 1), "making a string type");

@@ -29,8 +29,8 @@ Status check(Status status, std::string_view action) {
 /// Owns any HDF5 identifier.
 class Handle {
  public:
-  /// A collective handle is left open while an error unwinds: closing it would wait for the other ranks,
-  /// and after a failed write it hangs or crashes.
+  /// A handle that all ranks must close together is left open while an exception unwinds. Closing it would
+  /// wait for the other ranks, and after a failed write it hangs or crashes.
   enum class Closing { local, collective };
 
   Handle(hid_t id, std::string_view action, Closing closing = Closing::local)
@@ -50,7 +50,8 @@ class Handle {
   Closing closing_;
 };
 
-/// File access without locks, which some Lustre and NFS mounts refuse, and with checksums on all metadata.
+/// File access properties that turn off file locks, which some Lustre and NFS mounts refuse, and choose a
+/// format with checksums on all metadata.
 Handle file_access();
 
 /// Opens a file for this rank alone to read.
@@ -73,8 +74,8 @@ void write_attribute(const Handle& object, const char* name, const std::string& 
 
 void write_attributes(const Handle& object, const Attributes& attributes);
 
-/// Those that hold a single number or fixed-length text. Any others, which a user may have added, are left
-/// out.
+/// Reads the attributes that hold a single number or fixed-length text. Any others, which a user may
+/// have added, are left out.
 Attributes read_attributes(const Handle& object);
 
 std::string library_version();

@@ -90,7 +90,8 @@ std::string format_command(const Words& words) {
 }
 
 ProcessResult run_process(const Words& words) {
-  // Unlike a pipe, a file in memory does not keep us waiting for daemons that a launcher leaves behind.
+  // The output goes to a file in memory. Reading a pipe to its end would also wait for any daemons that a
+  // launcher leaves behind, since they keep it open.
   const std::unique_ptr<FILE, int (*)(FILE*)> output(fdopen(memfd_create("output", MFD_CLOEXEC), "a"),
                                                      fclose);
   if (!output) throw Error(fmt::format("cannot capture a program's output: {}", std::strerror(errno)));

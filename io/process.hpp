@@ -1,4 +1,4 @@
-// Other programs, started from a list of words and never through a shell.
+// Runs other programs, always from a list of arguments and never through a shell.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +12,7 @@ using Words = std::vector<std::string>;
 /// Splits at white space outside single or double quotes. Throws InputError at an unclosed quote.
 Words split_words(const std::string& text);
 
-/// The words as a shell would need them typed.
+/// The words as one command line, quoted for a shell.
 std::string format_command(const Words& words);
 
 struct ProcessResult {

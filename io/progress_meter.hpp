@@ -9,7 +9,7 @@ namespace halocline {
 /// Shows how far a run has come: as a bar on a terminal, and otherwise as a line now and then.
 class ProgressMeter {
  public:
-  /// `end` is in steps where their number is known.
+  /// `end` is a number of steps if that is known, and otherwise the end time.
   ProgressMeter(Console& console, Index cells, const Clock& start, const Interval& end)
       : console_(console), cells_(cells), start_(start), end_(end) {}
 
@@ -28,7 +28,7 @@ class ProgressMeter {
   double shown_fraction_ = 0;
 };
 
-/// "1712 Gcell/s".
+/// A rate as text, such as "1712 Gcell/s".
 std::string format_rate(double cell_updates_per_second);
 
 }  // namespace halocline

@@ -12,7 +12,7 @@ using Table = std::vector<std::vector<std::string>>;
 /// The table in aligned columns, without a final line break. Columns of numbers are set to the right.
 std::string format_columns(const Table& table);
 
-// Whatever the cells hold stays text in these formats.
+// These three escape each cell, so that its text is never read as markup or as a formula.
 std::string format_csv(const Table& table);
 std::string format_markdown(const Table& table);
 std::string format_latex(const Table& table);

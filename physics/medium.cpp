@@ -52,8 +52,8 @@ HostField Medium::velocity(int axis, const Box& box) const {
   const Stagger faces = stagger_of(faces_normal_to(axis));
   if (!setup_.physics.stream_function) return flow_[axis].sample(box, faces);
 
-  // vx = dpsi/dy and vy = -dpsi/dx, from the two corners of a face, so that a cell's net flow cancels. The
-  // function itself need not be periodic.
+  // vx = dpsi/dy and vy = -dpsi/dx. Each is the difference between the two corners of a face, so that the
+  // discrete divergence of every cell is zero. The stream function psi need not be periodic.
   const int along = 1 - axis;
   const double factor = (axis == 0 ? 1 : -1) / grid.spacing(along);
   return sample_with_images(grid, box, faces, [&](const FieldView& part) {

@@ -6,23 +6,24 @@
 
 namespace halocline {
 
-/// A case's material, sources and flow, on any box. A bad value is an InputError.
+/// Evaluates a case's material properties, sources and flow on any box. A bad value is an InputError.
 class Medium {
  public:
   using Coefficients = std::array<HostField, coefficient::count>;
 
   explicit Medium(const Case& setup);
 
-  /// Cuts a box into pieces whose coefficients fit a cache. Several threads may ask for them at once.
+  /// Cuts a box into pieces whose coefficients fit in cache. Threads may evaluate several pieces at once.
   static std::vector<Box> pieces_of(const Box& box);
 
   HostField conductivity(const Box& box) const;
   HostField heat_capacity(const Box& box) const;
 
-  /// Along an axis, on the cells' lower faces.
+  /// The velocity's component along an axis, on the cells' lower faces.
   HostField velocity(int axis, const Box& box) const;
 
-  /// Faces take the harmonic mean of their two cells. A medium that does not vary is scaled to c = 1.
+  /// The coefficients that the kernels read. On a face, k and c are the harmonic means of its two cells. If
+  /// the case has only a constant diffusivity, they are divided by c, so that the heat capacity is 1.
   Coefficients coefficients(const Box& box) const;
 
  private:

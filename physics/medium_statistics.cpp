@@ -36,8 +36,8 @@ class PieceAnalysis {
   }
 
  private:
-  /// The closure at one of a cell's faces, or nothing if that is no wall. A weight that changes counts as the
-  /// largest that it could be.
+  /// The closure at one of a cell's faces, or nothing if the face is not on a wall. If the wall's weights
+  /// change in time, this gives the largest possible weight, so that the step limit holds at all times.
   std::optional<WallClosure<double>> closure_at(const Index3& cell, int axis, int side) const {
     if (!setup_.grid.walled[axis] || cell[axis] != setup_.grid.next_to_wall(axis, side)) return {};
     const auto patch = std::ranges::find_if(
@@ -47,7 +47,8 @@ class PieceAnalysis {
     return closures_[patch - patches_.begin()][patch->index_of(cell)];
   }
 
-  /// A cell's sums over its faces.
+  /// What a cell's faces contribute to its rates and to MediumStatistics, before the division by its heat
+  /// capacity. `speed` is a maximum over the faces, and the others are sums.
   struct Faces {
     double diagonal = 0;
     double gershgorin = 0;
@@ -69,13 +70,16 @@ class PieceAnalysis {
       const Index3 face = face_of(cell, axis, side);
       const double conductance = coefficients_[coefficient::conductance(axis)][face];
       const double outflow = outward(side) * coefficients_[coefficient::flow(axis)][face];
+      // An ordinary face adds its conductance once to the matrix's diagonal and once off it, so twice to
+      // Gershgorin's bound. A wall's face adds `weight` times its conductance, to the diagonal only.
       faces.diagonal += conductance * weight(side, 1);
       faces.gershgorin += conductance * weight(side, 2);
       if (walls[side] && walls[side]->kind == WallKind::flux)
         faces.forcing +=
             conductance * std::abs(walls[side]->datum) / static_cast<double>(setup_.grid.cells[axis]);
-      // The limiter may add the whole upwind difference to the value that leaves. With a wall on the upwind
-      // side, that difference is the ghost's, which is `weight` times as large.
+      // At an outflow face, the limiter may add the whole upwind difference to the cell's value.
+      // If the opposite face is a wall, that difference is taken to the ghost, which makes it
+      // `weight` times as large.
       faces.advection += outflow > 0 ? outflow * std::max(weight(opposite(side), 1), 1.0) : -outflow;
       faces.outflow += std::max(outflow, 0.0);
       faces.speed = std::max(faces.speed, std::abs(outflow) * setup_.grid.spacing(axis));

@@ -17,23 +17,23 @@ struct CellRates {
   double total() const { return diffusion + advection + decay; }
 };
 
-/// What the time step and the warnings need to know of a case's medium and walls. It does not depend on how
-/// the grid was divided to get it.
+/// What the time step and the warnings need to know of a case's medium and walls. It does not
+/// depend on the decomposition.
 struct MediumStatistics {
   CellRates fastest;
   double spectral_radius = 0;  ///< Gershgorin's bound for diffusion and decay.
   double stability_rate = 0;   ///< The inverse of the longest stable step.
 
-  Range conductivity;  ///< Where it is not zero.
+  Range conductivity;  ///< Over the cells in which it is not zero.
   Range heat_capacity;
   Range decay;
-  Range wall_values;  ///< At the start.
+  Range wall_values;  ///< The walls' fixed and ambient values at t = 0.
   Range speed;        ///< The largest component of the velocity, in each cell that is not at rest.
 
-  /// The fastest change of u at the start by a source, or by a wall's flux if it were spread over the domain.
+  /// The largest |du/dt| at t = 0 due to a source, or to a wall's flux spread evenly over the domain.
   double forcing = 0;
   double divergence = 0;   ///< The largest |div(c v)| / c.
-  double deformation = 0;  ///< The same with each axis's term taken as positive.
+  double deformation = 0;  ///< As `divergence`, but summing the magnitudes of the axes' terms.
 
   void note(const CellRates& rates);
   void merge(const MediumStatistics& other);
@@ -43,8 +43,8 @@ struct MediumStatistics {
 /// `stability_interval`. Throws InputError for a fault in the medium or the walls.
 MediumStatistics analyse_medium(const Case& setup, const Box& box, double stability_interval);
 
-/// The statistics of a box of each input of the physics that comes from a file, in the order of
-/// Physics::inputs.
+/// For each physics input that comes from a file, the statistics of its values in `box`. The order is
+/// that of Physics::inputs.
 std::vector<FieldStatistics> analyse_input_files(const Case& setup, const Box& box);
 
 }  // namespace halocline

@@ -6,7 +6,8 @@
 
 namespace halocline {
 
-/// A part's expressions at the wall's faces, at the earlier and the later Gauss point.
+/// One WallPart's expressions, evaluated on the wall's faces. Each pair holds the values at the earlier and
+/// the later Gauss point of a time step.
 struct WallPatch::PartData {
   WallKind kind;
   HostField where;
@@ -106,6 +107,7 @@ WallClosure<double> WallPatch::closure_of(const PartData& data, const Index3& ce
   const Index3 face = face_of(cell, wall_.axis, wall_.side);
   const double rise = data.datum[1][face] - data.datum[0][face];
   const double datum = data.datum[0][face] + rise / 2;
+  // The two Gauss points are 1 / sqrt(3) of a step apart, and the slope is per step.
   const double slope = rise * std::numbers::sqrt3;
   if (!std::isfinite(datum)) throw error_at(cell, time, "the wall's data are not finite");
   if (data.kind == WallKind::value) return {data.kind, WallClosure<double>::value_weight, datum, slope};
@@ -136,7 +138,8 @@ double largest_effect(const WallPatch::Closures& actual, const WallPatch::Closur
                       const Range& range, double amplification) {
   double largest = 0;
   for (std::size_t i = 0; i < actual.size(); ++i) {
-    // A wall that draws its cell towards a value cannot move it beyond that value.
+    // A value or transfer wall cannot move its cell past the wall's datum, which limits
+    // the factor to 1 / weight.
     const double weight = std::max(actual[i].weight, assumed[i].weight);
     const double factor = weight > 0 ? std::min(amplification, 1 / weight) : amplification;
     for (const double inside : {range.lowest, range.highest}) {

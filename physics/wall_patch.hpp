@@ -19,7 +19,7 @@ class WallPatch {
   const Wall& wall() const { return wall_; }
   const Box& layer() const { return layer_; }
 
-  /// Along an axis on which the closures cannot differ, only one is kept.
+  /// The number of closures stored. Along an axis on which they cannot differ, only one is stored.
   Index count() const { return distinct_.volume(); }
   const Index3& strides() const { return strides_; }
   Index index_of(const Index3& cell) const;
@@ -27,11 +27,12 @@ class WallPatch {
   /// Whether the closures' weights change in time, and not just their data.
   bool weights_change() const;
 
-  /// k / h of a cell: its closure's jump times this is the diffusive flux.
+  /// k / h of a cell. Multiplied by WallClosure::jump, it gives the diffusive flux through the wall.
   double conductance(const Index3& cell) const;
 
-  /// The closures at an instant. For a step of some `length` around it, the data lie on the straight line
-  /// through the step's two Gauss points. Throws InputError.
+  /// The closures at `time`. If `length` is not zero, `time` is the middle of a step of that length,
+  /// and the wall's data are taken as linear in time, through their values at the step's two Gauss
+  /// points. Throws InputError.
   Closures closures(double time, double length = 0) const;
 
   /// The range of the wall's values and of its ambient values.
@@ -53,9 +54,9 @@ class WallPatch {
   HostField conductivity_;
 };
 
-/// A bound on how far the cells next to a wall would move if it had the `actual` closures and not the
-/// `assumed` ones, which are read `steps` from their own time. The cells' values lie within `range`, and they
-/// move by at most `amplification` times the change of their ghosts.
+/// A bound on how much the values next to a wall would change if it had the `actual` closures instead of the
+/// `assumed` ones. The assumed ones are first extrapolated in time by `steps`, a fraction of a step. The
+/// values must lie within `range`, and change by at most `amplification` times the change of their ghosts.
 double largest_effect(const WallPatch::Closures& actual, const WallPatch::Closures& assumed, double steps,
                       const Range& range, double amplification);
 

@@ -1,4 +1,4 @@
-// From a case to the problem that it poses. This is the one place that knows every model.
+// Turns a case into a Problem. This is the one place that knows every model.
 #pragma once
 
 #include "io/case/case_request.hpp"
@@ -6,13 +6,13 @@
 
 namespace halocline {
 
-/// From a case's text, without opening any file that it names. Throws InputError.
+/// Parses a case's text, without opening any file that it names. Throws InputError.
 std::unique_ptr<Problem> parse_problem(const std::string& text, const CaseRequest& request);
 
-/// From the case's file. Throws InputError.
+/// Reads and parses the case's file. Throws InputError.
 std::unique_ptr<Problem> load_problem(const CaseRequest& request);
 
-/// Collective. The root reads the file for all. Throws SharedError.
+/// Collective. The root reads the file and broadcasts its text. Throws SharedError.
 std::unique_ptr<Problem> load_problem(const Communicator& communicator, const CaseRequest& request);
 
 }  // namespace halocline

@@ -38,7 +38,7 @@ struct Measurement {
   int halo_layers = 0;
 };
 
-/// Everything but the MPI time between two ranks.
+/// Measures all costs of a block on one rank, except `mpi_pair`, which needs two.
 Measurement measure_alone(Backend& backend, const Communicator& alone, const HaloLayout& layout,
                           const Problem& problem) {
   const Precision precision = problem.settings().compute.precision;

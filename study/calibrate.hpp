@@ -7,8 +7,9 @@
 
 namespace halocline {
 
-/// Collective over two ranks. Times the study's case on square blocks, from tiny ones up to the size of its
-/// first point's. The root alone uses its device and has the result, so both ranks may share a card.
+/// Collective over two ranks. Times the study's case on square blocks, from tiny ones up to the block size
+/// at the study's smallest rank count. Only the root uses its device, so both ranks may share a card. Only
+/// the root's result is valid.
 Calibration calibrate(Backend& backend, const Communicator& pair, const Study& study);
 
 }  // namespace halocline

@@ -80,7 +80,8 @@ Words launcher_for(const std::string& launcher, int ranks) {
 
 bool run_locally(const StudyFolder& folder, const Study& study, const std::string& launcher, bool dry_run,
                  Console& console) {
-  // By default a rank takes every core that it can, and then more ranks would bring no more cores.
+  // One thread per rank, unless the user has set a number. By default the ranks use all available cores, so
+  // adding ranks would add no cores and show no scaling.
   setenv("OMP_NUM_THREADS", "1", 0);
   LocalLauncher local(launcher, dry_run, console);
   std::size_t failures = 0;
@@ -94,7 +95,7 @@ bool run_locally(const StudyFolder& folder, const Study& study, const std::strin
     };
     if (!std::ranges::all_of(point.missing_repeats, run)) ++failures;
   }
-  // Only a projection needs the calibration, so its failure is not the study's.
+  // Only a projection needs the calibration, so a failed calibration does not fail the study.
   if (failures < study.ranks.size() && !read_calibration(folder.calibration_file()))
     local.launch("calibration of the model", 2, {"scale", "calibrate", folder.path()}, folder.calibration());
   return failures == 0;

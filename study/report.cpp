@@ -9,7 +9,7 @@
 namespace halocline {
 namespace {
 
-/// Up to here, an efficiency above one counts as noise.
+/// An efficiency between 1 and this is taken as timing noise, and is not flagged as superlinear.
 constexpr double superlinear_efficiency = 1.005;
 
 std::vector<double> values_of(const std::vector<RunResult>& runs, double RunResult::*value) {
@@ -53,7 +53,8 @@ ReportRow measured_row(const PointResults& point, const RunResult& baseline, Stu
           .flags = flags_of(point, baseline, kind)};
 }
 
-/// A weak study has the scaled speed-up: how much more work is done in the same time.
+/// Appends a row, with its speed-up and efficiency relative to the first. A weak study reports the scaled
+/// speed-up: how much more work is done in the same time.
 void add_row(Report& report, ReportRow row) {
   const ReportRow& baseline = report.rows.empty() ? row : report.rows.front();
   const double growth = static_cast<double>(row.ranks) / baseline.ranks;
@@ -65,7 +66,7 @@ void add_row(Report& report, ReportRow row) {
   report.rows.push_back(std::move(row));
 }
 
-/// Nothing if the ranks do not fit on the grid.
+/// The scaling model's row for a rank count, or nothing if the ranks do not fit on the grid.
 std::optional<ReportRow> projected_row(const Report& report, const Calibration& calibration, int ranks) {
   const ReportRow& baseline = report.rows.front();
   std::unique_ptr<Problem> problem = point_problem(report.study, ranks);

@@ -59,15 +59,16 @@ struct Report {
 
   bool has(Flag flag) const;
 
-  /// The last row above the good efficiency, among the measured or among the projected.
+  /// The row with the most ranks whose efficiency is above `good_efficiency`, among either the projected or
+  /// the measured rows. Null if there is none.
   const ReportRow* largest_efficient(bool projected) const;
 };
 
 /// The measured rows, from the points with a finished run.
 Report make_report(const Study& study, const std::vector<PointResults>& points);
 
-/// Gives each row the model's time. With `most_ranks`, adds projected rows up to that, doubling the ranks in
-/// each.
+/// Sets each row's `model_seconds` from the scaling model. With `most_ranks`, also adds projected rows,
+/// doubling the rank count each time until it reaches that.
 void apply_model(Report& report, const Calibration& calibration, const Network& network,
                  std::optional<int> most_ranks);
 

@@ -40,6 +40,7 @@ std::string if_known(std::optional<int> count) { return count ? std::to_string(*
 
 /// Three significant digits, without an exponent.
 std::string three_digits(double value) {
+  // The factor gives a value that rounds up to a power of ten, such as 9.996, the decimals of that power.
   const int magnitude = value > 0 ? static_cast<int>(std::floor(std::log10(value * 1.0005))) : 2;
   return fmt::format("{:.{}f}", value, std::max(2 - magnitude, 0));
 }

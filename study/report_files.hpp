@@ -1,4 +1,4 @@
-// A report as users read it.
+// Formats a scaling report for the terminal, and as CSV, Markdown and LaTeX files.
 #pragma once
 
 #include "study/report.hpp"

@@ -26,7 +26,7 @@ std::string build_of(const nlohmann::json& summary) {
                      part("compiler"), part("cuda"), part("mpi"));
 }
 
-/// Nothing unless the run is done, and its files are whole.
+/// Returns nothing unless the run has finished and its summary and case file can be read.
 std::optional<RunResult> read_run(const RunFolder& run, const std::string& expected_case,
                                   int expected_ranks) {
   if (!std::filesystem::exists(run.summary()) || !std::filesystem::exists(run.case_file())) return {};

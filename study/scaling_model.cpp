@@ -14,7 +14,8 @@ namespace {
 
 using Cost = double BlockCost::*;
 
-/// Linear between the measured blocks, constant below the first, and proportional beyond the last.
+/// The value of `cost` for a block whose `size` is `at`. It is linear between the measured blocks, constant
+/// below the first, and proportional to the size beyond the last.
 double interpolate(const std::vector<BlockCost>& blocks, Cost size, double at, Cost cost) {
   const auto above = std::ranges::find_if(blocks, [&](const BlockCost& block) { return block.*size >= at; });
   if (above == blocks.end()) return blocks.back().*cost * at / blocks.back().*size;

@@ -8,17 +8,17 @@
 
 namespace halocline {
 
-/// What one block costs, with halos on all sides. Times are seconds for each step, or stage of one.
+/// What one block costs, with halos on all sides. Times are in seconds per stage.
 struct BlockCost {
   double cells = 0;
-  double face_cells = 0;  ///< In a halo one cell deep.
+  double face_cells = 0;  ///< The number of cells in a halo one cell deep.
   double compute = 0;     ///< Advancing the whole block.
   double rim = 0;         ///< The part of that which must wait for the halos.
   double staging = 0;     ///< What packing and the copies to and from the host add to an exchange.
   double mpi_self = 0;    ///< The messages alone, from a rank to itself.
   double mpi_pair = 0;    ///< The same between two ranks.
-  double exchanges = 0;   ///< For each step.
-  double bytes = 0;       ///< Sent for each step.
+  double exchanges = 0;   ///< Halo exchanges per stage.
+  double bytes = 0;       ///< Bytes sent per stage.
 };
 
 /// Block costs measured on one machine, by rising size.
@@ -43,9 +43,9 @@ struct StepPrediction {
   double halo_seconds = 0;  ///< The part spent waiting for halos.
 };
 
-/// The time of a step on the largest block of a layout, with a device for each rank:
+/// The time of one stage on the largest block of a layout, with a device for each rank:
 ///
-///     step = max(compute - rim, staging + MPI + network) + rim
+///     seconds = max(compute - rim, staging + MPI + network) + rim
 ///
 /// Without overlap, a sum takes the place of the maximum. A single rank has no network.
 StepPrediction predict_step(const Calibration& calibration, const HaloLayout& layout, const Network& network);

@@ -8,7 +8,7 @@ namespace halocline {
 
 struct SlurmRequest {
   Words options;                        ///< For sbatch.
-  std::optional<std::string> launcher;  ///< Instead of the site's.
+  std::optional<std::string> launcher;  ///< Replaces the launcher that the job script would use.
   bool dry_run = false;
 };
 

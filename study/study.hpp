@@ -34,7 +34,7 @@ class StudyFolder {
   std::filesystem::path calibration() const { return path_ / "calibration"; }
   std::filesystem::path calibration_file() const { return calibration() / "calibration.json"; }
 
-  /// What the programs printed in a point's or the calibration's folder.
+  /// The file in a point's or the calibration's folder that collects the output of its runs.
   static std::filesystem::path log_in(const std::filesystem::path& folder) { return folder / "log.txt"; }
 
  private:

@@ -9,7 +9,7 @@
 namespace halocline {
 namespace {
 
-/// The pitch to which a short row of a matrix may be padded.
+/// For the memory estimates: the bytes of padding that each row of a pitched matrix may get.
 constexpr double row_padding = 512;
 
 // The default sizes are primes. On a GPU they are far beyond its caches.
@@ -52,7 +52,7 @@ Index3 Check::size_for(const std::vector<Index>& numbers, bool on_gpu) const {
     if (i < numbers.size() || !is_radius) size[i] = numbers[std::min(i, numbers.size() - 1)];
     if (size[i] < (is_radius ? 0 : 1))
       throw InputError(fmt::format("--size: {} cannot have {} {}", name, size[i], size_names[i]));
-    // Kernels count along a side, and add up a row of pixels, in 32 bits.
+    // The kernels use 32 bits for an index along a side, and for the sum of a row of pixels.
     if (constexpr Index most = 1 << 24; size_names.size() > 1 && size[i] > most) {
       throw InputError(
           fmt::format("--size: {} takes at most {} for its {}; name the checks that the size is for", name,

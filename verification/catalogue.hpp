@@ -14,11 +14,12 @@ struct Check {
   std::vector<std::string_view> size_names;
   Index3 gpu_size;
   Index3 cpu_size;
-  double (*host_bytes)(double first, double second, double third);  ///< The device needs no more.
+  /// The host memory that the check needs for a size. It needs no more than that on the device.
+  double (*host_bytes)(double first, double second, double third);
   CheckResults (*function)(Workbench& bench, const Index3& size);
 
-  /// The default size, or the one that the user's numbers give. The last number also stands for those that
-  /// are left out, though not for a radius, and numbers that a check has no use for are ignored.
+  /// The default size if `numbers` is empty, and otherwise the size that they give. If there are too few, the
+  /// last is repeated, but a radius keeps its default. Extra numbers are ignored.
   Index3 size_for(const std::vector<Index>& numbers, bool on_gpu) const;
 
   std::string describe(const Index3& size) const;

@@ -3,7 +3,7 @@
 namespace halocline {
 namespace {
 
-/// Exact for integers, and in double precision for floats.
+/// The squared distance. It is exact for integers, and computed in double precision for floats.
 template <class Value>
 auto reference_square(const Value* point, const std::vector<Value>& query) {
   std::conditional_t<std::is_integral_v<Value>, __int128_t, double> total = 0;
@@ -48,7 +48,7 @@ void check_distances(Workbench& bench, const Index3& size, const std::string& ty
     else
       return relative_error(squared[row], expected[row]);
   });
-  // A term has three roundings: that of the difference, twice, and that of the square.
+  // Each term adds three rounding errors: the difference's, which squaring doubles, and the square's own.
   result.tolerance = exact ? 0 : summation_bound<float>(columns) + 3 * unit_round_off<float>;
   results.push_back(result);
 

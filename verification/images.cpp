@@ -4,7 +4,7 @@
 namespace halocline {
 namespace {
 
-/// Half a level, and the reference's own round-off.
+/// Half a grey level for the rounding to 8 bits, plus the reference's own round-off.
 constexpr double rounding_tolerance = 0.5 + 1e-9;
 
 /// Gives the sum over any rectangle of an image from four entries.

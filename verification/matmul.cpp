@@ -13,8 +13,9 @@ constexpr std::array<std::pair<MatmulVariant, const char*>, 5> matmul_variants{{
     {MatmulVariant::library, "cuBLAS"},
 }};
 
-/// The product in double precision. An entry's error is measured against the length of its row of the left
-/// factor times that of its column of the right, which bounds the sum of its terms' magnitudes.
+/// The product in double precision. An entry's error is divided by the 2-norm of its row of the
+/// left factor times the 2-norm of its column of the right. By Cauchy-Schwarz, that bounds the sum
+/// of its terms' magnitudes.
 class ReferenceProduct {
  public:
   template <class Real>

@@ -28,8 +28,8 @@ struct CheckResult {
 
 using CheckResults = std::vector<CheckResult>;
 
-/// Stands for an error that is NaN or infinite, as an output that was never written gives. JSON can hold
-/// neither.
+/// Replaces an error that is NaN or infinite, since JSON can hold neither. An output that the kernel never
+/// wrote gives such an error.
 inline constexpr double non_finite_error = std::numeric_limits<double>::max();
 
 /// The largest magnitude of `error(index)` over the indices below `count`.
@@ -48,9 +48,9 @@ double largest_error(Index count, const ErrorAt& error) {
 template <class Real>
 inline constexpr double unit_round_off = std::numeric_limits<Real>::epsilon() / 2;
 
-/// A bound on the error of a sum of `terms` products, relative to the sum of their magnitudes. For few terms
-/// it is the worst case. For many, the roundings add up like a random walk, and it is four times that walk's
-/// length.
+/// A bound on the error of a sum of n = `terms` products, relative to the sum of their magnitudes.
+/// For few terms it is the worst case, n roundings. For many, the roundings add up like a random
+/// walk, and 4 sqrt(n) are allowed.
 template <class Real>
 double summation_bound(Index terms) {
   const auto count = static_cast<double>(terms);

@@ -26,7 +26,8 @@ std::vector<Real> download_box(Workbench& bench, const FieldView& field, const B
   return bench.download(packed);
 }
 
-/// A value for each cell of a box of a periodic grid, which any rank can work out.
+/// A pseudo-random value for each cell of a box of a periodic grid. It depends only on the cell's global
+/// position, so a rank can compute what its neighbours should send.
 std::vector<double> labels_of(const Box& box, const Index3& cells) {
   std::vector<double> labels;
   for (Index y = box.lower[1]; y < box.upper[1]; ++y) {
@@ -36,7 +37,8 @@ std::vector<double> labels_of(const Box& box, const Index3& cells) {
   return labels;
 }
 
-/// Steps the values on this rank alone, and sets `rate` to that of such passes, in Gcell/s.
+/// Advances `values` by `checked_steps` steps on this rank alone, and returns the result. Sets `rate` to the
+/// measured speed, in Gcell/s.
 template <class Real>
 std::vector<Real> step_alone(Workbench& bench, const std::vector<Real>& values, const Index3& cells,
                              const ComputeSettings& settings, double& rate) {
@@ -63,7 +65,8 @@ CheckResult compare_with_plain(Workbench& bench, const Index3& cells, ComputeSet
   return result;
 }
 
-/// A step multiplies a discrete Fourier mode by 1 - 4 sum r sin^2(pi m / n).
+/// Compares with the exact decay of a discrete Fourier mode. A step multiplies it by 1 - 4 sum r sin^2(pi m /
+/// n), summed over the axes, where r is the diffusion number and the mode has m periods in n cells.
 template <class Real>
 CheckResult compare_with_decay(Workbench& bench, const Index3& cells, const ComputeSettings& settings) {
   std::array<std::vector<double>, 2> waves;

@@ -1,4 +1,4 @@
-// The checks of vectors that stream through the device, or to it and back. Both must be exact.
+// The checks of vector addition and of transfers between host and device. Both must be exact.
 #include "verification/checks.hpp"
 
 namespace halocline {

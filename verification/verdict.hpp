@@ -5,7 +5,7 @@
 
 namespace halocline {
 
-/// "rank 3 on node07, GPU 1 (NVIDIA H100, GPU-...)".
+/// A rank and its device as text, such as "rank 3 on node07, GPU 1 (NVIDIA H100, GPU-...)".
 std::string describe_rank(const Placement& placement, int rank);
 
 /// All ranks' results, and what follows from them.

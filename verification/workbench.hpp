@@ -53,7 +53,7 @@ class Workbench {
     return values;
   }
 
-  /// Filled with NaNs.
+  /// Device memory, filled so that any floating-point value that is never written reads as NaN.
   template <class Value>
   DeviceArray<Value> allocate(Index count) {
     return {backend_.allocate(count * sizeof(Value), MemoryKind::device), count};
@@ -108,7 +108,7 @@ class Workbench {
     on_arrival(std::as_writable_bytes(values), sizeof(Value));
   }
 
-  /// Billions of `amount` a second, where one call of `work` does `amount`.
+  /// Times `work`, one call of which handles `amount` units (bytes, say), and returns 10^9 units per second.
   template <class Work>
   double rate(double amount, const Work& work) const {
     return 1e-9 * amount / timer(alone_).seconds_per_call(work);

@@ -11,17 +11,18 @@ namespace halocline {
 
 inline constexpr std::size_t max_case_bytes = 1 << 20;
 
-/// A case as a command line names it.
+/// A case file, with the changes to it that the command line asks for.
 struct CaseRequest {
   std::filesystem::path file;
-  std::vector<std::string> overrides{};           ///< "dotted.key=value"
-  std::optional<std::filesystem::path> output{};  ///< Replaces the output folder, but not the case's text.
+  std::vector<std::string> overrides{};  ///< "dotted.key=value"
+  /// Overrides the output folder. Unlike `overrides`, it is not written into the case's text.
+  std::optional<std::filesystem::path> output{};
 };
 
 /// The text of a case file. Throws InputError.
 std::string read_case_text(const std::filesystem::path& file);
 
-/// Collective. The root reads it for all. Throws SharedError.
+/// Collective. The root reads the file and broadcasts its text. Throws SharedError.
 std::string read_case_text(const Communicator& communicator, const std::filesystem::path& file);
 
 }  // namespace halocline

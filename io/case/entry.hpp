@@ -16,8 +16,8 @@ struct EntryContext {
   Constants constants;
 };
 
-/// A key of a case, given or not, read as the type that it should have. A fault is an InputError that
-/// names the file, the line and the full key.
+/// One key of a case, which may be absent, with accessors that read its value as a given type. A bad value is
+/// an InputError that names the file, the line and the full key.
 class Entry {
  public:
   Entry(Setting* setting, std::string key, EntryContext& context);
@@ -31,15 +31,16 @@ class Entry {
   /// Whether the key is given as anything but `auto`.
   bool chosen() const { return given() && !is_word("auto"); }
 
-  /// This entry as a map with no keys but `known`. It may be absent.
+  /// Checks that this entry is absent, or is a map with no keys other than `known`, and returns it.
   const Entry& section(const std::vector<std::string>& known) const;
   Entry operator[](const std::string& key) const;
   std::vector<std::string> keys() const;
 
-  /// Of two keys that exclude each other, removes one that --set has displaced, and refuses both.
+  /// For two keys that exclude each other. If both are given and only one comes from --set, the other is
+  /// removed. If both come from the file, or both from --set, this fails.
   void keep_one_of(const std::string& first, const std::string& second) const;
 
-  /// The items of a list with one for each of `count` axes.
+  /// The items of a list, which must have one for each of `count` axes.
   std::vector<Entry> per_axis(int count) const;
   std::size_t list_size() const;
 

@@ -7,7 +7,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Relative to the case file. One typed after --set may instead be relative to the working directory.
+/// Resolves an input file's path, and writes the absolute path back into the case. A relative path starts at
+/// the case file's folder. If it comes from --set and is not found there, the working directory is tried too.
 fs::path read_input_path(const Entry& entry, const fs::path& case_file) {
   fs::path path = case_file.parent_path() / entry.text();
   std::error_code ignored;

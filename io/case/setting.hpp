@@ -8,12 +8,12 @@
 
 namespace halocline {
 
-/// A YAML value with its origin. Scalars stay text, since every number is an expression.
+/// A YAML value, and where it was given. Scalars stay text, since any number may be an expression.
 struct Setting {
   enum class Kind { empty, scalar, list, map };
 
   Kind kind = Kind::map;
-  std::string key;  ///< Within the parent, if that is a map.
+  std::string key;  ///< This value's key in its parent, if the parent is a map.
   std::string text;
   std::vector<Setting> children;
   KeyLocations::Location location;

@@ -50,7 +50,8 @@ void require_one_document(const std::string& text) {
   }
 }
 
-/// Within {...} a comma ends a value, and what follows it becomes a key.
+/// Within {...} a comma ends a value, so YAML reads {a: 0,5} or {a: min(1,2)} as a shortened value followed
+/// by a key without one. This detects those two mistakes.
 void refuse_split_value(const Setting& before, const Setting& entry) {
   if (entry.kind != Setting::Kind::empty || before.kind != Setting::Kind::scalar) return;
   if (std::ranges::count(before.text, '(') > std::ranges::count(before.text, ')'))
@@ -61,7 +62,8 @@ void refuse_split_value(const Setting& before, const Setting& entry) {
                     fmt::format("{}: use a decimal point, not a decimal comma", before.key)};
 }
 
-/// Copies yaml-cpp's graph into a tree, within bounds, since aliases can multiply or form cycles.
+/// Copies yaml-cpp's graph into a tree. Its size and depth are limited, since aliases can expand
+/// exponentially or form cycles.
 class TreeBuilder {
  public:
   Setting build(const YAML::Node& node, int line, int depth = 0) {

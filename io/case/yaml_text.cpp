@@ -9,7 +9,7 @@
 namespace halocline {
 namespace {
 
-/// The bytes as they are if they are not UTF-16.
+/// Converts UTF-16 to UTF-8. Returns the bytes unchanged if that fails.
 std::string from_utf16(std::string bytes) {
   iconv_t opened = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(opened) == -1) return bytes;
@@ -61,7 +61,7 @@ class QuoteScanner {
            std::string_view(" \t\r\n").find(result_.text.back()) != std::string_view::npos;
   }
 
-  /// Elsewhere a quote is just a letter, as in "Fick's".
+  /// Whether a YAML value may start here. Anywhere else a quote is an ordinary character, as in "Fick's".
   bool starts_value() const {
     const std::size_t last = result_.text.find_last_not_of(" \t");
     if (last == std::string::npos || result_.text[last] == '\n') return true;

@@ -10,8 +10,9 @@ struct YamlText {
   /// UTF-8 without a byte order mark. Outside quotes, no-break spaces have become spaces.
   std::string text;
 
-  /// The first line on which a quote opens and does not close. A string may go on over several lines, but
-  /// yaml-cpp also lets one swallow the rest of the file, or blames a later line.
+  /// The first line on which a quote opens and does not close. That can be a valid string of several lines.
+  /// But if the closing quote was forgotten, yaml-cpp reads the rest of the file as the string, or reports
+  /// an error on a later line.
   std::optional<int> line_of_open_quote;
   bool ends_in_quote = false;
 };

@@ -19,6 +19,7 @@ void naming_the_key(const RunSettings& setup, const FieldInput& input, const Act
 /// The offset of the first value that is not finite, if there is one.
 template <class Real>
 std::optional<Index> first_non_finite(const Real* values, Index count) {
+  // x * 0 is NaN if x is infinite or NaN, and otherwise zero. So a sum, which vectorises, tests all values.
   Real zero_or_nan = 0;
 #pragma omp parallel for simd reduction(+ : zero_or_nan) if (parallel : count >= cpu::least_threaded_cells)
   for (Index i = 0; i < count; ++i) zero_or_nan += values[i] * 0;
@@ -26,7 +27,8 @@ std::optional<Index> first_non_finite(const Real* values, Index count) {
   return std::find_if(values, values + count, [](Real value) { return !std::isfinite(value); }) - values;
 }
 
-/// A part of a box, and the box of the same shape within the grid that it stands for.
+/// A part of a box that may lie outside the grid, and the box of the same shape inside the grid from
+/// which it takes its values.
 struct Image {
   Box part;
   Box original;
@@ -86,6 +88,7 @@ HostField FieldSampler::sample(const Box& box, const Stagger& stagger) const {
 }
 
 HostField FieldSampler::sample_corners(const Box& box) const {
+  // Treating x and y as walled keeps the last corner from wrapping around to the first.
   Grid open = setup_.grid;
   open.walled = {true, true, false};
   return sample_on(open, box, {true, true, false});

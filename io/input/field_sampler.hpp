@@ -9,7 +9,7 @@
 
 namespace halocline {
 
-/// "x = 0.25, y = 1".
+/// The coordinates of a cell or face as text, such as "x = 0.25, y = 1".
 std::string describe_position(const Grid& grid, const Index3& cell, const Stagger& stagger = {});
 
 /// The values on a box that may reach beyond the grid. `produce` is asked only for parts inside the grid,
@@ -18,8 +18,8 @@ std::string describe_position(const Grid& grid, const Index3& cell, const Stagge
 HostField sample_with_images(const Grid& grid, const Box& box, const Stagger& stagger,
                              const std::function<void(const FieldView&)>& produce);
 
-/// Produces any part of one of a case's fields on the host. Every fault, a value that is not finite
-/// included, is an InputError about the field's key.
+/// Evaluates or reads any part of one of a case's fields, on the host. Every failure, including a value that
+/// is not finite, is an InputError that names the field's key.
 class FieldSampler {
  public:
   FieldSampler(const RunSettings& setup, const FieldInput& input);
@@ -27,11 +27,13 @@ class FieldSampler {
   /// Fills a packed view within the grid, at cell centres.
   void fill(const FieldView& slab) const { fill(slab, {}); }
 
-  /// Any box. An expression is evaluated where it is asked for. A file holds cell centres, which are averaged
-  /// to faces, and extrapolated to walls.
+  /// The values on any box, which may reach beyond the grid. An expression is evaluated directly
+  /// at the centres or faces. A file holds values at cell centres, which are averaged to faces
+  /// and extrapolated to walls.
   HostField sample(const Box& box, const Stagger& stagger = {}) const;
 
-  /// At the corners of cells, in 2D. Even on a periodic axis the last corner has a value of its own.
+  /// The values at the corners of cells, in 2D. Even on a periodic axis, the last corner is evaluated at its
+  /// own position and is not a copy of the first.
   HostField sample_corners(const Box& box) const;
 
   /// The error "`problem` at x = ..., y = ...; `rule`".

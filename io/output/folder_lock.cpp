@@ -14,7 +14,7 @@
 namespace halocline {
 namespace {
 
-/// How long to wait for a lock. The ranks of a killed launcher live on for a second or two.
+/// How long to wait for a lock. After a launcher is killed, its ranks can hold the lock for a second or two.
 constexpr double patience_seconds = 4;
 
 bool is_still_named(const OpenFile& file, const std::filesystem::path& path) {
@@ -45,7 +45,8 @@ FolderLock::~FolderLock() {
 
 bool FolderLock::try_lock() {
   const OpenFile& file = file_.emplace(path_, O_RDWR | O_CREAT);
-  // The last holder removes the file, and a lock on a removed file keeps nobody out.
+  // A holder removes the lock file on release, and a lock on a removed file excludes nobody. So the file that
+  // was locked must still be the one at the path.
   if (flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0) return is_still_named(file, path_);
   if (errno == EWOULDBLOCK || errno == EINTR) return false;
   enforced_ = false;

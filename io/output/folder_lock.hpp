@@ -7,8 +7,8 @@
 
 namespace halocline {
 
-/// Keeps other processes out of a folder. The system drops the lock with its holder, so a killed run
-/// leaves nothing that blocks the next.
+/// Keeps other processes out of a folder. The operating system releases the lock when its holder dies, so a
+/// killed run does not block the next.
 class FolderLock {
  public:
   /// Throws InputError if another process holds the lock and keeps it for a few seconds more.

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Sets `last_step` to that of the last row that it keeps.
+/// The file's rows up to `last_kept_step`, as text. Sets `last_step` to the step of the last of them.
 std::string rows_up_to(const fs::path& path, Index last_kept_step, std::optional<Index>& last_step) {
   std::istringstream lines(read_file(path));
   std::string rows;

@@ -9,7 +9,7 @@
 
 namespace halocline {
 
-/// history.csv: the step, the time, and a model's columns. Its numbers round-trip.
+/// history.csv: the step, the time, and a model's columns. Numbers have enough digits to read back exactly.
 class HistoryFile {
  public:
   /// Starts the file anew, or with its rows up to the step that a run resumes from.
@@ -19,7 +19,7 @@ class HistoryFile {
   bool has_row(Index step) const { return last_step_ == step; }
   void append(const Clock& clock, const std::vector<double>& values);
 
-  /// Brings the rows to the disk. A checkpoint may count only on rows that are there.
+  /// Syncs the rows to the disk. This must come before a checkpoint, since a resume keeps the earlier rows.
   void sync() const { file_.sync(); }
 
  private:

@@ -20,7 +20,7 @@ std::string numbered_name(std::string_view prefix, Index number) {
   return fmt::format("{}{:0{}}.h5", prefix, number, prefix == snapshot_prefix ? 6 : 12);
 }
 
-/// The number in a name that numbered_name could have made.
+/// The inverse of numbered_name. Returns nothing if `name` does not have exactly that form.
 std::optional<Index> number_in(std::string_view name, std::string_view prefix) {
   if (!name.starts_with(prefix)) return {};
   Index number = -1;

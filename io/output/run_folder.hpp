@@ -26,11 +26,11 @@ class RunFolder {
   std::filesystem::path snapshot(Index number) const;
   std::filesystem::path checkpoint(Index step) const;
 
-  /// The complete files that are there now, by number and by step.
+  /// The complete files that the folder holds now. Snapshots are keyed by number, and checkpoints by step.
   NumberedFiles snapshots() const;
   NumberedFiles checkpoints() const;
 
-  /// The files there that a run writes, unfinished ones included.
+  /// The files in the folder whose names are those of a run's outputs, unfinished ones included.
   std::vector<std::filesystem::path> run_files() const;
 
   /// Removes what a killed run was in the middle of writing.

@@ -22,16 +22,16 @@ struct Timings {
   double halo_wait = 0;  ///< A part of stepping.
   double output = 0;
   double total = 0;
-  Index steps = 0;  ///< Those that `stepping` covers.
+  Index steps = 0;  ///< The number of steps timed in `stepping`.
 };
 
-/// By these a resume notices that an input file now holds other values.
+/// Checksums of a run's inputs. A resume compares them to detect an input file whose values have changed.
 struct InputChecksums {
   std::uint64_t initial = 0;           ///< Of the state at step 0.
   std::vector<std::uint64_t> files{};  ///< Of the other inputs that come from files, in the model's order.
 };
 
-/// As files hold them: each checksum is followed by a space.
+/// The form stored in summaries and checkpoints: each checksum is followed by a space.
 std::string format_checksums(const std::vector<std::uint64_t>& checksums);
 std::vector<std::uint64_t> parse_checksums(const std::string& text);
 

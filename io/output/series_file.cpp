@@ -10,8 +10,9 @@
 namespace halocline {
 namespace {
 
-// All three of ParaView's readers accept this form. 2DCoRectMesh would land in the YZ plane, the time
-// axis must stay out of Dimensions, and without Precision values are rounded to float.
+// All three of ParaView's XDMF readers accept this form. Its details matter: a 2DCoRectMesh would be
+// drawn in the YZ plane, Dimensions must leave out the datasets' time axis, and without Precision the
+// values are rounded to float.
 constexpr std::string_view mesh_template = R"(      <Grid Name="{name}" GridType="Uniform">
         <Time Value="{time}"/>
         <Topology TopologyType="{dimensions}DRectMesh" Dimensions="{nodes}"/>

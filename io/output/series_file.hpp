@@ -18,13 +18,14 @@ class SeriesFile {
              Precision precision)
       : path_(std::move(path)), grid_(grid), fields_(std::move(fields)), precision_(precision) {}
 
-  /// Lists a complete snapshot in the same folder, from the next write on.
+  /// Adds a complete snapshot, which must be in the same folder. The index on disk changes at the next write.
   void add(const std::filesystem::path& snapshot, double time);
 
   void write();
   void write_if_changed();
 
-  /// Writes if the list has grown by a hundredth, which keeps the cost of a long series linear.
+  /// Writes if the list has grown by 1%. Each write replaces the whole file, so writing after every snapshot
+  /// would make the cost of a long series quadratic.
   void write_if_grown();
 
  private:

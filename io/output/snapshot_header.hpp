@@ -16,13 +16,13 @@ inline constexpr std::int64_t snapshot_format_version = 1;
 
 /// The snapshots so far. They are counted even where the case turns their files off.
 struct OutputCount {
-  Index count = 0;  ///< Also the number of the next.
+  Index count = 0;  ///< Also the number that the next snapshot gets.
   std::optional<Index> last_step{};
 };
 
 /// What a run needs in order to continue, beside the clock, the case and the model's fields.
 struct RestartState {
-  double planned_dt = 0;  ///< The step that the plan began with.
+  double planned_dt = 0;  ///< The step length dt that the plan began with.
   double next_dt = 0;
   Index stages = 0;
   OutputCount outputs;
@@ -32,7 +32,7 @@ struct RestartState {
 };
 
 struct SnapshotHeader {
-  Clock clock;                 ///< Its anchor is kept only with a restart state.
+  Clock clock;                 ///< Its anchor_step and anchor_time are saved only if `restart` is present.
   std::uint64_t checksum = 0;  ///< Of the state's fields together.
   std::string case_text;
   std::optional<RestartState> restart;

@@ -13,7 +13,7 @@ namespace halocline {
 /// The name of the dataset with a field's coordinates along an axis: "x" at centres, or "x_face".
 std::string coordinates_name(int axis, Location location);
 
-/// "x_edge" and its like, which hold the edges of the cells.
+/// The name of the dataset with the positions of the cells' edges along an axis, such as "x_edge".
 std::string edges_name(int axis);
 
 /// Throws InputError unless each name is a plain word, is used once, and is not that of a coordinate.

@@ -15,8 +15,9 @@ namespace fs = std::filesystem;
 using hdf5::check;
 using hdf5::Handle;
 
-/// Changes the working directory for as long as it lives. MPI-IO then sees a bare file name, which matters
-/// because ROMIO takes a colon in a path for a file system's prefix, and Open MPI overflows on long paths.
+/// Changes the working directory for the lifetime of this object, so that MPI-IO can be given a
+/// bare file name. ROMIO takes a colon in a path for a file system prefix, and Open MPI
+/// overflows a buffer on long paths.
 class WorkingFolder {
  public:
   explicit WorkingFolder(const fs::path& folder) { fs::current_path(folder); }

@@ -21,7 +21,7 @@ struct Outcome {
   Index stages = 0;
   std::string scheme;
   double dt = 0;
-  std::optional<std::uint64_t> checksum;  ///< A state that is not finite has none.
+  std::optional<std::uint64_t> checksum;  ///< Empty if the state is not finite.
   InputChecksums inputs;
   Attributes results;  ///< The model's own keys. A dot nests them, as in "error.l2".
   Timings timings;
@@ -34,7 +34,7 @@ double cell_updates_per_second(const Grid& grid, const Timings& timings);
 void write_summary(const std::filesystem::path& path, const RunSettings& setup, const Placement& placement,
                    const Outcome& outcome);
 
-/// What a later start needs from a summary.
+/// What a resume needs from the summary of an earlier run.
 struct PastSummary {
   bool done = false;
   bool steady = false;
@@ -43,7 +43,7 @@ struct PastSummary {
   Timings timings;
 };
 
-/// Nothing if the file is missing or is no summary.
+/// Returns nothing if the file is missing or is not a valid summary.
 std::optional<PastSummary> read_past_summary(const std::filesystem::path& path);
 
 }  // namespace halocline

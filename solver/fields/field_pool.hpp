@@ -12,11 +12,11 @@ namespace halocline {
 /// cannot run out of device memory. The pool must outlive what it lends.
 class FieldPool {
  public:
-  /// Goes back to the pool when it is destroyed. Work that is still queued on it does no harm, since the next
-  /// borrower's work comes later in the same queue.
+  /// A borrowed field, which returns to the pool when the loan is destroyed. Kernels may still be queued on
+  /// it then. That is safe, since the next borrower's kernels come later in the same queue.
   class Loan {
    public:
-    /// Holds no field, and its view does not exist.
+    /// An empty loan, for which view().exists() is false.
     Loan() = default;
     Loan(Loan&& other) noexcept { swap(other); }
     Loan& operator=(Loan&&) = delete;
@@ -40,7 +40,7 @@ class FieldPool {
 
   const Box& box() const { return fields_.front().view().box; }
 
-  /// Its values are whatever the last borrower left. Throws std::logic_error if all fields are out.
+  /// The field holds whatever its last borrower left. Throws std::logic_error if no field is free.
   Loan borrow(Location location = Location::centre);
   Loan borrow_if(bool wanted) { return wanted ? borrow() : Loan(); }
 

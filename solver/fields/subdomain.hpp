@@ -7,8 +7,8 @@
 
 namespace halocline {
 
-/// A rank's part of the grid on its device, and what can be done with any field that is spread over the
-/// ranks. It holds no field itself. No result depends on the decomposition.
+/// A rank's block on its device, with the operations on any distributed field. It holds no field itself. No
+/// result depends on the decomposition.
 class Subdomain {
  public:
   /// Collective.
@@ -22,17 +22,18 @@ class Subdomain {
   Precision precision() const { return precision_; }
   SlabTransfer& transfer() { return transfer_; }
 
-  /// The values of a field that this rank computes.
+  /// The indices that this rank owns, for a field at `location`.
   Box owned(Location location = Location::centre) const {
     return layout_.owned(communicator_.rank(), location);
   }
 
-  /// Some of this rank's values, on the host.
+  /// Copies a box of this rank's values to the host.
   HostField download(const FieldView& field, const Box& box);
 
   // The rest is collective.
 
-  /// Has `produce` write each slab of each rank's values. A failure on any rank is a SharedError.
+  /// Sets each rank's own values, by calling `produce` to fill one slab at a time on the host. A failure on
+  /// any rank is a SharedError.
   void fill(const FieldView& field, const SlabTransfer::Visitor& produce);
 
   FieldStatistics statistics(const FieldView& field) const;

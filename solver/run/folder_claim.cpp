@@ -50,9 +50,10 @@ FolderClaim::FolderClaim(const Communicator& communicator, const Problem& proble
           fmt::format("'{}' is on a file system without locks, so a second run there would go unnoticed",
                       folder.path().string()));
     }
-    check_output_folder(problem, policy);  // Another run may have come and gone since the first look.
+    // Checked again under the lock, since another run may have written here after the first check.
+    check_output_folder(problem, policy);
     if (policy != ExistingRun::overwrite) return;
-    // These two go first, so that a kill cannot leave them describing files that are gone.
+    // These two are removed first, so that a kill cannot leave them describing files that are gone.
     fs::remove(folder.summary());
     fs::remove(folder.series());
     for (const fs::path& file : folder.run_files()) fs::remove(file);

@@ -16,7 +16,7 @@ enum class ExistingRun { refuse, overwrite, resume };
 /// Throws InputError if running the case would replace one of its inputs, or a run that `policy` keeps.
 void check_output_folder(const Problem& problem, ExistingRun policy);
 
-/// Keeps other runs out of the case's output folder, for as long as it lives.
+/// Keeps other runs out of the case's output folder, for the lifetime of this object.
 class FolderClaim {
  public:
   /// Collective. Creates and locks the folder, and with `overwrite` removes the earlier run's files.

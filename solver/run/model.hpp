@@ -28,7 +28,7 @@ struct Findings {
 /// How much a model does between two halo exchanges, which is called a round.
 struct RoundSize {
   int steps = 1;        ///< Whole steps, and at least one. Batches are multiples of this where they can be.
-  int fused_steps = 1;  ///< What `compute.fused_steps` has come to.
+  int fused_steps = 1;  ///< The value of `compute.fused_steps` that is in effect.
   std::string description = "1 step";
 };
 
@@ -37,13 +37,13 @@ struct StepsTaken {
   Index stages = 0;  ///< Evaluations of the right-hand side, those of rejected steps included.
 };
 
-/// Those of each field of the state, in the order of Problem::fields.
+/// The statistics of each field of the state, in the order of Problem::fields.
 using StateStatistics = std::vector<FieldStatistics>;
 
 /// A rank's part of a simulation on its device: the fields, and the equations that advance them.
 ///
-/// The run calls it between batches of steps, and never for a cell. Unless a call says otherwise it is
-/// collective, and all ranks must get the same result.
+/// The run calls it once for a batch of steps, or between batches, and never per cell. Every method is
+/// collective unless it says otherwise, and must give the same result on all ranks.
 class Model {
  public:
   virtual ~Model() = default;
@@ -54,24 +54,25 @@ class Model {
   /// Sets the state to that of step 0.
   virtual void initialise() = 0;
 
-  /// What a restart needs beside the fields, the clock and the step. Neither call may communicate.
+  /// Save and restore what a restart needs beside the fields, the clock and dt. Neither may communicate.
   virtual Attributes save() const { return {}; }
   virtual void restore(const Attributes& /*saved*/) {}
 
-  /// Takes at least one step and at most `most_steps`, and passes no output of the schedule. The result must
-  /// not depend on how the steps are grouped into calls. The back end may still be at work when this returns.
+  /// Takes from one to `most_steps` steps, and does not go past the schedule's next output. The result must
+  /// not depend on how the steps are grouped into calls. Kernels may still be running when this returns.
   virtual StepsTaken advance(const Clock& from, const Schedule& schedule, Index most_steps) = 0;
 
-  /// The step to take from now on, which must be finite and above zero. It is asked for at each multiple of
-  /// Problem::step_renewal_period, and never without one. A checkpoint keeps it, so a resume does not ask
-  /// again.
+  /// The dt to use from now on, which must be finite and above zero. The run calls this at each multiple of
+  /// Problem::step_renewal_period, and never if there is no such period. A checkpoint stores the result, so a
+  /// resume does not call it again.
   virtual double renew_step(const Clock& /*now*/) { throw std::logic_error("this model has a fixed step"); }
 
-  /// The steps from `step` to the next test of the state. This may depend on nothing but `step`.
+  /// The number of steps from `step` to the next test, at which the run checks that the state is finite and
+  /// calls `reason_to_stop`. The result must depend only on `step`.
   virtual Index steps_to_next_test(Index step) const = 0;
 
-  /// Asked at step 0 and at each test, once the state has proved finite. A resume may ask again at the same
-  /// step.
+  /// Whether to stop the run. Called at step 0 and at each test, if the state is finite. After a resume it
+  /// may be called a second time for the same step.
   virtual std::optional<StopReason> reason_to_stop(const Clock& /*now*/, const StateStatistics& /*state*/) {
     return {};
   }
@@ -82,12 +83,13 @@ class Model {
   /// What to report of a run that is done.
   virtual Findings conclude(const Clock& /*now*/, StopReason /*reason*/) { return {}; }
 
-  /// Loads the kernels, connects the ranks and raises the device's clocks. Leaves the state as it is.
+  /// Does some work before the timing starts, to load the kernels, set up MPI's connections and raise the
+  /// device's clock speed. It must not change the state.
   virtual void warm_up() {}
 
   virtual RoundSize round_size() const { return {}; }
 
-  /// On this rank, since the model was made. Not collective.
+  /// This rank's total since the model was made. Not collective.
   virtual double seconds_waited_for_halos() = 0;
 };
 

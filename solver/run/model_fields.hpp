@@ -27,8 +27,8 @@ class ModelFields {
   void write_checkpoint(const std::filesystem::path& path, const SnapshotHeader& header,
                         const StateStatistics& state) const;
 
-  /// Replaces the state by a file's. Returns false, with the state in disorder, if any rank cannot read its
-  /// part.
+  /// Reads the state from a file. Returns false if any rank cannot read its part, and the state may
+  /// then be partly overwritten.
   bool read_state(const std::filesystem::path& path) const;
 
  private:

@@ -5,10 +5,11 @@
 namespace halocline {
 namespace {
 
-/// Short enough to answer a signal at once, and long enough that merging the reports costs nothing.
+/// The target duration of a batch. It is short enough to react promptly to a signal, and long enough that
+/// merging the ranks' BatchReports after each batch has a negligible cost.
 constexpr double batch_seconds = 0.1;
 
-/// A slow disk, assumed until a write has been timed.
+/// The speed of a slow disk, which is assumed until a write has been timed.
 constexpr double assumed_bytes_per_second = 100e6;
 
 }  // namespace
@@ -27,9 +28,10 @@ Index Pacer::most_steps(Index step) const {
 
 void Pacer::observe(Index steps, const BatchReport& report) {
   latest_ = report;
-  // Timed from the first batch after a checkpoint, so that slow writes cannot crowd out the steps.
+  // The checkpoint period starts with the first batch after a checkpoint. Otherwise a write that is slower
+  // than the period would leave no time for steps.
   if (!period_start_) period_start_ = report.elapsed - report.seconds;
-  // A batch that an output cut short says little about a full one.
+  // A batch that an output cut short is a poor measure of a full one, so it does not change the batch size.
   if (steps < batch_steps_ && report.seconds < batch_seconds) return;
   const double growth = std::min(batch_seconds / std::max(report.seconds, 1e-9), 16.0);
   batch_steps_ = round_up(std::max<Index>(static_cast<Index>(growth * static_cast<double>(steps)), 1),
@@ -53,8 +55,9 @@ bool Pacer::take_checkpoint_turn(Index step) {
   return true;
 }
 
-/// If the run goes on, it may need four writes before it can stop again: a snapshot and a periodic checkpoint
-/// now, and after the next batch a snapshot and the last checkpoint.
+/// The time that must be left for the run to take another batch. It may need four writes before
+/// it has stopped: a snapshot and a periodic checkpoint now, and after that batch a snapshot
+/// and the last checkpoint.
 double Pacer::seconds_to_reserve(double wall_time) const {
   const double guess = std::min(settings_.snapshot_bytes / assumed_bytes_per_second, wall_time / 16);
   const double write = latest_.longest_write.value_or(guess);

@@ -7,8 +7,8 @@
 
 namespace halocline {
 
-/// What a rank has measured during a batch of steps. Merged over all ranks, it leads them to the same
-/// decisions.
+/// What a rank has measured during a batch of steps. The reports are merged over all ranks, so that every
+/// rank's Pacer makes the same decisions.
 struct BatchReport {
   double seconds = 0;                     ///< Spent on the batch.
   double elapsed = 0;                     ///< Since the program started.
@@ -38,7 +38,7 @@ class Pacer {
 
   std::optional<StopReason> stop_reason() const;
 
-  /// Whether a periodic checkpoint is due. Saying yes starts the next period.
+  /// Whether a periodic checkpoint is due. Returning true also starts the next period.
   bool take_checkpoint_turn(Index step);
 
  private:

@@ -36,7 +36,7 @@ void check_length_of_run(const RunSettings& setup, double dt, std::string_view r
 Plan::Plan(const Problem& problem, double dt, std::string_view remedy)
     : problem_(problem),
       schedule_(dt, settings().end, settings().output.every, settings().output.history_every) {
-  // Steps that are renewed cannot be foreseen, so the forecast takes them as long as the outputs allow.
+  // An adaptive dt cannot be predicted, so the forecast assumes the longest steps that the outputs allow.
   const double forecast_dt =
       problem.step_renewal_period() ? std::max(dt, settings().end.time.value_or(dt)) : dt;
   check_length_of_run(settings(), forecast_dt, remedy);

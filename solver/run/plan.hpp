@@ -11,8 +11,8 @@ struct EarlierRun {
   std::optional<InputChecksums> inputs{};
 };
 
-/// What follows from a problem once its data have been looked at. It needs no device, and is the same on all
-/// ranks.
+/// The time step, schedule and warnings of a problem, which follow from evaluating its data. It needs no
+/// device, and is the same on all ranks.
 class Plan {
  public:
   virtual ~Plan() = default;
@@ -20,8 +20,8 @@ class Plan {
   const Problem& problem() const { return problem_; }
   const RunSettings& settings() const { return problem_.settings(); }
 
-  /// Where the step is renewed, the schedule has the first step, and the forecast holds only what the case
-  /// itself fixes, such as its end time.
+  /// If dt is adaptive (see Problem::step_renewal_period), the schedule holds only the first dt, and the
+  /// forecast is valid only in what the case itself fixes, such as its end time.
   const Schedule& schedule() const { return schedule_; }
   const Schedule::Forecast& forecast() const { return forecast_; }
 
@@ -36,10 +36,10 @@ class Plan {
   /// What `halocline check` says of the model. Throws InputError.
   virtual Findings preview() const { return {.lines = {{"time", describe_time()}}}; }
 
-  /// What may spoil a run that starts from this state.
+  /// Warnings for a run that starts from this state.
   virtual std::vector<std::string> warnings(const StateStatistics& /*initial*/) const { return {}; }
 
-  /// For InputChecksums::files.
+  /// The checksums of the input files, which are stored as InputChecksums::files.
   virtual std::vector<std::uint64_t> file_checksums() const { return {}; }
 
   /// Throws an InputError that names the difference, unless a run with these inputs may continue the earlier
@@ -54,8 +54,8 @@ class Plan {
   virtual std::unique_ptr<Model> make_model(Subdomain& subdomain) const = 0;
 
  protected:
-  /// Throws InputError if the run would take too many steps or outputs. The message for too many steps ends
-  /// in "use `remedy`".
+  /// Throws InputError if the run would take too many steps or outputs. `remedy` is the advice that ends the
+  /// message for too many steps: "check the units, or use ...".
   Plan(const Problem& problem, double dt, std::string_view remedy = "fewer cells");
 
  private:

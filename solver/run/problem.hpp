@@ -13,10 +13,10 @@ namespace halocline {
 
 class Plan;
 
-/// How narrow a block may be along an axis that is cut.
+/// The smallest width that a block may have along an axis that is divided among ranks.
 struct LeastBlock {
   Index width = 1;
-  std::string description = "a block of its own";  ///< Completes "each rank needs ...".
+  std::string description = "a block of its own";  ///< For error messages, where it follows "as each needs".
 };
 
 /// A case as the run sees it. It needs no device, and everything but `plan` is quick on a grid of any size.
@@ -30,16 +30,17 @@ class Problem {
 
   virtual const RunSettings& settings() const = 0;
 
-  /// At least one is part of the state.
+  /// The model's fields. At least one must be part of the state.
   virtual std::vector<FieldDescription> fields() const = 0;
 
-  /// Those after the step and the time.
+  /// The names of the columns of history.csv that follow "step" and "time".
   virtual std::vector<std::string> history_columns() const = 0;
 
   /// The inputs that come from files.
   virtual std::vector<FieldInput> file_inputs() const { return {}; }
 
-  /// If the step follows the solution: the number of steps from one Model::renew_step to the next.
+  /// If dt adapts to the solution, the number of steps between calls of
+  /// Model::renew_step. Empty if dt is fixed.
   virtual std::optional<Index> step_renewal_period() const { return {}; }
 
   virtual LeastBlock least_block() const { return {}; }
@@ -54,7 +55,7 @@ class Problem {
   /// Collective. The same plan, for which each rank need look only at its own block. Throws SharedError.
   virtual std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator, const Box& owned) const;
 
-  /// The overrides that remove from the case what would not hold on a larger domain.
+  /// Overrides for a weak scaling study, which remove the keys that would be invalid on a larger domain.
   virtual std::vector<std::string> weak_scaling_overrides() const { return {}; }
 
   /// Collective. The subdomain is periodic, and of any size. Throws InputError if the model has no trial.

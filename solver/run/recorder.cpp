@@ -58,7 +58,8 @@ void Recorder::flush() {
   });
 }
 
-/// The series is rewritten first, since ParaView aborts on a listed file that is missing.
+/// Removes the snapshots that are later than the starting point. The XDMF index is rewritten first, since
+/// ParaView aborts if a listed file is missing.
 void Recorder::rewind_snapshots() {
   std::vector<std::filesystem::path> later;
   for (const auto& [number, path] : folder_.snapshots()) {

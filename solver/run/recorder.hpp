@@ -11,8 +11,9 @@ namespace halocline {
 
 /// Writes a run's outputs and checkpoints into its folder. Every operation is collective.
 ///
-/// The order of the writes lets a run be killed at any moment: whatever a checkpoint counts on is on the
-/// disk before it, and an old checkpoint goes only once the new one is whole.
+/// The order of the writes lets a run be killed at any moment. The history rows and snapshots that
+/// precede a checkpoint reach the disk before it does, and an old checkpoint is removed only once
+/// the new one is complete.
 class Recorder {
  public:
   /// Brings the folder back to how it was at `clock`, dropping what came later.
@@ -21,7 +22,7 @@ class Recorder {
 
   std::optional<double> longest_write() const { return longest_write_; }
 
-  /// These two do nothing for a step that has its row, or its snapshot, from before a resume.
+  /// This and `add_snapshot` do nothing if the step's row or snapshot was already written before a resume.
   void add_row(const Clock& clock, const std::vector<double>& values);
 
   /// With a restart state, the snapshot also serves as a checkpoint.

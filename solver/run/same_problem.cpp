@@ -10,7 +10,8 @@ std::string per_axis(const Values& values, const Grid& grid) {
   return fmt::format("[{}]", fmt::join(values.begin(), values.begin() + grid.dimensions, ", "));
 }
 
-/// Numbers are printed so that they round-trip, so equal texts mean equal values.
+/// The keys that must not change on a resume, with their values as text. Numbers are printed so that they
+/// read back exactly, so equal texts mean equal values.
 std::vector<std::pair<std::string, std::string>> defining_values(const RunSettings& setup) {
   const Grid& grid = setup.grid;
   std::string probes;

@@ -1,4 +1,4 @@
-// What every model's Plan::require_same_problem needs. Each function throws an InputError that names the key.
+// Helpers for implementing Plan::require_same_problem. Each throws an InputError that names the key.
 #pragma once
 
 #include <fmt/format.h>

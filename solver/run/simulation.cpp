@@ -14,7 +14,7 @@ Pacer make_pacer(const Problem& problem, const Model& model, std::optional<doubl
                 .snapshot_bytes = file_bytes(setup.grid, problem.fields(), setup.compute.precision)});
 }
 
-/// In steps, where their number can be known.
+/// The end of the run for the progress meter: as a number of steps, unless dt is adaptive.
 Interval expected_end(const Plan& plan, const Clock& start) {
   if (plan.problem().step_renewal_period()) return plan.settings().end;
   return {.steps = plan.schedule().forecast(start).end.step};
@@ -69,8 +69,8 @@ StopReason Simulation::run() {
     recorder_.flush();
     return reason;
   } catch (const InputError& error) {
-    // Some of the case's data have turned out bad at a later time. The exit code for bad input says that
-    // nothing was written, which is no longer true.
+    // Some of the case's data, such as a wall's values, have proved invalid during the run. The exit code for
+    // bad input promises that nothing was written, so this is reported as an ordinary failure.
     throw Error(error.what());
   }
 }
@@ -136,7 +136,7 @@ bool Simulation::checkpoint() {
   return all_finite(state);
 }
 
-/// The recorder adds its count of outputs.
+/// `outputs` is left empty, and the Recorder fills it in.
 RestartState Simulation::restart_state(const std::optional<Timings>& timings) const {
   return {.planned_dt = planned_dt_,
           .next_dt = marcher_.next_dt(),

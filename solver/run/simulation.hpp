@@ -25,7 +25,7 @@ class Simulation {
   /// Collective. The model must hold the state at `start`.
   Simulation(const Parts& parts, const StartingPoint& start, std::optional<double> wall_time);
 
-  /// Collective. Counts as set-up.
+  /// Collective. Its time is counted as set-up, not as stepping.
   void warm_up();
 
   /// Collective. Runs to the end, or until it must stop.
@@ -33,7 +33,7 @@ class Simulation {
 
   const Clock& clock() const { return marcher_.clock(); }
 
-  /// Collective. Where the run stands, without the model's own results.
+  /// Collective. The run's outcome so far. The caller fills in Outcome::results.
   Outcome outcome(StopReason reason);
 
  private:
@@ -52,7 +52,8 @@ class Simulation {
   Recorder recorder_;
   Pacer pacer_;
   ProgressMeter progress_;
-  Timings timings_;  ///< Its halo wait and its total cover earlier starts alone; `timings` adds this one.
+  /// `halo_wait` and `total` here cover only the time before the last resume. timings() adds the time since.
+  Timings timings_;
   double warm_up_wait_ = 0;
 };
 

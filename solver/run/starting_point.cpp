@@ -75,9 +75,8 @@ class Resumption {
   }
 
   void consider(const fs::path& file) {
-    read_file(
-        file,
-        1);  // Throws if permission is lacking. Such a file is not damaged, and must not be passed over.
+    // This read throws if permission is lacking. Such a file is not damaged, and must not be skipped.
+    read_file(file, 1);
     try {
       const SnapshotHeader header = read_snapshot_header(file);
       if (header.restart) candidates_.emplace(header.clock.step, file);

@@ -12,7 +12,8 @@ StepBatch TimeMarcher::advance(Index most_steps) {
   const StepsTaken taken = model_.advance(clock_, plan_.schedule().with_step(next_dt_), most_steps);
   clock_ = taken.batch.arrival;
   stages_ += taken.stages;
-  // On arrival, so that a checkpoint at this step holds the new step, and a resume does not ask again.
+  // dt is renewed at the end of this batch and not at the start of the next. A checkpoint at this step thus
+  // holds the new dt, and a resume need not compute it again.
   if (is_at_renewal()) next_dt_ = model_.renew_step(clock_);
   return taken.batch;
 }

@@ -4,11 +4,11 @@
 
 namespace halocline {
 
-/// Takes a model's steps, and keeps its clock and its step.
+/// Advances a model, and keeps its clock and its current dt.
 ///
-/// A caller may cut the run into batches in any way, even by the wall clock. Whatever can change the answer
-/// happens at step numbers that do not depend on those cuts: the tests of the state, and each renewal of the
-/// step.
+/// A caller may divide the run into batches in any way, even by the wall clock. The tests of the
+/// state and the renewals of dt can change the answer, so they happen at step numbers that do
+/// not depend on the batches.
 class TimeMarcher {
  public:
   /// The model must hold the state at `start`.
@@ -24,7 +24,7 @@ class TimeMarcher {
   Index stages() const { return stages_; }
   bool finished() const { return plan_.schedule().finished(clock_); }
 
-  /// False once the model has asked for a step that is not a positive number, as a state that overflows may.
+  /// False if the model's last dt was not positive and finite, which can happen when the state overflows.
   bool has_valid_step() const { return next_dt_ > 0 && std::isfinite(next_dt_); }
 
   bool is_at_test() const { return clock_.step == 0 || model_.steps_to_next_test(clock_.step - 1) == 1; }

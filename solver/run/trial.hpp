@@ -9,7 +9,7 @@ struct RoundParts {
   bool rim = true;       ///< The rest, which must wait for them.
 };
 
-/// A model's rounds on made-up values, for timing blocks of any size.
+/// Runs a model's rounds on synthetic data, to time them on a block of any size.
 class Trial {
  public:
   virtual ~Trial() = default;

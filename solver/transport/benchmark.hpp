@@ -10,7 +10,7 @@ namespace halocline {
 struct BlockSpeed {
   Index size = 0;
   Precision precision = Precision::float64;
-  double copy_rate = 0;   ///< The ceiling for one step per pass over memory.
+  double copy_rate = 0;   ///< A plain memory copy, which bounds `plain_rate`.
   double plain_rate = 0;  ///< One step per pass, without halos.
   double tuned_rate = 0;  ///< Fused steps, without halos.
   int depth = 0;

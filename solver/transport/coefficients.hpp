@@ -17,7 +17,7 @@ class Coefficients {
   /// Collective. Ghost cells get their values from the medium too, so coefficients are never exchanged.
   void load(const Medium& medium) const;
 
-  /// One that the equation does not use does not exist.
+  /// For a coefficient that the equation does not use, the view's exists() is false.
   const FieldView& operator[](int index) const { return terms_.coefficients[index]; }
 
   RightHandSide right_hand_side(const WallViews& walls = {}) const {

@@ -13,7 +13,7 @@ struct Equation {
 
   static Equation of(const Case& setup, bool multistage);
 
-  /// Periodic 2D diffusion by Euler steps. With dt = 1, it has these diffusion numbers.
+  /// Periodic 2D diffusion by Euler steps. `numbers` are D dt / h^2 along each axis, for steps of dt = 1.
   static Equation diffusion(const DiffusionNumbers& numbers) { return {.conductance = numbers}; }
 };
 

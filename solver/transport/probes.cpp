@@ -3,8 +3,9 @@
 namespace halocline {
 namespace {
 
-/// A point lies `share` of the way between two cell centres with these conductivities. This gives the share
-/// of the thermal resistance up to it. The field is linear in that, even across a jump in the conductivity.
+/// The interpolation weight for a point that lies a fraction `share` of the way between two cell centres with
+/// these conductivities. It is the fraction of the thermal resistance between the centres that lies before
+/// the point. For a constant flux the field is linear in that, even across a jump in the conductivity.
 double share_of_resistance(double share, double first, double second) {
   if (first == second) return share;
   return 2 * (std::min(share, 0.5) * second + std::max(share - 0.5, 0.0) * first) / (first + second);
@@ -48,14 +49,16 @@ double ProbeReader::read(const Probe& probe) const {
   return values.front();
 }
 
-/// The value at a cell centre or a ghost's. It is zero unless this rank owns the cell that gives it.
+/// The value at the centre of a cell, or of a ghost cell beyond a wall. It is zero unless this rank owns the
+/// cell inside the grid from which the value comes.
 double ProbeReader::own_value(const Index3& corner) const {
   const Grid& grid = subdomain_.grid();
   const Index3 cell{grid.image(0, corner[0]), grid.image(1, corner[1]), grid.image(2, corner[2])};
   if (!subdomain_.owned().contains(cell)) return 0;
   double value = subdomain_.download(u_, Box::of_cell(cell))[cell];
-  // A ghost beyond two walls has no closure of its own. The second wall's jump is extrapolated to it, from
-  // this cell and from the next one further in from the first wall.
+  // A ghost in a corner, beyond two walls, has no closure of its own. The second wall's jump is extrapolated
+  // linearly to it, from this cell and from `inner`, its neighbour further from the first wall. For the first
+  // wall `inner` is this cell, so the extrapolation adds nothing.
   Index3 inner = cell;
   for (std::size_t number = 0; number < walls_.size(); ++number) {
     const WallPatch& patch = walls_[number];

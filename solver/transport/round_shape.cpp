@@ -6,7 +6,8 @@
 namespace halocline {
 namespace {
 
-/// A round of several passes needs the values after even and after odd stages, and the increments.
+/// A round of several passes needs three scratch fields: two that hold the values of alternate stages,
+/// and one for the increments.
 constexpr int fields_between_passes = 3;
 
 int deepest_round(const HaloLayout& layout, const UpdateKind& kind, int per_step,

@@ -11,8 +11,10 @@ struct RoundShape {
   /// The most stages between two exchanges that the formula, the settings and the narrowest block allow.
   int depth = 1;
   Box stored;
-  bool keeps_increments = false;  ///< From one round to the next, since a round can end in mid-step.
-  int pool_size = 0;              ///< The solution, and the most fields that are borrowed beside it.
+  /// Whether a round can end in mid-step, so that the increments (D in Stage) must be stored and exchanged.
+  bool keeps_increments = false;
+  /// The fields in the pool: the solution, and the most scratch fields in use at once.
+  int pool_size = 0;
 
   RoundShape(const HaloLayout& layout, int rank, const UpdateKind& kind, const StagePattern& pattern,
              const ComputeSettings& settings);

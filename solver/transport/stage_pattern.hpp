@@ -12,17 +12,18 @@ using StageAt = std::function<Stage(Index)>;
 
 /// What the stepping and its memory need to know of a time scheme. The defaults are Euler's.
 struct StagePattern {
-  bool multistage = false;  ///< As in UpdateKind.
+  bool multistage = false;  ///< Whether an increment is carried from stage to stage, as in UpdateKind.
 
-  /// A round takes stages in groups of this many where it can. It is 1 if the stages of a step vary in
-  /// number.
+  /// A round's depth is a multiple of this where the blocks are wide enough. It is 1 for a scheme whose
+  /// number of stages varies from step to step.
   int stages_per_step = 1;
 
-  bool steps_span_rounds = false;  ///< Whether a round may end in mid-step even where whole groups fit.
-  int own_fields = 0;              ///< Those that the scheme borrows while the stepper runs.
+  bool steps_span_rounds = false;  ///< Whether a round may end in mid-step however wide the blocks are.
+  /// The fields that the scheme borrows from the pool while the stepper runs.
+  int own_fields = 0;
 };
 
-/// Euler steps of one length, each with the next slot of the walls.
+/// Euler steps of length `dt`. Step n reads slot n of the WallTables.
 inline StageAt euler_stages(double dt) {
   return [dt](Index number) { return Stage{.gain = dt, .wall_slot = static_cast<int>(number)}; };
 }

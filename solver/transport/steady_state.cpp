@@ -29,7 +29,8 @@ bool SteadyTest::passes(const FieldStatistics& rates, const Range& range, double
   return !subdomain_.communicator().any(walls_will_change(range, time, allowed));
 }
 
-/// The total flow through the walls for each unit by which the cells inside differ from the walls' values.
+/// The walls' total conductance: the diffusive flow through them per unit of difference between the cells
+/// next to them and the walls' values.
 double SteadyTest::wall_conductance(double time) const {
   std::vector<double> terms;
   for (const WallPatch& patch : walls_) {
@@ -42,11 +43,11 @@ double SteadyTest::wall_conductance(double time) const {
   return sum_over_ranks(subdomain_.communicator(), terms);
 }
 
-/// Whether this rank's walls will yet move the field by more than `allowed`.
+/// Whether later changes of this rank's walls will move the field by more than `allowed`.
 ///
-/// The walls are sampled at two sets of later times. One is uniform in t up to the end, and the other is
-/// uniform in log t, which catches a change that comes soon. Both step by the golden ratio, so that periodic
-/// data are not always met at the same phase.
+/// The walls are sampled at two sets of times between now and the end. One is uniform in t, and the other is
+/// uniform in log t, which catches a change that comes soon. The samples are placed at the fractional parts
+/// of multiples of the golden ratio, so that periodic data are not always sampled at the same phase.
 bool SteadyTest::walls_will_change(const Range& range, double time, double allowed) const {
   // A changed flux goes on adding to the field for as long as the run lasts.
   const double amplification = (latest_time_ - time) * medium_.fastest.total();

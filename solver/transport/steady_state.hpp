@@ -18,13 +18,14 @@ class SteadyTest {
         tolerance_(tolerance),
         latest_time_(latest_time) {}
 
-  /// A generous estimate of the time in which the slowest disturbance fades. It does so by conduction across
-  /// the domain and out through the walls. Without conduction it is carried out by the flow. Decay may be
-  /// quicker.
+  /// An estimate, on the long side, of the time in which the slowest disturbance fades. It is the time to
+  /// conduct across the domain and out through the walls or, without conduction, the time for the flow to
+  /// cross the domain. If every cell decays, it is at most one over the smallest decay rate.
   double relaxation_time(double time) const;
 
-  /// Whether the change still to come is below the tolerance times the scale of `range`, and the walls stay
-  /// as they are until the end. `rates` are those of du/dt.
+  /// Whether the field is steady: its estimated remaining change is below the tolerance times
+  /// `range.scale()`, and no later change of the walls will move it by more than that. `rates` are
+  /// the statistics of du/dt.
   bool passes(const FieldStatistics& rates, const Range& range, double time) const;
 
  private:

@@ -55,7 +55,8 @@ void Stepper::take_round(const Pass& whole, const RoundParts& parts) {
   if (parts.rim && !rounds_.rim.empty()) advance_regions(whole.over(rounds_.rim));
 }
 
-/// Where the kernels cannot fuse all the stages, each takes a pass of its own over a box that shrinks.
+/// If the kernels cannot fuse all the stages, each stage takes a pass of its own. Its box is the region plus
+/// the cells that the later stages read, so it shrinks by one stencil radius with each stage.
 void Stepper::advance_regions(const Pass& pass) {
   if (pass.depth() <= pass.terms.kind.deepest_pass()) return kernels_->advance(pass);
   const std::array values{pool_.borrow(), pool_.borrow()};

@@ -10,8 +10,9 @@
 
 namespace halocline {
 
-/// Turns "advance n stages" into rounds of one halo exchange and one fused pass. It holds no field: it
-/// borrows what it needs from the pool, from which the fields that it is given must come too.
+/// Turns "advance n stages" into rounds, each of one halo exchange and the stages that it serves. It
+/// owns no field, and borrows its scratch fields from the pool. The fields that it is given must
+/// come from that pool too.
 ///
 /// Its operations are collective, and may return before the back end has finished.
 class Stepper {
@@ -35,7 +36,8 @@ class Stepper {
   const TransportKernels& kernels() const { return *kernels_; }
   double seconds_waited_for_halos() { return exchange_.seconds_waited(); }
 
-  /// The last stage must end a step. Afterwards `values` may be another of the pool's fields.
+  /// Advances `values` by `stages` stages, the last of which must end a step. The loan may hold a different
+  /// field of the pool afterwards, so earlier views of it are invalid.
   void advance(FieldPool::Loan& values, Index stages, const StageAt& stage_at);
 
   /// Does the work of one round, or some of it, and leaves the values as they are.

@@ -3,7 +3,7 @@
 namespace halocline {
 namespace {
 
-/// Where ranks disagree the deeper wins, since it also needs fewer exchanges.
+/// Each rank finds its fastest depth. If they differ, all take the largest, which needs the fewest exchanges.
 int fastest_depth(const Communicator& communicator, TransportKernels& kernels, const Pass& deepest) {
   return static_cast<int>(
       communicator.max(communicator.together([&] { return kernels.fastest_depth(deepest); })));

@@ -8,7 +8,7 @@
 
 namespace halocline {
 
-/// Owns the scalar u and the parts that advance and measure it, and hands each the others that it needs.
+/// Owns the scalar u, and creates and connects the parts that advance and measure it.
 class TransportModel final : public Model {
  public:
   /// Collective.

@@ -13,8 +13,8 @@
 namespace halocline {
 namespace {
 
-/// Evaluates the initial field on the host. If that would take more than seconds, only its first cells are
-/// evaluated, for their faults, and nothing is returned.
+/// The statistics of the initial field, evaluated on the host. If that would take more than a few seconds,
+/// only the first cells are evaluated, to catch errors in the input, and nothing is returned.
 std::optional<FieldStatistics> analyse_initial_field(const Case& setup) {
   constexpr Index most_cells = Index{1} << 26;
   constexpr Index slab_cells = 1 << 20;
@@ -73,7 +73,8 @@ void TransportPlan::require_same_problem(const EarlierRun& earlier, const InputC
   require_same(setup(), "time.dt", dt_before, schedule().dt());
 }
 
-/// The test must be no stricter now. If the walls change in time, it also depends on the end.
+/// The earlier run's steady state stands if `until_steady` is no stricter now. If the walls change in time,
+/// the end must be the same too, since the test looks at the walls up to the end.
 bool TransportPlan::accepts_steady_state(const std::string& earlier_case_text) const {
   if (!setup().until_steady) return false;
   const Case before = parse_earlier_case(earlier_case_text);

@@ -6,7 +6,7 @@ namespace halocline {
 
 class TransportPlan final : public Plan {
  public:
-  /// Both statistics are of the whole grid. Throws InputError if the step is unstable, or the run too long.
+  /// `medium` and `files` must cover the whole grid. Throws InputError if dt is unstable or the run too long.
   TransportPlan(const TransportProblem& problem, const MediumStatistics& medium,
                 std::vector<FieldStatistics> files);
 

@@ -14,7 +14,7 @@ inline Grid grid_of(const HaloLayout& layout) { return {.cells = layout.decompos
 /// A field and its stepper without a case, for timings and for checks of the kernels.
 class TransportTrial final : public Trial {
  public:
-  /// Diffusion numbers with dx != dy.
+  /// The diffusion numbers D dt / h^2. They differ between the axes, as on a grid with dx != dy.
   static constexpr DiffusionNumbers numbers{0.21, 0.17, 0.09};
 
   /// Collective. The subdomain must be periodic. The field and the coefficients have no values yet.

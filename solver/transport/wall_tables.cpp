@@ -3,7 +3,8 @@
 namespace halocline {
 namespace {
 
-/// Walls that do not change serve any number of steps, but a stage holds the number of its step as an int.
+/// If no wall changes in time, one load could serve any number of steps. It is limited only because
+/// Stage::wall_slot holds the step's number as an int.
 constexpr Index most_steps_per_load = std::numeric_limits<int>::max() / 4;
 
 }  // namespace
@@ -16,7 +17,8 @@ WallTables::WallTables(const Subdomain& subdomain, const Case& setup, const Medi
   const std::size_t bytes =
       with_real_type(precision_, []<class Real>(Real) { return sizeof(WallClosure<Real>); });
   for (const Wall& wall : setup.physics.walls) {
-    // A wall that only the ghost cells reach is not needed, since the outermost of them are never advanced.
+    // A wall that the block itself does not touch needs no table. The halo can reach it only with its
+    // outermost ghost cells, and those are read but never advanced.
     if (WallPatch::layer_of(setup.grid, wall, subdomain.owned()).empty()) continue;
     const WallPatch& patch = patches_.emplace_back(setup, medium, wall, stored);
     const bool changes = wall.changes_in_time();

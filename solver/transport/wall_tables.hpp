@@ -6,17 +6,18 @@
 
 namespace halocline {
 
-/// Keeps the closures of the walls that a block reaches on its device. Those that change in time have a slot
-/// for each of several steps, which the host fills.
+/// The closures of the walls that a block touches, in device memory. A wall that changes in time has several
+/// slots, each with the closures for one step. The host evaluates and uploads them.
 class WallTables {
  public:
-  /// A step, or without a length an instant.
+  /// The time interval of a step, or an instant if `length` is zero.
   struct TimeSpan {
     double middle = 0;
     double length = 0;
   };
 
-  /// A wall that changes gets `slots` slots. All start with the closures of t = 0 in their first.
+  /// A wall that changes in time gets `slots` slots, and any other gets one. Slot 0 starts
+  /// with the closures at t = 0.
   WallTables(const Subdomain& subdomain, const Case& setup, const Medium& medium, const Box& stored,
              Index slots);
 
@@ -26,7 +27,8 @@ class WallTables {
   /// The most steps that one `load` can serve, which is the same on every rank.
   Index steps_per_load() const { return steps_per_load_; }
 
-  /// Replaces the first `count` slots, once the back end has finished with them.
+  /// For each wall that changes in time, fills the first `count` slots with the closures for `span_of(slot)`.
+  /// The copy comes after any queued kernels that still read the old ones.
   void load(Index count, const std::function<TimeSpan(Index slot)>& span_of);
   void load(const TimeSpan& span);
 

@@ -54,7 +54,7 @@ Warning stagnation_warning(const Case& setup, const MediumStatistics& medium, do
   if (setup.compute.precision != Precision::float32) return {};
   Range range = medium.wall_values;
   range.merge({initial.min(), initial.max()});
-  // How fast the longest wave changes, for each unit of its amplitude.
+  // `rate` is how fast the longest wave in the domain changes, per unit of its amplitude.
   const double length = setup.grid.longest_side();
   const double wave_number = length > 0 ? 2 * std::numbers::pi / length : 0;
   double rate = medium.speed.magnitude() * wave_number;

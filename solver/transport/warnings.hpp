@@ -1,4 +1,4 @@
-// What may spoil a valid case.
+// Warnings about a case that is valid, but may not give what the user expects.
 #pragma once
 
 #include "physics/medium_statistics.hpp"
@@ -7,7 +7,7 @@ namespace halocline {
 
 using Warning = std::optional<std::string>;
 
-/// Those that are not empty.
+/// The texts of those warnings that are not empty.
 std::vector<std::string> given_warnings(std::initializer_list<Warning> warnings);
 
 /// For a step so small that rounding may freeze the field.
@@ -17,7 +17,7 @@ Warning stagnation_warning(const Case& setup, const MediumStatistics& medium, do
 /// For an automatic step that is stable, but too long for a first-order scheme to follow the decay.
 Warning coarse_decay_warning(const Case& setup, const MediumStatistics& medium, double dt);
 
-/// Those that hold for every scheme.
+/// The warnings that do not depend on the time scheme.
 std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium);
 
 }  // namespace halocline

@@ -21,7 +21,7 @@ struct Steps {
 
 using Kernels = std::set<TransportKernel>;
 
-/// Returns the kernels that took it.
+/// Takes one pass, and returns the kernels that ran.
 Kernels take_pass(Backend& backend, const Field& source, const Field& target, const Box& region,
                   const Steps& steps) {
   const std::vector stages(steps.count, Stage{.gain = 1});
@@ -69,8 +69,8 @@ TEST_P(Advance, MatchesTheReferenceInAnyRegionAtAnyDepth) {
   EXPECT_THAT(used, testing::IsSupersetOf(on_gpu() ? Kernels{tiles} : Kernels{wavefront, sweeps}));
 }
 
-/// Large enough for the GPU's strip kernel and for several of the CPU's tiles, and odd, so that rows
-/// wrap in mid-chunk.
+/// The grids are large enough for the GPU's strip kernel and for several of the CPU's tiles. Their sizes are
+/// odd, so that a row wraps around in the middle of a vector load.
 TEST_P(Advance, MatchesTheReferenceOnLargeOddGrids) {
   const Index3 cells = on_gpu() ? Index3{3001, 2503, 1} : Index3{2003, 301, 1};
   const Box whole{{}, cells};
@@ -105,7 +105,7 @@ TEST_P(Advance, KeepsAConstantFieldExactlyConstant) {
 
 HALOCLINE_ON_BOTH_BACKENDS(Advance);
 
-/// tests/solver/physics_bits_test.cpp compares them on the other formulas.
+/// Covers the five-point stencil. tests/solver/physics_bits_test.cpp covers the other formulas.
 TEST(InstructionSets, AllGiveTheReferencesBitsOnFivePoints) {
   const Index3 cells{131, 45, 1};
   for (const cpu::InstructionSet instructions : cpu::available_instruction_sets()) {

@@ -57,7 +57,7 @@ TEST_P(Reductions, TheMeanOfAConstantIsThatConstant) {
 }
 
 TEST_P(Reductions, TheMeanSurvivesCancellation) {
-  // In floating point the ones would vanish beside 2^60.
+  // A floating-point sum would lose each 3 beside 2^60.
   EXPECT_EQ(mean_of([](Index x, Index) { return std::array{0x1p60, 3.0, -0x1p60}[x % 3]; }), 1);
 }
 

@@ -26,7 +26,7 @@ class ParallelExchange : public BackendTest {
   }
 
   void check_all_layouts(HaloRoute route) {
-    // The second has messages far beyond MPI's eager limit.
+    // The second grid has messages far beyond MPI's eager limit.
     for (const Index3& cells : {Index3{23, 17, 1}, Index3{120, 3001, 1}}) {
       for (const Index3& blocks : all_arrangements(cells, world().size()))
         check_exchange({cells, blocks}, route);
@@ -63,7 +63,8 @@ class ParallelExchange : public BackendTest {
     return static_cast<double>(global_index(at, counts) * 4 + static_cast<int>(location));
   }
 
-  /// Every stored value must have its label, but those past an upper wall that are not the wall's own faces.
+  /// Every stored value must equal its label. Values beyond an upper wall are not checked, but those on
+  /// the wall's own faces are.
   void expect_labels(const Grid& grid, const FieldView& view) {
     Box box = view.box;
     for (int axis = 0; axis < axis_count; ++axis) {

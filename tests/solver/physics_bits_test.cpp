@@ -1,6 +1,6 @@
-// The matrix of the same bits for walls, media, flows, long steps and three dimensions. Every layout, depth
-// and back end is compared with plain steps on one CPU rank, which tests/app compares with exact solutions
-// and with a NumPy solver.
+// Tests that results are identical bit for bit with walls, varying media, flows, RKL2 and three dimensions.
+// Every layout, depth and back end is compared with unfused steps on one CPU rank, which tests/app in turn
+// compares with exact solutions and with a NumPy solver.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -61,7 +61,7 @@ Case case_of(const Overrides& overrides, Precision precision) {
   return setup;
 }
 
-/// Adds the kernels that it runs to `used`.
+/// Runs a case to its end, and adds the kernels that ran to `used`.
 Fingerprint run_case(Backend& backend, const Communicator& communicator, const Case& setup, KernelSet& used) {
   const TransportProblem problem(setup);
   Subdomain subdomain(backend, communicator, setup.grid, make_layout(problem, communicator.size()),
@@ -71,7 +71,8 @@ Fingerprint run_case(Backend& backend, const Communicator& communicator, const C
   const ModelFields fields(problem, model, subdomain);
   const StartingPoint start = start_afresh(*plan, model, fields);
   TimeMarcher marcher(*plan, model, start);
-  model.reason_to_stop(marcher.clock(), fields.statistics());  // Gives error control its scale.
+  // As in a real run, this records the initial range of u, to which error control scales its tolerance.
+  model.reason_to_stop(marcher.clock(), fields.statistics());
   while (!marcher.finished()) marcher.advance(1000);
 
   const StateStatistics state = fields.statistics();
@@ -83,7 +84,8 @@ Fingerprint run_case(Backend& backend, const Communicator& communicator, const C
 
 class ParallelPhysicsBits : public BackendTest {
  protected:
-  /// Returns the kernels that this rank has run, in each precision.
+  /// Compares each arrangement of blocks, at each depth, with the reference. Returns the kernels that this
+  /// rank ran, as one set for each precision.
   std::vector<KernelSet> check(const Overrides& overrides,
                                const std::vector<int>& depths = {1, 2, max_fused_steps}) {
     std::vector<KernelSet> used;
@@ -118,7 +120,8 @@ class ParallelPhysicsBits : public BackendTest {
   }
 
  private:
-  /// Eight ranks are started for the sake of 2 x 2 x 2 blocks, and take no other arrangement.
+  /// The arrangements of blocks to test. The tests run on eight ranks only to cover 2 x 2 x 2 blocks, so
+  /// where that arrangement fits, it is the only one.
   std::vector<Index3> arrangements(const Case& setup) const {
     const std::vector<Index3> all =
         all_arrangements(setup.grid.cells, world().size(), TransportProblem(setup).least_block().width);
@@ -154,7 +157,7 @@ TEST_P(ParallelPhysicsBits, InAFlow) {
   check(join({{"time.scheme=rk3"}, medium, y_walls}));
 }
 
-/// The last grid follows the rank count, so that its blocks are two cells wide on any number of ranks.
+/// The last grid's size depends on the rank count, so that its blocks are two cells wide on any number.
 TEST_P(ParallelPhysicsBits, OnBlocksNarrowerThanAStepsHalo) {
   const Index3 blocks = squarest_blocks(world().size());
   const std::string smallest = fmt::format("[{}, {}]", 2 * blocks[0], 2 * blocks[1]);
@@ -167,7 +170,8 @@ TEST_P(ParallelPhysicsBits, OnBlocksNarrowerThanAStepsHalo) {
   }
 }
 
-/// Several tiles of every kernel, and on a GPU, strips between the walls' tiles.
+/// The grids span several tiles of every kernel. On a GPU, the first is large enough for the strip kernel to
+/// take the middle of a block, while the tile kernel takes the cells along the walls.
 TEST_P(ParallelPhysicsBits, OnLargeGrids) {
   const Overrides grid{"grid.cells=[601, 233]"};
   const Index3 blocks = squarest_blocks(world().size());
@@ -214,7 +218,7 @@ TEST_P(ParallelPhysicsBits, WhereTwoKernelsShareABlock) {
 
 HALOCLINE_ON_BOTH_BACKENDS(ParallelPhysicsBits);
 
-/// Each case has another formula. The rows are long enough for the vector loops, and leave a remainder.
+/// Each case uses a different formula. The rows are long enough for the vector loops, and leave a remainder.
 TEST(InstructionSets, AllGiveTheSameBitsForEveryFormula) {
   const std::vector<cpu::InstructionSet> sets = cpu::available_instruction_sets();
   if (sets.size() < 2) GTEST_SKIP() << "this processor has only one instruction set";

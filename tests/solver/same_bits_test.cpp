@@ -1,5 +1,5 @@
-// The matrix behind the promise of the same bits. Every layout, depth and back end is compared with one
-// serial reference, on whatever number of ranks the tests are started.
+// Tests that plain diffusion gives identical results, bit for bit. Every layout, depth and back end is
+// compared with one serial reference, on whatever number of ranks the tests are started.
 #include "mpi/session.hpp"
 #include "solver/transport/transport_trial.hpp"
 #include "tests/support/backend_test.hpp"
@@ -69,7 +69,7 @@ class ParallelSameBits : public BackendTest {
   }
 };
 
-/// The grids follow the rank count, so that some blocks have a single cell on any number of ranks.
+/// The first grid's size depends on the rank count, so that some blocks are one cell wide on any number.
 TEST_P(ParallelSameBits, OnTinyGrids) {
   const Index3 blocks = squarest_blocks(world().size());
   const std::vector variants{Variant::plain, Variant::loopback};

@@ -5,8 +5,7 @@
 //
 //     dvx/dt = -dp/dx + viscosity d2vx/dy2,    dp/dt = -dvx/dx,    p = 0 at both ends of x,    y periodic
 //
-// The step follows the greatest speed. The arithmetic runs on the host, where a real model would have
-// kernels.
+// dt adapts to the largest |vx|. The arithmetic runs on the host, where a real model would have kernels.
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
@@ -26,7 +25,9 @@ namespace {
 constexpr double viscosity = 0.01;
 constexpr double first_dt = 1e-3;
 constexpr Index renewal_period = 7;
-constexpr int halo_depth = 2;  ///< For one exchange a step, vx also advances on the ghosts' first faces.
+/// So that a step needs only one exchange, the new vx is also computed on the first face beyond the
+/// block, from ghost values.
+constexpr int halo_depth = 2;
 
 class WaveModel final : public Model {
  public:

@@ -45,6 +45,7 @@ void Reference::advance(Index steps, const DiffusionNumbers& numbers) {
   with_real_type(precision_, [&]<class Real>(Real) {
     const bool x_leads = numbers[0] >= numbers[1];
     const auto rate = static_cast<Real>(numbers[x_leads ? 0 : 1]);
+    // Adding and subtracting 1 rounds the ratio so that 1 + ratio is exact, as in the kernels.
     const Real ratio = static_cast<Real>(1 + numbers[x_leads ? 1 : 0] / numbers[x_leads ? 0 : 1]) - 1;
     for (Index count = 0; count < steps; ++count) {
       step([&](double centre, double west, double east, double south, double north) {

@@ -10,7 +10,7 @@
 
 namespace halocline::test {
 
-/// A periodic grid of values. Those of single precision are held exactly.
+/// A periodic grid of values. They are stored as doubles, which hold single-precision values exactly.
 class Reference {
  public:
   /// A seeded field with no symmetry that could hide a swapped halo.

@@ -19,7 +19,7 @@ class CorruptingWorkbench : public Workbench {
     if (arrivals_++ != victim_) return;
     const std::size_t last = bytes.size() / value_bytes - 1;
     const auto element = static_cast<std::size_t>(place_ * static_cast<double>(last));
-    // Two levels of a pixel, and a middle bit of anything wider.
+    // This changes an 8-bit pixel by two grey levels, and flips a middle bit of any wider value.
     bytes[element * value_bytes + value_bytes / 2] ^= std::byte{2};
   }
 

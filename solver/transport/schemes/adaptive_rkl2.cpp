@@ -10,11 +10,12 @@ namespace {
 
 constexpr double infinite_error = std::numeric_limits<double>::infinity();
 
-/// Round-off grows with the stages, and a run can stop only between steps.
+/// The most stages in one step. They are limited because round-off grows with their number, and because a run
+/// can stop only between steps.
 constexpr double most_controlled_stages = 4096;
 
-/// No step resolves a jump in a wall's data. So a step that has shrunk to this share of the first one is
-/// accepted whatever its error.
+/// At a jump in time of a wall's data, no step is short enough to meet the tolerance. So a step that has
+/// shrunk to this fraction of the first one is accepted whatever its error.
 constexpr double least_step_share = 1e-6;
 
 /// By how much to change the step. A second-order step's error goes with the cube of its length.
@@ -25,8 +26,9 @@ double step_factor(double error, double allowed) {
   return std::isfinite(error) ? std::clamp(0.8 * std::cbrt(allowed / error), least, most) : least;
 }
 
-/// A step far beyond the relaxation time still only halves what is left of a transient. On the way to a
-/// steady state, such steps would use up stages, and the time left to the end, for little gain.
+/// The upper limit on dt. A step much longer than the relaxation time damps a transient by only about
+/// half. On the way to a steady state, such steps would spend many stages, and much of the time before
+/// time.end, for little gain.
 double longest_step(const SchemeParts& parts, double time) {
   const double longest =
       std::min(Rkl2Step::longest(most_controlled_stages, parts.medium.spectral_radius), 1e300);
@@ -74,8 +76,8 @@ SchemeResult AdaptiveRkl2::advance(const SchemeParts& parts, const Clock& from, 
     const double error = u.finite() ? error_of(parts, batch, start.view(), range) : infinite_error;
     const double factor = step_factor(error, allowed);
     const bool accepted = error <= allowed || batch.dt <= shortest;
-    // An output may have cut this step short. If its error was small, the next is no shorter than was
-    // planned.
+    // An output may have shortened this step. If its error was small, the next step is at least as long as
+    // this one would have been.
     const double least = accepted && factor >= 1 ? dt : shortest;
     dt = std::max(std::min(batch.dt * factor, longest_step(parts, batch.arrival.time)), least);
     if (accepted) {
@@ -86,8 +88,9 @@ SchemeResult AdaptiveRkl2::advance(const SchemeParts& parts, const Clock& from, 
   }
 }
 
-/// The step's defect in the trapezoidal rule, (u1 - dt F1 / 2) - (u0 + dt F0 / 2), as in RKC (Sommeijer,
-/// Shampine and Verwer, 1998). Two thirds of it bound the error of RKL2 at any stage count.
+/// Estimates the step's error from its defect in the trapezoidal rule, (u1 - dt F1 / 2) - (u0 + dt F0 /
+/// 2), as RKC does (Sommeijer, Shampine and Verwer, 1998). Two thirds of the defect bounds the error of
+/// RKL2 at any stage count.
 double AdaptiveRkl2::error_of(const SchemeParts& parts, const StepBatch& batch, const FieldView& start,
                               const Range& range) const {
   const FieldPool::Loan forward = parts.pool.borrow();
@@ -102,9 +105,10 @@ double AdaptiveRkl2::error_of(const SchemeParts& parts, const StepBatch& batch, 
                   parts.subdomain.communicator().max(error_at_walls(parts, batch, range)));
 }
 
-/// The step took the walls' data as a straight line in time, so the defect does not show how far they depart
-/// from it. They are sampled instead. If a ghost is off by d for r diffusion times, its cell moves by about d
-/// r while r is below 1, and by d sqrt(r) beyond.
+/// The error due to walls that change in time. The step treats their data as linear in time, so the
+/// defect cannot show how far they depart from that line, and they are sampled instead. Let r be dt
+/// over a cell's diffusion time. An error e in a ghost then moves its cell by about e r for r < 1,
+/// and by e sqrt(r) otherwise.
 double AdaptiveRkl2::error_at_walls(const SchemeParts& parts, const StepBatch& batch,
                                     const Range& range) const {
   const double diffusion_times = batch.dt * parts.medium.spectral_radius / 2;

@@ -6,14 +6,14 @@
 
 namespace halocline {
 
-/// The stages of one step, in a form that needs only a value and an increment. They take Z from u to about
-/// two steps ahead, and the result is u + final_weight() (Z - u).
+/// The stages of one step, in a form that needs only a value Z and an increment (see Stage). Starting from Z
+/// = u, they advance Z by about 2 dt. The step's result is then u + final_weight() (Z - u).
 class Rkl2Step {
  public:
-  /// The share of the stable length that is used. At the very limit the shortest waves would not be damped.
+  /// The fraction of the stability limit that is used. At the limit itself the shortest waves are not damped.
   static constexpr double safety = 0.9;
 
-  /// The fewest stages that are stable, given a bound on the equation's eigenvalues.
+  /// Chooses the fewest stages that are stable, given a bound on the equation's eigenvalues.
   Rkl2Step(double dt, double spectral_radius)
       : dt_(dt),
         stages_(std::max(std::ceil((std::sqrt(9 + 8 * dt * spectral_radius / safety) - 1) / 2), 2.0)) {}
@@ -39,7 +39,7 @@ class Rkl2Step {
   double stages_;
 };
 
-/// With the step that the case gives.
+/// RKL2 with the fixed dt that the case gives.
 class Rkl2 : public TimeScheme {
  public:
   using TimeScheme::TimeScheme;
@@ -59,7 +59,8 @@ class Rkl2 : public TimeScheme {
  protected:
   void check_given_step(double dt, const MediumStatistics& medium) const override;
 
-  /// Takes the one step of `batch`, leaves the values from before it in `start`, and returns its stages.
+  /// Takes the one step of `batch`, and returns its number of stages. `start`
+  /// receives u from before the step.
   static Index take_step(const SchemeParts& parts, const StepBatch& batch, const FieldView& start);
 };
 

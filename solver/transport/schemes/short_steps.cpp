@@ -14,10 +14,12 @@ std::vector<std::string> ShortStepScheme::warnings(const Plan& plan, const Mediu
       {initial ? stagnation_warning(setup(), medium, plan.schedule().dt(), *initial) : std::nullopt});
 }
 
-/// Whole rounds at any usual depth, and few enough that the tables stay small beside a field.
+/// These counts are multiples of the usual depths, so that each load of the wall tables serves whole rounds.
+/// They are also low enough that the tables stay small compared with a field.
 Index ShortStepScheme::wall_slots() const { return setup().grid.dimensions == 2 ? 96 : 6; }
 
-/// About eight tests while the step count doubles, so that they cost little and still come soon enough.
+/// The period gives about eight tests for each doubling of the step count. The tests thus cost little, and
+/// still detect a steady state soon after it is reached.
 Index ShortStepScheme::steady_test_period(Index step) const {
   return std::clamp<Index>(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(step))) / 8, 16,
                            4096);
@@ -26,13 +28,13 @@ Index ShortStepScheme::steady_test_period(Index step) const {
 StageAt ShortStepScheme::trial_stages(double dt) const {
   return [stage_at = stages(dt)](Index number) {
     Stage stage = stage_at(number);
-    stage.wall_slot = 0;  // The only one that is always filled.
+    stage.wall_slot = 0;  // Slot 0 is the only slot of the wall tables that is always filled.
     return stage;
   };
 }
 
-/// Walls are read at the middle of each step. Data that switch at the end of a step thus switch between
-/// steps.
+/// Walls are evaluated at the middle of each step. If their data jump exactly at the end of a step, that step
+/// thus has the old value and the next has the new.
 SchemeResult ShortStepScheme::advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
                                       Index most_steps) const {
   const StepBatch batch = schedule.next_batch(from, most_steps);
@@ -83,7 +85,8 @@ std::string SspRk3::describe(const Plan& plan, const MediumStatistics& /*medium*
   return describe_fixed_steps(plan) + ", by rk3";
 }
 
-/// Here the increment D is Z minus the value at the start of the step.
+/// Shu and Osher's three stages in the form of Stage, with the increment D equal to Z minus the value
+/// at the start of the step.
 StageAt SspRk3::stages(double dt) const {
   return [dt](Index number) {
     constexpr std::array shares{1.0, 1.0 / 4, 2.0 / 3};

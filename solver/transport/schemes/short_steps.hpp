@@ -19,7 +19,7 @@ class ShortStepScheme : public TimeScheme {
                        Index most_steps) const override;
 
  protected:
-  /// The stages of steps of one length. Each step takes the next slot of the walls.
+  /// The sequence of stages for steps of length `dt`. Step n reads slot n of the WallTables.
   virtual StageAt stages(double dt) const = 0;
 
   void check_given_step(double dt, const MediumStatistics& medium) const override;

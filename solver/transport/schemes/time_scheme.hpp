@@ -10,13 +10,14 @@ namespace halocline {
 /// What a scheme advances, and what it works with.
 struct SchemeParts {
   FieldPool::Loan& u;
-  Range& range;  ///< Of u and the walls' values so far. A scheme that measures them adds to it.
+  Range& range;  ///< The range of u and of the walls' values so far. A scheme that measures them widens it.
   const Subdomain& subdomain;
   FieldPool& pool;
   Stepper& stepper;
   WallTables& walls;
   const MediumStatistics& medium;
-  std::optional<double> relaxation_time;  ///< At the start of a run that waits for a steady state.
+  /// SteadyTest::relaxation_time at t = 0. Empty unless the case has `time.until_steady`.
+  std::optional<double> relaxation_time;
 };
 
 struct SchemeResult {
@@ -27,8 +28,8 @@ struct SchemeResult {
 /// A way to advance the transport equation in time. It holds no state of a run, and the case must outlive it.
 class TimeScheme {
  public:
-  /// The scheme whose step limit `halocline check` shows, and how far along the negative real axis it is
-  /// stable.
+  /// For the step limit that `halocline check` prints: the name of the scheme that it applies to, and the
+  /// length of that scheme's stability interval on the negative real axis.
   struct Stability {
     std::string_view name = "Euler";
     double interval = 2;
@@ -49,7 +50,7 @@ class TimeScheme {
   /// The case's step, or the automatic one. Throws InputError.
   virtual double first_step(const MediumStatistics& medium) const;
 
-  /// Completes "use ..." for a run that takes too many steps.
+  /// The advice that follows "use" in the error for a run that takes too many steps.
   virtual std::string_view remedy_for_many_steps() const { return "fewer cells"; }
 
   /// The latest time that a run could reach.
@@ -60,12 +61,12 @@ class TimeScheme {
   /// For Plan::describe_time.
   virtual std::string describe(const Plan& plan, const MediumStatistics& medium) const = 0;
 
-  /// What would make the run much quicker.
+  /// A suggestion, if another setting would make the run much quicker.
   virtual std::optional<std::string> hint(const Plan& /*plan*/, const MediumStatistics& /*medium*/) const {
     return {};
   }
 
-  /// What may spoil the run. The initial field's statistics are missing where it is too large to look at.
+  /// Warnings about the run. `initial` is empty if the initial field was too large to evaluate in full.
   virtual std::vector<std::string> warnings(const Plan& /*plan*/, const MediumStatistics& /*medium*/,
                                             const std::optional<FieldStatistics>& /*initial*/) const {
     return {};
@@ -73,11 +74,12 @@ class TimeScheme {
 
   // Running.
 
-  /// For how many steps at a time the host evaluates walls that change.
+  /// The number of slots in the WallTables: for walls that change in time, how many steps' closures
+  /// the host evaluates at once.
   virtual Index wall_slots() const = 0;
 
-  /// The steps between two tests of the field for finiteness, and between two for a steady state around
-  /// `step`.
+  /// The number of steps between tests that the field is finite, and between tests for a steady state. The
+  /// latter depends on the current step number.
   virtual Index finite_test_period() const = 0;
   virtual Index steady_test_period(Index step) const = 0;
 
@@ -91,16 +93,17 @@ class TimeScheme {
  protected:
   const Case& setup() const { return setup_; }
 
-  /// A step that creates no new extrema with Euler. It is infinite if nothing changes. Throws InputError.
+  /// A step that creates no new extrema with Euler. It is infinite if no term of the equation
+  /// limits it. Throws InputError.
   double safe_step(const MediumStatistics& medium) const;
 
   /// Throws InputError if the scheme cannot take the step that the case gives.
   virtual void check_given_step(double dt, const MediumStatistics& medium) const = 0;
 
-  /// Whether a step is beyond a limit. The limit itself is allowed, however it was rounded.
+  /// Whether a step is beyond a limit. A step that equals the limit up to round-off is allowed.
   static bool exceeds(double dt, double limit) { return !(dt <= limit * (1 + 1e-12)); }
 
-  /// "200 steps of dt = 0.01 to t = 2".
+  /// The steps in words, such as "200 steps of dt = 0.01 to t = 2".
   std::string describe_fixed_steps(const Plan& plan) const;
   std::string_view or_until_steady() const { return setup_.until_steady ? ", or until steady" : ""; }
 
