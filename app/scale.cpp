@@ -24,9 +24,8 @@ Study plan_study(const ScaleCommand& command) {
   std::ranges::copy(command.request.overrides, std::back_inserter(request.overrides));
   const std::unique_ptr<Problem> as_given = load_problem(request);
   const std::unique_ptr<Plan> plan = as_given->plan();
-  // A larger domain may have another step limit, but all points of a weak study must take the same steps.
-  if (command.kind == StudyKind::weak && !as_given->step_renewal_period())
-    request.overrides.push_back(fmt::format("time.dt={}", plan->schedule().dt()));
+  if (command.kind == StudyKind::weak)
+    std::ranges::copy(plan->overrides_for_same_steps(), std::back_inserter(request.overrides));
   const std::unique_ptr<Problem> base = load_problem(request);
   if (plan->forecast().end.step == 0)
     throw base->settings().keys.error("time", "the case takes no steps, so there is nothing to time");

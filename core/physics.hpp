@@ -18,6 +18,8 @@ struct WallPart {
   Expression datum;       ///< The value, the flux into the domain, or the ambient value.
   Expression transfer;
 
+  bool covers_whole_wall() const { return where == WallPart().where; }
+
   bool depends_on(Variable variable) const {
     return where.inputs().contains(variable) || datum.inputs().contains(variable) ||
            transfer.inputs().contains(variable);

@@ -34,7 +34,7 @@ StepBatch Schedule::next_batch(const Clock& clock, Index most_steps) const {
 
   StepBatch batch = landing ? batch_towards(*landing, clock, most_steps) : full_steps(clock, most_steps);
   // The anchor moves to the end of a batch only if the batch lands on an output time or the end time.
-  const bool landed = batch.arrival.anchor_step == batch.arrival.step;
+  const bool landed = batch.arrival.is_at_anchor();
   const auto is_due = [&](const Interval& every, std::optional<double> time) {
     return finished(batch.arrival) || (every.steps && batch.arrival.step % *every.steps == 0) ||
            (landed && time && reached(batch.arrival.time, *time));

@@ -24,6 +24,8 @@ struct Clock {
   /// This clock with its anchor reset to the current step, so that later steps may have another dt.
   Clock anchored_here() const { return {step, time, step, time}; }
 
+  bool is_at_anchor() const { return step == anchor_step; }
+
   friend bool operator==(const Clock&, const Clock&) = default;
 };
 

@@ -4,6 +4,7 @@ add_library(halocline_io STATIC
   case/entry.cpp
   case/physics_reader.cpp
   case/setting.cpp
+  case/settings_reader.cpp
   case/yaml_reader.cpp
   case/yaml_text.cpp
   console.cpp

@@ -15,13 +15,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail(std::string_view action, const fs::path& path, int cause) {
+enum class Action { read, write, create_folder };
+
+[[noreturn]] void fail(Action action, const fs::path& path, int cause) {
+  constexpr std::array verbs{"read", "write", "create the folder"};
   std::string_view advice;
   if (cause == ENOSPC || cause == EDQUOT)
     advice = "; the disk is full, so free some space or choose another folder";
-  if (cause == EROFS || (cause == EACCES && action != "read"))
+  if (cause == EROFS || (cause == EACCES && action != Action::read))
     advice = "; choose a folder that you can write to";
-  throw Error(fmt::format("cannot {} '{}': {}{}", action, path.string(), std::strerror(cause), advice));
+  throw Error(fmt::format("cannot {} '{}': {}{}", verbs.at(static_cast<std::size_t>(action)), path.string(),
+                          std::strerror(cause), advice));
 }
 
 /// Repeats a system call that a signal interrupted.
@@ -37,7 +41,7 @@ auto uninterrupted(const Call& call) {
 OpenFile::OpenFile(fs::path path, int flags)
     : path_(std::move(path)),
       descriptor_(uninterrupted([&] { return open(path_.c_str(), flags | O_CLOEXEC, 0666); })) {
-  if (descriptor_ < 0) fail((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", path_, errno);
+  if (descriptor_ < 0) fail((flags & O_ACCMODE) == O_RDONLY ? Action::read : Action::write, path_, errno);
 }
 
 // A write's failure shows in `sync`, which every writer calls, so closing has nothing left to report.
@@ -46,7 +50,7 @@ OpenFile::~OpenFile() { close(descriptor_); }
 void OpenFile::write(std::string_view text) const {
   while (!text.empty()) {
     const ssize_t written = uninterrupted([&] { return ::write(descriptor_, text.data(), text.size()); });
-    if (written < 0) fail("write", path_, errno);
+    if (written < 0) fail(Action::write, path_, errno);
     text.remove_prefix(written);
   }
 }
@@ -54,12 +58,13 @@ void OpenFile::write(std::string_view text) const {
 void OpenFile::reserve(std::uintmax_t bytes) const {
   // Not posix_fallocate: where the file system lacks fallocate, that emulates it by writing to every block.
   const int status = uninterrupted([&] { return fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes)); });
-  if (status < 0 && errno != EOPNOTSUPP && errno != ENOSYS) fail("write", path_, errno);
+  if (status < 0 && errno != EOPNOTSUPP && errno != ENOSYS) fail(Action::write, path_, errno);
 }
 
 void OpenFile::sync() const {
   // EINVAL says that this kind of file has nothing to sync.
-  if (uninterrupted([&] { return fsync(descriptor_); }) < 0 && errno != EINVAL) fail("write", path_, errno);
+  if (uninterrupted([&] { return fsync(descriptor_); }) < 0 && errno != EINVAL)
+    fail(Action::write, path_, errno);
 }
 
 PendingFile::PendingFile(const fs::path& final_path)
@@ -72,7 +77,7 @@ PendingFile::~PendingFile() {
 
 void PendingFile::commit() const {
   OpenFile(path_, O_WRONLY).sync();
-  if (std::rename(path_.c_str(), final_path_.c_str()) != 0) fail("write", final_path_, errno);
+  if (std::rename(path_.c_str(), final_path_.c_str()) != 0) fail(Action::write, final_path_, errno);
   OpenFile(fs::absolute(final_path_).parent_path(), O_RDONLY | O_DIRECTORY).sync();
 }
 
@@ -91,7 +96,7 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
   while (text.size() < most_bytes) {
     const std::size_t wanted = std::min(buffer.size(), most_bytes - text.size());
     const ssize_t count = uninterrupted([&] { return read(file.descriptor(), buffer.data(), wanted); });
-    if (count < 0) fail("read", path, errno);
+    if (count < 0) fail(Action::read, path, errno);
     if (count == 0) break;
     text.append(buffer.data(), count);
   }
@@ -101,7 +106,7 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
 void make_folder(const fs::path& path) {
   std::error_code status;
   fs::create_directories(path, status);
-  if (status) fail("create the folder", path, status.value());
+  if (status) fail(Action::create_folder, path, status.value());
 }
 
 }  // namespace halocline

@@ -10,7 +10,7 @@ class AsyncCopier {
   virtual ~AsyncCopier() = default;
 
   /// Whether the queue and the copies run asynchronously to the host. True on a GPU, false on the CPU.
-  virtual bool runs_beside_host() const = 0;
+  virtual bool is_asynchronous() const = 0;
 
   /// Makes the downloads started from now on wait for the work queued so far.
   virtual void await_queue() = 0;

@@ -46,7 +46,7 @@ void HaloExchange::begin(std::span<const FieldView> fields) {
   // On the CPU, send now: the host is about to compute the interior, and could not send again until `finish`.
   // On a GPU, leave the sends to `finish`: a send can block the host for as long as a copy takes, so the
   // caller should first queue the interior's kernels.
-  if (copier_->runs_beside_host()) return;
+  if (copier_->is_asynchronous()) return;
   start_downloads();
   while (send_next()) {
   }
@@ -54,7 +54,7 @@ void HaloExchange::begin(std::span<const FieldView> fields) {
 
 void HaloExchange::finish(std::span<const FieldView> fields) {
   const ProfilerRange range("finish exchange");
-  if (copier_->runs_beside_host()) start_downloads();
+  if (copier_->is_asynchronous()) start_downloads();
   copier_->begin_waiting();
   while (sent_count_ < messages_.size() || received_count_ < messages_.size()) {
     send_next();

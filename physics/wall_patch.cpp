@@ -138,8 +138,7 @@ double largest_effect(const WallPatch::Closures& actual, const WallPatch::Closur
                       const Range& range, double amplification) {
   double largest = 0;
   for (std::size_t i = 0; i < actual.size(); ++i) {
-    // A value or transfer wall cannot move its cell past the wall's datum, which limits
-    // the factor to 1 / weight.
+    // A wall cannot move its cell past the wall's datum, which limits the factor to 1 / weight.
     const double weight = std::max(actual[i].weight, assumed[i].weight);
     const double factor = weight > 0 ? std::min(amplification, 1 / weight) : amplification;
     for (const double inside : {range.lowest, range.highest}) {

@@ -71,7 +71,7 @@ Calibration calibrate(Backend& backend, const Communicator& pair, const Study& s
   const std::unique_ptr<Problem> problem = point_problem(study, first_ranks);
   const RunSettings& setup = problem->settings();
   const Communicator alone = pair.split(pair.rank());
-  Calibration calibration{.overlaps = backend.make_async_copier(0)->runs_beside_host(), .blocks = {}};
+  Calibration calibration{.overlaps = backend.make_async_copier(0)->is_asynchronous(), .blocks = {}};
   for (const Index3& cells :
        block_sizes(setup.grid, static_cast<double>(setup.grid.cell_count()) / first_ranks)) {
     const HaloLayout layout(Decomposition(cells, {1, 1, 1}), true);

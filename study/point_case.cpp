@@ -45,9 +45,6 @@ std::vector<std::string> point_overrides(const Problem& base, StudyKind kind, in
     throw setup.keys.error(
         files.front().key,
         "a weak study grows the grid, which a file cannot follow; give an expression, such as random(1)");
-  if (base.step_renewal_period())
-    throw setup.keys.error("time.dt",
-                           "a weak study holds the steps, which error control would change; give a dt");
   const Index3 blocks = arrange_blocks(setup.grid, ranks);
   Index3 cells = setup.grid.cells;
   for (int axis = 0; axis < axis_count; ++axis) cells[axis] *= blocks[axis];

@@ -75,15 +75,15 @@ std::optional<ReportRow> projected_row(const Report& report, const Calibration& 
     problem = point_problem(report.study, ranks, {"compute.decomposition=auto"});
   const RunSettings& setup = problem->settings();
   if (!Decomposition::best(setup.grid.cells, ranks, problem->least_block().width)) return {};
-  const StepPrediction step = predict_step(calibration, make_layout(*problem, ranks), report.network);
+  const StagePrediction stage = predict_stage(calibration, make_layout(*problem, ranks), report.network);
   ReportRow row;
   row.ranks = ranks;
   row.gpus = baseline.gpus > 0 ? ranks : 0;
   row.cells.assign(setup.grid.cells.begin(), setup.grid.cells.begin() + setup.grid.dimensions);
   row.steps = baseline.steps;
   row.stages = baseline.stages;
-  row.seconds = row.least_seconds = row.most_seconds = step.seconds * static_cast<double>(row.stages);
-  row.halo_seconds = step.halo_seconds * static_cast<double>(row.stages);
+  row.seconds = row.least_seconds = row.most_seconds = stage.seconds * static_cast<double>(row.stages);
+  row.halo_seconds = stage.halo_seconds * static_cast<double>(row.stages);
   row.model_seconds = row.seconds;
   row.hardware = baseline.hardware;
   row.flags = {Flag::projected};

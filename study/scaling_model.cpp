@@ -43,8 +43,8 @@ std::optional<Calibration> read_calibration(const std::filesystem::path& path) {
   }
 }
 
-StepPrediction predict_step(const Calibration& calibration, const HaloLayout& layout,
-                            const Network& network) {
+StagePrediction predict_stage(const Calibration& calibration, const HaloLayout& layout,
+                              const Network& network) {
   const auto cells = static_cast<double>(layout.decomposition().owned(0).volume());
   const double compute = interpolate(calibration.blocks, &BlockCost::cells, cells, &BlockCost::compute);
   const auto face_cells = static_cast<double>(layout.face_cells());

@@ -38,7 +38,7 @@ struct Network {
   double bandwidth = 12.5e9;  ///< Bytes a second, each way.
 };
 
-struct StepPrediction {
+struct StagePrediction {
   double seconds = 0;
   double halo_seconds = 0;  ///< The part spent waiting for halos.
 };
@@ -48,6 +48,7 @@ struct StepPrediction {
 ///     seconds = max(compute - rim, staging + MPI + network) + rim
 ///
 /// Without overlap, a sum takes the place of the maximum. A single rank has no network.
-StepPrediction predict_step(const Calibration& calibration, const HaloLayout& layout, const Network& network);
+StagePrediction predict_stage(const Calibration& calibration, const HaloLayout& layout,
+                              const Network& network);
 
 }  // namespace halocline

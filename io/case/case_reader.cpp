@@ -2,23 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "core/text.hpp"
 #include "io/case/physics_reader.hpp"
+#include "io/case/settings_reader.hpp"
 #include "io/case/yaml_reader.hpp"
 #include "io/output/run_folder.hpp"
 
 namespace halocline {
 namespace {
-
-namespace fs = std::filesystem;
-
-/// Kernels address a row or a column with 32 bits, and fixed-point sums hold 2^44 terms.
-constexpr Index max_axis_cells = Index{1} << 30;
-constexpr double max_cells = 0x1p44;
-constexpr Index max_count = 1'000'000'000;
-constexpr auto max_steps = static_cast<Index>(Schedule::max_steps);
 
 void read_constants(const Entry& section, Constants& constants) {
   for (const std::string& name : section.keys()) {
@@ -30,36 +21,6 @@ void read_constants(const Entry& section, Constants& constants) {
     const double value = section[name].number();
     constants[name] = value;
   }
-}
-
-void read_cells(const Entry& cells, Grid& grid) {
-  if (cells.list_size() == 1) cells.fail("expected cells along x and y; for one dimension write [N, 1]");
-  grid.dimensions = cells.list_size() >= 3 ? 3 : 2;
-  double count = 1;
-  for (int axis = 0; const Entry& item : cells.per_axis(grid.dimensions)) {
-    grid.cells[axis] = item.whole_number(1, max_axis_cells);
-    count *= static_cast<double>(grid.cells[axis++]);
-  }
-  if (count > max_cells)
-    cells.fail(
-        fmt::format("{:.3g} cells are too many for any memory; the limit is {:.3g}", count, max_cells));
-}
-
-Grid read_grid(const Entry& entry) {
-  const Entry& section = entry.section({"cells", "size", "origin"});
-  Grid grid;
-  read_cells(section["cells"], grid);
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    if (section["size"].given())
-      grid.size[axis] = section["size"].per_axis(grid.dimensions)[axis].positive_number();
-    if (section["origin"].given())
-      grid.origin[axis] = section["origin"].per_axis(grid.dimensions)[axis].number();
-    if (!std::isnormal(grid.spacing(axis) * grid.spacing(axis))) {
-      section["size"].fail(
-          "the square of the spacing is outside the range of double precision; use other units");
-    }
-  }
-  return grid;
 }
 
 void read_scheme(const Entry& section, Case& setup) {
@@ -78,120 +39,9 @@ void read_scheme(const Entry& section, Case& setup) {
 
 void read_time(const Entry& entry, Case& setup) {
   const Entry& section = entry.section({"end", "steps", "dt", "scheme", "tolerance", "until_steady"});
-  section.keep_one_of("end", "steps");
-  if (section["steps"].given()) {
-    setup.end.steps = section["steps"].whole_number(0, max_steps);
-  } else if (section["end"].given()) {
-    setup.end.time = section["end"].non_negative_number();
-  } else {
-    section["end"].fail("this key or time.steps is required");
-  }
+  setup.end = read_end(section);
   if (section["dt"].chosen()) setup.dt = section["dt"].positive_number();
   read_scheme(section, setup);
-}
-
-Interval read_interval(const Entry& section, const std::string& key) {
-  const std::string in_steps = key + "_steps";
-  section.keep_one_of(key, in_steps);
-  Interval interval;
-  if (section[key].given()) interval.time = section[key].positive_number();
-  if (section[in_steps].given()) interval.steps = section[in_steps].whole_number(1, max_steps);
-  return interval;
-}
-
-Probe read_probe(const Entry& entry, const std::string& name, const Grid& grid) {
-  constexpr std::array<std::string_view, 7> other_columns{"step", "time",     "min",      "max",
-                                                          "mean", "l2_error", "max_error"};
-  if (name.empty() || name.find_first_of(".\r\n") != std::string::npos ||
-      std::ranges::count(other_columns, name) > 0)
-    entry.fail(
-        "a probe's name is a column of history.csv, so it must be new, on one line, and without a dot");
-  Probe probe{.name = name};
-  for (int axis = 0; const Entry& item : entry.per_axis(grid.dimensions)) {
-    const double lowest = grid.origin[axis];
-    const double highest = lowest + grid.size[axis];
-    const double position = item.number();
-    probe.position[axis] = std::clamp(position, lowest, highest);
-    if (std::abs(probe.position[axis] - position) > 1e-9 * grid.size[axis])
-      item.fail(fmt::format("{} = {} is outside the domain, which runs from {} to {}", axis_names[axis],
-                            position, lowest, highest));
-    ++axis;
-  }
-  return probe;
-}
-
-OutputSettings read_output(const Entry& entry, const Grid& grid, const fs::path& case_file) {
-  const Entry& section = entry.section(
-      {"directory", "every", "every_steps", "history_every", "history_every_steps", "snapshots", "probes"});
-  OutputSettings output;
-  output.directory =
-      section["directory"].given() ? fs::path(section["directory"].text()) : "out" / case_file.stem();
-  output.every = read_interval(section, "every");
-  output.history_every = read_interval(section, "history_every");
-  for (const std::string& name : section["probes"].keys())
-    output.probes.push_back(read_probe(section["probes"][name], name, grid));
-  if (section["snapshots"].given()) output.snapshots = section["snapshots"].flag();
-  return output;
-}
-
-Interval read_wall_time_interval(const Entry& entry) {
-  if (entry.is_word("never")) return {};
-  const std::optional<double> seconds = parse_duration(entry.text());
-  if (!seconds || *seconds == 0)
-    entry.fail("expected a time of the form [D-]HH:MM:SS, above zero, or 'never'");
-  return {.time = seconds, .steps = {}};
-}
-
-CheckpointSettings read_checkpoint(const Entry& entry) {
-  if (entry.is_word("never")) return {.every = {}};
-  const Entry& section = entry.section({"every_wall_time", "every_steps", "keep"});
-  section.keep_one_of("every_wall_time", "every_steps");
-  CheckpointSettings checkpoint;
-  if (section["every_wall_time"].given())
-    checkpoint.every = read_wall_time_interval(section["every_wall_time"]);
-  if (const Entry steps = section["every_steps"]; steps.given()) {
-    checkpoint.every = {};
-    if (!steps.is_word("never")) checkpoint.every.steps = steps.whole_number(1, max_steps);
-  }
-  if (section["keep"].given()) checkpoint.keep = static_cast<int>(section["keep"].whole_number(1, max_count));
-  return checkpoint;
-}
-
-std::optional<int> read_count_or_auto(const Entry& entry) {
-  if (!entry.chosen()) return {};
-  return static_cast<int>(entry.whole_number(1, max_count));
-}
-
-std::optional<Index3> read_decomposition(const Entry& entry, int dimensions) {
-  if (!entry.chosen()) return {};
-  Index3 blocks{1, 1, 1};
-  for (int axis = 0; const Entry& item : entry.per_axis(dimensions))
-    blocks[axis++] = item.whole_number(1, 1 << 20);
-  return blocks;
-}
-
-ComputeSettings read_compute(const Entry& entry, int dimensions) {
-  const Entry& section = entry.section({"backend", "precision", "decomposition", "gpus_per_node",
-                                        "fused_steps", "halo_exchange", "overlap", "loopback"});
-  ComputeSettings compute;
-  if (section["backend"].given()) {
-    compute.backend = section["backend"].choice<BackendChoice>(
-        {{"auto", BackendChoice::automatic}, {"gpu", BackendChoice::gpu}, {"cpu", BackendChoice::cpu}});
-  }
-  if (section["precision"].given()) {
-    compute.precision = section["precision"].choice<Precision>(
-        {{"double", Precision::float64}, {"single", Precision::float32}});
-  }
-  if (section["halo_exchange"].given()) {
-    compute.halo_route = section["halo_exchange"].choice<HaloRoute>(
-        {{"host", HaloRoute::host}, {"device", HaloRoute::device}});
-  }
-  compute.decomposition = read_decomposition(section["decomposition"], dimensions);
-  compute.gpus_per_node = read_count_or_auto(section["gpus_per_node"]);
-  compute.fused_steps = read_count_or_auto(section["fused_steps"]);
-  if (section["overlap"].given()) compute.overlap = section["overlap"].flag();
-  if (section["loopback"].given()) compute.loopback = section["loopback"].flag();
-  return compute;
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ WallPart read_wall_part(const Entry& entry, const Variables& allowed) {
 std::vector<WallPart> read_wall_parts(const Entry& entry, const Variables& allowed) {
   std::vector<WallPart> parts;
   for (const Entry& item : entry.one_or_more()) {
-    if (!parts.empty() && parts.back().where == Expression(1.0))
+    if (!parts.empty() && parts.back().covers_whole_wall())
       item.fail("this part can never apply, since the one before it has no 'where'");
     parts.push_back(read_wall_part(item, allowed));
   }

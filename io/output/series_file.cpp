@@ -48,18 +48,20 @@ constexpr std::string_view file_template = R"(<?xml version="1.0" encoding="UTF-
 
 }  // namespace
 
-void SeriesFile::add(const std::filesystem::path& snapshot, double time) {
+void SeriesFile::add(const std::filesystem::path& snapshot, double time,
+                     std::span<const FieldDescription> fields) {
   std::vector<std::string> meshes;
   for (const Location location : all_locations) {
-    if (std::ranges::count(fields_, location, &FieldDescription::location) > 0)
-      meshes.push_back(describe_mesh(snapshot.filename(), location, time));
+    if (std::ranges::count(fields, location, &FieldDescription::location) > 0)
+      meshes.push_back(describe_mesh(snapshot.filename(), time, fields, location));
   }
   entries_ += meshes.size() == 1 ? meshes.front() : fmt::format(meshes_template, time, fmt::join(meshes, ""));
 }
 
 /// The mesh with all the fields of one location. ParaView reads no values on faces, so such fields get a mesh
 /// whose nodes are the centres of those faces.
-std::string SeriesFile::describe_mesh(const std::string& file, Location location, double time) const {
+std::string SeriesFile::describe_mesh(const std::string& file, double time,
+                                      std::span<const FieldDescription> fields, Location location) const {
   const bool on_cells = location == Location::centre;
   const Index3 values = grid_.counts(location);
   const Index3 nodes = on_cells ? Index3{values[0] + 1, values[1] + 1, values[2] + 1} : values;
@@ -73,17 +75,18 @@ std::string SeriesFile::describe_mesh(const std::string& file, Location location
                         on_cells ? edges_name(axis) : coordinates_name(axis, location));
     if (location == faces_normal_to(axis)) name = coordinates_name(axis, location);
   }
-  std::string fields;
-  for (const FieldDescription& field : fields_) {
+  std::string attributes;
+  for (const FieldDescription& field : fields) {
     if (field.location != location) continue;
-    fields += fmt::format(field_template, fmt::arg("name", field.name), fmt::arg("file", file),
-                          fmt::arg("centre", on_cells ? "Cell" : "Node"), fmt::arg("values", shape(values)),
-                          fmt::arg("bytes", bytes_per_value(precision_)));
+    attributes +=
+        fmt::format(field_template, fmt::arg("name", field.name), fmt::arg("file", file),
+                    fmt::arg("centre", on_cells ? "Cell" : "Node"), fmt::arg("values", shape(values)),
+                    fmt::arg("bytes", bytes_per_value(precision_)));
   }
   return fmt::format(mesh_template, fmt::arg("name", name), fmt::arg("time", time),
                      fmt::arg("dimensions", grid_.dimensions), fmt::arg("nodes", shape(nodes)),
                      fmt::arg("geometry", grid_.dimensions == 2 ? "VXVY" : "VXVYVZ"), fmt::arg("axes", axes),
-                     fmt::arg("fields", fields));
+                     fmt::arg("fields", attributes));
 }
 
 void SeriesFile::write() {

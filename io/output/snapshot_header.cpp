@@ -77,7 +77,7 @@ SnapshotHeader read_snapshot_header(const std::filesystem::path& path) {
                         .checksum = parse_checksum(saved.get<std::string>("checksum")),
                         .case_text = saved.get<std::string>("case"),
                         .restart = {}};
-  if (saved.has("outputs")) {
+  if (const bool has_restart_state = saved.has("outputs"); has_restart_state) {
     header.clock.anchor_step = saved.get<Index>("anchor_step");
     header.clock.anchor_time = saved.get<double>("anchor_time");
     header.restart = restart_from(saved);

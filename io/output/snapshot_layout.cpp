@@ -145,4 +145,13 @@ void create_snapshot_file(const std::filesystem::path& path, const SnapshotHeade
   OpenFile(path, O_WRONLY).reserve(std::filesystem::file_size(path));
 }
 
+std::vector<FieldDescription> fields_in_file(const std::filesystem::path& path,
+                                             std::vector<FieldDescription> fields) {
+  const Handle file = hdf5::open_to_read(path);
+  std::erase_if(fields, [&](const FieldDescription& field) {
+    return check(H5Lexists(file.id(), field.name.c_str(), H5P_DEFAULT), "looking for a field") == 0;
+  });
+  return fields;
+}
+
 }  // namespace halocline

@@ -26,4 +26,8 @@ double file_bytes(const Grid& grid, std::span<const FieldDescription> fields, Pr
 void create_snapshot_file(const std::filesystem::path& path, const SnapshotHeader& header, const Grid& grid,
                           std::span<const FieldDescription> fields, Precision precision);
 
+/// Those of `fields` that a file holds. Not collective.
+std::vector<FieldDescription> fields_in_file(const std::filesystem::path& path,
+                                             std::vector<FieldDescription> fields);
+
 }  // namespace halocline

@@ -11,7 +11,7 @@ namespace {
 
 class CpuCopier final : public AsyncCopier {
  public:
-  bool runs_beside_host() const override { return false; }
+  bool is_asynchronous() const override { return false; }
   void await_queue() override {}
 
   void start_download(std::size_t /*message*/, void* staging, const void* device,

@@ -12,7 +12,7 @@ class CudaCopier final : public AsyncCopier {
     for (std::size_t i = 0; i < messages; ++i) arrivals_.push_back(make_event());
   }
 
-  bool runs_beside_host() const override { return true; }
+  bool is_asynchronous() const override { return true; }
 
   void await_queue() override { order_after(downloads_.get(), queue_, ordering_); }
 

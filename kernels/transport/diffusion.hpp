@@ -6,7 +6,7 @@
 namespace halocline {
 
 /// D / h^2 on each axis, which times dt is the diffusion number. Zero on an axis that the stencil omits.
-using DiffusionNumbers = std::array<double, axis_count>;
+using DiffusionRates = std::array<double, axis_count>;
 
 /// One explicit Euler step of du/dt = D lap u on five points, in five operations:
 ///

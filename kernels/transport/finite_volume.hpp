@@ -47,9 +47,9 @@ struct FiniteVolume {
     Real net = add_axis<1>(cell, add_axis<0>(cell, 0));
     if constexpr (Dimensions == 3) net = add_axis<2>(cell, net);
     if constexpr (Varying) {
-      const Real made =
+      const Real production =
           std::fma(-cell.own[coefficient::decay], cell.lines[0][radius], cell.own[coefficient::source]);
-      return std::fma(cell.own[coefficient::inverse_capacity], net, made);
+      return std::fma(cell.own[coefficient::inverse_capacity], net, production);
     } else {
       return net;
     }

@@ -26,7 +26,7 @@ void with_five_point_stencil(const Pass& pass, Function&& function) {
 template <class Real, int Dimensions, class Function>
 void with_update(const Pass& pass, Function&& function) {
   const UpdateKind kind = pass.terms.kind;
-  const DiffusionNumbers& numbers = pass.terms.conductance;
+  const DiffusionRates& numbers = pass.terms.conductance;
   const std::array conductance{static_cast<Real>(numbers[0]), static_cast<Real>(numbers[1]),
                                static_cast<Real>(numbers[2])};
   if (kind.flows && kind.varying)

@@ -11,7 +11,7 @@ namespace halocline {
 /// The right-hand side of the equation, as the kernels take it.
 struct RightHandSide {
   UpdateKind kind{};
-  DiffusionNumbers conductance{};  ///< D / h^2, where the medium does not vary.
+  DiffusionRates conductance{};  ///< D / h^2, where the medium does not vary.
   /// Each covers the same box as the pass's fields. A spatially constant one is a FieldView::uniform.
   std::array<FieldView, coefficient::count> coefficients{};
   WallViews walls{};

@@ -21,6 +21,12 @@ inline constexpr int source = face_count + 1;  ///< q / c.
 inline constexpr int decay = face_count + 2;
 inline constexpr int count = face_count + 3;
 
+constexpr bool is_on_faces(int index) { return index < face_count; }
+
+/// These two are for the coefficients on faces.
+constexpr int axis_of(int index) { return index % axis_count; }
+constexpr bool is_flow(int index) { return index == flow(axis_of(index)); }
+
 }  // namespace coefficient
 
 /// The most steps or stages that any pass over memory takes.
@@ -38,8 +44,8 @@ struct UpdateKind {
   constexpr bool five_point() const { return dimensions == 2 && plain_diffusion(); }
 
   constexpr bool uses(int index) const {
-    if (index >= coefficient::face_count) return varying;
-    return index % axis_count < dimensions && (index < axis_count ? varying : flows);
+    if (!coefficient::is_on_faces(index)) return varying;
+    return coefficient::axis_of(index) < dimensions && (coefficient::is_flow(index) ? flows : varying);
   }
 
   /// The most stages in one pass. Coefficients and increments take registers, which makes a tile smaller. A

@@ -25,7 +25,7 @@ struct WallView {
   HALOCLINE_HOST_DEVICE WallClosure<Real> closure(const StageOf<Real>& stage, const Index3& cell) const {
     const Index index =
         stage.wall_slot * slot_stride + cell[0] * strides[0] + cell[1] * strides[1] + cell[2] * strides[2];
-    return static_cast<const WallClosure<Real>*>(closures)[index].after(stage.wall_time);
+    return static_cast<const WallClosure<Real>*>(closures)[index].after(stage.wall_offset);
   }
 };
 

@@ -55,6 +55,8 @@ class Model {
   virtual void initialise() = 0;
 
   /// Save and restore what a restart needs beside the fields, the clock and dt. Neither may communicate.
+  /// The names must differ from those of the run's own attributes, such as `time` and `dt`, which
+  /// docs/commands.md lists. If `restore` throws an Error, the file counts as damaged.
   virtual Attributes save() const { return {}; }
   virtual void restore(const Attributes& /*saved*/) {}
 

@@ -19,6 +19,8 @@ class ModelFields {
   ModelFields(const Problem& problem, Model& model, Subdomain& subdomain)
       : all_(problem.fields()), state_(state_fields(problem)), model_(model), subdomain_(subdomain) {}
 
+  const std::vector<FieldDescription>& descriptions() const { return all_; }
+
   StateStatistics statistics() const;
 
   /// A snapshot has all fields, and a checkpoint those of the state. `state` must be up to date.

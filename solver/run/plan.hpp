@@ -15,6 +15,9 @@ struct EarlierRun {
 /// device, and is the same on all ranks.
 class Plan {
  public:
+  /// For a run that would take too many steps.
+  static constexpr std::string_view usual_remedy = "fewer cells";
+
   virtual ~Plan() = default;
 
   const Problem& problem() const { return problem_; }
@@ -26,6 +29,10 @@ class Plan {
   const Schedule::Forecast& forecast() const { return forecast_; }
 
   virtual std::string scheme_name() const = 0;
+
+  /// Overrides that make the case take these same steps on a larger domain, where its automatic dt may
+  /// differ.
+  virtual std::vector<std::string> overrides_for_same_steps() const { return {}; }
 
   /// The steps and the end in words, such as "200 steps of dt = 0.01 to t = 2".
   virtual std::string describe_time() const = 0;
@@ -56,7 +63,7 @@ class Plan {
  protected:
   /// Throws InputError if the run would take too many steps or outputs. `remedy` is the advice that ends the
   /// message for too many steps: "check the units, or use ...".
-  Plan(const Problem& problem, double dt, std::string_view remedy = "fewer cells");
+  Plan(const Problem& problem, double dt, std::string_view remedy = usual_remedy);
 
  private:
   const Problem& problem_;

@@ -56,6 +56,7 @@ class Problem {
   virtual std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator, const Box& owned) const;
 
   /// Overrides for a weak scaling study, which remove the keys that would be invalid on a larger domain.
+  /// Throws InputError if the points of such a study would not take the same steps.
   virtual std::vector<std::string> weak_scaling_overrides() const { return {}; }
 
   /// Collective. The subdomain is periodic, and of any size. Throws InputError if the model has no trial.

@@ -1,6 +1,7 @@
 #include "solver/run/recorder.hpp"
 
 #include "core/stopwatch.hpp"
+#include "io/output/snapshot_layout.hpp"
 namespace halocline {
 
 Recorder::Recorder(const Communicator& communicator, const Problem& problem, const ModelFields& fields,
@@ -10,14 +11,15 @@ Recorder::Recorder(const Communicator& communicator, const Problem& problem, con
       fields_(fields),
       folder_(setup_.output.directory),
       written_(written),
-      series_(folder_.series(), setup_.grid, problem.fields(), setup_.compute.precision) {
+      series_(folder_.series(), setup_.grid, setup_.compute.precision) {
   communicator_.on_root([&] {
     folder_.remove_unfinished_files();
     std::filesystem::remove(folder_.summary());
     write_whole_file(folder_.case_file(), setup_.text);
     rewind_snapshots();
+    const bool is_resumed = written_.count > 0;
     history_.emplace(folder_.history(), problem.history_columns(),
-                     written_.count > 0 ? std::optional(clock.step) : std::nullopt);
+                     is_resumed ? std::optional(clock.step) : std::nullopt);
   });
 }
 
@@ -38,7 +40,7 @@ void Recorder::add_snapshot(const Clock& clock, const StateStatistics& state,
   fields_.write_snapshot(path, header_of(clock, state, restart), state);
   note_write(stopwatch.seconds());
   communicator_.on_root([&] {
-    series_.add(path, clock.time);
+    series_.add(path, clock.time, fields_.descriptions());
     series_.write_if_grown();
   });
 }
@@ -64,7 +66,8 @@ void Recorder::rewind_snapshots() {
   std::vector<std::filesystem::path> later;
   for (const auto& [number, path] : folder_.snapshots()) {
     if (number < written_.count) {
-      series_.add(path, read_snapshot_header(path).clock.time);
+      // An earlier start may have written fewer derived fields.
+      series_.add(path, read_snapshot_header(path).clock.time, fields_in_file(path, fields_.descriptions()));
     } else {
       later.push_back(path);
     }

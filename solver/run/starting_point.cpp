@@ -104,7 +104,7 @@ class Resumption {
       console_.say(fmt::format("Resuming from {} at step {}, t = {:g}.", file.filename().string(),
                                header.clock.step, header.clock.time));
       RestartState state = header.restart.value();
-      communicator_.together([&] { model_.restore(state.model); });
+
       if (!state.timings && summary_ && summary_->clock.step == header.clock.step)
         state.timings = summary_->timings;
       return {.clock = header.clock, .state = state};
@@ -123,10 +123,21 @@ class Resumption {
   }
 
   bool load(const fs::path& file, const SnapshotHeader& header) {
-    const bool readable = fields_.read_state(file);
-    if (readable && checksum_of(fields_.statistics()) == header.checksum) return true;
-    pass_over(file, readable ? "its field does not match its checksum" : "its field cannot be read");
-    return false;
+    const std::optional<std::string> damage = try_to_load(file, header);
+    if (damage) pass_over(file, *damage);
+    return !damage;
+  }
+
+  /// Gives the model a file's state, or says how the file is damaged.
+  std::optional<std::string> try_to_load(const fs::path& file, const SnapshotHeader& header) {
+    if (!fields_.read_state(file)) return "its field cannot be read";
+    if (checksum_of(fields_.statistics()) != header.checksum) return "its field does not match its checksum";
+    try {
+      communicator_.together([&] { model_.restore(header.restart.value().model); });
+      return {};
+    } catch (const SharedError& error) {
+      return error.what();
+    }
   }
 
   const Communicator& communicator_;

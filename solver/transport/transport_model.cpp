@@ -37,6 +37,7 @@ void TransportModel::initialise() {
   const FieldSampler initial =
       subdomain_.communicator().together([&] { return FieldSampler(setup_, setup_.initial); });
   subdomain_.fill(u_.view(), [&](const FieldView& slab) { initial.fill(slab); });
+  range_ = {};
 }
 
 Attributes TransportModel::save() const { return {{{"lowest", range_.lowest}, {"highest", range_.highest}}}; }

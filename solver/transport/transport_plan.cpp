@@ -43,6 +43,11 @@ TransportPlan::TransportPlan(const TransportProblem& problem, const MediumStatis
       medium_(medium),
       files_(std::move(files)) {}
 
+std::vector<std::string> TransportPlan::overrides_for_same_steps() const {
+  if (transport_.scheme().controls_error()) return {};  // The problem refuses a weak study.
+  return {fmt::format("time.dt={}", schedule().dt())};
+}
+
 Findings TransportPlan::preview() const {
   const std::optional<FieldStatistics> initial = analyse_initial_field(setup());
   Findings findings{.warnings = warnings_for(initial)};

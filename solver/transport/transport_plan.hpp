@@ -16,6 +16,7 @@ class TransportPlan final : public Plan {
   std::string scheme_name() const override { return std::string(transport_.scheme().name()); }
   std::string describe_time() const override { return transport_.scheme().describe(*this, medium_); }
   bool may_stop_early() const override { return setup().until_steady.has_value(); }
+  std::vector<std::string> overrides_for_same_steps() const override;
   Findings preview() const override;
   std::vector<std::string> warnings(const StateStatistics& initial) const override {
     return warnings_for(initial.front());

@@ -68,6 +68,13 @@ std::unique_ptr<Plan> TransportProblem::plan_in_parallel(const Communicator& com
   return communicator.together([&] { return std::make_unique<TransportPlan>(*this, medium, files); });
 }
 
+std::vector<std::string> TransportProblem::weak_scaling_overrides() const {
+  if (scheme_->controls_error())
+    throw setup_.keys.error("time.dt",
+                            "a weak study holds the steps, which error control would change; give a dt");
+  return {"exact=", "time.until_steady="};
+}
+
 std::unique_ptr<Trial> TransportProblem::make_trial(Subdomain& subdomain) const {
   auto trial = std::make_unique<TransportTrial>(
       subdomain, setup_.compute, Equation{equation_.kind, TransportTrial::numbers, equation_.uniform},

@@ -28,9 +28,7 @@ class TransportProblem final : public Problem {
   RoundSize round_size(const HaloLayout& layout) const override;
   std::unique_ptr<Plan> plan() const override;
   std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator, const Box& owned) const override;
-  std::vector<std::string> weak_scaling_overrides() const override {
-    return {"exact=", "time.until_steady="};
-  }
+  std::vector<std::string> weak_scaling_overrides() const override;
   std::unique_ptr<Trial> make_trial(Subdomain& subdomain) const override;
 
  private:

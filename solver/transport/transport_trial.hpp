@@ -15,7 +15,7 @@ inline Grid grid_of(const HaloLayout& layout) { return {.cells = layout.decompos
 class TransportTrial final : public Trial {
  public:
   /// The diffusion numbers D dt / h^2. They differ between the axes, as on a grid with dx != dy.
-  static constexpr DiffusionNumbers numbers{0.21, 0.17, 0.09};
+  static constexpr DiffusionRates numbers{0.21, 0.17, 0.09};
 
   /// Collective. The subdomain must be periodic. The field and the coefficients have no values yet.
   TransportTrial(Subdomain& subdomain, const ComputeSettings& settings,

@@ -12,11 +12,11 @@ namespace halocline::test {
 namespace {
 
 constexpr std::array precisions{Precision::float64, Precision::float32};
-constexpr std::array<DiffusionNumbers, 2> either_axis_leading{{{0.29, 0.17, 0}, {0.05, 0.41, 0}}};
+constexpr std::array<DiffusionRates, 2> either_axis_leading{{{0.29, 0.17, 0}, {0.05, 0.41, 0}}};
 
 struct Steps {
   int count;
-  DiffusionNumbers numbers;
+  DiffusionRates numbers;
 };
 
 using Kernels = std::set<TransportKernel>;
@@ -110,7 +110,7 @@ TEST(InstructionSets, AllGiveTheReferencesBitsOnFivePoints) {
   const Index3 cells{131, 45, 1};
   for (const cpu::InstructionSet instructions : cpu::available_instruction_sets()) {
     for (const Precision precision : precisions) {
-      for (const DiffusionNumbers& numbers : either_axis_leading) {
+      for (const DiffusionRates& numbers : either_axis_leading) {
         EXPECT_EQ(check_pass(*make_cpu_backend(instructions), cells, {{}, cells}, {13, numbers}, precision),
                   Kernels{TransportKernel::wavefront});
       }

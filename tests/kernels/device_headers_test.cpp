@@ -1,5 +1,5 @@
 // Device headers hold no host code, so NVRTC can compile the kernels without a standard library.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #ifdef HALOCLINE_HAS_NVRTC
 #include <nvrtc.h>
@@ -63,7 +63,8 @@ TEST(DeviceHeaders, GiveWholeKernelsWithNvrtc) {
 }
 
 TEST(DeviceHeaders, AreToldFromHostHeadersByThatTest) {
-  EXPECT_NE(failure_to_compile(include("kernels/transport/pass.hpp")), std::nullopt);
+  EXPECT_THAT(failure_to_compile(include("kernels/transport/pass.hpp")).value_or(""),
+              testing::HasSubstr("cannot open source file \"span\""));
 }
 
 #else

@@ -112,6 +112,7 @@ class ParallelPhysicsBits : public BackendTest {
   /// Expects that in each precision, each of these kernels ran on some rank.
   void expect_ran(const std::vector<KernelSet>& used, const KernelSet& on_cpu,
                   const KernelSet& on_card) const {
+    EXPECT_FALSE((on_gpu() ? on_card : on_cpu).empty());
     for (const KernelSet& own : used) {
       for (const TransportKernel kernel : on_gpu() ? on_card : on_cpu)
         EXPECT_TRUE(world().any(own.contains(kernel)))
@@ -145,14 +146,14 @@ TEST_P(ParallelPhysicsBits, InAMedium) {
 }
 
 TEST_P(ParallelPhysicsBits, WithLongSteps) {
-  check(long_steps);
-  check(join({long_steps, x_walls, y_walls}));
+  expect_ran(check(long_steps), {sweeps}, {tiles});
+  expect_ran(check(join({long_steps, x_walls, y_walls})), {sweeps}, {wall_tiles});
   check(join({controlled_steps, medium, x_walls}));
 }
 
 TEST_P(ParallelPhysicsBits, InAFlow) {
-  check(swirl, {1, 2});
-  check(join({swirl, x_walls, y_walls}), {1});
+  expect_ran(check(swirl, {1, 2}), {sweeps}, {tiles});
+  expect_ran(check(join({swirl, x_walls, y_walls}), {1}), {sweeps}, {wall_tiles});
   check(join({swirl, medium, x_walls}), {2});
   check(join({{"time.scheme=rk3"}, medium, y_walls}));
 }
@@ -206,8 +207,8 @@ TEST_P(ParallelPhysicsBits, InThreeDimensions) {
 
 TEST_P(ParallelPhysicsBits, OnSeveralColumnsInThreeDimensions) {
   const Overrides grid{on_gpu() ? "grid.cells=[131, 97, 61]" : "grid.cells=[21, 40, 37]"};
-  check(join({cube, grid}), {3});
-  check(join({cube, grid, x_walls, y_walls, z_walls}), {3});
+  expect_ran(check(join({cube, grid}), {3}), {sweeps}, {columns});
+  expect_ran(check(join({cube, grid, x_walls, y_walls, z_walls}), {3}), {sweeps}, {wall_columns});
 }
 
 /// The wavefront takes the middle of a block, and the sweeps take the cells along its walls.

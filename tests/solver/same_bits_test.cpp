@@ -26,7 +26,7 @@ class ParallelSameBits : public BackendTest {
     return settings;
   }
 
-  void check_grid(const Index3& cells, const DiffusionNumbers& numbers,
+  void check_grid(const Index3& cells, const DiffusionRates& numbers,
                   const std::vector<std::optional<int>>& depths, const std::vector<Variant>& variants,
                   Index steps = matrix_steps) {
     for (const Precision precision : {Precision::float64, Precision::float32}) {
@@ -49,7 +49,7 @@ class ParallelSameBits : public BackendTest {
   }
 
   void check_run(const Decomposition& decomposition, const ComputeSettings& settings,
-                 const DiffusionNumbers& numbers, Index steps, const Reference& initial,
+                 const DiffusionRates& numbers, Index steps, const Reference& initial,
                  const Reference& expected) {
     const HaloLayout layout(decomposition, settings.loopback);
     Subdomain subdomain(backend(), world(), grid_of(layout), layout, settings.precision);
@@ -119,7 +119,7 @@ TEST_P(ParallelSameBits, InTheChecksumAndTheMean) {
 
 TEST_P(ParallelSameBits, AndTheTextbookAgreesToRoundOff) {
   const Index3 cells{101, 67, 1};
-  for (const DiffusionNumbers& numbers : {DiffusionNumbers{0.3, 0.15, 0}, DiffusionNumbers{1e-4, 0.4, 0}}) {
+  for (const DiffusionRates& numbers : {DiffusionRates{0.3, 0.15, 0}, DiffusionRates{1e-4, 0.4, 0}}) {
     const HaloLayout layout(Decomposition::best(cells, world().size()).value(), false);
     Subdomain subdomain(backend(), world(), grid_of(layout), layout, Precision::float64);
     TransportTrial trial(subdomain, {}, Equation::diffusion(numbers));

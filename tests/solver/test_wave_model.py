@@ -115,6 +115,24 @@ def test_damage_to_either_field_is_noticed(name):
     assert run.results() == expected
 
 
+def test_a_file_without_the_models_attribute_counts_as_damaged():
+    run = wave("out", "--checkpoint-steps", 20)
+    expected = run.results()
+    (run.folder / "summary.json").unlink()
+    with h5py.File(run.files("snapshot_*.h5")[-1], "r+") as file:
+        del file.attrs["renewals"]
+    result = wave("out", "--resume", ranks=2).result
+    assert "damaged: the attribute 'renewals' is missing" in result.stderr
+    assert "Resuming from checkpoint" in result.stdout and run.results() == expected
+
+
+def test_the_series_lists_a_derived_field_only_where_it_was_written():
+    wave("out", end=0.2)
+    run = wave("out", "--resume", "--energy")
+    times = ElementTree.parse(run.folder / "snapshots.xdmf").findall("Domain/Grid/Grid")
+    assert [len(list(grid.iter("Attribute"))) for grid in times] == [2, 2, 3, 3]
+
+
 def test_another_problem_is_refused_and_an_overflow_is_reported():
     wave("out")
     assert "cannot resume" in wave("out", "--resume", "--amplitude", 2, expect=2).result.stderr

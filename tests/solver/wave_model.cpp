@@ -132,6 +132,8 @@ class WavePlan final : public Plan {
   std::string describe_time() const override { return "steps that follow the speed"; }
 
   void require_same_problem(const EarlierRun& earlier, const InputChecksums& /*inputs*/) const override {
+    // The grid is fixed here. A model with a case file would parse the earlier text, and pass it to
+    // require_same_settings before it compares its own keys.
     require_same(settings(), "the case", earlier.case_text, settings().text);
   }
 

@@ -41,7 +41,7 @@ void Reference::step(const Update& update) {
   values_ = std::move(next);
 }
 
-void Reference::advance(Index steps, const DiffusionNumbers& numbers) {
+void Reference::advance(Index steps, const DiffusionRates& numbers) {
   with_real_type(precision_, [&]<class Real>(Real) {
     const bool x_leads = numbers[0] >= numbers[1];
     const auto rate = static_cast<Real>(numbers[x_leads ? 0 : 1]);
@@ -59,7 +59,7 @@ void Reference::advance(Index steps, const DiffusionNumbers& numbers) {
   });
 }
 
-void Reference::advance_by_textbook(Index steps, const DiffusionNumbers& numbers) {
+void Reference::advance_by_textbook(Index steps, const DiffusionRates& numbers) {
   for (Index count = 0; count < steps; ++count) {
     step([&](double u, double west, double east, double south, double north) {
       return u + numbers[0] * (west - 2 * u + east) + numbers[1] * (south - 2 * u + north);

@@ -21,10 +21,10 @@ class Reference {
   }
 
   /// Steps with the operations that docs/method.md gives, so the product must match it bit for bit.
-  void advance(Index steps, const DiffusionNumbers& numbers);
+  void advance(Index steps, const DiffusionRates& numbers);
 
   /// Steps with the textbook's formula in double precision, so the product must match it to round-off.
-  void advance_by_textbook(Index steps, const DiffusionNumbers& numbers);
+  void advance_by_textbook(Index steps, const DiffusionRates& numbers);
 
   /// Copies the cells of `box`, wrapped around the grid, into a back end's field.
   void upload(Backend& backend, const FieldView& field, const Box& box) const;

@@ -40,7 +40,7 @@ struct RowLoop {
 #pragma GCC unroll 9
     for (int index = 0; index < coefficient::count; ++index) {
       if (kind.uses(index)) cell.own[index] = job.own[index][x];
-      if (kind.uses(index) && index < coefficient::face_count) cell.upper[index] = job.upper[index][x];
+      if (kind.uses(index) && coefficient::is_on_faces(index)) cell.upper[index] = job.upper[index][x];
     }
     return cell;
   }

@@ -41,16 +41,17 @@ template <class Real>
 void TileSweeper<Real>::advance(const Pass& pass, const Box& tile, const RowKernel<Real>& kernel) {
   pass_ = &pass;
   const Box widest = pass.reach(tile, pass.depth() - 1);
-  const auto scratch = [&](int number) {
-    scratch_[number].resize(std::max<std::size_t>(scratch_[number].size(), widest.volume()));
-    return FieldView::packed(scratch_[number].data(), widest, pass.source.values.precision);
+  const auto scratch = [&](std::vector<Real>& storage) {
+    storage.resize(std::max<std::size_t>(storage.size(), widest.volume()));
+    return FieldView::packed(storage.data(), widest, pass.source.values.precision);
   };
   StageFields source = pass.source;
   for (int stage = 0; stage < pass.depth(); ++stage) {
     const int to_come = pass.depth() - 1 - stage;
     const StageFields target =
         to_come == 0 ? pass.target
-                     : StageFields{scratch(stage % 2), pass.terms.kind.multistage ? scratch(2) : FieldView{}};
+                     : StageFields{scratch(stage_values_[stage % 2]),
+                                   pass.terms.kind.multistage ? scratch(stage_increments_) : FieldView{}};
     const Box box = pass.reach(tile, to_come);
     job_.count = static_cast<int>(box.extent(0));
     job_.stage = pass.stages[stage].in<Real>();
@@ -81,7 +82,7 @@ void TileSweeper<Real>::prepare_row(const StageFields& source, const StageFields
     return view.exists() ? view.at<Real>(start_) : fresh_buffer();
   };
   job_.increments =
-      source.increments.exists() ? run_of(source.increments, start_, job_.count) : zeros_.data();
+      source.increments.exists() ? values_from(source.increments, start_, job_.count) : zeros_.data();
   job_.new_increments = output(target.increments);
   job_.new_values = output(target.values);
 }
@@ -107,7 +108,7 @@ void TileSweeper<Real>::gather_along_row(const FieldView& values) {
     }
     line = with_ghosts;
   } else {
-    line = run_of(values, first, count);
+    line = values_from(values, first, count);
   }
   for (int i = 0; i <= 2 * radius; ++i) job_.lines[0][i] = line + i;
 }
@@ -116,7 +117,7 @@ template <class Real>
 const Real* TileSweeper<Real>::gather_across(const FieldView& values, int axis, int offset) {
   const int side = offset > 0 ? upper_side : lower_side;
   const auto distance = static_cast<int>(distance_beyond(axis, side, start_[axis] + offset));
-  if (distance <= 0) return run_of(values, shifted(start_, axis, offset), job_.count);
+  if (distance <= 0) return values_from(values, shifted(start_, axis, offset), job_.count);
   Real* ghosts = copy_of(values, shifted(start_, axis, offset - outward(side) * distance), job_.count);
   for (int x = 0; x < job_.count; ++x)
     ghosts[x] = ghosts_of(axis, side, shifted(start_, 0, x), ghosts[x]).at(distance);
@@ -128,12 +129,12 @@ void TileSweeper<Real>::gather_coefficients() {
   for (int index = 0; index < coefficient::count; ++index) {
     if (!pass_->terms.kind.uses(index)) continue;
     const FieldView& view = pass_->terms.coefficients[index];
-    const int axis = index % axis_count;
-    const bool is_face = index < coefficient::face_count;
-    job_.own[index] = run_of(view, start_, job_.count + (is_face && axis == 0 ? 1 : 0));
+    const int axis = coefficient::axis_of(index);
+    const bool is_face = coefficient::is_on_faces(index);
+    job_.own[index] = values_from(view, start_, job_.count + (is_face && axis == 0 ? 1 : 0));
     if (is_face)
       job_.upper[index] =
-          axis == 0 ? job_.own[index] + 1 : run_of(view, shifted(start_, axis, 1), job_.count);
+          axis == 0 ? job_.own[index] + 1 : values_from(view, shifted(start_, axis, 1), job_.count);
   }
 }
 
@@ -155,7 +156,7 @@ void TileSweeper<Real>::mark_walls() {
 
 /// `count` adjacent values of a row: in place, or copied if they wrap around.
 template <class Real>
-const Real* TileSweeper<Real>::run_of(const FieldView& view, const Index3& first, Index count) {
+const Real* TileSweeper<Real>::values_from(const FieldView& view, const Index3& first, Index count) {
   const Index3 local = within(view.box, first);
   return local[0] + count <= view.box.extent(0) ? row_at<Real>(view, local) + local[0]
                                                 : copy_of(view, first, count);

@@ -31,14 +31,15 @@ class TileSweeper {
   void gather_coefficients();
   void mark_walls();
 
-  const Real* run_of(const FieldView& view, const Index3& first, Index count);
+  const Real* values_from(const FieldView& view, const Index3& first, Index count);
   Real* copy_of(const FieldView& view, const Index3& first, Index count);
   Real* fresh_buffer() { return buffers_[used_buffers_++].data(); }
   GhostValues<Real> ghosts_of(int axis, int side, const Index3& cell, Real inside) const;
   Index distance_beyond(int axis, int side, Index position) const;
 
-  std::array<std::vector<Real>, 3> scratch_;  ///< Values of even and of odd stages, and increments.
-  std::array<RowBuffer, 32> buffers_{};       ///< Copies of rows that wrap around or include ghost values.
+  std::array<std::vector<Real>, 2> stage_values_;  ///< After even and after odd stages.
+  std::vector<Real> stage_increments_;
+  std::array<RowBuffer, 32> buffers_{};  ///< Copies of rows that wrap around or include ghost values.
   RowBuffer zeros_{};
   RowBuffer ones_{};
   int used_buffers_ = 0;

@@ -11,22 +11,22 @@ namespace halocline::cuda {
 
 template <class Real>
 struct ProductTile {
-  using Lane = Chunk<Real>;
+  using Vector = Chunk<Real>;
   static constexpr int side = 128;
   static constexpr int threads = 256;
   static constexpr int own = 8;
-  static constexpr int depth = 4 * Lane::size;
-  static constexpr int loads = side * depth / Lane::size / threads;
+  static constexpr int depth = 4 * Vector::size;
+  static constexpr int loads = side * depth / Vector::size / threads;
 
   struct alignas(16) Slice {
-    Real left[depth][side + Lane::size];  ///< Transposed, and padded against bank conflicts.
+    Real left[depth][side + Vector::size];  ///< Transposed, and padded against bank conflicts.
     Real right[depth][side];
   };
 
   /// The row or column of the tile that is a thread's `index`th. A thread's rows and columns come in chunks
   /// spread evenly over the tile, so that a warp reads neighbouring chunks of shared memory.
   __device__ static int place(int thread, int index) {
-    return index / Lane::size * (side / own * Lane::size) + thread * Lane::size + index % Lane::size;
+    return index / Vector::size * (side / own * Vector::size) + thread * Vector::size + index % Vector::size;
   }
 };
 
@@ -35,15 +35,15 @@ struct ProductTile {
 template <class Real>
 class SliceLoader {
   using Tile = ProductTile<Real>;
-  using Lane = Chunk<Real>;
-  static constexpr int left_lanes = Tile::depth / Lane::size;
-  static constexpr int right_lanes = Tile::side / Lane::size;
+  using Vector = Chunk<Real>;
+  static constexpr int left_vectors = Tile::depth / Vector::size;
+  static constexpr int right_vectors = Tile::side / Vector::size;
 
  public:
   __device__ SliceLoader(const Product<Real>& job, Index first_row, Index first_column)
       : right_pitch_(job.right.pitch) {
-    const Index last_lane = (job.right.columns - 1) / Lane::size * Lane::size;
-    right_ = job.right.row(right_k(0)) + std::min(first_column + right_column(), last_lane);
+    const Index last_vector = (job.right.columns - 1) / Vector::size * Vector::size;
+    right_ = job.right.row(right_k(0)) + std::min(first_column + right_column(), last_vector);
     for (int load = 0; load < Tile::loads; ++load)
       left_[load] = job.left.row(std::min(first_row + left_row(load), job.left.rows - 1)) + left_k();
   }
@@ -52,14 +52,14 @@ class SliceLoader {
   __device__ void fetch(int remaining) {
     if (remaining >= Tile::depth) {
       for (int load = 0; load < Tile::loads; ++load) {
-        left_lanes_[load] = Lane::load(left_[load]);
-        right_lanes_[load] = Lane::load(right_of(load));
+        left_vectors_[load] = Vector::load(left_[load]);
+        right_vectors_[load] = Vector::load(right_of(load));
       }
     } else {
       for (int load = 0; load < Tile::loads; ++load) {
-        for (int i = 0; i < Lane::size; ++i)
-          left_lanes_[load].values[i] = left_k() + i < remaining ? left_[load][i] : 0;
-        right_lanes_[load] = right_k(load) < remaining ? Lane::load(right_of(load)) : Lane{};
+        for (int i = 0; i < Vector::size; ++i)
+          left_vectors_[load].values[i] = left_k() + i < remaining ? left_[load][i] : 0;
+        right_vectors_[load] = right_k(load) < remaining ? Vector::load(right_of(load)) : Vector{};
       }
     }
     for (const Real*& left : left_) left += Tile::depth;
@@ -68,52 +68,52 @@ class SliceLoader {
 
   __device__ void store(typename Tile::Slice& slice) const {
     for (int load = 0; load < Tile::loads; ++load) {
-      for (int i = 0; i < Lane::size; ++i)
-        slice.left[left_k() + i][left_row(load)] = left_lanes_[load].values[i];
-      right_lanes_[load].store(&slice.right[right_k(load)][right_column()]);
+      for (int i = 0; i < Vector::size; ++i)
+        slice.left[left_k() + i][left_row(load)] = left_vectors_[load].values[i];
+      right_vectors_[load].store(&slice.right[right_k(load)][right_column()]);
     }
   }
 
  private:
   __device__ static int left_row(int load) {
-    return threadIdx.x / left_lanes + load * (Tile::threads / left_lanes);
+    return threadIdx.x / left_vectors + load * (Tile::threads / left_vectors);
   }
-  __device__ static int left_k() { return threadIdx.x % left_lanes * Lane::size; }
+  __device__ static int left_k() { return threadIdx.x % left_vectors * Vector::size; }
   __device__ static int right_k(int load) {
-    return threadIdx.x / right_lanes + load * (Tile::threads / right_lanes);
+    return threadIdx.x / right_vectors + load * (Tile::threads / right_vectors);
   }
-  __device__ static int right_column() { return threadIdx.x % right_lanes * Lane::size; }
+  __device__ static int right_column() { return threadIdx.x % right_vectors * Vector::size; }
   __device__ const Real* right_of(int load) const {
-    return right_ + load * (Tile::threads / right_lanes) * right_pitch_;
+    return right_ + load * (Tile::threads / right_vectors) * right_pitch_;
   }
 
   const Real* left_[Tile::loads];
   const Real* right_;
   Index right_pitch_;
-  Lane left_lanes_[Tile::loads];
-  Lane right_lanes_[Tile::loads];
+  Vector left_vectors_[Tile::loads];
+  Vector right_vectors_[Tile::loads];
 };
 
 template <class Real, class Tile = ProductTile<Real>>
 __device__ __forceinline__ void multiply_slice(const typename Tile::Slice& slice, int x, int y,
                                                Real (&totals)[Tile::own][Tile::own]) {
-  using Lane = Chunk<Real>;
+  using Vector = Chunk<Real>;
 #pragma unroll
   for (int k = 0; k < Tile::depth; ++k) {
-    Lane left[Tile::own / Lane::size];
-    Lane right[Tile::own / Lane::size];
+    Vector left[Tile::own / Vector::size];
+    Vector right[Tile::own / Vector::size];
 #pragma unroll
-    for (int i = 0; i < Tile::own; i += Lane::size) {
-      left[i / Lane::size] = Lane::load(&slice.left[k][Tile::place(y, i)]);
-      right[i / Lane::size] = Lane::load(&slice.right[k][Tile::place(x, i)]);
+    for (int i = 0; i < Tile::own; i += Vector::size) {
+      left[i / Vector::size] = Vector::load(&slice.left[k][Tile::place(y, i)]);
+      right[i / Vector::size] = Vector::load(&slice.right[k][Tile::place(x, i)]);
     }
 #pragma unroll
     for (int i = 0; i < Tile::own; ++i) {
 #pragma unroll
       for (int j = 0; j < Tile::own; ++j) {
         totals[i][j] =
-            Product<Real>::multiply_add(left[i / Lane::size].values[i % Lane::size],
-                                        right[j / Lane::size].values[j % Lane::size], totals[i][j]);
+            Product<Real>::multiply_add(left[i / Vector::size].values[i % Vector::size],
+                                        right[j / Vector::size].values[j % Vector::size], totals[i][j]);
       }
     }
   }

@@ -67,9 +67,9 @@ __device__ __forceinline__ typename Update::Cell gather_cell(const DevicePass<Re
     if (!kind.uses(index)) continue;
     const auto [data, pitch] = pass.coefficients[index];
     cell.own[index] = data[offset_of(pass, position, pitch)];
-    if (index < coefficient::face_count)
+    if (coefficient::is_on_faces(index))
       cell.upper[index] =
-          data[offset_of(pass, neighbour(pass, position, index % axis_count, upper_side), pitch)];
+          data[offset_of(pass, neighbour(pass, position, coefficient::axis_of(index), upper_side), pitch)];
   }
   const Real centre = pass.values.source[offset_of(pass, position, pass.values.pitch)];
 #pragma unroll

@@ -3,6 +3,7 @@
 
 #include "kernels/cuda/chunk.cuh"
 #include "kernels/cuda/threads.cuh"
+#include "kernels/cuda/transport/alignment.hpp"
 
 namespace halocline::cuda {
 
@@ -12,8 +13,8 @@ struct Rectangle {
 
   constexpr int height() const { return top - bottom; }
 
-  /// Where strips and tiles start: the left edge, rounded down to 16-byte alignment in both precisions.
-  constexpr int aligned_left() const { return left - left % 4; }
+  /// Where strips and tiles start: the left edge, rounded down to an aligned column.
+  constexpr int aligned_left() const { return left - left % column_alignment; }
   constexpr int count_across(int width) const {
     return static_cast<int>(divide_up(right - aligned_left(), width));
   }

@@ -93,8 +93,8 @@ class WarpTile {
     for (int index = 0; index < coefficient::count; ++index) {
       if (!kind.uses(index)) continue;
       const Row& own = coefficients_[index].rows[r];
-      const bool is_face = index < coefficient::face_count;
-      const bool along_x = is_face && index % axis_count == 0;
+      const bool is_face = coefficient::is_on_faces(index);
+      const bool along_x = is_face && coefficient::axis_of(index) == 0;
       const Real next_lane = along_x ? __shfl_down_sync(whole_warp, own[0], 1) : 0;
 #pragma unroll
       for (int i = 0; i < Row::size; ++i) {

@@ -3,6 +3,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/tiling.hpp"
+#include "kernels/cuda/transport/alignment.hpp"
 #include "kernels/cuda/transport/launches.hpp"
 
 namespace halocline::cuda {
@@ -20,7 +21,8 @@ class CudaTransportKernels final : public TransportKernels {
     without_walls.walls = {};
     // A tile starts on an aligned column, up to three columns before its region. The layer is therefore four
     // columns narrower than a tile's core, so that one tile still spans it.
-    const Box inner_box = pass.away_from_walls(pass.regions.front(), shifted(rim_widths(pass), 0, -4));
+    const Box inner_box =
+        pass.away_from_walls(pass.regions.front(), shifted(rim_widths(pass), 0, -column_alignment));
     const std::vector<Box> layer = subtract(pass.regions.front(), inner_box);
     const Pass inner{without_walls, pass.source, pass.target, {&inner_box, 1}, pass.stages};
     if (!pays_to_split(pass, inner, pass.over(layer))) return advance_unsplit(pass);

@@ -8,6 +8,12 @@
 namespace halocline {
 namespace {
 
+/// Keeps dt finite where nothing limits it.
+constexpr double greatest_dt = 1e300;
+
+/// A step must stay far above the round-off of the time that it is added to.
+constexpr double least_share_of_time = 1e-11;
+
 constexpr double infinite_error = std::numeric_limits<double>::infinity();
 
 /// The most stages in one step. They are limited because round-off grows with their number, and because a run
@@ -31,7 +37,7 @@ double step_factor(double error, double allowed) {
 /// time.end, for little gain.
 double longest_step(const SchemeParts& parts, double time) {
   const double longest =
-      std::min(Rkl2Step::longest(most_controlled_stages, parts.medium.spectral_radius), 1e300);
+      std::min(Rkl2Step::longest(most_controlled_stages, parts.medium.spectral_radius), greatest_dt);
   return parts.relaxation_time ? std::min(longest, std::max(*parts.relaxation_time / 4, time / 16)) : longest;
 }
 
@@ -46,7 +52,9 @@ double AdaptiveRkl2::first_step(const MediumStatistics& medium) const {
 double AdaptiveRkl2::latest_time(const Plan& plan, const MediumStatistics& medium) const {
   if (setup().end.time) return plan.forecast().end.time;
   const double longest = Rkl2Step::longest(most_controlled_stages, medium.spectral_radius);
-  return std::min(longest, 1e12 * plan.schedule().dt()) * static_cast<double>(setup().end.steps.value());
+  constexpr double assumed_growth_of_dt = 1e12;  // At most, over the whole run.
+  return std::min(longest, assumed_growth_of_dt * plan.schedule().dt()) *
+         static_cast<double>(setup().end.steps.value());
 }
 
 std::string AdaptiveRkl2::describe(const Plan& plan, const MediumStatistics& /*medium*/) const {
@@ -59,7 +67,8 @@ std::string AdaptiveRkl2::describe(const Plan& plan, const MediumStatistics& /*m
 
 SchemeResult AdaptiveRkl2::advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
                                    Index /*most_steps*/) const {
-  const double shortest = std::max(least_step_share * first_step(parts.medium), 1e-11 * from.time);
+  const double shortest =
+      std::max(least_step_share * first_step(parts.medium), least_share_of_time * from.time);
   const double round_off = 16 * epsilon_of(parts.subdomain.precision());
   const FieldPool::Loan start = parts.pool.borrow();
   double dt = schedule.dt();
@@ -95,8 +104,8 @@ double AdaptiveRkl2::error_of(const SchemeParts& parts, const StepBatch& batch, 
                               const Range& range) const {
   const FieldPool::Loan forward = parts.pool.borrow();
   const FieldPool::Loan backward = parts.pool.borrow();
-  parts.stepper.evaluate(start, {.gain = batch.dt / 2, .wall_time = -0.5}, {forward.view()});
-  parts.stepper.evaluate(parts.u.view(), {.gain = -batch.dt / 2, .wall_time = 0.5}, {backward.view()});
+  parts.stepper.evaluate(start, {.gain = batch.dt / 2, .wall_offset = -0.5}, {forward.view()});
+  parts.stepper.evaluate(parts.u.view(), {.gain = -batch.dt / 2, .wall_offset = 0.5}, {backward.view()});
   parts.subdomain.backend().fields().combine(forward.view(), {Combination::Kind::difference}, forward.view(),
                                              backward.view(), parts.subdomain.owned());
   const FieldStatistics defect = parts.subdomain.statistics(forward.view());

@@ -29,7 +29,7 @@ class Rkl2Step {
     const auto j = static_cast<double>(number + 1);
     return {.keep = (j - 1) / j,
             .gain = (2 * j - 1) / j * weight() * dt_,
-            .wall_time = weight() * j * (j - 1) / 2 - 0.5};
+            .wall_offset = weight() * j * (j - 1) / 2 - 0.5};
   }
 
  private:

@@ -51,7 +51,7 @@ class TimeScheme {
   virtual double first_step(const MediumStatistics& medium) const;
 
   /// The advice that follows "use" in the error for a run that takes too many steps.
-  virtual std::string_view remedy_for_many_steps() const { return "fewer cells"; }
+  virtual std::string_view remedy_for_many_steps() const { return Plan::usual_remedy; }
 
   /// The latest time that a run could reach.
   virtual double latest_time(const Plan& plan, const MediumStatistics& /*medium*/) const {
