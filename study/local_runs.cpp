@@ -5,6 +5,7 @@
 
 #include <sstream>
 
+#include "core/errors.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"

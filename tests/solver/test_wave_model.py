@@ -77,14 +77,16 @@ def test_it_has_the_same_bits_on_any_ranks(blocks, flags, backend):
 
 
 def test_stopped_by_a_signal_on_4_ranks_it_resumes_on_3(backend):
-    flags, options = ["--gpu"] * (backend == "gpu"), {"end": 30, "every": 7}
-    whole, broken = wave("whole", **options), Run("broken")
-    process = subprocess.Popen(wave_command("broken", *flags, ranks=4, **options), stdout=subprocess.DEVNULL)
-    wait_until(lambda: broken.files("snapshot_000000.h5"))
+    """The first start has an end that it cannot reach, so the signal always comes in time."""
+    flags, broken = ["--gpu"] * (backend == "gpu"), Run("broken")
+    process = subprocess.Popen(wave_command("broken", *flags, ranks=4, end=1e6), stdout=subprocess.DEVNULL)
+    wait_until(lambda: broken.files("snapshot_000001.h5"))
     os.kill(children_of(process)[-1], signal.SIGUSR1)
     assert process.wait(timeout=60) == 75
-    assert broken.summary["stop_reason"] == "signal" and 0 < broken.summary["steps"] < whole.summary["steps"]
-    assert "Resuming from checkpoint" in wave("broken", *flags, "--resume", ranks=3, **options).result.stdout
+    assert (broken.summary["stop_reason"], broken.summary["ranks"]) == ("signal", 4)
+    end = broken.summary["time"] + 1
+    assert "Resuming from checkpoint" in wave("broken", *flags, "--resume", ranks=3, end=end).result.stdout
+    whole = wave("whole", end=end)
     assert broken.results() == whole.results()
     assert broken.summary["wave"] == whole.summary["wave"]
 
