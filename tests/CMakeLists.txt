@@ -3,9 +3,11 @@ find_package(GTest REQUIRED)
 add_executable(halocline_tests
   core/expression_test.cpp
   core/geometry_test.cpp
+  core/host_test.cpp
   core/schedule_test.cpp
   core/text_test.cpp
   io/case_reader_test.cpp
+  io/progress_meter_test.cpp
   io/table_test.cpp
   kernels/advance_test.cpp
   kernels/device_headers_test.cpp

@@ -44,6 +44,9 @@ using StateStatistics = std::vector<FieldStatistics>;
 ///
 /// The run calls it once for a batch of steps, or between batches, and never per cell. Every method is
 /// collective unless it says otherwise, and must give the same result on all ranks.
+///
+/// The case's data may prove invalid during the run. `advance`, `reason_to_stop` and `diagnostics` then throw
+/// a SharedError with ExitCode::bad_input, and leave the state as it was before the call.
 class Model {
  public:
   virtual ~Model() = default;
@@ -78,6 +81,10 @@ class Model {
   virtual std::optional<StopReason> reason_to_stop(const Clock& /*now*/, const StateStatistics& /*state*/) {
     return {};
   }
+
+  /// In a run that stops when it is steady: the change still to come at the last test, over the change that
+  /// is allowed. The run stops when this falls to 1. Empty before the first test. Not collective.
+  virtual std::optional<double> distance_from_steady() const { return {}; }
 
   /// A value for each of Problem::history_columns. The state is finite.
   virtual std::vector<double> diagnostics(const Clock& now, const StateStatistics& state) = 0;

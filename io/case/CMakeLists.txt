@@ -1,0 +1,9 @@
+target_sources(halocline_io PRIVATE
+  case_reader.cpp
+  case_request.cpp
+  entry.cpp
+  physics_reader.cpp
+  setting.cpp
+  settings_reader.cpp
+  yaml_reader.cpp
+  yaml_text.cpp)

@@ -1,0 +1,3 @@
+target_sources(halocline_io PRIVATE
+  dataset_reader.cpp
+  field_sampler.cpp)
