@@ -2,6 +2,7 @@ target_sources(halocline_io PRIVATE
   case_reader.cpp
   case_request.cpp
   entry.cpp
+  field_reader.cpp
   physics_reader.cpp
   setting.cpp
   settings_reader.cpp

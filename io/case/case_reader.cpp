@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "io/case/field_reader.hpp"
 #include "io/case/physics_reader.hpp"
 #include "io/case/settings_reader.hpp"
 #include "io/case/yaml_reader.hpp"

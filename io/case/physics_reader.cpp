@@ -2,23 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "io/case/field_reader.hpp"
+
 namespace halocline {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Resolves an input file's path, and writes the absolute path back into the case. A relative path starts at
-/// the case file's folder. If it comes from --set and is not found there, the working directory is tried too.
-fs::path read_input_path(const Entry& entry, const fs::path& case_file) {
-  fs::path path = case_file.parent_path() / entry.text();
-  std::error_code ignored;
-  if (entry.overridden() && !fs::exists(path, ignored) && fs::exists(entry.text(), ignored))
-    path = entry.text();
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path), ignored);
-  path = resolved.empty() ? fs::absolute(path) : resolved;
-  entry.replace_text(path.string());
-  return path;
-}
 
 void read_flow(const Entry& section, const Grid& grid, const fs::path& case_file, Physics& physics) {
   const Variables position = field_variables(grid, false);
@@ -113,14 +102,6 @@ Variables field_variables(const Grid& grid, bool of_time) {
   if (grid.dimensions == 3) variables.merge({Variable::z});
   if (of_time) variables.merge({Variable::t});
   return variables;
-}
-
-FieldInput read_field(const Entry& entry, const Variables& allowed, const fs::path& case_file) {
-  if (!entry.is_map()) return {entry.key(), entry.expression(allowed)};
-  const Entry& section = entry.section({"file", "dataset"});
-  return {entry.key(),
-          DatasetReference{.file = read_input_path(section["file"], case_file),
-                           .dataset = section["dataset"].given() ? section["dataset"].text() : "u"}};
 }
 
 Physics read_physics(const Entry& root, Grid& grid, const fs::path& case_file) {

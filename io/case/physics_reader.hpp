@@ -9,8 +9,6 @@ namespace halocline {
 /// What a field's expression may use: the grid's coordinates, `random`, and with `of_time` also t.
 Variables field_variables(const Grid& grid, bool of_time);
 
-FieldInput read_field(const Entry& entry, const Variables& allowed, const std::filesystem::path& case_file);
-
 /// Reads `physics` and `boundaries`, and marks the grid's axes that have walls.
 Physics read_physics(const Entry& root, Grid& grid, const std::filesystem::path& case_file);
 
