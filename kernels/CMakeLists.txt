@@ -7,6 +7,7 @@ add_library(halocline_kernels STATIC
   cpu/transport/row_kernel.cpp
   cpu/transport/tile_sweeper.cpp
   cpu/transport/transport_kernels.cpp
+  fields/cell_reader.cpp
   fields/slab_transfer.cpp
   transport/pass.cpp)
 target_link_libraries(halocline_kernels PUBLIC halocline_core OpenMP::OpenMP_CXX)

@@ -41,6 +41,12 @@ class CpuFieldKernels final : public FieldKernels {
     for (const BoxCopy& one : copies) cpu::copy(one);
   }
 
+  void gather(const FieldView& field, std::span<const Index3> cells, double* values) override {
+    with_real_type(field.precision, [&]<class Real>(Real) {
+      for (const Index3& cell : cells) *values++ = *field.at<Real>(cell);
+    });
+  }
+
   void combine(const FieldView& target, const Combination& formula, const FieldView& first,
                const FieldView& second, const Box& box) override {
     cpu::combine(target, formula, first, second, box);

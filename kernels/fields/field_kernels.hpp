@@ -23,6 +23,10 @@ class FieldKernels {
   virtual void copy(std::span<const BoxCopy> copies) = 0;
   void copy_box(const BoxCopy& one) { copy({&one, 1}); }
 
+  /// Sets `values[i]` to the field's value at `cells[i]`. Both arrays are in the back end's memory, of either
+  /// kind, and are not empty.
+  virtual void gather(const FieldView& field, std::span<const Index3> cells, double* values) = 0;
+
   /// Sets the cells of `box` in `target` to `formula(first, second)`. The target may be one of the two.
   virtual void combine(const FieldView& target, const Combination& formula, const FieldView& first,
                        const FieldView& second, const Box& box) = 0;

@@ -1,28 +1,46 @@
 #pragma once
 
+#include <vector>
+
+#include "kernels/fields/cell_reader.hpp"
 #include "physics/wall_patch.hpp"
 #include "solver/fields/subdomain.hpp"
 
 namespace halocline {
 
-/// Reads a field at any points, at one time.
+/// Reads a field at a case's probes. Each interpolates between the cell centres around it, its corners.
+/// Beyond a wall those are the wall's ghosts, so a probe on a wall reads the wall's own value.
+///
+/// All that depends on the probes' positions alone is worked out once. A reading then takes one gather from
+/// the device and one reduction, however many probes there are.
 class ProbeReader {
  public:
-  ProbeReader(Subdomain& subdomain, const FieldView& u, const Medium& medium,
-              const std::vector<WallPatch>& walls, double time);
+  /// `walls` are those that this rank's block touches, and must outlive the reader.
+  ProbeReader(const Subdomain& subdomain, const std::vector<Probe>& probes, const Medium& medium,
+              const std::vector<WallPatch>& walls);
 
-  /// Collective. Interpolates between the cell centres around the probe. Beyond a wall those are its ghosts,
-  /// so a probe on a wall reads the wall's own value.
-  double read(const Probe& probe) const;
+  /// Collective. The value at each probe.
+  std::vector<double> read(const FieldView& u, double time);
 
  private:
-  double own_value(const Index3& corner) const;
+  /// A corner whose value this rank supplies.
+  struct OwnCorner {
+    std::size_t slot;  ///< Its place among the corners of all probes.
+    Index3 position;
+    Index3 cell;  ///< The cell inside the grid from which its value comes.
+  };
 
-  Subdomain& subdomain_;
-  FieldView u_;
-  const Medium& medium_;
+  std::vector<OwnCorner> find_own_corners(const std::vector<Probe>& probes) const;
+  CellReader make_cell_reader() const;
+  void cross_walls(std::vector<double>& corners, double time) const;
+
+  const Subdomain& subdomain_;
   const std::vector<WallPatch>& walls_;
-  std::vector<WallPatch::Closures> closures_;  ///< For each of the walls.
+  std::size_t probe_count_;
+  std::vector<double> weights_;  ///< Of each interpolation between two values, in the order of their use.
+  std::vector<OwnCorner> own_corners_;
+  std::vector<OwnCorner> own_ghosts_;  ///< The own corners that lie beyond a wall.
+  CellReader cells_;
 };
 
 }  // namespace halocline

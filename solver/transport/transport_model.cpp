@@ -4,7 +4,6 @@
 
 #include "solver/fields/timer.hpp"
 #include "solver/transport/balance.hpp"
-#include "solver/transport/probes.hpp"
 #include "solver/transport/solution_range.hpp"
 #include "solver/transport/stepper_tuning.hpp"
 
@@ -24,6 +23,8 @@ TransportModel::TransportModel(const TransportPlan& plan, Subdomain& subdomain)
           [&] { return WallTables(subdomain, setup_, medium_, shape_.stored, scheme_.wall_slots()); })),
       stepper_(make_tuned_stepper(subdomain, pool_, coefficients_.right_hand_side(walls_.views()), shape_,
                                   setup_.compute)),
+      probes_(subdomain.communicator().together(
+          [&] { return ProbeReader(subdomain, setup_.output.probes, medium_, walls_.patches()); })),
       u_(pool_.borrow()),
       proposed_dt_(plan.schedule().dt()) {
   coefficients_.load(medium_);
@@ -73,10 +74,7 @@ std::vector<double> TransportModel::diagnostics(const Clock& now, const StateSta
 
   const Balance balance(setup_, subdomain_, medium_, coefficients_, walls_.patches());
   std::ranges::copy(balance.measure(u_.view(), pool_.borrow().view(), now.time), std::back_inserter(values));
-
-  if (setup_.output.probes.empty()) return values;
-  const ProbeReader probes(subdomain_, u_.view(), medium_, walls_.patches(), now.time);
-  for (const Probe& probe : setup_.output.probes) values.push_back(probes.read(probe));
+  std::ranges::copy(probes_.read(u_.view(), now.time), std::back_inserter(values));
   return values;
 }
 

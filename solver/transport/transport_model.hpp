@@ -2,6 +2,7 @@
 
 #include "solver/fields/error_norms.hpp"
 #include "solver/transport/coefficients.hpp"
+#include "solver/transport/probes.hpp"
 #include "solver/transport/round_shape.hpp"
 #include "solver/transport/steady_state.hpp"
 #include "solver/transport/transport_plan.hpp"
@@ -44,6 +45,7 @@ class TransportModel final : public Model {
   Coefficients coefficients_;
   WallTables walls_;
   Stepper stepper_;
+  ProbeReader probes_;
   std::optional<SteadyTest> steady_test_;
   std::optional<double> relaxation_time_;
 

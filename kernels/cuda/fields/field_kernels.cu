@@ -1,4 +1,4 @@
-// Kernels that visit each cell of a box once: copies, combinations and reductions.
+// Kernels that visit each cell of a box once: copies, gathers, combinations and reductions.
 #include "core/grid.hpp"
 #include "kernels/cuda/fields/field_kernels.hpp"
 #include "kernels/cuda/launcher.hpp"
@@ -63,6 +63,14 @@ __global__ void __launch_bounds__(block_threads) copy_boxes(const __grid_constan
 
 template <class Real>
 __global__ void __launch_bounds__(block_threads)
+    gather_cells(FieldView field, const Index3* cells, Index count, double* values) {
+  const Index number = Index{blockIdx.x} * block_threads + threadIdx.x;
+  await_previous_kernel();
+  if (number < count) values[number] = *field.at<Real>(cells[number]);
+}
+
+template <class Real>
+__global__ void __launch_bounds__(block_threads)
     combine_box(FieldView target, Combination formula, FieldView first, FieldView second,
                 ThreadLayout layout) {
   await_previous_kernel();
@@ -105,6 +113,14 @@ class CudaFieldKernels final : public FieldKernels {
       });
       copies = copies.subspan(blocks.y);
     }
+  }
+
+  void gather(const FieldView& field, std::span<const Index3> cells, double* values) override {
+    const Index count = std::ssize(cells);
+    with_real_type(field.precision, [&](auto real) {
+      Launcher<gather_cells<decltype(real)>>::on(queue_).launch(
+          queue_, divide_up(count, block_threads), block_threads, 0, field, cells.data(), count, values);
+    });
   }
 
   void combine(const FieldView& target, const Combination& formula, const FieldView& first,
