@@ -4,12 +4,18 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from halocline_plot.figures import InputError, literal, new_figure, read_rows, symbol
 
 # The one field of a case that does not name its fields. Its columns carry no prefix.
 UNNAMED_FIELD = "u"
+
+# A longer legend would be taller than its panel.
+MOST_CAPTIONS = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,33 @@ def place_of(column: str, named_fields: Collection[str]) -> tuple[Panel, str]:
     return Panel(literal(column), has_legend=False), column
 
 
+def draw_few(axes: Axes, times: list[float], curves: dict[str, list[float]], has_legend: bool) -> None:
+    lines = [
+        axes.plot(times, values, marker="." if len(times) <= 30 else "")[0] for values in curves.values()
+    ]
+    if has_legend:
+        # Matplotlib leaves out a caption that starts with an underscore, so each starts with a space.
+        axes.legend(lines, [f" {literal(text)}" for text in curves], loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def draw_crowd(figure: Figure, axes: Axes, times: list[float], curves: dict[str, list[float]]) -> None:
+    """Colours the curves by their order in the history. A colour bar names some, in place of a legend."""
+    captions = list(curves)
+    values = np.array(list(curves.values()))
+    numbers = np.arange(len(curves))
+    if len(times) == 1:
+        crowd = axes.scatter(times * len(curves), values[:, 0], c=numbers, marker=".")
+    else:
+        points = np.stack(np.broadcast_arrays(times, values), axis=-1)
+        # A vector file of a million points would be too large to open.
+        crowd = LineCollection(points, array=numbers, linewidths=0.5, rasterized=values.size > 100_000)
+        axes.add_collection(crowd)
+        axes.autoscale_view()
+    bar = figure.colorbar(crowd, cax=axes.inset_axes([1.03, 0, 0.025, 1]), label=f"{len(curves)} curves")
+    named = np.linspace(0, len(curves) - 1, 6).round().astype(int)
+    bar.set_ticks(named, labels=[literal(captions[number]) for number in named])
+
+
 def draw_history(folder: Path) -> Figure:
     path = folder / "history.csv"
     rows = read_rows(path)
@@ -55,16 +88,12 @@ def draw_history(folder: Path) -> Figure:
     figure = new_figure(6, 1.1 + 1.7 * len(curves))
     all_axes = figure.subplots(len(curves), sharex=True, squeeze=False)[:, 0]
     for axes, (panel, curve) in zip(all_axes, curves.items(), strict=True):
-        lines = [
-            axes.plot(times, values, marker="." if len(rows) <= 30 else "")[0] for values in curve.values()
-        ]
+        if len(curve) > MOST_CAPTIONS:
+            draw_crowd(figure, axes, times, curve)
+        else:
+            draw_few(axes, times, curve, panel.has_legend)
         if panel.logarithmic and any(max(values) > 0 for values in curve.values()):
             axes.set_yscale("log", nonpositive="mask")
-        if panel.has_legend:
-            # Matplotlib leaves out a caption that starts with an underscore, so each starts with a space.
-            axes.legend(
-                lines, [f" {literal(text)}" for text in curve], loc="upper left", bbox_to_anchor=(1, 1)
-            )
         axes.set_ylabel(panel.label)
         axes.grid()
     all_axes[0].set_title(literal(folder.resolve().name))

@@ -63,6 +63,19 @@ def test_the_columns_of_named_fields_get_panels_of_their_own():
     assert all(f"<!-- {label} -->" in Path("run.svg").read_text() for label in labels)
 
 
+@pytest.mark.parametrize("rows", [1, 5])
+def test_a_thousand_probes_fit_an_ordinary_picture(rows):
+    Path("run").mkdir()
+    lines = [["step", "time", "mean", *(f"p{number}" for number in range(1000))]]
+    lines += [[row, row, 1, *(300 + number * (row + 1) for number in range(1000))] for row in range(rows)]
+    Path("run/history.csv").write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
+    plot("run")
+    assert all(1000 < side < 2000 for side in Image.open("run/history.png").size)
+    plot("run", "--output", "run.svg")
+    labels = ["$u$ at the probes", "1000 curves", "p0", "p999"]
+    assert all(f"<!-- {label} -->" in Path("run.svg").read_text() for label in labels)
+
+
 def test_a_run_gives_curves_or_an_animation():
     run = Run("a $_b$", {"exact": 0}).go()
     plot(run.folder, "--output", "run.svg")
