@@ -12,11 +12,15 @@ add_custom_target(halocline_build_info
 
 add_library(halocline_core STATIC
   decomposition.cpp
+  expression/bounds.cpp
+  expression/bounds_evaluator.cpp
   expression/expression.cpp
   expression/lexer.cpp
   expression/operations.cpp
   expression/parser.cpp
+  expression/point_evaluator.cpp
   expression/row_evaluator.cpp
+  gauss_rule.cpp
   halo_layout.cpp
   host.cpp
   key_locations.cpp

@@ -20,6 +20,8 @@ struct WallPart {
 
   bool covers_whole_wall() const { return where == WallPart().where; }
 
+  bool moves() const { return where.inputs().contains(Variable::t); }
+
   bool depends_on(Variable variable) const {
     return where.inputs().contains(variable) || datum.inputs().contains(variable) ||
            transfer.inputs().contains(variable);
@@ -35,6 +37,21 @@ struct Wall {
 
   std::string name() const { return axis_names[axis] + std::string(side == lower_side ? "_min" : "_max"); }
   std::string key() const { return "boundaries." + name(); }
+
+  bool has(WallKind kind) const { return std::ranges::count(parts, kind, &WallPart::kind) > 0; }
+
+  /// Whether a face may belong to different parts at different times.
+  bool parts_move() const {
+    return std::ranges::any_of(parts, [](const WallPart& part) { return part.moves(); });
+  }
+
+  /// Whether all data that change in time are values of u: fixed ones and ambient ones.
+  bool changes_only_values() const {
+    return std::ranges::none_of(parts, [](const WallPart& part) {
+      const bool is_flux = part.kind == WallKind::flux || part.kind == WallKind::total_flux;
+      return (is_flux ? part.datum : part.transfer).inputs().contains(Variable::t);
+    });
+  }
 
   bool changes_in_time() const {
     return std::ranges::any_of(parts, [](const WallPart& part) { return part.depends_on(Variable::t); });

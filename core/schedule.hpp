@@ -36,14 +36,10 @@ struct StepBatch {
   Clock arrival;  ///< The clock after the last step.
   bool ends_in_snapshot = false;
   bool ends_in_row = false;  ///< Whether a row of the history is due after the last step.
+  /// Where the batch starts. Times that are computed from these do not depend on how the steps were grouped
+  /// into batches.
   double anchor_time = 0;
   Index steps_since_anchor = 0;
-
-  /// The time halfway through step number `step` of this batch. It is computed from the clock's anchor, so it
-  /// does not depend on how the steps were grouped into batches.
-  double middle_of(Index step) const {
-    return anchor_time + (static_cast<double>(steps_since_anchor + step) + 0.5) * dt;
-  }
 };
 
 /// The arithmetic of steps, output times and the end. A step that would pass an output time or the end

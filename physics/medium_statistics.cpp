@@ -2,7 +2,7 @@
 
 #include "core/parallel.hpp"
 #include "core/tiling.hpp"
-#include "physics/wall_patch.hpp"
+#include "physics/walls/wall_patch.hpp"
 
 namespace halocline {
 namespace {
@@ -26,7 +26,7 @@ class PieceAnalysis {
     MediumStatistics total;
     box_.for_each_cell([&](const Index3& cell) { add_cell(cell, total); });
     for (const WallPatch& patch : patches_) {
-      total.wall_values.merge(patch.values(0));
+      total.wall_values.merge(target_values(patch.closures(0)));
       if (!patch.wall().changes_in_time()) continue;
       // Evaluates the wall at some later times too, so that bad data are refused now and not hours into the
       // run.

@@ -11,6 +11,8 @@ namespace halocline {
 /// What an expression's value can depend on. The first three are the axes.
 enum class Variable { x, y, z, t, cell };
 
+inline constexpr std::size_t variable_count = 5;
+
 class Variables {
  public:
   Variables() = default;
@@ -19,13 +21,18 @@ class Variables {
   }
 
   bool contains(Variable variable) const { return bits_.test(static_cast<std::size_t>(variable)); }
+  /// Whether a value with these inputs may differ along an axis.
+  bool differs_along(int axis) const {
+    return contains(static_cast<Variable>(axis)) || contains(Variable::cell);
+  }
+  bool contains_position() const { return differs_along(0) || differs_along(1) || differs_along(2); }
   bool empty() const { return bits_.none(); }
   void merge(const Variables& other) { bits_ |= other.bits_; }
 
   friend bool operator==(const Variables&, const Variables&) = default;
 
  private:
-  std::bitset<5> bits_;
+  std::bitset<variable_count> bits_;
 };
 
 /// A formula, held as a list of nodes in which arguments come first and the result comes last.

@@ -10,16 +10,19 @@
 namespace halocline {
 namespace {
 
-template <class Function>
+template <auto Rule, class Function>
 constexpr Operation unary(std::string_view name, Function /*function*/) {
-  return {name, 1, [](const Operands& operands, double* results, Index count) {
+  return {name, 1,
+          [](const Operands& operands, double* results, Index count) {
             for (Index i = 0; i < count; ++i) results[i] = Function{}(operands[0].values[i]);
-          }};
+          },
+          [](const Bounds& a, const Bounds&, const Bounds&) { return Rule(a); }};
 }
 
-template <class Function>
+template <auto Rule, class Function>
 constexpr Operation binary(std::string_view name, Function /*function*/) {
-  return {name, 2, [](const Operands& operands, double* results, Index count) {
+  return {name, 2,
+          [](const Operands& operands, double* results, Index count) {
             const Operand left = operands[0];
             const Operand right = operands[1];
             const auto apply = [&](auto left_at, auto right_at) {
@@ -33,7 +36,8 @@ constexpr Operation binary(std::string_view name, Function /*function*/) {
             if (left.uniform) return apply(once(left), each(right));
             if (right.uniform) return apply(each(left), once(right));
             return apply(each(left), each(right));
-          }};
+          },
+          [](const Bounds& a, const Bounds& b, const Bounds&) { return Rule(a, b); }};
 }
 
 void choose(const Operands& operands, double* results, Index count) {
@@ -46,61 +50,60 @@ void choose(const Operands& operands, double* results, Index count) {
 
 double truth(bool condition) { return condition ? 1 : 0; }
 
-/// The remainder with the sign of the divisor, so that it is periodic across zero.
+constexpr std::array functions{
+    unary<bounds::sin>("sin", [](double a) { return std::sin(a); }),
+    unary<bounds::cos>("cos", [](double a) { return std::cos(a); }),
+    unary<bounds::tan>("tan", [](double a) { return std::tan(a); }),
+    unary<bounds::asin>("asin", [](double a) { return std::asin(a); }),
+    unary<bounds::acos>("acos", [](double a) { return std::acos(a); }),
+    unary<bounds::atan>("atan", [](double a) { return std::atan(a); }),
+    unary<bounds::sinh>("sinh", [](double a) { return std::sinh(a); }),
+    unary<bounds::cosh>("cosh", [](double a) { return std::cosh(a); }),
+    unary<bounds::tanh>("tanh", [](double a) { return std::tanh(a); }),
+    unary<bounds::exp>("exp", [](double a) { return std::exp(a); }),
+    unary<bounds::log>("log", [](double a) { return std::log(a); }),
+    unary<bounds::log10>("log10", [](double a) { return std::log10(a); }),
+    unary<bounds::sqrt>("sqrt", [](double a) { return std::sqrt(a); }),
+    unary<bounds::abs>("abs", [](double a) { return std::abs(a); }),
+    unary<bounds::floor>("floor", [](double a) { return std::floor(a); }),
+    unary<bounds::erf>("erf", [](double a) { return std::erf(a); }),
+    unary<bounds::erfc>("erfc", [](double a) { return std::erfc(a); }),
+    binary<bounds::atan2>("atan2", [](double a, double b) { return std::atan2(a, b); }),
+    binary<bounds::hypot>("hypot", [](double a, double b) { return std::hypot(a, b); }),
+    binary<bounds::mod>("mod", [](double a, double b) { return floored_remainder(a, b); }),
+    // Unlike fmin and fmax, these pass a NaN on, so that it is reported.
+    binary<bounds::min>("min", [](double a, double b) { return a < b || std::isnan(a) ? a : b; }),
+    binary<bounds::max>("max", [](double a, double b) { return a > b || std::isnan(a) ? a : b; }),
+    Operation{"if", 3, choose, bounds::choose},
+};
+
+constexpr std::array operators{
+    unary<bounds::negate>("negate", [](double a) { return -a; }),
+    unary<bounds::square>("square", [](double a) { return a * a; }),
+    unary<bounds::negation>("not", [](double a) { return truth(a == 0); }),
+    binary<bounds::add>("+", [](double a, double b) { return a + b; }),
+    binary<bounds::subtract>("-", [](double a, double b) { return a - b; }),
+    binary<bounds::multiply>("*", [](double a, double b) { return a * b; }),
+    binary<bounds::divide>("/", [](double a, double b) { return a / b; }),
+    binary<bounds::power>("^", [](double a, double b) { return std::pow(a, b); }),
+    binary<bounds::less>("<", [](double a, double b) { return truth(a < b); }),
+    binary<bounds::at_most>("<=", [](double a, double b) { return truth(a <= b); }),
+    binary<bounds::greater>(">", [](double a, double b) { return truth(a > b); }),
+    binary<bounds::at_least>(">=", [](double a, double b) { return truth(a >= b); }),
+    binary<bounds::equal>("==", [](double a, double b) { return truth(a == b); }),
+    binary<bounds::unequal>("!=", [](double a, double b) { return truth(a != b); }),
+    binary<bounds::both>("and", [](double a, double b) { return truth(a != 0 && b != 0); }),
+    binary<bounds::either>("or", [](double a, double b) { return truth(a != 0 || b != 0); }),
+    binary<bounds::random>(
+        "random", [](double seed, double index) { return uniform_random(seed, static_cast<Index>(index)); }),
+};
+
+}  // namespace
+
 double floored_remainder(double dividend, double divisor) {
   const double remainder = std::fmod(dividend, divisor);
   return remainder != 0 && (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
 }
-
-constexpr std::array functions{
-    unary("sin", [](double a) { return std::sin(a); }),
-    unary("cos", [](double a) { return std::cos(a); }),
-    unary("tan", [](double a) { return std::tan(a); }),
-    unary("asin", [](double a) { return std::asin(a); }),
-    unary("acos", [](double a) { return std::acos(a); }),
-    unary("atan", [](double a) { return std::atan(a); }),
-    unary("sinh", [](double a) { return std::sinh(a); }),
-    unary("cosh", [](double a) { return std::cosh(a); }),
-    unary("tanh", [](double a) { return std::tanh(a); }),
-    unary("exp", [](double a) { return std::exp(a); }),
-    unary("log", [](double a) { return std::log(a); }),
-    unary("log10", [](double a) { return std::log10(a); }),
-    unary("sqrt", [](double a) { return std::sqrt(a); }),
-    unary("abs", [](double a) { return std::abs(a); }),
-    unary("floor", [](double a) { return std::floor(a); }),
-    unary("erf", [](double a) { return std::erf(a); }),
-    unary("erfc", [](double a) { return std::erfc(a); }),
-    binary("atan2", [](double a, double b) { return std::atan2(a, b); }),
-    binary("hypot", [](double a, double b) { return std::hypot(a, b); }),
-    binary("mod", [](double a, double b) { return floored_remainder(a, b); }),
-    // Unlike fmin and fmax, these pass a NaN on, so that it is reported.
-    binary("min", [](double a, double b) { return a < b || std::isnan(a) ? a : b; }),
-    binary("max", [](double a, double b) { return a > b || std::isnan(a) ? a : b; }),
-    Operation{"if", 3, choose},
-};
-
-constexpr std::array operators{
-    unary("negate", [](double a) { return -a; }),
-    unary("square", [](double a) { return a * a; }),
-    unary("not", [](double a) { return truth(a == 0); }),
-    binary("+", [](double a, double b) { return a + b; }),
-    binary("-", [](double a, double b) { return a - b; }),
-    binary("*", [](double a, double b) { return a * b; }),
-    binary("/", [](double a, double b) { return a / b; }),
-    binary("^", [](double a, double b) { return std::pow(a, b); }),
-    binary("<", [](double a, double b) { return truth(a < b); }),
-    binary("<=", [](double a, double b) { return truth(a <= b); }),
-    binary(">", [](double a, double b) { return truth(a > b); }),
-    binary(">=", [](double a, double b) { return truth(a >= b); }),
-    binary("==", [](double a, double b) { return truth(a == b); }),
-    binary("!=", [](double a, double b) { return truth(a != b); }),
-    binary("and", [](double a, double b) { return truth(a != 0 && b != 0); }),
-    binary("or", [](double a, double b) { return truth(a != 0 || b != 0); }),
-    binary("random",
-           [](double seed, double index) { return uniform_random(seed, static_cast<Index>(index)); }),
-};
-
-}  // namespace
 
 std::span<const Operation> named_functions() { return functions; }
 

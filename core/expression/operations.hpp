@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/box.hpp"
+#include "core/expression/bounds.hpp"
 
 namespace halocline {
 
@@ -23,7 +24,11 @@ struct Operation {
   int arity;
   /// Applies the operation along a row. A cell's result does not depend on its place in the row.
   void (*apply)(const Operands& operands, double* results, Index count);
+  BoundsRule bound;
 };
+
+/// The remainder with the sign of the divisor, so that it is periodic across zero.
+double floored_remainder(double dividend, double divisor);
 
 /// The functions that users call by name.
 std::span<const Operation> named_functions();

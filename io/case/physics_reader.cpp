@@ -40,9 +40,10 @@ void read_medium(const Entry& section, const Grid& grid, const fs::path& case_fi
 }
 
 WallPart read_wall_part(const Entry& entry, const Variables& allowed) {
-  const Entry& section = entry.section({"where", "value", "flux", "transfer", "ambient"});
+  const Entry& section = entry.section({"where", "value", "flux", "total_flux", "transfer", "ambient"});
   section.keep_one_of("value", "flux");
-  for (const char* other : {"value", "flux"}) {
+  for (const char* other : {"value", "flux"}) section.keep_one_of(other, "total_flux");
+  for (const char* other : {"value", "flux", "total_flux"}) {
     section.keep_one_of(other, "transfer");
     section.keep_one_of(other, "ambient");
   }
@@ -53,12 +54,16 @@ WallPart read_wall_part(const Entry& entry, const Variables& allowed) {
     part.datum = section["value"].expression(allowed);
   } else if (section["flux"].given()) {
     part.datum = section["flux"].expression(allowed);
+  } else if (section["total_flux"].given()) {
+    part.kind = WallKind::total_flux;
+    part.datum = section["total_flux"].expression(allowed);
   } else if (section["transfer"].given() || section["ambient"].given()) {
     part.kind = WallKind::transfer;
     part.transfer = section["transfer"].expression(allowed);
     part.datum = section["ambient"].expression(allowed);
   } else {
-    entry.fail("expected a value, a flux, or a transfer with an ambient value, such as {flux: 0}");
+    entry.fail(
+        "expected a value, a flux, a total_flux, or a transfer with an ambient value, such as {flux: 0}");
   }
   return part;
 }

@@ -85,10 +85,9 @@ struct FiniteVolume {
       const Real upwind = forward ? before : after;
       const Real limited = limited_face_value(far_upwind, upwind, forward ? after : before);
       const FacePlace place = cell.faces[Axis][Side];
-      const Real at_lower_wall = carried_through_wall(forward, second_before, after);
-      const Real at_upper_wall = carried_through_wall(!forward, second_after, before);
-      const Real unless_lower = place.upper_wall ? at_upper_wall : limited;
-      return std::fma(flow, place.lower_wall ? at_lower_wall : unless_lower, diffusive);
+      // Beyond a wall, the second value is the one that the flow carries through it.
+      const Real unless_lower = place.upper_wall ? second_after : limited;
+      return std::fma(flow, place.lower_wall ? second_before : unless_lower, diffusive);
     } else {
       return diffusive;
     }

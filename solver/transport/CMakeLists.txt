@@ -10,6 +10,7 @@ add_library(halocline_transport STATIC
   schemes/rkl2.cpp
   schemes/short_steps.cpp
   schemes/time_scheme.cpp
+  schemes/wall_error.cpp
   steady_state.cpp
   stepper.cpp
   stepper_tuning.cpp
@@ -18,5 +19,6 @@ add_library(halocline_transport STATIC
   transport_problem.cpp
   transport_trial.cpp
   wall_tables.cpp
+  walls.cpp
   warnings.cpp)
 target_link_libraries(halocline_transport PUBLIC halocline_run halocline_physics)

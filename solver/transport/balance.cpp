@@ -43,27 +43,26 @@ double Balance::weighted_integral(const FieldView& field, const FieldView& scrat
 }
 
 /// What passes into the domain through each of this rank's faces on a wall.
-std::vector<double> Balance::face_flows(const FieldView& u, const WallPatch& patch, double time) const {
-  const int axis = patch.wall().axis;
-  const int side = patch.wall().side;
+std::vector<double> Balance::face_flows(const FieldView& u, const WallPatch& patch,
+                                        const WallPatch::Closures& closures) const {
   const Box layer = patch.layer().intersection(subdomain_.owned());
-  const WallPatch::Closures closures = patch.closures(time);
   const HostField values = subdomain_.download(u, layer);
-  const HostField capacity = medium_.heat_capacity(layer);
-  const HostField velocity = medium_.velocity(axis, layer.faces(axis, side));
+  const HostField inflow = wall_inflow(medium_, patch.wall(), layer);
+  const double area = setup_.grid.face_area(patch.wall().axis);
   std::vector<double> flows;
   layer.for_each_cell([&](const Index3& cell) {
-    const double inward_flow = -outward(side) * capacity[cell] * velocity[face_of(cell, axis, side)];
-    flows.push_back(setup_.grid.face_area(axis) * closures[patch.index_of(cell)].inward_flux(
-                                                      values[cell], patch.conductance(cell), inward_flow));
+    flows.push_back(area * closures[patch.index_of(cell)].inward_flux(
+                               values[cell], patch.face(cell).conductance, inflow[cell]));
   });
   return flows;
 }
 
 double Balance::wall_flow(const FieldView& u, const Wall& wall, double time) const {
   std::vector<double> flows;
-  for (const WallPatch& patch : walls_) {
-    if (&patch.wall() == &wall) flows = face_flows(u, patch, time);
+  const std::vector<WallPatch::Closures>& closures = walls_.closures(time);
+  for (std::size_t number = 0; number < closures.size(); ++number) {
+    const WallPatch& patch = walls_.patches()[number];
+    if (&patch.wall() == &wall) flows = face_flows(u, patch, closures[number]);
   }
   return sum_over_ranks(subdomain_.communicator(), flows);
 }

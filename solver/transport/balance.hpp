@@ -1,8 +1,8 @@
 #pragma once
 
-#include "physics/wall_patch.hpp"
 #include "solver/fields/field_pool.hpp"
 #include "solver/transport/coefficients.hpp"
+#include "solver/transport/walls.hpp"
 
 namespace halocline {
 
@@ -13,7 +13,7 @@ std::vector<std::string> balance_columns(const Case& setup);
 class Balance {
  public:
   Balance(const Case& setup, Subdomain& subdomain, const Medium& medium, const Coefficients& coefficients,
-          const std::vector<WallPatch>& walls)
+          Walls& walls)
       : setup_(setup), subdomain_(subdomain), medium_(medium), coefficients_(coefficients), walls_(walls) {}
 
   /// Collective. A value for each column. Overwrites `scratch`.
@@ -21,14 +21,15 @@ class Balance {
 
  private:
   double weighted_integral(const FieldView& field, const FieldView& scratch) const;
-  std::vector<double> face_flows(const FieldView& u, const WallPatch& patch, double time) const;
+  std::vector<double> face_flows(const FieldView& u, const WallPatch& patch,
+                                 const WallPatch::Closures& closures) const;
   double wall_flow(const FieldView& u, const Wall& wall, double time) const;
 
   const Case& setup_;
   Subdomain& subdomain_;
   const Medium& medium_;
   const Coefficients& coefficients_;
-  const std::vector<WallPatch>& walls_;
+  Walls& walls_;
 };
 
 }  // namespace halocline

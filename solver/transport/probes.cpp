@@ -57,7 +57,7 @@ std::vector<double> interpolation_weights(const Grid& grid, const std::vector<Pr
 }  // namespace
 
 ProbeReader::ProbeReader(const Subdomain& subdomain, const std::vector<Probe>& probes, const Medium& medium,
-                         const std::vector<WallPatch>& walls)
+                         Walls& walls)
     : subdomain_(subdomain),
       walls_(walls),
       probe_count_(probes.size()),
@@ -115,22 +115,22 @@ CellReader ProbeReader::make_cell_reader() const {
 /// Takes each corner that lies beyond a wall from the value of the cell inside to that of its ghost.
 void ProbeReader::cross_walls(std::vector<double>& corners, double time) const {
   const Grid& grid = subdomain_.grid();
-  std::vector<std::optional<WallPatch::Closures>> closures(walls_.size());  // Evaluated when first needed.
+  const std::vector<WallPatch::Closures>& closures = walls_.closures(time);
   for (const auto& [slot, position, cell] : own_ghosts_) {
     double& value = corners[slot];
     // A ghost beyond two walls has no closure of its own. The second wall's jump is extrapolated linearly to
     // it, from this cell and from `inner`, its neighbour further from the first wall. For the first wall
     // `inner` is this cell, so the extrapolation adds nothing.
     Index3 inner = cell;
-    for (std::size_t number = 0; number < walls_.size(); ++number) {
-      const WallPatch& patch = walls_[number];
+    for (std::size_t number = 0; number < closures.size(); ++number) {
+      const WallPatch& patch = walls_.patches()[number];
       const int axis = patch.wall().axis;
       const int side = patch.wall().side;
       if (position[axis] != grid.next_to_wall(axis, side) + outward(side)) continue;
-      std::optional<WallPatch::Closures>& of_wall = closures[number];
-      if (!of_wall) of_wall = patch.closures(time);
-      const double jump = (*of_wall)[patch.index_of(cell)].jump(value);
-      value += jump + (jump - (*of_wall)[patch.index_of(inner)].jump(value));
+      const auto jump_at = [&, inside = value](const Index3& at) {
+        return patch.face(at).true_jump(closures[number][patch.index_of(at)], inside);
+      };
+      value += jump_at(cell) + (jump_at(cell) - jump_at(inner));
       inner[axis] = grid.image(axis, cell[axis] - outward(side));
     }
   }

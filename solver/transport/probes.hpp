@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "kernels/fields/cell_reader.hpp"
-#include "physics/wall_patch.hpp"
 #include "solver/fields/subdomain.hpp"
+#include "solver/transport/walls.hpp"
 
 namespace halocline {
 
@@ -15,9 +15,9 @@ namespace halocline {
 /// the device and one reduction, however many probes there are.
 class ProbeReader {
  public:
-  /// `walls` are those that this rank's block touches, and must outlive the reader.
+  /// `walls` must outlive the reader.
   ProbeReader(const Subdomain& subdomain, const std::vector<Probe>& probes, const Medium& medium,
-              const std::vector<WallPatch>& walls);
+              Walls& walls);
 
   /// Collective. The value at each probe.
   std::vector<double> read(const FieldView& u, double time);
@@ -35,7 +35,7 @@ class ProbeReader {
   void cross_walls(std::vector<double>& corners, double time) const;
 
   const Subdomain& subdomain_;
-  const std::vector<WallPatch>& walls_;
+  Walls& walls_;
   std::size_t probe_count_;
   std::vector<double> weights_;  ///< Of each interpolation between two values, in the order of their use.
   std::vector<OwnCorner> own_corners_;

@@ -1,6 +1,6 @@
 #include "solver/transport/steady_state.hpp"
 
-#include <numbers>
+#include <algorithm>
 
 #include "mpi/exact_sum.hpp"
 
@@ -20,50 +20,53 @@ double SteadyTest::relaxation_time(double time) const {
   return medium_.decay.lowest > 0 ? std::min(relaxation, 1 / medium_.decay.lowest) : relaxation;
 }
 
-bool SteadyTest::passes(const FieldStatistics& rates, const Range& range, double time) const {
+bool SteadyTest::passes(const FieldStatistics& rates, const Range& range, double time) {
+  distance_.reset();
   if (!rates.finite()) return false;
   const double allowed = tolerance_ * range.scale();
   // A rate below this is no more than the round-off of a field in double precision.
   const double noise = 16 * epsilon_of(Precision::float64) * range.magnitude() * medium_.fastest.total();
-  if (rates.magnitude() > noise && rates.magnitude() * relaxation_time(time) > allowed) return false;
-  return !subdomain_.communicator().any(walls_will_change(range, time, allowed));
+  if (rates.magnitude() > noise) {
+    const double to_come = rates.magnitude() * relaxation_time(time);
+    if (to_come > allowed) {
+      if (allowed > 0) distance_ = to_come / allowed;
+      return false;
+    }
+  }
+  return !walls_will_change(range, time, allowed);
 }
 
 /// The walls' total conductance: the diffusive flow through them per unit of difference between the cells
 /// next to them and the walls' values.
 double SteadyTest::wall_conductance(double time) const {
   std::vector<double> terms;
-  for (const WallPatch& patch : walls_) {
-    const WallPatch::Closures closures = patch.closures(time);
+  const std::vector<WallPatch::Closures>& closures = walls_.closures(time);
+  for (std::size_t number = 0; number < closures.size(); ++number) {
+    const WallPatch& patch = walls_.patches()[number];
     patch.layer().intersection(subdomain_.owned()).for_each_cell([&](const Index3& cell) {
-      terms.push_back(closures[patch.index_of(cell)].weight * patch.conductance(cell) *
+      terms.push_back(closures[number][patch.index_of(cell)].weight * patch.face(cell).conductance *
                       subdomain_.grid().face_area(patch.wall().axis));
     });
   }
   return sum_over_ranks(subdomain_.communicator(), terms);
 }
 
-/// Whether later changes of this rank's walls will move the field by more than `allowed`.
-///
-/// The walls are sampled at two sets of times between now and the end. One is uniform in t, and the other is
-/// uniform in log t, which catches a change that comes soon. The samples are placed at the fractional parts
-/// of multiples of the golden ratio, so that periodic data are not always sampled at the same phase.
+/// Whether later changes of the walls will move the field by more than `allowed`.
 bool SteadyTest::walls_will_change(const Range& range, double time, double allowed) const {
+  if (!walls_.change() || latest_time_ <= time) return false;
   // A changed flux goes on adding to the field for as long as the run lasts.
   const double amplification = (latest_time_ - time) * medium_.fastest.total();
-  constexpr int samples = 512;
-  for (const WallPatch& patch : walls_) {
-    if (!patch.wall().changes_in_time() || latest_time_ <= time) continue;
-    const WallPatch::Closures now = patch.closures(time);
-    for (int sample = 1; sample <= samples; ++sample) {
-      const double share = std::fmod(sample * std::numbers::phi, 1.0);
-      for (const double later :
-           {std::lerp(time, latest_time_, share), time * std::pow(latest_time_ / time, share)}) {
-        if (largest_effect(patch.closures(later), now, 0, range, amplification) > allowed) return true;
-      }
-    }
-  }
-  return false;
+  const std::vector<WallPatch::Closures>& now = walls_.closures(time);
+  bool will_change = false;
+  walls_.for_each_changing([&](std::size_t number) {
+    const WallPatch& patch = walls_.patches()[number];
+    const auto differs = [&](Index slot, const WallClosure<double>& later) {
+      return largest_effect(later, now[number][slot], range, amplification) > allowed;
+    };
+    const double negligible_swing = patch.wall().changes_only_values() ? allowed / 4 : 0;
+    will_change = will_change || patch.ever(Period::whole(time, latest_time_), negligible_swing, differs);
+  });
+  return subdomain_.communicator().any(will_change);
 }
 
 }  // namespace halocline

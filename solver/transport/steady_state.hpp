@@ -1,8 +1,8 @@
 #pragma once
 
 #include "physics/medium_statistics.hpp"
-#include "physics/wall_patch.hpp"
 #include "solver/fields/subdomain.hpp"
+#include "solver/transport/walls.hpp"
 
 namespace halocline {
 
@@ -10,8 +10,8 @@ namespace halocline {
 class SteadyTest {
  public:
   /// `latest_time` is the latest that the run could reach.
-  SteadyTest(const Subdomain& subdomain, const MediumStatistics& medium, const std::vector<WallPatch>& walls,
-             double tolerance, double latest_time)
+  SteadyTest(const Subdomain& subdomain, const MediumStatistics& medium, Walls& walls, double tolerance,
+             double latest_time)
       : subdomain_(subdomain),
         medium_(medium),
         walls_(walls),
@@ -26,7 +26,10 @@ class SteadyTest {
   /// Whether the field is steady: its estimated remaining change is below the tolerance times
   /// `range.scale()`, and no later change of the walls will move it by more than that. `rates` are
   /// the statistics of du/dt.
-  bool passes(const FieldStatistics& rates, const Range& range, double time) const;
+  bool passes(const FieldStatistics& rates, const Range& range, double time);
+
+  /// As Model::distance_from_steady. It is also empty while the field waits for a wall to change.
+  std::optional<double> distance() const { return distance_; }
 
  private:
   double wall_conductance(double time) const;
@@ -34,9 +37,10 @@ class SteadyTest {
 
   const Subdomain& subdomain_;
   const MediumStatistics& medium_;
-  const std::vector<WallPatch>& walls_;
+  Walls& walls_;
   double tolerance_;
   double latest_time_;
+  std::optional<double> distance_;
 };
 
 }  // namespace halocline

@@ -4,7 +4,6 @@
 
 #include "solver/fields/timer.hpp"
 #include "solver/transport/balance.hpp"
-#include "solver/transport/solution_range.hpp"
 #include "solver/transport/stepper_tuning.hpp"
 
 namespace halocline {
@@ -19,17 +18,17 @@ TransportModel::TransportModel(const TransportPlan& plan, Subdomain& subdomain)
              scheme_.pattern(), setup_.compute),
       pool_(subdomain, shape_.stored, shape_.pool_size),
       coefficients_(subdomain, plan.transport().equation(), shape_.stored),
-      walls_(subdomain.communicator().together(
-          [&] { return WallTables(subdomain, setup_, medium_, shape_.stored, scheme_.wall_slots()); })),
-      stepper_(make_tuned_stepper(subdomain, pool_, coefficients_.right_hand_side(walls_.views()), shape_,
-                                  setup_.compute)),
+      walls_(subdomain, setup_, medium_, shape_.stored),
+      wall_tables_(subdomain, setup_, walls_, shape_.stored, scheme_.wall_slots()),
+      stepper_(make_tuned_stepper(subdomain, pool_, coefficients_.right_hand_side(wall_tables_.views()),
+                                  shape_, setup_.compute)),
       probes_(subdomain.communicator().together(
-          [&] { return ProbeReader(subdomain, setup_.output.probes, medium_, walls_.patches()); })),
+          [&] { return ProbeReader(subdomain, setup_.output.probes, medium_, walls_); })),
       u_(pool_.borrow()),
       proposed_dt_(plan.schedule().dt()) {
   coefficients_.load(medium_);
   if (!setup_.until_steady) return;
-  steady_test_.emplace(subdomain, plan.medium(), walls_.patches(), *setup_.until_steady,
+  steady_test_.emplace(subdomain, plan.medium(), walls_, *setup_.until_steady,
                        scheme_.latest_time(plan, plan.medium()));
   relaxation_time_ = steady_test_->relaxation_time(0);
 }
@@ -48,9 +47,12 @@ void TransportModel::restore(const Attributes& saved) {
 }
 
 StepsTaken TransportModel::advance(const Clock& from, const Schedule& schedule, Index most_steps) {
-  const SchemeParts parts{u_, range_, subdomain_, pool_, stepper_, walls_, plan_.medium(), relaxation_time_};
+  const SchemeParts parts{u_,     range_,       subdomain_,     pool_,           stepper_,
+                          walls_, wall_tables_, plan_.medium(), relaxation_time_};
   const SchemeResult result = scheme_.advance(parts, from, schedule, most_steps);
   proposed_dt_ = result.next_dt;
+  if (result.gross_error)
+    long_step_warning_ = long_step_warning(*result.gross_error, result.taken.batch.arrival.time);
   return result.taken;
 }
 
@@ -61,7 +63,7 @@ Index TransportModel::steps_to_next_test(Index step) const {
 }
 
 std::optional<StopReason> TransportModel::reason_to_stop(const Clock& now, const StateStatistics& state) {
-  range_.merge(range_with_walls(subdomain_.communicator(), state.front(), walls_.patches(), now.time));
+  range_.merge(walls_.range_with(state.front(), now.time));
   const bool tests_steady =
       steady_test_ && now.step > 0 && now.step % scheme_.steady_test_period(now.step) == 0;
   return tests_steady && is_steady(now.time) ? std::optional(StopReason::steady) : std::nullopt;
@@ -72,7 +74,7 @@ std::vector<double> TransportModel::diagnostics(const Clock& now, const StateSta
   std::vector values{u.min(), u.max(), subdomain_.mean(u_.view(), u)};
   if (setup_.exact) values.insert(values.end(), {errors(now).l2, errors(now).max});
 
-  const Balance balance(setup_, subdomain_, medium_, coefficients_, walls_.patches());
+  const Balance balance(setup_, subdomain_, medium_, coefficients_, walls_);
   std::ranges::copy(balance.measure(u_.view(), pool_.borrow().view(), now.time), std::back_inserter(values));
   std::ranges::copy(probes_.read(u_.view(), now.time), std::back_inserter(values));
   return values;
@@ -85,8 +87,11 @@ Findings TransportModel::conclude(const Clock& now, StopReason reason) {
     findings.lines = {{"error", fmt::format("l2 {:.3e}, max {:.3e}", error.l2, error.max)}};
     findings.summary = {{{"error.l2", error.l2}, {"error.max", error.max}}};
   }
+  findings.warnings =
+      given_warnings({long_step_warning_, sampled_wall_warning(wall_tables_.first_sampled_time())});
   if (steady_test_ && reason == StopReason::end)
-    findings.warnings = {"the run reached its end before it was steady; raise the end and --resume"};
+    findings.warnings.emplace_back(
+        "the run reached its end before it was steady; raise the end and --resume");
   return findings;
 }
 
@@ -101,7 +106,7 @@ void TransportModel::warm_up() {
 
 bool TransportModel::is_steady(double time) {
   const FieldPool::Loan rates = pool_.borrow();
-  walls_.load({.middle = time});
+  wall_tables_.load(TimeSteps::instant(time));
   stepper_.evaluate(u_.view(), {.gain = 1}, {.increments = rates.view()});
   return steady_test_->passes(subdomain_.statistics(rates.view()), range_, time);
 }

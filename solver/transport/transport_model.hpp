@@ -6,6 +6,7 @@
 #include "solver/transport/round_shape.hpp"
 #include "solver/transport/steady_state.hpp"
 #include "solver/transport/transport_plan.hpp"
+#include "solver/transport/warnings.hpp"
 
 namespace halocline {
 
@@ -25,6 +26,9 @@ class TransportModel final : public Model {
   double renew_step(const Clock& /*now*/) override { return proposed_dt_; }
   Index steps_to_next_test(Index step) const override;
   std::optional<StopReason> reason_to_stop(const Clock& now, const StateStatistics& state) override;
+  std::optional<double> distance_from_steady() const override {
+    return steady_test_ ? steady_test_->distance() : std::nullopt;
+  }
   std::vector<double> diagnostics(const Clock& now, const StateStatistics& state) override;
   Findings conclude(const Clock& now, StopReason reason) override;
   void warm_up() override;
@@ -43,7 +47,8 @@ class TransportModel final : public Model {
   RoundShape shape_;
   FieldPool pool_;
   Coefficients coefficients_;
-  WallTables walls_;
+  Walls walls_;
+  WallTables wall_tables_;
   Stepper stepper_;
   ProbeReader probes_;
   std::optional<SteadyTest> steady_test_;
@@ -52,6 +57,7 @@ class TransportModel final : public Model {
   FieldPool::Loan u_;
   Range range_;  ///< Of u and the walls' values, over all the times that they were measured.
   double proposed_dt_;
+  Warning long_step_warning_;  ///< About the latest output that a step of the case's length has spoiled.
   std::optional<std::pair<Clock, ErrorNorms>> last_errors_;  ///< Kept, since they are slow to evaluate.
 };
 

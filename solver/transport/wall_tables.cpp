@@ -1,5 +1,10 @@
 #include "solver/transport/wall_tables.hpp"
 
+#include <algorithm>
+#include <limits>
+
+#include "kernels/fields/field.hpp"
+
 namespace halocline {
 namespace {
 
@@ -7,53 +12,95 @@ namespace {
 /// Stage::wall_slot holds the step's number as an int.
 constexpr Index most_steps_per_load = std::numeric_limits<int>::max() / 4;
 
+Index closure_bytes(Precision precision) {
+  return with_real_type(precision, []<class Real>(Real) { return Index{sizeof(WallClosure<Real>)}; });
+}
+
+/// As many slots as fit in the memory of a field, or in 64 MiB if that is more. Rank 0 has the largest block,
+/// and is taken to touch every wall, so that all ranks agree.
+Index fitting_slots(const Case& setup, const HaloLayout& layout, Index most_slots) {
+  const Box block = layout.decomposition().owned(0);
+  Index slot_bytes = 1;
+  for (const Wall& wall : setup.physics.walls) {
+    const Box touching = block.with_range(wall.axis, 0, setup.grid.cells[wall.axis]);
+    if (wall.changes_in_time())
+      slot_bytes += WallPatch::most_closures(setup, wall, touching) * closure_bytes(setup.compute.precision);
+  }
+  const Index field_bytes = block.volume() * static_cast<Index>(bytes_per_value(setup.compute.precision));
+  return std::clamp<Index>(std::max(field_bytes, Index{64} << 20) / slot_bytes, 1, most_slots);
+}
+
 }  // namespace
 
-WallTables::WallTables(const Subdomain& subdomain, const Case& setup, const Medium& medium, const Box& stored,
-                       Index slots)
-    : backend_(subdomain.backend()),
-      precision_(subdomain.precision()),
-      steps_per_load_(setup.physics.walls_change() ? slots : most_steps_per_load) {
-  const std::size_t bytes =
-      with_real_type(precision_, []<class Real>(Real) { return sizeof(WallClosure<Real>); });
-  for (const Wall& wall : setup.physics.walls) {
-    // A wall that the block itself does not touch needs no table. The halo can reach it only with its
-    // outermost ghost cells, and those are read but never advanced.
-    if (WallPatch::layer_of(setup.grid, wall, subdomain.owned()).empty()) continue;
-    const WallPatch& patch = patches_.emplace_back(setup, medium, wall, stored);
-    const bool changes = wall.changes_in_time();
-    tables_.push_back(backend_.allocate(bytes * patch.count() * (changes ? slots : 1), MemoryKind::device));
-    views_[wall.axis][wall.side] = {
-        .closures = tables_.back().get(),
-        .strides = patch.strides(),
-        .slot_stride = changes ? patch.count() : 0,
-        .inside = static_cast<int>(patch.layer().lower[wall.axis] - stored.lower[wall.axis])};
-    upload(patches_.size() - 1, 1, [](Index) { return TimeSpan{}; });
-  }
-}
-
-void WallTables::load(Index count, const std::function<TimeSpan(Index)>& span_of) {
-  for (std::size_t number = 0; number < patches_.size(); ++number) {
-    if (patches_[number].wall().changes_in_time()) upload(number, count, span_of);
-  }
-}
-
-void WallTables::load(const TimeSpan& span) {
-  load(1, [&](Index) { return span; });
-}
-
-void WallTables::upload(std::size_t number, Index count, const std::function<TimeSpan(Index)>& span_of) {
-  with_real_type(precision_, [&]<class Real>(Real) {
-    std::vector<WallClosure<Real>> table;
-    table.reserve(count * patches_[number].count());
-    for (Index slot = 0; slot < count; ++slot) {
-      const TimeSpan span = span_of(slot);
-      for (const WallClosure<double>& closure : patches_[number].closures(span.middle, span.length))
-        table.push_back(closure.in<Real>());
+WallTables::WallTables(const Subdomain& subdomain, const Case& setup, Walls& walls, const Box& stored,
+                       Index most_slots)
+    : subdomain_(subdomain),
+      walls_(walls),
+      steps_per_load_(walls.change() ? fitting_slots(setup, subdomain.layout(), most_slots)
+                                     : most_steps_per_load) {
+  subdomain.communicator().together([&] {
+    for (const WallPatch& patch : walls.patches()) {
+      const Wall& wall = patch.wall();
+      tables_.push_back(make_table(tables_.size(), wall.changes_in_time() ? steps_per_load_ : 1));
+      views_[wall.axis][wall.side] = {
+          .closures = tables_.back().on_device.get(),
+          .strides = patch.strides(),
+          .slot_stride = wall.changes_in_time() ? patch.count() : 0,
+          .inside = static_cast<int>(patch.layer().lower[wall.axis] - stored.lower[wall.axis])};
     }
-    backend_.copy_bytes(tables_[number].get(), table.data(), table.size() * sizeof(table.front()));
-    backend_.wait();
   });
+}
+
+double WallTables::bytes(const Case& setup, const HaloLayout& layout, int rank, const Box& stored,
+                         Index most_slots) {
+  // A face, its place in a group, and its closure at the latest instant.
+  constexpr Index host_bytes = sizeof(WallFace) + sizeof(Index) + sizeof(WallClosure<double>);
+  double total = 0;
+  for (const Wall& wall : setup.physics.walls) {
+    if (WallPatch::layer_of(setup.grid, wall, layout.decomposition().owned(rank)).empty()) continue;
+    const Index closures = wall.changes_in_time() ? 2 * fitting_slots(setup, layout, most_slots) : 1;
+    total += static_cast<double>(WallPatch::most_closures(setup, wall, stored)) *
+             static_cast<double>(host_bytes + closures * closure_bytes(setup.compute.precision));
+  }
+  return total;
+}
+
+void WallTables::load(const TimeSteps& steps) {
+  if (!walls_.change()) return;
+  std::vector<std::size_t> loaded;
+  walls_.for_each_changing([&](std::size_t number) {
+    const WallPatch& patch = walls_.patches()[number];
+    const std::optional<double> sampled =
+        patch.integrate(steps, {tables_[number].staging.get(), subdomain_.precision(), patch.count()});
+    if (!first_sampled_time_) first_sampled_time_ = sampled;
+    loaded.push_back(number);
+  });
+  for (const std::size_t number : loaded) {
+    const Index bytes =
+        steps.count * walls_.patches()[number].count() * closure_bytes(subdomain_.precision());
+    subdomain_.backend().copy_bytes(tables_[number].on_device.get(), tables_[number].staging.get(), bytes);
+  }
+  if (!loaded.empty()) subdomain_.backend().wait();
+}
+
+std::optional<double> WallTables::first_sampled_time() const {
+  const Communicator& communicator = subdomain_.communicator();
+  if (!communicator.any(first_sampled_time_.has_value())) return {};
+  return communicator.min(first_sampled_time_.value_or(std::numeric_limits<double>::infinity()));
+}
+
+/// A wall that does not change keeps no staging memory.
+WallTables::Table WallTables::make_table(std::size_t number, Index slots) {
+  Backend& backend = subdomain_.backend();
+  const WallPatch& patch = walls_.patches()[number];
+  const Index slot_bytes = patch.count() * closure_bytes(subdomain_.precision());
+  Table table{backend.allocate(slots * slot_bytes, MemoryKind::device),
+              backend.allocate(slots * slot_bytes, MemoryKind::staging)};
+  patch.integrate(TimeSteps::instant(0), {table.staging.get(), subdomain_.precision(), patch.count()});
+  backend.copy_bytes(table.on_device.get(), table.staging.get(), slot_bytes);
+  backend.wait();
+  if (!patch.wall().changes_in_time()) table.staging.reset();
+  return table;
 }
 
 }  // namespace halocline

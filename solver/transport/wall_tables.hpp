@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "kernels/transport/wall_view.hpp"
-#include "physics/wall_patch.hpp"
-#include "solver/fields/subdomain.hpp"
+#include "solver/transport/walls.hpp"
 
 namespace halocline {
 
@@ -10,37 +12,44 @@ namespace halocline {
 /// slots, each with the closures for one step. The host evaluates and uploads them.
 class WallTables {
  public:
-  /// The time interval of a step, or an instant if `length` is zero.
-  struct TimeSpan {
-    double middle = 0;
-    double length = 0;
-  };
+  /// Collective. A wall that changes in time gets up to `most_slots` slots, and any other gets one. Slot 0
+  /// starts with the closures at t = 0.
+  WallTables(const Subdomain& subdomain, const Case& setup, Walls& walls, const Box& stored,
+             Index most_slots);
 
-  /// A wall that changes in time gets `slots` slots, and any other gets one. Slot 0 starts
-  /// with the closures at t = 0.
-  WallTables(const Subdomain& subdomain, const Case& setup, const Medium& medium, const Box& stored,
-             Index slots);
+  /// The memory that a rank takes for its walls, at most. It counts their part on the host too, which the CPU
+  /// back end takes from the same memory.
+  static double bytes(const Case& setup, const HaloLayout& layout, int rank, const Box& stored,
+                      Index most_slots);
 
-  const std::vector<WallPatch>& patches() const { return patches_; }
   const WallViews& views() const { return views_; }
 
   /// The most steps that one `load` can serve, which is the same on every rank.
   Index steps_per_load() const { return steps_per_load_; }
 
-  /// For each wall that changes in time, fills the first `count` slots with the closures for `span_of(slot)`.
-  /// The copy comes after any queued kernels that still read the old ones.
-  void load(Index count, const std::function<TimeSpan(Index slot)>& span_of);
-  void load(const TimeSpan& span);
+  /// Collective. For each wall that changes in time, fills a slot for each of the steps. The copy comes after
+  /// any queued kernels that still read the old ones. Invalid data are a SharedError, and leave the tables as
+  /// they were.
+  void load(const TimeSteps& steps);
+
+  /// Collective. The start of the first step in which a wall's switches could not be located, if there was
+  /// one.
+  std::optional<double> first_sampled_time() const;
 
  private:
-  void upload(std::size_t number, Index count, const std::function<TimeSpan(Index)>& span_of);
+  struct Table {
+    Memory on_device;
+    Memory staging;
+  };
 
-  Backend& backend_;
-  Precision precision_;
+  Table make_table(std::size_t number, Index slots);
+
+  const Subdomain& subdomain_;
+  Walls& walls_;
   Index steps_per_load_;
-  std::vector<WallPatch> patches_;
-  std::vector<Memory> tables_;
+  std::vector<Table> tables_;  ///< For each patch.
   WallViews views_{};
+  std::optional<double> first_sampled_time_;  ///< On this rank.
 };
 
 }  // namespace halocline

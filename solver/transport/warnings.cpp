@@ -80,6 +80,23 @@ Warning coarse_decay_warning(const Case& setup, const MediumStatistics& medium, 
       100 * share);
 }
 
+Warning long_step_warning(double error, double time) {
+  return fmt::format(
+      "time.dt: the step is far too long: the field at t = {:g} may be off by {:.0f}% of its range. Long "
+      "steps are stable, "
+      "but damp sharp features by only about half each; give a shorter dt, or dt: auto",
+      time, 100 * error);
+}
+
+Warning sampled_wall_warning(std::optional<double> time) {
+  if (!time) return {};
+  return fmt::format(
+      "boundaries: from t = {:g}, a wall's data may switch at any instant, as when a condition compares two "
+      "equal "
+      "expressions. They were sampled, so a short pulse may have been missed",
+      *time);
+}
+
 std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium) {
   return given_warnings({unreachable_steadiness_warning(setup), idle_wall_warning(setup, medium),
                          divergence_warning(setup, medium)});

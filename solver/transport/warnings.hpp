@@ -17,6 +17,12 @@ Warning stagnation_warning(const Case& setup, const MediumStatistics& medium, do
 /// For an automatic step that is stable, but too long for a first-order scheme to follow the decay.
 Warning coarse_decay_warning(const Case& setup, const MediumStatistics& medium, double dt);
 
+/// For a given step that has left this error, over the scale of the solution, in the output at `time`.
+Warning long_step_warning(double error, double time);
+
+/// For wall data whose switches could not be located, from `time` on.
+Warning sampled_wall_warning(std::optional<double> time);
+
 /// The warnings that do not depend on the time scheme.
 std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium);
 

@@ -17,9 +17,14 @@ class AdaptiveRkl2 final : public Rkl2 {
                        Index most_steps) const override;
 
  private:
-  double error_of(const SchemeParts& parts, const StepBatch& batch, const FieldView& start,
-                  const Range& range) const;
-  double error_at_walls(const SchemeParts& parts, const StepBatch& batch, const Range& range) const;
+  /// How a step that has been taken compares with the tolerance.
+  struct Assessment {
+    double error = 0;
+    double allowed = 0;
+    Range range;  ///< SchemeParts::range, widened by the step.
+  };
+
+  Assessment assess(const SchemeParts& parts, const StepBatch& batch, const FieldView& start) const;
 };
 
 }  // namespace halocline

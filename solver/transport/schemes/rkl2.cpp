@@ -4,6 +4,18 @@
 
 namespace halocline {
 
+namespace {
+
+/// The greatest difference between two fields, which is infinite if one is not finite. Overwrites the first.
+double distance(const SchemeParts& parts, const FieldView& first, const FieldView& second) {
+  parts.subdomain.backend().fields().combine(first, {Combination::Kind::difference}, first, second,
+                                             parts.subdomain.owned());
+  const FieldStatistics difference = parts.subdomain.statistics(first);
+  return difference.finite() ? difference.magnitude() : std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
 std::string Rkl2::describe(const Plan& plan, const MediumStatistics& medium) const {
   const Rkl2Step step(std::min(plan.schedule().dt(), plan.forecast().end.time), medium.spectral_radius);
   return fmt::format("{}, by rkl2 with {} stages", describe_fixed_steps(plan), step.stages());
@@ -17,7 +29,10 @@ SchemeResult Rkl2::advance(const SchemeParts& parts, const Clock& from, const Sc
                            Index /*most_steps*/) const {
   const StepBatch batch = schedule.next_batch(from, 1);
   const FieldPool::Loan start = parts.pool.borrow();
-  return {.taken = {batch, take_step(parts, batch, start.view())}, .next_dt = schedule.dt()};
+  const Index stages = take_step(parts, batch, start.view());
+  return {.taken = {batch, stages},
+          .next_dt = schedule.dt(),
+          .gross_error = batch.ends_in_snapshot ? gross_error(parts, batch, start.view()) : std::nullopt};
 }
 
 void Rkl2::check_given_step(double dt, const MediumStatistics& medium) const {
@@ -33,12 +48,40 @@ Index Rkl2::take_step(const SchemeParts& parts, const StepBatch& batch, const Fi
   FieldKernels& kernels = parts.subdomain.backend().fields();
   const Box owned = parts.subdomain.owned();
   const Rkl2Step step(batch.dt, parts.medium.spectral_radius);
-  parts.walls.load({.middle = batch.middle_of(0), .length = batch.dt});
+  parts.wall_tables.load(wall_step(batch));
   kernels.copy_box({parts.u.view(), start, owned});
   parts.stepper.advance(parts.u, step.stages(), step);
   kernels.combine(parts.u.view(), {Combination::Kind::blend, step.final_weight()}, start, parts.u.view(),
                   owned);
   return step.stages();
+}
+
+/// Estimates the step's error from its defect in the trapezoidal rule, (u1 - dt F1 / 2) - (u0 + dt F0 /
+/// 2), as RKC does (Sommeijer, Shampine and Verwer, 1998). Two thirds of the defect bounds the error of
+/// RKL2 at any stage count.
+double Rkl2::defect_error(const SchemeParts& parts, const StepBatch& batch, const FieldView& start) {
+  const FieldPool::Loan forward = parts.pool.borrow();
+  const FieldPool::Loan backward = parts.pool.borrow();
+  parts.stepper.evaluate(start, {.gain = batch.dt / 2, .wall_offset = -0.5}, {forward.view()});
+  parts.stepper.evaluate(parts.u.view(), {.gain = -batch.dt / 2, .wall_offset = 0.5}, {backward.view()});
+  return 2.0 / 3 * distance(parts, forward.view(), backward.view());
+}
+
+/// A step damps what should fade within it by only about half. The defect overstates the error of such a
+/// remnant, often by far, but the step has also changed the remnant by about its size. So the error is at
+/// most about the lesser of the defect and the step's change. Overwrites `start`.
+std::optional<double> Rkl2::gross_error(const SchemeParts& parts, const StepBatch& batch,
+                                        const FieldView& start) {
+  constexpr double gross_share = 0.05;
+  const double defect = defect_error(parts, batch, start);
+  const double error = std::min(defect, distance(parts, start, parts.u.view()));
+  const FieldStatistics u = parts.subdomain.statistics(parts.u.view());
+  if (!u.finite()) return {};
+  Range range = parts.range;
+  range.merge({u.min(), u.max()});
+  const double round_off = 100 * epsilon_of(parts.subdomain.precision()) * range.magnitude();
+  return error > std::max(gross_share * range.scale(), round_off) ? std::optional(error / range.scale())
+                                                                  : std::nullopt;
 }
 
 }  // namespace halocline

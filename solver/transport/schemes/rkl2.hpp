@@ -62,6 +62,21 @@ class Rkl2 : public TimeScheme {
   /// Takes the one step of `batch`, and returns its number of stages. `start`
   /// receives u from before the step.
   static Index take_step(const SchemeParts& parts, const StepBatch& batch, const FieldView& start);
+
+  static TimeSteps wall_step(const StepBatch& batch) {
+    return {.anchor = batch.anchor_time,
+            .length = batch.dt,
+            .first = batch.steps_since_anchor,
+            .with_slopes = true};
+  }
+
+  /// An estimate of the error of the step that has just been taken from `start`. It is infinite after an
+  /// overflow.
+  static double defect_error(const SchemeParts& parts, const StepBatch& batch, const FieldView& start);
+
+ private:
+  static std::optional<double> gross_error(const SchemeParts& parts, const StepBatch& batch,
+                                           const FieldView& start);
 };
 
 }  // namespace halocline

@@ -15,7 +15,6 @@ std::vector<std::string> ShortStepScheme::warnings(const Plan& plan, const Mediu
 }
 
 /// These counts are multiples of the usual depths, so that each load of the wall tables serves whole rounds.
-/// They are also low enough that the tables stay small compared with a field.
 Index ShortStepScheme::wall_slots() const { return setup().grid.dimensions == 2 ? 96 : 6; }
 
 /// The period gives about eight tests for each doubling of the step count. The tests thus cost little, and
@@ -33,19 +32,27 @@ StageAt ShortStepScheme::trial_stages(double dt) const {
   };
 }
 
-/// Walls are evaluated at the middle of each step. If their data jump exactly at the end of a step, that step
-/// thus has the old value and the next has the new.
+/// Each step takes the mean of the walls' data over it. If they prove invalid, the batch ends at the last
+/// good step, and the next call fails.
 SchemeResult ShortStepScheme::advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
                                       Index most_steps) const {
-  const StepBatch batch = schedule.next_batch(from, most_steps);
+  constexpr Index steps_bounded_at_once = 128;
+  const StepBatch whole = schedule.next_batch(from, most_steps);
   const int per_step = pattern().stages_per_step;
-  for (Index first = 0; first < batch.steps; first += parts.walls.steps_per_load()) {
-    const Index steps = std::min(batch.steps - first, parts.walls.steps_per_load());
-    parts.walls.load(
-        steps, [&](Index step) { return WallTables::TimeSpan{.middle = batch.middle_of(first + step)}; });
-    parts.stepper.advance(parts.u, steps * per_step, stages(batch.dt));
+  Index taken = 0;
+  for (Index steps = parts.wall_tables.steps_per_load(); taken < whole.steps; taken += steps) {
+    steps = std::min(steps, whole.steps - taken);
+    try {
+      parts.wall_tables.load(
+          {whole.anchor_time, whole.dt, whole.steps_since_anchor + taken, steps, steps_bounded_at_once});
+    } catch (const SharedError&) {
+      if (taken > 0) break;
+      if (steps == 1) throw;
+      return advance(parts, from, schedule, steps / 2);
+    }
+    parts.stepper.advance(parts.u, steps * per_step, stages(whole.dt));
   }
-  return {.taken = {batch, batch.steps * per_step}, .next_dt = schedule.dt()};
+  return {.taken = {schedule.next_batch(from, taken), taken * per_step}, .next_dt = schedule.dt()};
 }
 
 void ShortStepScheme::check_given_step(double dt, const MediumStatistics& medium) const {

@@ -14,7 +14,8 @@ struct SchemeParts {
   const Subdomain& subdomain;
   FieldPool& pool;
   Stepper& stepper;
-  WallTables& walls;
+  Walls& walls;
+  WallTables& wall_tables;
   const MediumStatistics& medium;
   /// SteadyTest::relaxation_time at t = 0. Empty unless the case has `time.until_steady`.
   std::optional<double> relaxation_time;
@@ -23,6 +24,9 @@ struct SchemeParts {
 struct SchemeResult {
   StepsTaken taken;
   double next_dt = 0;
+  /// Set if a step of the length that the case gives has left a gross error in an output. It is an estimate
+  /// of that error, over the scale of the solution.
+  std::optional<double> gross_error{};
 };
 
 /// A way to advance the transport equation in time. It holds no state of a run, and the case must outlive it.
@@ -74,7 +78,7 @@ class TimeScheme {
 
   // Running.
 
-  /// The number of slots in the WallTables: for walls that change in time, how many steps' closures
+  /// The most slots in the WallTables: for walls that change in time, how many steps' closures
   /// the host evaluates at once.
   virtual Index wall_slots() const = 0;
 

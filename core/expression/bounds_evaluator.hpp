@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "core/expression/bounds.hpp"
+#include "core/expression/expression.hpp"
+
+namespace halocline {
+
+/// A region of space and time, with a stride: for each variable, its range and how far a stride moves it.
+class Region {
+ public:
+  Bounds& operator[](Variable variable) { return variables_[static_cast<std::size_t>(variable)]; }
+  const Bounds& operator[](Variable variable) const { return variables_[static_cast<std::size_t>(variable)]; }
+
+ private:
+  std::array<Bounds, variable_count> variables_{};
+};
+
+struct ExpressionBounds : Bounds {
+  /// The variables of the parts that make the expression as rough as it is. In y * (t < 1), that is t alone.
+  Variables rough_in;
+};
+
+/// Bounds expressions over regions. It keeps its scratch memory from call to call.
+class BoundsEvaluator {
+ public:
+  ExpressionBounds operator()(const Expression& expression, const Region& region);
+
+ private:
+  ExpressionBounds of_operation(const Expression::Node& node) const;
+
+  std::vector<ExpressionBounds> of_nodes_;
+};
+
+}  // namespace halocline

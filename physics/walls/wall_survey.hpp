@@ -1,0 +1,91 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "core/expression/bounds_evaluator.hpp"
+#include "core/expression/point_evaluator.hpp"
+#include "core/grid.hpp"
+#include "physics/walls/wall_face.hpp"
+
+namespace halocline {
+
+/// A part of a wall that may apply to some faces.
+struct Candidate {
+  const WallPart* part = nullptr;
+  bool covers_all = false;  ///< Whether its `where` is known to hold on all of those faces.
+};
+
+/// Some faces of a wall, and the parts that may apply to them.
+struct FaceSet {
+  std::span<WallFace> faces{};  ///< Dividing the set reorders them.
+  Box box{};                    ///< Contains the faces, and does not depend on which of them a rank holds.
+  std::vector<Candidate> candidates{};
+
+  /// The part that applies to all faces, if that is known.
+  const WallPart* only_part() const {
+    return !candidates.empty() && candidates.front().covers_all ? candidates.front().part : nullptr;
+  }
+};
+
+/// An interval of time, and the stride over which the roughness of data is judged.
+struct Period {
+  double start = 0;
+  double end = 0;
+  double stride = 0;
+
+  static Period whole(double start, double end) { return {start, end, end - start}; }
+  double middle() const { return start + (end - start) / 2; }
+};
+
+/// Bounds a wall's data over sets of faces, and divides sets whose faces need different treatment.
+///
+/// Every decision follows from a set's box and from the expressions, and never from which faces the set
+/// holds. A face is thus treated alike on any decomposition.
+class WallSurvey {
+ public:
+  using Visit = std::function<void(FaceSet)>;
+
+  WallSurvey(const Grid& grid, const Wall& wall) : grid_(grid), wall_(wall) {}
+
+  /// All faces of the wall.
+  Box whole_wall() const;
+
+  /// Removes the candidates that apply nowhere in the period. Returns the bounds of the data if one part is
+  /// left, and otherwise those of the first candidate's `where`.
+  ExpressionBounds judge(FaceSet& set, const Period& period);
+
+  /// If the faces differ in their part or in the roughness of their data, calls `visit` for subsets and
+  /// returns true. `judged` is what `judge` gave.
+  bool divide(const FaceSet& set, const ExpressionBounds& judged, const Period& period, const Visit& visit);
+
+  /// Calls `visit` for the faces that the first candidate covers at `time`, and then for the others.
+  void divide_by_first_candidate(const FaceSet& set, double time, const Visit& visit);
+
+  /// Puts the faces that a part's `where` covers at `time` before the others, and returns their number.
+  std::size_t move_covered_to_front(const WallPart& part, std::span<WallFace> faces, double time);
+
+  /// The axis along which to halve a box, to separate faces that differ in some variables.
+  static std::optional<int> axis_to_halve(const Box& box, const Variables& variables);
+
+  /// Bounds over a box of faces, with the period's stride.
+  ExpressionBounds bounds_of(const Expression& expression, const Box& box, const Period& period);
+
+  /// The faces' centres, valid until the next call.
+  std::span<const Point> points_of(std::span<const WallFace> faces);
+
+ private:
+  ExpressionBounds bounds_of_data(const WallPart& part, const Box& box, const Period& period);
+  bool has_smoother_faces(const FaceSet& set, double roughness, const Period& period);
+  static void halve(const FaceSet& set, int axis, const Visit& visit);
+  double coordinate(int axis, Index index) const;
+
+  const Grid& grid_;
+  const Wall& wall_;
+  BoundsEvaluator bounds_;
+  PointEvaluator values_;
+  std::vector<Point> points_;
+};
+
+}  // namespace halocline

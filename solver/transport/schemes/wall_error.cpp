@@ -1,0 +1,96 @@
+#include "solver/transport/schemes/wall_error.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace halocline {
+namespace {
+
+constexpr Index slices = 8;
+
+/// Compares a patch's data with their line over a step. The line has their integral, so only their timing can
+/// be wrong. The comparison is of means over parts of the step, which no pulse can slip between.
+class LineComparison {
+ public:
+  LineComparison(const WallPatch& patch, const TimeSteps& step, const Range& range, double spectral_radius)
+      : patch_(patch),
+        step_(step),
+        line_(patch.closures(step)),
+        range_(range),
+        spectral_radius_(spectral_radius) {}
+
+  double error() const { return std::max({at_ends(), in_slices(), just_before_end()}); }
+
+ private:
+  /// The samples stop just short of the step's ends, where the data may jump.
+  double at_ends() const {
+    double error = 0;
+    for (const double offset : {-0.499, 0.499})
+      error =
+          std::max(error, effect(patch_.closures(middle() + offset * step_.length), offset, step_.length));
+    return error;
+  }
+
+  double in_slices() const {
+    const Index at_once = patch_.count() <= (1 << 16) ? slices : 1;  // To bound the memory.
+    TimeSteps some{.anchor = middle() - step_.length / 2,
+                   .length = step_.length / slices,
+                   .count = at_once,
+                   .window = slices};
+    double error = 0;
+    for (; some.first < slices; some.first += at_once) {
+      const WallPatch::Closures means = patch_.closures(some);
+      for (Index i = 0; i < at_once; ++i) {
+        const double offset = (static_cast<double>(some.first + i) + 0.5) / slices - 0.5;
+        error = std::max(error, effect(std::span(means).subspan(i * patch_.count(), patch_.count()), offset,
+                                       step_.length));
+      }
+    }
+    return error;
+  }
+
+  /// What enters just before the end has had no time to spread, and so counts for more. The parts shrink
+  /// towards the end, down to a cell's diffusion time.
+  double just_before_end() const {
+    double error = 0;
+    for (double share = 0.25 / slices; diffusion_times(share * step_.length) > 0.25; share /= 4) {
+      const TimeSteps last{.anchor = middle() + (0.5 - share) * step_.length, .length = share * step_.length};
+      error = std::max(error, effect(patch_.closures(last), 0.5 - share / 2, last.length));
+    }
+    return error;
+  }
+
+  /// Let r be `duration` over a cell's diffusion time. An error e in a ghost that lasts so long moves its
+  /// cell by about e r for r < 1, and by e sqrt(r) otherwise. `offset` is in steps from the middle of the
+  /// step.
+  double effect(std::span<const WallClosure<double>> actual, double offset, double duration) const {
+    const double amplification = std::min(diffusion_times(duration), std::sqrt(diffusion_times(duration)));
+    double largest = 0;
+    for (std::size_t i = 0; i < actual.size(); ++i)
+      largest = std::max(largest, largest_effect(actual[i], line_[i].after(offset), range_, amplification));
+    return largest;
+  }
+
+  double middle() const { return step_.middle_of(step_.first); }
+  double diffusion_times(double duration) const { return duration * spectral_radius_ / 2; }
+
+  const WallPatch& patch_;
+  TimeSteps step_;
+  WallPatch::Closures line_;
+  Range range_;
+  double spectral_radius_;
+};
+
+}  // namespace
+
+double error_at_walls(const SchemeParts& parts, const TimeSteps& step, const Range& range) {
+  if (!parts.walls.change()) return 0;
+  double error = 0;
+  parts.walls.for_each_changing([&](std::size_t number) {
+    const LineComparison comparison(parts.walls.patches()[number], step, range, parts.medium.spectral_radius);
+    error = std::max(error, comparison.error());
+  });
+  return parts.subdomain.communicator().max(error);
+}
+
+}  // namespace halocline

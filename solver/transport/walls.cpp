@@ -1,0 +1,56 @@
+#include "solver/transport/walls.hpp"
+
+#include <algorithm>
+
+namespace halocline {
+
+Walls::Walls(const Subdomain& subdomain, const Case& setup, const Medium& medium, const Box& stored)
+    : communicator_(subdomain.communicator()), change_(setup.physics.walls_change()) {
+  communicator_.together([&] {
+    for (const Wall& wall : setup.physics.walls) {
+      // A wall that the block itself does not touch needs no patch. The halo can reach it only with its
+      // outermost ghost cells, and those are read but never advanced.
+      if (!WallPatch::layer_of(setup.grid, wall, subdomain.owned()).empty())
+        patches_.emplace_back(setup, medium, wall, stored);
+    }
+    closures_.resize(patches_.size());
+    values_.resize(patches_.size());
+    for (std::size_t number = 0; number < patches_.size(); ++number) evaluate(number, 0);
+  });
+}
+
+const std::vector<WallPatch::Closures>& Walls::closures(double time) {
+  if (time_ == time) return closures_;
+  time_.reset();
+  for_each_changing([&](std::size_t number) { evaluate(number, time); });
+  time_ = time;
+  return closures_;
+}
+
+Range Walls::range_with(const FieldStatistics& field, double time) {
+  closures(time);
+  Range range{field.min(), field.max()};
+  for (const Range& values : values_) range.merge(values);
+  return communicator_.merge(range);
+}
+
+void Walls::evaluate(std::size_t number, double time) {
+  closures_[number] = patches_[number].closures(time);
+  values_[number] = target_values(closures_[number]);
+}
+
+double largest_effect(const WallClosure<double>& actual, const WallClosure<double>& assumed,
+                      const Range& range, double amplification) {
+  // A wall cannot move its cell past the wall's datum, which limits the factor to 1 / weight.
+  const double weight = std::max(actual.weight, assumed.weight);
+  const double factor = weight > 0 ? std::min(amplification, 1 / weight) : amplification;
+  double change = 0;
+  for (const double inside : {range.lowest, range.highest}) {
+    change = std::max(change, std::abs(actual.jump(inside) - assumed.jump(inside)));
+    if (actual.kind == WallKind::total_flux || assumed.kind == WallKind::total_flux)
+      change = std::max(change, std::abs(actual.ghosts(inside).carried - assumed.ghosts(inside).carried));
+  }
+  return factor * change;
+}
+
+}  // namespace halocline

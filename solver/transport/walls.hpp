@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "physics/walls/wall_patch.hpp"
+#include "solver/fields/subdomain.hpp"
+
+namespace halocline {
+
+/// The walls that a rank's block touches, on the host. Data that prove invalid are a SharedError on all
+/// ranks.
+class Walls {
+ public:
+  /// Collective. The patches cover `stored`.
+  Walls(const Subdomain& subdomain, const Case& setup, const Medium& medium, const Box& stored);
+
+  const std::vector<WallPatch>& patches() const { return patches_; }
+
+  /// Whether any of the case's walls changes in time, on this rank or another.
+  bool change() const { return change_; }
+
+  /// Collective. The closures of each patch at an instant, valid until the next call.
+  const std::vector<WallPatch::Closures>& closures(double time);
+
+  /// Collective. The range of a field together with the walls' fixed and ambient values at an instant.
+  Range range_with(const FieldStatistics& field, double time);
+
+  /// Collective. Calls `work(number of the patch)` for each patch that changes in time.
+  template <class Work>
+  void for_each_changing(const Work& work) const {
+    if (!change_) return;
+    communicator_.together([&] {
+      for (std::size_t number = 0; number < patches_.size(); ++number) {
+        if (patches_[number].wall().changes_in_time()) work(number);
+      }
+    });
+  }
+
+ private:
+  void evaluate(std::size_t number, double time);
+
+  const Communicator& communicator_;
+  bool change_;
+  std::vector<WallPatch> patches_;
+  std::vector<WallPatch::Closures> closures_;
+  std::vector<Range> values_;       ///< The fixed and ambient values in each patch's closures.
+  std::optional<double> time_ = 0;  ///< Of `closures_`. Empty after a failure.
+};
+
+/// A bound on how much the value next to a wall would change if it had the `actual` closure instead of the
+/// `assumed` one. The value must lie within `range`, and change by at most `amplification` times the change
+/// of what lies beyond the wall.
+double largest_effect(const WallClosure<double>& actual, const WallClosure<double>& assumed,
+                      const Range& range, double amplification);
+
+}  // namespace halocline
