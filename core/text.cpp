@@ -8,24 +8,43 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <set>
+#include <utility>
 
 namespace halocline {
 namespace {
 
-/// The fewest insertions, deletions and substitutions that turn one word into the other.
+/// The fewest insertions, deletions, substitutions and swaps of neighbours that turn one word into the other.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> costs(to.size() + 1);
   std::iota(costs.begin(), costs.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = costs[0]++;
+  std::vector<std::size_t> above = costs;
+  for (std::size_t row = 1; row <= from.size(); ++row) {
+    const std::vector<std::size_t> two_above = std::exchange(above, costs);
+    costs[0] = row;
     for (std::size_t i = 1; i <= to.size(); ++i) {
-      const std::size_t substitution = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = costs[i];
-      costs[i] = std::min({substitution, costs[i] + 1, costs[i - 1] + 1});
+      const std::size_t substitution = above[i - 1] + (from[row - 1] == to[i - 1] ? 0 : 1);
+      costs[i] = std::min({substitution, above[i] + 1, costs[i - 1] + 1});
+      if (row > 1 && i > 1 && from[row - 1] == to[i - 2] && from[row - 2] == to[i - 1])
+        costs[i] = std::min(costs[i], two_above[i - 2] + 1);
     }
   }
   return costs.back();
+}
+
+/// How far a typed word is from a candidate, or nothing if nobody would type the one for the other. Both are
+/// in lower case. A slip is allowed for every three letters, up to three, and so is an abbreviation.
+std::optional<std::size_t> count_slips(std::string_view typed, std::string_view candidate) {
+  constexpr std::size_t letters_per_slip = 3;
+  constexpr std::size_t most_slips = 3;
+  const std::size_t slips = edit_distance(typed, candidate);
+  const std::size_t letters = std::max(typed.size(), candidate.size());
+  if (slips <= std::min(letters / letters_per_slip, most_slips)) return slips;
+  if (slips == 1 && std::ranges::is_permutation(typed, candidate)) return slips;
+  if (typed.size() >= letters_per_slip && candidate.starts_with(typed)) return most_slips + 1;
+  return {};
 }
 
 /// Removes a whole number and the `separator` after it from the front of `text`, and returns the number.
@@ -50,16 +69,19 @@ std::string list_choices(const std::vector<std::string>& choices) {
   return fmt::format("the choices are {}", fmt::join(choices, ", "));
 }
 
-std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {
-  const std::string typed = lower_case(word);
-  const auto distance = [&](const std::string& candidate) {
-    return edit_distance(typed, lower_case(candidate));
-  };
-  const auto nearest = std::ranges::min_element(candidates, {}, distance);
-  if (nearest != candidates.end() && 2 * distance(*nearest) <= std::max(typed.size(), nearest->size()) + 1) {
-    return fmt::format("did you mean '{}'?", *nearest);
+std::optional<std::string> likely_meant(std::string_view word, const std::vector<std::string>& candidates) {
+  std::map<std::size_t, std::set<std::string>> by_slips;
+  for (const std::string& candidate : candidates) {
+    if (const std::optional<std::size_t> slips = count_slips(lower_case(word), lower_case(candidate)))
+      by_slips[*slips].insert(candidate);
   }
-  return list_choices(candidates);
+  if (by_slips.empty() || by_slips.begin()->second.size() > 1) return {};
+  return *by_slips.begin()->second.begin();
+}
+
+std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {
+  const std::optional<std::string> meant = likely_meant(word, candidates);
+  return meant ? fmt::format("did you mean '{}'?", *meant) : list_choices(candidates);
 }
 
 std::string count_of(std::int64_t count, std::string_view noun) {

@@ -14,7 +14,10 @@ std::string lower_case(std::string_view text);
 /// "the choices are a, b, c".
 std::string list_choices(const std::vector<std::string>& choices);
 
-/// "did you mean 'x'?" for the candidate nearest to a mistyped word; with none near, the full list.
+/// The candidate for which `word` is a plausible slip, unless another one is as plausible.
+std::optional<std::string> likely_meant(std::string_view word, const std::vector<std::string>& candidates);
+
+/// "did you mean 'x'?" if one candidate is likely meant, and otherwise the full list.
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates);
 
 /// "1 rank", "4 ranks".

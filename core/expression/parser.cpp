@@ -100,7 +100,7 @@ class Parser {
     if (peek().kind == Token::Kind::number) return Expression(tokens_[position_++].number);
     if (peek().kind != Token::Kind::name) fail_expecting("a number, a name or '('");
     const std::string& name = tokens_[position_++].text;
-    return accept("(") ? call(lower_case(name)) : named_value(name);
+    return accept("(") ? call(name) : named_value(name);
   }
 
   Expression named_value(const std::string& name) const {
@@ -117,6 +117,8 @@ class Parser {
                                    fmt::join(known.begin() + 1, known.end(), ", "),
                                    known.size() > 1 ? " and " : ""));
     }
+    if (name == "random" || std::ranges::count(named_functions(), name, &Operation::name) > 0)
+      throw InputError(fmt::format("'{0}' is a function; write {0}(...)", name));
     for (const auto& constant : constants_) known.push_back(constant.first);
     throw InputError(fmt::format("unknown name '{}'; {}", name, suggest(name, known)));
   }
@@ -134,7 +136,8 @@ class Parser {
     return arguments;
   }
 
-  Expression call(const std::string& name) {
+  Expression call(const std::string& written) {
+    const std::string name = lower_case(written);
     if (name == "random") {
       if (!allowed_.contains(Variable::cell))
         throw InputError("random() varies from cell to cell, so only a field can use it");
@@ -145,7 +148,9 @@ class Parser {
       if (function.name == name) return {function, arguments_of(name, function.arity)};
       known.emplace_back(function.name);
     }
-    throw InputError(fmt::format("unknown function '{}'; {}", name, suggest(name, known)));
+    if (written == "pi" || constants_.contains(written) || std::ranges::count(variable_names, written) > 0)
+      throw InputError(fmt::format("'{0}' is not a function; to multiply, write {0}*(...)", written));
+    throw InputError(fmt::format("unknown function '{}'; {}", written, suggest(name, known)));
   }
 
   std::vector<Token> tokens_;

@@ -20,6 +20,22 @@ TEST(Text, SuggestsANearWordOrListsAll) {
   EXPECT_EQ(suggest("banana", {"end", "dt"}), "the choices are end, dt");
 }
 
+TEST(Text, ForgivesMoreSlipsInALongerWord) {
+  const std::vector<std::string> words{"dt", "end", "steps", "scheme", "tolerance", "heat_capacity", "T"};
+  const std::vector<std::pair<std::string, std::string>> slips{
+      {"t", "T"},         {"td", "dt"},        {"edn", "end"},       {"ed", "end"},
+      {"Stpes", "steps"}, {"shema", "scheme"}, {"tol", "tolerance"}, {"HeatCapasity", "heat_capacity"}};
+  for (const auto& [typed, meant] : slips) EXPECT_EQ(likely_meant(typed, words), meant) << typed;
+  for (const char* other : {"", "u", "d", "dx", "T0", "eps", "start", "source", "heat_source", "turbulence"})
+    EXPECT_EQ(likely_meant(other, words), std::nullopt) << other;
+}
+
+TEST(Text, DoesNotGuessBetweenEquallyNearWords) {
+  EXPECT_EQ(suggest("z_min", {"x_min", "y_min"}), "the choices are x_min, y_min");
+  EXPECT_EQ(suggest("ymin", {"x_min", "y_min"}), "did you mean 'y_min'?");
+  EXPECT_EQ(suggest("Pi", {"pi", "pi"}), "did you mean 'pi'?");
+}
+
 TEST(Text, WritesQuantitiesInFittingUnits) {
   EXPECT_EQ(format_bytes(1023), "1023 B");
   EXPECT_EQ(format_bytes(3.5 * (1 << 30)), "3.50 GiB");
