@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <exception>
 #include <iostream>
 
@@ -11,11 +12,17 @@
 namespace halocline::hdf5 {
 namespace {
 
+/// HDF5 opens the sources of a virtual dataset with file locks, whatever `file_access` says. If that fails,
+/// as it does for a file that is open without them, it reads the source as zeros. Only this variable prevents
+/// that. It is set before `main`, while there is one thread.
+[[maybe_unused]] const bool locks_are_off = setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0) == 0;
+
 /// Stops HDF5 from printing errors itself, and from closing at exit a file that an error has left open.
 void prepare_library() {
   static const bool prepared = [] {
     H5dont_atexit();  // Fails only if the library is in use already, which does no harm.
-    return check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr), "starting") == 0;
+    silence_error_printing();
+    return true;
   }();
   static_cast<void>(prepared);
 }
@@ -65,6 +72,8 @@ void fail(std::string_view action) {
   throw Error(fmt::format("HDF5 failed while {}: {}", action, cause));
 }
 
+void silence_error_printing() { check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr), "starting"); }
+
 Handle::~Handle() {
   const bool unwinding = std::uncaught_exceptions() > 0;
   if (id_ == H5I_INVALID_HID || (unwinding && closing_ == Closing::collective)) return;
@@ -86,10 +95,14 @@ Handle open_to_read(const std::filesystem::path& path) {
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), fmt::format("opening '{}'", path.string())};
 }
 
-Handle open_dataset(const Handle& file, const std::string& name) {
-  // Fields are read in small pieces, and a compressed chunk should not be unpacked for each.
-  const Handle access(H5Pcreate(H5P_DATASET_ACCESS), "making a property list");
+Handle dataset_access() {
+  prepare_library();
+  Handle access(H5Pcreate(H5P_DATASET_ACCESS), "making a property list");
   check(H5Pset_chunk_cache(access.id(), 10007, std::size_t{256} << 20U, 0.75), "sizing the chunk cache");
+  return access;
+}
+
+Handle open_dataset(const Handle& file, const std::string& name, const Handle& access) {
   return {H5Dopen2(file.id(), name.c_str(), access.id()), fmt::format("opening the dataset '{}'", name)};
 }
 

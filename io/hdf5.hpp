@@ -20,6 +20,9 @@ using Shape = std::vector<hsize_t>;
 /// Throws an Error with HDF5's own description of the failure.
 [[noreturn]] void fail(std::string_view action);
 
+/// Stops HDF5 from printing errors itself. A thread-safe build of it needs this call from every thread.
+void silence_error_printing();
+
 template <class Status>
 Status check(Status status, std::string_view action) {
   if (status < 0) fail(action);
@@ -57,7 +60,10 @@ Handle file_access();
 /// Opens a file for this rank alone to read.
 Handle open_to_read(const std::filesystem::path& path);
 
-Handle open_dataset(const Handle& file, const std::string& name);
+/// Dataset access properties with a chunk cache that is large enough for reading a field in pieces.
+Handle dataset_access();
+
+Handle open_dataset(const Handle& file, const std::string& name, const Handle& access = dataset_access());
 Shape shape_of(const Handle& dataset);
 Handle make_space(const Shape& shape);
 hid_t memory_type(Precision precision);

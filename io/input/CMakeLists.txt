@@ -1,3 +1,20 @@
 target_sources(halocline_io PRIVATE
+  axis_alignment.cpp
+  axis_clues.cpp
+  axis_matching.cpp
   dataset_reader.cpp
-  field_sampler.cpp)
+  encoding.cpp
+  field_sampler.cpp
+  file_field.cpp
+  foreign_formats.cpp
+  hdf5/any_attribute.cpp
+  hdf5/dimension_scales.cpp
+  hdf5/filters.cpp
+  hdf5/hdf5_array.cpp
+  hdf5/linked_files.cpp
+  hdf5/lookup.cpp
+  hdf5/netcdf_encoding.cpp
+  hdf5/storage.cpp
+  input_review.cpp
+  stored_array.cpp
+  tile_cache.cpp)

@@ -5,42 +5,12 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "io/files.hpp"
+#include "core/errors.hpp"
+#include "io/input/hdf5/lookup.hpp"
+#include "io/input/stored_array.hpp"
 
 namespace halocline {
 namespace {
-
-hdf5::Handle open_input(const std::filesystem::path& file) {
-  read_file(file, 1);  // If the file is missing or unreadable, this gives a clearer message than HDF5.
-  return hdf5::open_to_read(file);
-}
-
-herr_t collect_name(hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* names) {
-  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
-  return 0;
-}
-
-hdf5::Handle find_dataset(const hdf5::Handle& file, const DatasetReference& source) {
-  try {
-    return hdf5::open_dataset(file, source.dataset);
-  } catch (const Error&) {
-    std::vector<std::string> names;
-    hdf5::check(H5Lvisit(file.id(), H5_INDEX_NAME, H5_ITER_INC, collect_name, &names), "listing a file");
-    if (std::ranges::count(names, source.dataset) > 0) throw;
-    throw Error(fmt::format("'{}' has no dataset '{}'; {}", source.file.string(), source.dataset,
-                            names.empty() ? "it is empty" : suggest(source.dataset, names)));
-  }
-}
-
-void require_numbers(const hdf5::Handle& dataset, const DatasetReference& source) {
-  const hdf5::Handle type(H5Dget_type(dataset.id()), "reading a dataset's type");
-  const H5T_class_t kind = H5Tget_class(type.id());
-  if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM) {
-    throw Error(fmt::format("the dataset '{}' in '{}' does not hold real numbers", source.dataset,
-                            source.file.string()));
-  }
-}
 
 void require_shape(const hdf5::Handle& dataset, const DatasetReference& source, const Grid& grid,
                    Location location) {
@@ -49,18 +19,15 @@ void require_shape(const hdf5::Handle& dataset, const DatasetReference& source, 
   auto first = actual.begin();
   while (actual.end() - first > grid.dimensions && *first == 1) ++first;
   if (std::equal(first, actual.end(), wanted.begin(), wanted.end())) return;
-  const bool transposed = std::equal(first, actual.end(), wanted.rbegin(), wanted.rend());
-  throw Error(fmt::format("the dataset '{}' in '{}' has the shape [{}], but a grid of {} cells needs [{}]{}",
-                          source.dataset, source.file.string(), fmt::join(actual, ", "),
-                          grid.describe(grid.cells), fmt::join(wanted, ", "),
-                          transposed ? "; it is transposed: x must be the last axis" : ""));
+  throw Error(fmt::format("{} has the shape [{}], but a grid of {} cells needs [{}]",
+                          describe_dataset(source), fmt::join(actual, ", "), grid.describe(grid.cells),
+                          fmt::join(wanted, ", ")));
 }
 
 }  // namespace
 
 DatasetReader::DatasetReader(const DatasetReference& source, const Grid& grid, Location location)
-    : file_(open_input(source.file)), dataset_(find_dataset(file_, source)), dimensions_(grid.dimensions) {
-  require_numbers(dataset_, source);
+    : dataset_(hdf5::find_numbers(source)), dimensions_(grid.dimensions) {
   require_shape(dataset_, source, grid, location);
 }
 

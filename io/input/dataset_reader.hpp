@@ -6,7 +6,8 @@
 
 namespace halocline {
 
-/// Reads parts of a field from an HDF5 dataset of any numeric type and layout. Not collective.
+/// Reads parts of a field of a snapshot or checkpoint, exactly as it is stored. Not collective. The fields
+/// that a case names are read by FileField, which follows the conventions of their files.
 class DatasetReader {
  public:
   /// The dataset's shape must be the field's, such as [ny][nx], after any leading axes of length 1.
@@ -16,7 +17,6 @@ class DatasetReader {
   void read(const FieldView& slab) const;
 
  private:
-  hdf5::Handle file_;
   hdf5::Handle dataset_;
   int dimensions_;
 };

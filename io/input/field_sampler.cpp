@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <mutex>
+#include <cmath>
+
+#include "io/input/file_field.hpp"
 
 namespace halocline {
 namespace {
@@ -80,7 +82,7 @@ HostField sample_with_images(const Grid& grid, const Box& box, const Stagger& st
 
 FieldSampler::FieldSampler(const RunSettings& setup, const FieldInput& input) : setup_(setup), input_(input) {
   if (input.is_from_file())
-    naming_the_key(setup, input, [&] { reader_.emplace(*input.dataset(), setup.grid); });
+    naming_the_key(setup, input, [&] { file_ = std::make_shared<FileField>(*input.dataset(), setup.grid); });
 }
 
 HostField FieldSampler::sample(const Box& box, const Stagger& stagger) const {
@@ -95,7 +97,7 @@ HostField FieldSampler::sample_corners(const Box& box) const {
 }
 
 HostField FieldSampler::sample_on(const Grid& grid, const Box& box, const Stagger& stagger) const {
-  for (int axis = 0; axis < axis_count && reader_; ++axis) {
+  for (int axis = 0; axis < axis_count && file_; ++axis) {
     if (stagger[axis]) return average_to_faces(grid, box, stagger, axis);
   }
   return sample_with_images(grid, box, stagger, [&](const FieldView& slab) { fill(slab, stagger); });
@@ -108,10 +110,8 @@ InputError FieldSampler::error_at(const Index3& cell, const std::string& problem
 }
 
 void FieldSampler::fill(const FieldView& slab, const Stagger& stagger) const {
-  if (reader_) {
-    static std::mutex hdf5_mutex;  // HDF5 is not thread-safe.
-    const std::scoped_lock lock(hdf5_mutex);
-    naming_the_key(setup_, input_, [&] { reader_->read(slab); });
+  if (file_) {
+    naming_the_key(setup_, input_, [&] { file_->fill(slab); });
   } else {
     cpu::sample(*input_.expression(), setup_.grid, 0, slab, stagger);
   }

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
+#include "core/field_input.hpp"
 #include "core/run_settings.hpp"
-#include "io/input/dataset_reader.hpp"
 #include "kernels/cpu/fields/host_field.hpp"
 
 namespace halocline {
+
+class FileField;
 
 /// The coordinates of a cell or face as text, such as "x = 0.25, y = 1".
 std::string describe_position(const Grid& grid, const Index3& cell, const Stagger& stagger = {});
@@ -46,7 +49,7 @@ class FieldSampler {
 
   const RunSettings& setup_;
   const FieldInput& input_;
-  std::optional<DatasetReader> reader_;
+  std::shared_ptr<const FileField> file_;  ///< Null for an expression.
 };
 
 }  // namespace halocline

@@ -1,0 +1,91 @@
+#include "io/input/input_review.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "io/input/field_sampler.hpp"
+#include "io/input/file_field.hpp"
+
+namespace halocline {
+namespace {
+
+/// What one rank finds in one file.
+struct FileSurvey {
+  std::vector<std::string> warnings;
+  std::optional<double> prefill;
+  CellCensus census;
+};
+
+FileSurvey survey_file(const RunSettings& setup, const FieldInput& input, const Box& box) {
+  try {
+    const FileField field(*input.dataset(), setup.grid);
+    return {field.warnings(), field.encoding().prefill, field.census(box)};
+  } catch (const Error& error) {
+    throw setup.keys.error(input.key, error.what());
+  }
+}
+
+/// "9 cells of 256, the first at x = 0.5, y = 1".
+std::string describe_cells(const Grid& grid, const CellCensus::Tally& tally) {
+  const Index3 first =
+      shifted(grid.box().row_start(tally.first / grid.cells[0]), 0, tally.first % grid.cells[0]);
+  return fmt::format("{} of {}, {}at {}", count_of(tally.count, "cell"), grid.cell_count(),
+                     tally.count > 1 ? "the first " : "", describe_position(grid, first));
+}
+
+/// Refuses a file or adds its warnings. The survey's census must be of the whole grid.
+void judge_file(const RunSettings& setup, const FieldInput& input, FileSurvey survey,
+                std::vector<std::string>& warnings) {
+  using enum CellState;
+  const CellCensus& census = survey.census;
+  const std::string dataset = describe_dataset(*input.dataset());
+  const auto finding = [&](CellState state, std::string_view what, std::string_view advice) {
+    return fmt::format("{} {} in {}; {}", dataset, what, describe_cells(setup.grid, census[state]), advice);
+  };
+  if (census[missing].count > 0) {
+    throw setup.keys.error(input.key, finding(missing, "has missing values",
+                                              "give the value that they should have, as with 'missing: 0'"));
+  }
+  if (census[infinite].count > 0)
+    throw setup.keys.error(input.key, finding(infinite, "is not finite", "it must be everywhere"));
+  if (census[unwritten].count == setup.grid.cell_count())
+    throw setup.keys.error(input.key, dataset + " was never written; if zeros are meant, give 'missing: 0'");
+  if (census[unwritten].count > 0) {
+    survey.warnings.push_back(
+        finding(unwritten, "was never written", "they read as 0 unless 'missing' gives their value"));
+  }
+  if (census[prefilled].count > 0) {
+    survey.warnings.push_back(finding(prefilled,
+                                      fmt::format("holds its HDF5 fill value, {:g},", *survey.prefill),
+                                      "they count as data unless 'missing' gives their value"));
+  }
+  for (const std::string& warning : survey.warnings) {
+    // The components of a velocity share one key, and may share a dataset.
+    const std::string text = fmt::format("{}: {}", input.key, warning);
+    if (std::ranges::count(warnings, text) == 0) warnings.push_back(text);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> review_input_files(const RunSettings& setup, const std::vector<FieldInput>& files) {
+  std::vector<std::string> warnings;
+  for (const FieldInput& input : files)
+    judge_file(setup, input, survey_file(setup, input, setup.grid.box()), warnings);
+  return warnings;
+}
+
+std::vector<std::string> review_input_files(const RunSettings& setup, const std::vector<FieldInput>& files,
+                                            const Communicator& communicator, const Box& owned) {
+  std::vector<std::string> warnings;
+  for (const FieldInput& input : files) {
+    FileSurvey survey = communicator.together([&] { return survey_file(setup, input, owned); });
+    survey.census = communicator.merge(survey.census);
+    communicator.together([&] { judge_file(setup, input, survey, warnings); });
+  }
+  return warnings;
+}
+
+}  // namespace halocline
