@@ -14,7 +14,7 @@ constexpr int time_axis = axis_count;
 /// For each axis, the words that mean it, between blanks.
 constexpr std::array<std::string_view, axis_count + 1> axis_words{
     " x nx xc xt xu xh xq xf xi xdim xaxis dimx lon lons long longitude longitudes nlon rlon east easting ",
-    " y ny yc yt yu yv yh yq yf ydim yaxis dimy lat lats latitude latitudes nlat rlat north northing ",
+    " y ny yc yt yu yv yh yq yf yi ydim yaxis dimy lat lats latitude latitudes nlat rlat north northing ",
     " z nz zc zt zw zl zf zdim zaxis dimz depth depths deptht depthu depthv depthw lev level levels nlev "
     "plev "
     "height altitude alt elevation pressure bottom ",
@@ -74,6 +74,15 @@ void identify_axis(const AxisClues& clues, Dimension& dimension) {
   const auto is_depth = [](const std::string& name) { return lower_case(name).starts_with("depth"); };
   const bool called_depth = is_depth(clues.standard_name) || std::ranges::any_of(clues.names, is_depth);
   dimension.points_down = positive.empty() ? called_depth : positive == "down";
+}
+
+void identify_picture_axes(std::vector<Dimension>& dimensions) {
+  const auto name_of = [](const Dimension& dimension) { return lower_case(dimension.name); };
+  const auto width = std::ranges::find(dimensions, "width", name_of);
+  const auto height = std::ranges::find(dimensions, "height", name_of);
+  if (width == dimensions.end() || height == dimensions.end() || width->axis) return;
+  width->axis = 0;
+  height->axis = 1;
 }
 
 }  // namespace halocline

@@ -20,4 +20,7 @@ struct AxisClues {
 /// Sets the dimension's `axis`, `is_time` and `points_down`. Attributes count for more than names.
 void identify_axis(const AxisClues& clues, Dimension& dimension);
 
+/// Beside a "width", which is x, a "height" is a picture's y and no altitude.
+void identify_picture_axes(std::vector<Dimension>& dimensions);
+
 }  // namespace halocline

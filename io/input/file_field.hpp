@@ -38,7 +38,7 @@ class FileField {
 
   /// What the file's description of the array gives reason to doubt.
   const std::vector<std::string>& warnings() const { return warnings_; }
-  const Encoding& encoding() const { return array_->encoding(); }
+  const StoredArray& array() const { return *array_; }
 
   /// Fills a view within the grid. A cell that is missing, and that the case does not replace, gets NaN.
   void fill(const FieldView& target) const;

@@ -13,15 +13,14 @@ namespace {
 
 /// What one rank finds in one file.
 struct FileSurvey {
-  std::vector<std::string> warnings;
-  std::optional<double> prefill;
+  std::shared_ptr<const FileField> field;
   CellCensus census;
 };
 
 FileSurvey survey_file(const RunSettings& setup, const FieldInput& input, const Box& box) {
   try {
-    const FileField field(*input.dataset(), setup.grid);
-    return {field.warnings(), field.encoding().prefill, field.census(box)};
+    const auto field = std::make_shared<const FileField>(*input.dataset(), setup.grid);
+    return {field, field->census(box)};
   } catch (const Error& error) {
     throw setup.keys.error(input.key, error.what());
   }
@@ -36,8 +35,8 @@ std::string describe_cells(const Grid& grid, const CellCensus::Tally& tally) {
 }
 
 /// Refuses a file or adds its warnings. The survey's census must be of the whole grid.
-void judge_file(const RunSettings& setup, const FieldInput& input, FileSurvey survey,
-                std::vector<std::string>& warnings) {
+void judge_file(const RunSettings& setup, const FieldInput& input, const FileSurvey& survey,
+                InputReview& review) {
   using enum CellState;
   const CellCensus& census = survey.census;
   const std::string dataset = describe_dataset(*input.dataset());
@@ -45,47 +44,51 @@ void judge_file(const RunSettings& setup, const FieldInput& input, FileSurvey su
     return fmt::format("{} {} in {}; {}", dataset, what, describe_cells(setup.grid, census[state]), advice);
   };
   if (census[missing].count > 0) {
-    throw setup.keys.error(input.key, finding(missing, "has missing values",
-                                              "give the value that they should have, as with 'missing: 0'"));
+    throw setup.keys.error(input.key,
+                           finding(missing, "has missing values",
+                                   "such a cell is NaN, a fill value, out of the valid range or unwritten; "
+                                   "give the value that it should have, as with 'missing: 0'"));
   }
   if (census[infinite].count > 0)
     throw setup.keys.error(input.key, finding(infinite, "is not finite", "it must be everywhere"));
   if (census[unwritten].count == setup.grid.cell_count())
     throw setup.keys.error(input.key, dataset + " was never written; if zeros are meant, give 'missing: 0'");
+  std::vector<std::string> warnings = survey.field->warnings();
   if (census[unwritten].count > 0) {
-    survey.warnings.push_back(
+    warnings.push_back(
         finding(unwritten, "was never written", "they read as 0 unless 'missing' gives their value"));
   }
   if (census[prefilled].count > 0) {
-    survey.warnings.push_back(finding(prefilled,
-                                      fmt::format("holds its HDF5 fill value, {:g},", *survey.prefill),
-                                      "they count as data unless 'missing' gives their value"));
+    const double prefill = survey.field->array().encoding().prefill.value();
+    warnings.push_back(finding(prefilled, fmt::format("holds its HDF5 fill value, {:g},", prefill),
+                               "they count as data unless 'missing' gives their value"));
   }
-  for (const std::string& warning : survey.warnings) {
+  for (const std::string& warning : warnings) {
     // The components of a velocity share one key, and may share a dataset.
     const std::string text = fmt::format("{}: {}", input.key, warning);
-    if (std::ranges::count(warnings, text) == 0) warnings.push_back(text);
+    if (std::ranges::count(review.warnings, text) == 0) review.warnings.push_back(text);
   }
+  if (survey.field->array().is_compressed()) review.kept_open.push_back(survey.field);
 }
 
 }  // namespace
 
-std::vector<std::string> review_input_files(const RunSettings& setup, const std::vector<FieldInput>& files) {
-  std::vector<std::string> warnings;
+InputReview review_input_files(const RunSettings& setup, const std::vector<FieldInput>& files) {
+  InputReview review;
   for (const FieldInput& input : files)
-    judge_file(setup, input, survey_file(setup, input, setup.grid.box()), warnings);
-  return warnings;
+    judge_file(setup, input, survey_file(setup, input, setup.grid.box()), review);
+  return review;
 }
 
-std::vector<std::string> review_input_files(const RunSettings& setup, const std::vector<FieldInput>& files,
-                                            const Communicator& communicator, const Box& owned) {
-  std::vector<std::string> warnings;
+InputReview review_input_files(const RunSettings& setup, const std::vector<FieldInput>& files,
+                               const Communicator& communicator, const Box& owned) {
+  InputReview review;
   for (const FieldInput& input : files) {
     FileSurvey survey = communicator.together([&] { return survey_file(setup, input, owned); });
     survey.census = communicator.merge(survey.census);
-    communicator.together([&] { judge_file(setup, input, survey, warnings); });
+    communicator.together([&] { judge_file(setup, input, survey, review); });
   }
-  return warnings;
+  return review;
 }
 
 }  // namespace halocline

@@ -45,6 +45,8 @@ class StoredArray {
   /// Whether MATLAB wrote it, which stores the axes in the reverse of the order that it shows.
   virtual bool is_from_matlab() const = 0;
 
+  virtual bool is_compressed() const = 0;
+
   /// Must be called before `read`, with a part that holds all that will be read. Throws if some of its data
   /// are in other files that are lost or too short. Returns warnings.
   virtual std::vector<std::string> prepare(const ArrayPart& part) = 0;

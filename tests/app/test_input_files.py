@@ -17,7 +17,7 @@ import xarray as xr
 
 from harness import Run, halocline, settings
 
-# The grid of small.yaml, a square one, and a cube. On the last two a wrong order of the axes has the right shape.
+# The grid of small.yaml, and a square and a cube, on which a wrong order of the axes has the right shape.
 X = -1 + (np.arange(37) + 0.5) * 2 / 37
 Y = 10 + (np.arange(22) + 0.5) * 1.5 / 22
 FIELD = 280 + 30 * np.random.default_rng(1).random((22, 37))
@@ -103,7 +103,9 @@ def with_holes(values, *markers):
 def test_packed_values_are_unpacked_before_scale_and_offset(engine, kind, real):
     packing = {"scale_factor": real(0.001), "add_offset": real(295), "_FillValue": -32767}
     write_netcdf(FIELD, coords={"x": X, "y": Y}, engine=engine, dtype=kind, zlib=True, **packing)
-    with netCDF4.Dataset("in.nc") as file:  # Some versions of xarray unpack short integers in single precision.
+    with netCDF4.Dataset(
+        "in.nc"
+    ) as file:  # Some versions of xarray unpack short integers in single precision.
         expected = 1.8 * file["T"][:].astype(float) - 459.67
     tolerance = 1e-4 if real is np.float32 else 1e-12
     np.testing.assert_allclose(read(scale=1.8, offset=-459.67), expected, rtol=0, atol=tolerance)
@@ -165,11 +167,13 @@ def test_missing_values_are_counted_or_replaced(name):
 
 
 def test_values_that_only_look_like_markers_are_data():
+    beyond_bytes = {"_Unsigned": "true", "missing_value": 256, "valid_min": "none"}
     for write, values in [
         (write_raw_netcdf, with_holes(WHOLE.astype("u1"), 255)),
         (write_hdf5, with_holes(WHOLE.astype("u2"), 65535, 0)),
         (lambda values: write_hdf5(values, fillvalue=0), with_holes(FIELD, 0)),
         (lambda values: write_raw_netcdf(values, fill_value=-1), with_holes(WHOLE, -32767)),
+        (lambda values: write_hdf5(values, attributes=beyond_bytes), with_holes(WHOLE.astype("i1"), 0)),
     ]:
         write(values)
         assert np.array_equal(read(), values)
@@ -220,6 +224,18 @@ def test_dimensions_without_coordinates_and_plain_labels_give_the_order():
     with h5py.File("in.nc", "a") as file:
         file["T"].dims[0].label = "x"
     assert np.array_equal(read(SQUARE), SQUARE_FIELD)
+
+
+def test_a_dataset_that_was_copied_without_its_scales_is_read_as_stored():
+    write_netcdf(FIELD, coords={"x": X, "y": Y})
+    with h5py.File("in.nc") as old, h5py.File("copy.h5", "w") as new:
+        old.copy("T", new)
+    assert np.array_equal(read(file="copy.h5"), FIELD)
+
+
+def test_the_height_of_a_picture_is_not_z():
+    write_netcdf(CUBE_FIELD, ("slice", "height", "width"))
+    assert np.array_equal(read(CUBE), CUBE_FIELD)
 
 
 def test_an_auxiliary_coordinate_orders_and_flips():
@@ -401,7 +417,7 @@ def test_what_was_never_written_is_refused():
     assert "missing values in 74 cells" in refusal()
 
 
-def write_virtual(rows=(slice(0, 20), slice(20, 22))):
+def write_virtual(rows):
     Path("data").mkdir()
     layout = h5py.VirtualLayout(FIELD.shape, "f8")
     for number, part in enumerate(rows):
@@ -422,7 +438,7 @@ def write_virtual(rows=(slice(0, 20), slice(20, 22))):
     ],
 )
 def test_a_virtual_dataset_needs_its_sources(damage, words):
-    write_virtual()
+    write_virtual([slice(0, 20), slice(20, 22)])
     assert np.array_equal(read(file="data/all.h5"), FIELD)
     damage("data/part1.h5")
     message = refusal(file="data/all.h5", missing=0)
@@ -564,7 +580,12 @@ def test_other_formats_are_refused_with_a_command_that_converts_them(suffix, wor
 def test_what_holds_no_field_is_named():
     write_hdf5(FIELD)
     whole = Path("in.nc").read_bytes()
-    for contents, words in [(b"", "is empty"), (b"GRIB..", "GRIB"), (b"1,2", "no known"), (whole[:-99], "cut")]:
+    for contents, words in [
+        (b"", "is empty"),
+        (b"GRIB..", "GRIB"),
+        (b"1,2", "no known"),
+        (whole[:-99], "cut"),
+    ]:
         Path("in.nc").write_bytes(contents)
         assert words in refusal()
     assert "is a folder" in refusal(file=".")
@@ -598,3 +619,12 @@ def test_a_resume_notices_a_change_in_how_a_file_is_read():
     run.go("--resume", values={"time.steps": 4})
     changed = {"physics.diffusivity.scale": 2e-4, "time.steps": 6}
     assert "other values" in run.go("--resume", values=changed, expect=2).result.stderr
+
+
+def test_a_checkpoint_is_read_as_it_is_stored():
+    run = Run("out", {"time.steps": 2, "output.snapshots": "false", "checkpoint.every_steps": 1}).go()
+    with h5py.File(run.files("checkpoint_*.h5")[-1], "a") as file:
+        file["u"].attrs.update(scale_factor=2.0, valid_max=0.0)
+        file["y"][:] = Y[::-1]
+    assert not run.go("--resume", values={"time.steps": 4}).result.stderr
+    assert run.summary["checksum"] == Run("straight", {"time.steps": 4}).go().summary["checksum"]

@@ -78,7 +78,7 @@ TEST(Expression, FaultsAreNamed) {
                                                                   {"sqr(2)", "did you mean 'sqrt'"},
                                                                   {"d", "did you mean 'D'"},
                                                                   {"T", "'T'; the choices are"},
-                                                                  {"sin", "write sin(...)"},
+                                                                  {"cos", "write cos(...)"},
                                                                   {"D(1 + 2)", "write D*(...)"},
                                                                   {"x", "cannot be used here"},
                                                                   {"random(1)", "only a field"},

@@ -56,6 +56,20 @@ TEST(CaseReader, WritesTextThatReadsBackAsTheSameCaseFromAnywhere) {
   EXPECT_THAT(setup.text, HasSubstr("dt: auto"));
 }
 
+TEST(CaseReader, ReadsHowAFileIsToBeRead) {
+  const Case setup =
+      read("constants: {zero: 273.15}\n",
+           {"initial={file: a.nc, index: [2, -1], axes: XY, scale: 1/4, offset: zero, missing: 0}"});
+  const DatasetReference& source = *setup.initial.dataset();
+  EXPECT_EQ(source.index, (std::vector<Index>{2, -1}));
+  EXPECT_EQ(source.axes, (std::vector{0, 1}));
+  EXPECT_EQ(source.scale, 0.25);
+  EXPECT_EQ(source.offset, 273.15);
+  EXPECT_EQ(source.missing, 0);
+  EXPECT_THAT(refusal_of([] { read("", {"initial={file: a.nc, index: 0.5}"}); }), HasSubstr("whole number"));
+  EXPECT_THAT(refusal_of([] { read("", {"initial={file: a.nc, missing: .nan}"}); }), HasSubstr("finite"));
+}
+
 TEST(CaseReader, KeepsQuotesAndNoBreakSpacesInAPath) {
   for (const std::string written : {"Fick's - 'law", "\"Fick's - 'law\""})
     EXPECT_EQ(parse_case(read("output:\n  directory: " + written).text, {"b.yaml", {}}).output.directory,

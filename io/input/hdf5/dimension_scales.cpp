@@ -124,6 +124,7 @@ std::vector<Dimension> read_dimensions(const Handle& dataset) {
       identify_axis({.names = {dimension.name}}, dimension);
     dimensions.push_back(std::move(dimension));
   }
+  identify_picture_axes(dimensions);
   return dimensions;
 }
 

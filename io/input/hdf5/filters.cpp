@@ -109,6 +109,8 @@ void prepare_filters(const Handle& dataset) {
   }
 }
 
+bool has_filters(const Handle& dataset) { return !filters_of(dataset).empty(); }
+
 std::optional<std::string> describe_absent_filter(const Handle& dataset) {
   for (const H5Z_filter_t filter : filters_of(dataset)) {
     if (H5Zfilter_avail(filter) > 0) continue;

@@ -61,6 +61,7 @@ class Hdf5Array final : public StoredArray {
   const std::vector<Dimension>& dimensions() const override { return dimensions_; }
   const Encoding& encoding() const override { return encoding_; }
   bool is_from_matlab() const override { return is_from_matlab_; }
+  bool is_compressed() const override { return has_filters(dataset_); }
 
   std::vector<std::string> prepare(const ArrayPart& part) override {
     try {

@@ -67,7 +67,10 @@ class EncodingReader {
 
   /// What a number in an attribute may have become in the data, whose type may be narrower or wider.
   std::vector<double> forms_of(double value, const NumberAttribute& attribute) const {
-    if (encoding_.integers) return {encoding_.integers->wrap(value)};
+    if (const std::optional<IntegerRange>& meant = encoding_.integers) {
+      const IntegerRange stored{is_signed_ ? -meant->count / 2 : 0, meant->count};
+      return {stored.wrap(value) == value ? meant->wrap(value) : value};
+    }
     if (kind_ != H5T_FLOAT) return {value};
     if (bytes_ < sizeof(double)) {
       check(H5Tconvert(H5T_NATIVE_DOUBLE, type_.id(), 1, &value, nullptr, H5P_DEFAULT), "rounding a number");
@@ -106,7 +109,7 @@ class EncodingReader {
   /// A limit is for the stored numbers, unless it is a real number and they are packed into integers.
   void read_limit(const char* name, std::size_t count, double ValidRange::*limit) {
     const NumberAttribute attribute = numbers_of(dataset_, name);
-    if (!has_attribute(dataset_, name)) return;
+    if (attribute.values.empty()) return;
     if (attribute.values.size() != count) refuse(name, count_of(static_cast<Index>(count), "number"));
     const bool is_lower = limit == &ValidRange::lowest;
     const double value = is_lower ? attribute.values.front() : attribute.values.back();
