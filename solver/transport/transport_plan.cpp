@@ -37,11 +37,12 @@ std::string describe_tolerance(const TransportProblem& problem) {
 }  // namespace
 
 TransportPlan::TransportPlan(const TransportProblem& problem, const MediumStatistics& medium,
-                             std::vector<FieldStatistics> files)
+                             std::vector<FieldStatistics> files, std::vector<std::string> file_warnings)
     : Plan(problem, problem.scheme().first_step(medium), problem.scheme().remedy_for_many_steps()),
       transport_(problem),
       medium_(medium),
-      files_(std::move(files)) {}
+      files_(std::move(files)),
+      file_warnings_(std::move(file_warnings)) {}
 
 std::vector<std::string> TransportPlan::overrides_for_same_steps() const {
   if (transport_.scheme().controls_error()) return {};  // The problem refuses a weak study.
@@ -115,6 +116,7 @@ std::string TransportPlan::describe_limit() const {
 std::vector<std::string> TransportPlan::warnings_for(const std::optional<FieldStatistics>& initial) const {
   std::vector<std::string> all = transport_.scheme().warnings(*this, medium_, initial);
   std::ranges::copy(physics_warnings(setup(), medium_), std::back_inserter(all));
+  std::ranges::copy(file_warnings_, std::back_inserter(all));
   return all;
 }
 

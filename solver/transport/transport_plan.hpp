@@ -8,7 +8,7 @@ class TransportPlan final : public Plan {
  public:
   /// `medium` and `files` must cover the whole grid. Throws InputError if dt is unstable or the run too long.
   TransportPlan(const TransportProblem& problem, const MediumStatistics& medium,
-                std::vector<FieldStatistics> files);
+                std::vector<FieldStatistics> files, std::vector<std::string> file_warnings);
 
   const TransportProblem& transport() const { return transport_; }
   const MediumStatistics& medium() const { return medium_; }
@@ -35,6 +35,7 @@ class TransportPlan final : public Plan {
   const TransportProblem& transport_;
   MediumStatistics medium_;
   std::vector<FieldStatistics> files_;
+  std::vector<std::string> file_warnings_;
 };
 
 }  // namespace halocline

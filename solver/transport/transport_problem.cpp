@@ -1,6 +1,7 @@
 #include "solver/transport/transport_problem.hpp"
 
 #include "core/text.hpp"
+#include "io/input/input_review.hpp"
 #include "solver/transport/balance.hpp"
 #include "solver/transport/transport_plan.hpp"
 #include "solver/transport/transport_trial.hpp"
@@ -54,18 +55,22 @@ RoundSize TransportProblem::round_size(const HaloLayout& layout) const {
 }
 
 std::unique_ptr<Plan> TransportProblem::plan() const {
+  const InputReview review = review_input_files(setup_, file_inputs());
   const MediumStatistics medium = analyse_medium(setup_, setup_.grid.box(), scheme_->stability().interval);
-  return std::make_unique<TransportPlan>(*this, medium, analyse_input_files(setup_, setup_.grid.box()));
+  return std::make_unique<TransportPlan>(*this, medium, analyse_input_files(setup_, setup_.grid.box()),
+                                         review.warnings);
 }
 
 std::unique_ptr<Plan> TransportProblem::plan_in_parallel(const Communicator& communicator,
                                                          const Box& owned) const {
+  const InputReview review = review_input_files(setup_, file_inputs(), communicator, owned);
   const MediumStatistics medium = communicator.merge(
       communicator.together([&] { return analyse_medium(setup_, owned, scheme_->stability().interval); }));
   std::vector<FieldStatistics> files =
       communicator.together([&] { return analyse_input_files(setup_, owned); });
   for (FieldStatistics& file : files) file = communicator.merge(file);
-  return communicator.together([&] { return std::make_unique<TransportPlan>(*this, medium, files); });
+  return communicator.together(
+      [&] { return std::make_unique<TransportPlan>(*this, medium, files, review.warnings); });
 }
 
 std::vector<std::string> TransportProblem::weak_scaling_overrides() const {
