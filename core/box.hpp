@@ -44,6 +44,12 @@ struct Box {
     return result;
   }
 
+  /// The lower and the upper half along an axis.
+  constexpr std::array<Box, 2> halves(int axis) const {
+    const Index middle = lower[axis] + extent(axis) / 2;
+    return {with_range(axis, lower[axis], middle), with_range(axis, middle, upper[axis])};
+  }
+
   constexpr Box intersection(const Box& other) const {
     Box result;
     for (int axis = 0; axis < axis_count; ++axis) {

@@ -38,6 +38,11 @@ struct Wall {
   std::string name() const { return axis_names[axis] + std::string(side == lower_side ? "_min" : "_max"); }
   std::string key() const { return "boundaries." + name(); }
 
+  /// The key, with the number of one of the parts if there are several.
+  std::string describe(const WallPart& part) const {
+    return parts.size() == 1 ? key() : key() + ", part " + std::to_string(&part - parts.data() + 1);
+  }
+
   bool has(WallKind kind) const { return std::ranges::count(parts, kind, &WallPart::kind) > 0; }
 
   /// Whether a face may belong to different parts at different times.

@@ -1,16 +1,23 @@
 #include "physics/medium_statistics.hpp"
 
+#include <numbers>
+
 #include "core/parallel.hpp"
 #include "core/tiling.hpp"
 #include "physics/walls/wall_patch.hpp"
+#include "physics/walls/wall_use.hpp"
 
 namespace halocline {
 namespace {
 
+/// The telling_times of each of a case's walls.
+using WallTimes = std::vector<std::vector<double>>;
+
 /// Analyses a box that is small enough for its coefficients to be held at once.
 class PieceAnalysis {
  public:
-  PieceAnalysis(const Case& setup, const Medium& medium, const Box& box, double stability_interval)
+  PieceAnalysis(const Case& setup, const Medium& medium, const FieldSampler& source, const Box& box,
+                double stability_interval)
       : setup_(setup),
         stability_interval_(stability_interval),
         box_(box),
@@ -19,18 +26,20 @@ class PieceAnalysis {
         conductivity_(medium.conductivity(box)),
         heat_capacity_(medium.heat_capacity(box)),
         patches_(wall_patches(setup, medium, box)) {
+    if (setup.physics.source.constant() != 0 && cpu::statistics(heat_capacity_.view(), box, {}).min() == 0)
+      source_ = source.sample(box);
     for (const WallPatch& patch : patches_) closures_.push_back(patch.closures(0));
   }
 
-  MediumStatistics statistics() const {
+  /// The walls are evaluated at later times too, which also refuses bad data now and not hours into the run.
+  MediumStatistics statistics(const WallTimes& wall_times) const {
     MediumStatistics total;
     box_.for_each_cell([&](const Index3& cell) { add_cell(cell, total); });
-    for (const WallPatch& patch : patches_) {
-      total.wall_values.merge(target_values(patch.closures(0)));
-      if (!patch.wall().changes_in_time()) continue;
-      // Evaluates the wall at some later times too, so that bad data are refused now and not hours into the
-      // run.
-      for (const double share : {0.3, 0.6, 1.0}) patch.closures(share * setup_.end.time.value_or(0));
+    for (std::size_t number = 0; number < patches_.size(); ++number) {
+      const WallPatch& patch = patches_[number];
+      add_wall(patch, closures_[number], total);
+      for (const double time : wall_times[&patch.wall() - setup_.physics.walls.data()])
+        add_wall(patch, patch.closures(time), total);
     }
     return total;
   }
@@ -57,7 +66,6 @@ class PieceAnalysis {
     double divergence = 0;
     double deformation = 0;
     double speed = 0;
-    double forcing = 0;
   };
 
   void add_axis(const Index3& cell, int axis, Faces& faces) const {
@@ -74,9 +82,7 @@ class PieceAnalysis {
       // Gershgorin's bound. A wall's face adds `weight` times its conductance, to the diagonal only.
       faces.diagonal += conductance * weight(side, 1);
       faces.gershgorin += conductance * weight(side, 2);
-      if (walls[side] && walls[side]->kind == WallKind::flux)
-        faces.forcing +=
-            conductance * std::abs(walls[side]->datum) / static_cast<double>(setup_.grid.cells[axis]);
+
       // At an outflow face, the limiter may add the whole upwind difference to the cell's value.
       // If the opposite face is a wall, that difference is taken to the ghost, which makes it
       // `weight` times as large.
@@ -107,10 +113,39 @@ class PieceAnalysis {
     total.heat_capacity.add(heat_capacity_[cell]);
     total.decay.add(decay);
     if (per_capacity * faces.speed > 0) total.speed.add(per_capacity * faces.speed);
-    total.forcing = std::max(
-        {total.forcing, std::abs(coefficients_[coefficient::source][cell]), per_capacity * faces.forcing});
+    total.forcing = std::max(total.forcing, std::abs(coefficients_[coefficient::source][cell]));
+    if (conductivity_[cell] == 0) add_cell_without_conduction(cell, faces, total);
     total.divergence = std::max(total.divergence, per_capacity * std::abs(faces.divergence));
     total.deformation = std::max(total.deformation, per_capacity * faces.deformation);
+  }
+
+  void add_cell_without_conduction(const Index3& cell, const Faces& faces, MediumStatistics& total) const {
+    if (coefficients_[coefficient::source][cell] != 0) total.heated_without_conduction.merge({1, cell});
+    if (faces.speed > 0) total.crossed_without_conduction.merge({1, cell});
+    if (heat_capacity_[cell] == 0 && source_ && (*source_)[cell] != 0)
+      total.heated_without_capacity.merge({1, cell});
+  }
+
+  void add_wall(const WallPatch& patch, const WallPatch::Closures& closures, MediumStatistics& total) const {
+    const int axis = patch.wall().axis;
+    const auto cells = static_cast<double>(setup_.grid.cells[axis]);
+    total.wall_values.merge(target_values(closures));
+    patch.layer().for_each_cell([&](const Index3& cell) {
+      const WallClosure<double>& closure = closures[patch.index_of(cell)];
+      const Index3 face = face_of(cell, axis, patch.wall().side);
+      const double per_capacity = coefficients_[coefficient::inverse_capacity][cell];
+      const double conduction = per_capacity * coefficients_[coefficient::conductance(axis)][face];
+      const double advection = per_capacity * std::abs(coefficients_[coefficient::flow(axis)][face]);
+      if (!closure.has_target_value()) {
+        const double rate = closure.kind == WallKind::flux ? conduction : advection;
+        total.forcing = std::max(total.forcing, rate * std::abs(closure.datum) / cells);
+      } else if (closure.weight > 0) {
+        // The wall's own resistance and that of the domain are in series.
+        const double resistance =
+            cells / closure.weight + 2 * cells * cells / (std::numbers::pi * std::numbers::pi);
+        total.wall_relaxation = std::max(total.wall_relaxation, conduction / resistance);
+      }
+    });
   }
 
   const Case& setup_;
@@ -119,6 +154,7 @@ class PieceAnalysis {
   Medium::Coefficients coefficients_;
   HostField conductivity_;
   HostField heat_capacity_;
+  std::optional<HostField> source_;  ///< Only if some cell has no heat capacity.
   std::vector<WallPatch> patches_;
   std::vector<WallPatch::Closures> closures_;
 };
@@ -146,23 +182,30 @@ void MediumStatistics::merge(const MediumStatistics& other) {
   note(other.fastest);
   for (const auto largest :
        {&MediumStatistics::spectral_radius, &MediumStatistics::stability_rate, &MediumStatistics::forcing,
-        &MediumStatistics::divergence, &MediumStatistics::deformation}) {
+        &MediumStatistics::wall_relaxation, &MediumStatistics::divergence, &MediumStatistics::deformation}) {
     this->*largest = std::max(this->*largest, other.*largest);
   }
   for (const auto range :
        {&MediumStatistics::conductivity, &MediumStatistics::heat_capacity, &MediumStatistics::decay,
         &MediumStatistics::wall_values, &MediumStatistics::speed})
     (this->*range).merge(other.*range);
+  for (const auto cells :
+       {&MediumStatistics::heated_without_conduction, &MediumStatistics::crossed_without_conduction,
+        &MediumStatistics::heated_without_capacity})
+    (this->*cells).merge(other.*cells);
 }
 
 MediumStatistics analyse_medium(const Case& setup, const Box& box, double stability_interval) {
   const Medium medium(setup);
+  const FieldSampler source(setup, setup.physics.source);
+  WallTimes wall_times;
+  for (const Wall& wall : setup.physics.walls) wall_times.push_back(telling_times(setup, wall));
   MediumStatistics total;
   for (const Box& part : representative_cells(setup, box)) {
     for (const Box& slab : cut_into_slabs(part, Index{1} << 24)) {
       for_each_in_parallel(Medium::pieces_of(slab), [&](const Box& piece) {
         const MediumStatistics of_piece =
-            PieceAnalysis(setup, medium, piece, stability_interval).statistics();
+            PieceAnalysis(setup, medium, source, piece, stability_interval).statistics(wall_times);
 #pragma omp critical
         total.merge(of_piece);
       });

@@ -17,6 +17,17 @@ struct CellRates {
   double total() const { return diffusion + advection + decay; }
 };
 
+/// Cells that have something in common.
+struct CellCount {
+  Index count = 0;
+  Index3 first{};
+
+  void merge(const CellCount& other) {
+    if (count == 0 || (other.count > 0 && other.first < first)) first = other.first;
+    count += other.count;
+  }
+};
+
 /// What the time step and the warnings need to know of a case's medium and walls. It does not
 /// depend on the decomposition.
 struct MediumStatistics {
@@ -27,13 +38,20 @@ struct MediumStatistics {
   Range conductivity;  ///< Over the cells in which it is not zero.
   Range heat_capacity;
   Range decay;
-  Range wall_values;  ///< The walls' fixed and ambient values at t = 0.
+  Range wall_values;  ///< The walls' fixed and ambient values, at t = 0 and a few later times.
   Range speed;        ///< The largest component of the velocity, in each cell that is not at rest.
 
-  /// The largest |du/dt| at t = 0 due to a source, or to a wall's flux spread evenly over the domain.
+  /// The largest |du/dt| at those times due to a source, or to a wall's flux spread evenly over the domain.
   double forcing = 0;
+  /// Roughly the rate at which the quickest of the walls brings the whole field to its fixed or ambient
+  /// value.
+  double wall_relaxation = 0;
   double divergence = 0;   ///< The largest |div(c v)| / c.
   double deformation = 0;  ///< As `divergence`, but summing the magnitudes of the axes' terms.
+
+  CellCount heated_without_conduction;   ///< With k = 0 and a source.
+  CellCount crossed_without_conduction;  ///< With k = 0 and a flow.
+  CellCount heated_without_capacity;     ///< With c = 0 and a source, which is lost.
 
   void note(const CellRates& rates);
   void merge(const MediumStatistics& other);

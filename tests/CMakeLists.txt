@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_executable(halocline_tests
+  core/bounds_test.cpp
   core/expression_test.cpp
   core/geometry_test.cpp
   core/host_test.cpp
@@ -9,12 +10,15 @@ add_executable(halocline_tests
   io/case_reader_test.cpp
   io/progress_meter_test.cpp
   io/table_test.cpp
+  io/tile_cache_test.cpp
   kernels/advance_test.cpp
   kernels/device_headers_test.cpp
   kernels/reductions_test.cpp
   kernels/wall_closure_test.cpp
   mpi/halo_exchange_test.cpp
   mpi/placement_test.cpp
+  physics/feature_search_test.cpp
+  physics/wall_integral_test.cpp
   solver/fields_test.cpp
   solver/pacer_test.cpp
   solver/physics_bits_test.cpp
@@ -91,7 +95,9 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy commands flow heat_transfer input installation outputs pinned resume storage_faults three_dimensions verify)
+foreach(topic accuracy commands flow heat_transfer input input_files installation outputs pinned pulses resume
+    resume_history resume_read_errors resume_snapshots storage_faults
+    three_dimensions total_flux verify warnings)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
 add_python_group(wave_model solver -m "not gpu" -k "not paraview")

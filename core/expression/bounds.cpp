@@ -10,7 +10,7 @@ namespace {
 
 constexpr double infinity = Bounds::infinity;
 constexpr double pi = std::numbers::pi;
-constexpr Range whole_line{-infinity, infinity};
+constexpr Range whole_line = Bounds::whole_line;
 
 /// A function is as rough over a quarter of the distance to its nearest pole as exp(s) is over one unit.
 constexpr double pole_share = 0.25;
@@ -40,7 +40,7 @@ double least(const Bounds& a) {
 Bounds smooth(const Bounds& a, const Range& range, double slope, double unit) {
   if (!a.varies()) return {range};
   const double roughness = std::isinf(a.rate) ? infinity : a.rate / unit;
-  return {range, times(slope, a.rate), std::max(a.roughness, roughness)};
+  return {range, times(slope, a.rate), a.roughness + roughness};
 }
 
 /// A value that may jump anywhere within `range`, if what it depends on varies.
@@ -66,8 +66,8 @@ Bounds undefined(const Bounds& a, const Range& domain) {
 
 /// What a factor adds to the roughness of a product. Even a linear one raises the product's degree, which
 /// matters as far as the factor changes relative to its size.
-double roughness_as_factor(const Bounds& a) {
-  return std::max(a.roughness, a.rate < greatest(a) ? a.rate / greatest(a) : 1);
+double roughness_as_factor(const Bounds& a, double size) {
+  return std::max(a.roughness, a.rate < size ? a.rate / size : 1);
 }
 
 Bounds whole_power(const Bounds& a, double exponent) {
@@ -75,8 +75,10 @@ Bounds whole_power(const Bounds& a, double exponent) {
   const bool is_even = std::fmod(exponent, 2) == 0;
   const Range range = is_even ? Range{raised(least(a)), raised(greatest(a))} : image(a, raised);
   if (!a.varies()) return {range};
+  // A high power spans so many orders of magnitude that it must be judged where it is least.
+  const double size = exponent > 4 ? least(a) : greatest(a);
   return {range, times(exponent * std::pow(greatest(a), exponent - 1), a.rate),
-          exponent * roughness_as_factor(a)};
+          exponent * roughness_as_factor(a, size)};
 }
 
 /// The range of a sine or cosine that has its crests at `crest` + 2 pi n.
@@ -130,7 +132,7 @@ Bounds multiply(const Bounds& a, const Bounds& b) {
   return {hull({times(a.range.lowest, b.range.lowest), times(a.range.lowest, b.range.highest),
                 times(a.range.highest, b.range.lowest), times(a.range.highest, b.range.highest)}),
           times(greatest(a), b.rate) + times(greatest(b), a.rate),
-          a.varies() && b.varies() ? roughness_as_factor(a) + roughness_as_factor(b)
+          a.varies() && b.varies() ? roughness_as_factor(a, greatest(a)) + roughness_as_factor(b, greatest(b))
                                    : std::max(a.roughness, b.roughness)};
 }
 

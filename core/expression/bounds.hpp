@@ -14,6 +14,7 @@ namespace halocline {
 /// cell.
 struct Bounds {
   static constexpr double infinity = std::numeric_limits<double>::infinity();
+  static constexpr Range whole_line{-infinity, infinity};
 
   Range range{0, 0};  ///< The whole real line if the value may be NaN.
   double rate = 0;    ///< The most that it changes over a stride. Infinite if it may jump.
@@ -22,12 +23,11 @@ struct Bounds {
   /// and the change of s for exp(s) or sin(s). It is infinite at a switch: a jump, a kink or a pole.
   double roughness = 0;
 
-  static Bounds of(double value) {
-    return {std::isnan(value) ? Range{-infinity, infinity} : Range{value, value}};
-  }
+  static Bounds of(double value) { return {std::isnan(value) ? whole_line : Range{value, value}}; }
 
   bool varies() const { return rate > 0; }
   bool switches() const { return roughness == infinity; }
+  bool may_be_nan() const { return range.lowest == -infinity && range.highest == infinity; }
   bool is_point() const { return range.lowest == range.highest; }
   bool is_zero() const { return is_point() && range.lowest == 0; }
   bool excludes_zero() const { return range.lowest > 0 || range.highest < 0; }

@@ -18,17 +18,14 @@ ExpressionBounds BoundsEvaluator::operator()(const Expression& expression, const
 
 ExpressionBounds BoundsEvaluator::of_operation(const Expression::Node& node) const {
   const std::span arguments(node.arguments.data(), node.operation->arity);
-  if (std::ranges::all_of(arguments, [&](std::size_t index) { return of_nodes_[index].is_point(); })) {
-    Operands operands;
-    for (std::size_t i = 0; i < arguments.size(); ++i)
-      operands[i] = {&of_nodes_[arguments[i]].range.lowest, true};
-    double value = 0;
-    node.operation->apply(operands, &value, 1);
-    return {Bounds::of(value), {}};
-  }
+  if (std::ranges::all_of(arguments, [&](std::size_t index) { return of_nodes_[index].is_point(); }))
+    return {Bounds::of(at_lowest(node)), {}};
 
   const auto& [first, second, third] = node.arguments;
   ExpressionBounds result{node.operation->bound(of_nodes_[first], of_nodes_[second], of_nodes_[third]), {}};
+  const bool takes_nan =
+      std::ranges::any_of(arguments, [&](std::size_t index) { return of_nodes_[index].may_be_nan(); });
+  if (takes_nan && std::isnan(at_lowest(node))) result.range = Bounds::whole_line;
   // A value that cannot change is smooth however rough its arguments are, as in the far tail of a peak.
   if (result.is_point() || !result.varies()) return {{result.range}, {}};
   for (const std::size_t index : arguments) {
@@ -36,6 +33,51 @@ ExpressionBounds BoundsEvaluator::of_operation(const Expression::Node& node) con
   }
   if (result.rough_in.empty() && result.roughness > 0) result.rough_in = node.inputs;
   return result;
+}
+
+/// An operation's result with each argument at its lowest value, or at NaN if it may be that.
+double BoundsEvaluator::at_lowest(const Expression::Node& node) const {
+  std::array<double, 3> values{};
+  Operands operands;
+  for (int i = 0; i < node.operation->arity; ++i) {
+    const Bounds& argument = of_nodes_[node.arguments[i]];
+    values[i] = argument.may_be_nan() ? std::nan("") : argument.range.lowest;
+    operands[i] = {&values[i], true};
+  }
+  double result = 0;
+  node.operation->apply(operands, &result, 1);
+  return result;
+}
+
+std::optional<int> axis_to_halve(const Box& box, const Variables& inputs) {
+  std::optional<int> longest;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (inputs.differs_along(axis) && box.extent(axis) > (longest ? box.extent(*longest) : 1)) longest = axis;
+  }
+  return longest;
+}
+
+double time_of_greatest_change(const Expression& expression, Region region, double end) {
+  constexpr int halvings = 40;
+  BoundsEvaluator bounds_of;
+  for (const Variable variable : {Variable::x, Variable::y, Variable::z}) region[variable].rate = 0;
+  region[Variable::t] = {};
+  const Range at_start = bounds_of(expression, region).range;
+  // Of two halves that reach equally far, the smoother is further inside the pulse.
+  const auto promise = [&](const Range& times) {
+    region[Variable::t] = {times, times.width()};
+    const Bounds bounds = bounds_of(expression, region);
+    return std::pair(std::max(bounds.range.highest - at_start.highest, at_start.lowest - bounds.range.lowest),
+                     -bounds.roughness);
+  };
+  Range times{0, end};
+  for (int count = 0; count < halvings; ++count) {
+    const double middle = times.lowest + times.width() / 2;
+    const std::array halves{Range{times.lowest, middle}, Range{middle, times.highest}};
+    times = std::ranges::max(halves, {}, promise);
+    if (-promise(times).second < 0.1 && times.width() < end / 64) break;
+  }
+  return times.lowest + times.width() / 2;
 }
 
 }  // namespace halocline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/expression/bounds.hpp"
@@ -29,8 +30,16 @@ class BoundsEvaluator {
 
  private:
   ExpressionBounds of_operation(const Expression::Node& node) const;
+  double at_lowest(const Expression::Node& node) const;
 
   std::vector<ExpressionBounds> of_nodes_;
 };
+
+/// The longest of a box's axes along which a value with these inputs may differ. Empty if none has two cells.
+std::optional<int> axis_to_halve(const Box& box, const Variables& inputs);
+
+/// A time between 0 and `end` at which an expression is far from its values at t = 0, such as the top of a
+/// pulse. The region's own times are ignored.
+double time_of_greatest_change(const Expression& expression, Region region, double end);
 
 }  // namespace halocline

@@ -108,9 +108,11 @@ double floored_remainder(double dividend, double divisor) {
 std::span<const Operation> named_functions() { return functions; }
 
 const Operation& operator_named(std::string_view symbol) {
-  const auto* found = std::ranges::find(operators, symbol, &Operation::name);
-  if (found == operators.end()) throw std::logic_error("no operator " + std::string(symbol));
-  return *found;
+  for (const std::span<const Operation> list : {std::span<const Operation>(operators), named_functions()}) {
+    if (const auto found = std::ranges::find(list, symbol, &Operation::name); found != list.end())
+      return *found;
+  }
+  throw std::logic_error("no operator " + std::string(symbol));
 }
 
 }  // namespace halocline

@@ -33,7 +33,8 @@ double floored_remainder(double dividend, double divisor);
 /// The functions that users call by name.
 std::span<const Operation> named_functions();
 
-/// The operation for an operator's symbol, or for "negate", "square" or "random". It must exist.
+/// The operation for an operator's symbol or a function's name, or for "negate", "square" or "random". It
+/// must exist.
 const Operation& operator_named(std::string_view symbol);
 
 }  // namespace halocline

@@ -88,7 +88,7 @@ double PieceFinder::last_time_before_switch(const FaceSet& set, const Period& pe
   const auto switches_before = [&](double time) {
     scratch = set;
     const ExpressionBounds judged = survey_.judge(scratch, Period::whole(period.start, time));
-    return judged.switches() && !WallSurvey::axis_to_halve(set.box, judged.rough_in);
+    return judged.switches() && !axis_to_halve(set.box, judged.rough_in);
   };
   double free = period.start + sliver_length(period.start);
   if (free >= period.end || switches_before(free)) return period.start;

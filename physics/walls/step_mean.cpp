@@ -39,18 +39,23 @@ WallClosure<double> StepMean::closure(const WallFace& face) const {
 
 void StepMean::Line::add(double datum, double weight, double offset) {
   if (weight == 0) return;
-  if (range_.empty()) first_ = datum;
+
   range_.add(datum);
   weight_ += weight;
   weight_moment_ += weight * offset;
-  sum_ += weight * (datum - first_);
-  moment_ += weight * offset * (datum - first_);
+  sum_ += weight * datum;
+  moment_ += weight * offset * datum;
+}
+
+/// The clamp keeps constant data exact.
+double StepMean::Line::mean() const {
+  return weight_ == 0 ? 0 : std::clamp(sum_ / weight_, range_.lowest, range_.highest);
 }
 
 double StepMean::Line::slope() const {
   if (weight_ == 0) return 0;
   const double room = std::max(std::min(range_.highest - mean(), mean() - range_.lowest), 0.0);
-  return std::clamp(12 * (moment_ - sum_ / weight_ * weight_moment_) / weight_, -2 * room, 2 * room);
+  return std::clamp(12 * (moment_ - mean() * weight_moment_) / weight_, -2 * room, 2 * room);
 }
 
 }  // namespace halocline

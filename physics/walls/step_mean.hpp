@@ -16,17 +16,15 @@ class StepMean {
   WallClosure<double> closure(const WallFace& face) const;
 
  private:
-  /// A weighted mean of data, with their trend. They are held relative to the first, so that a large offset
-  /// costs no digits and constant data stay exact.
+  /// A weighted mean of data, with their trend.
   class Line {
    public:
     void add(double datum, double weight, double offset);
     double weight() const { return weight_; }
-    double mean() const { return weight_ == 0 ? 0 : first_ + sum_ / weight_; }
+    double mean() const;
     double slope() const;
 
    private:
-    double first_ = 0;
     double weight_ = 0;
     double weight_moment_ = 0;
     double sum_ = 0;

@@ -132,17 +132,11 @@ void WallPatch::visit_parts(
     const Period& period,
     const std::function<void(const WallPart&, std::span<const WallFace>)>& visit) const {
   WallSurvey survey(setup_.grid, wall_);
-  PieceFinder finder(survey, {.most_pieces = most_pieces_ahead, .negligible_swing = Bounds::infinity},
-                     [&](const Piece& piece) {
-                       if (piece.part != nullptr && !piece.is_sliver) visit(*piece.part, piece.faces);
-                       return true;
-                     });
-  for (const std::vector<Group>& groups : tasks_) {
-    visit_groups(groups, [&](const FaceSet& set) {
-      if (set.only_part() == nullptr && finder.find(set, period) == PieceFinder::Outcome::complete) return;
-      for (const Candidate& candidate : set.candidates) visit(*candidate.part, set.faces);
-    });
-  }
+  const auto visit_candidates = [&](const FaceSet& set) {
+    for (const Candidate& candidate : set.candidates) visit(*candidate.part, set.faces);
+  };
+  for (const std::vector<Group>& groups : tasks_)
+    visit_groups(groups, [&](const FaceSet& set) { survey.narrow_down(set, period, visit_candidates); });
 }
 
 void WallPatch::list_faces(const Medium& medium) {

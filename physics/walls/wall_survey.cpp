@@ -15,11 +15,6 @@ constexpr std::size_t few_candidates = 4;
 
 }  // namespace
 
-Box WallSurvey::whole_wall() const {
-  const Index face = wall_.side == lower_side ? 0 : grid_.cells[wall_.axis];
-  return grid_.box().with_range(wall_.axis, face, face + 1);
-}
-
 ExpressionBounds WallSurvey::judge(FaceSet& set, const Period& period) {
   ExpressionBounds first_where;
   std::size_t kept = 0;
@@ -78,32 +73,32 @@ std::size_t WallSurvey::move_covered_to_front(const WallPart& part, std::span<Wa
   return covered;
 }
 
-std::optional<int> WallSurvey::axis_to_halve(const Box& box, const Variables& variables) {
-  std::optional<int> longest;
-  for (int axis = 0; axis < axis_count; ++axis) {
-    if (variables.differs_along(axis) && box.extent(axis) > (longest ? box.extent(*longest) : 1))
-      longest = axis;
+void WallSurvey::narrow_down(FaceSet set, const Period& period, const Visit& visit) {
+  judge(set, period);
+  Variables inputs;
+  for (const Candidate& candidate : set.candidates) {
+    if (!candidate.covers_all) inputs.merge(candidate.part->where.inputs());
   }
-  return longest;
+  const std::optional<int> axis = axis_to_halve(set.box, inputs);
+  if (!axis) return visit(std::move(set));
+  halve(set, *axis, [&](FaceSet half) { narrow_down(std::move(half), period, visit); });
 }
 
 ExpressionBounds WallSurvey::bounds_of(const Expression& expression, const Box& box, const Period& period) {
   Region region;
   region[Variable::t] = {{period.start, period.end}, period.stride};
   const Index3 last{box.upper[0] - 1, box.upper[1] - 1, box.upper[2] - 1};
+  const Point low = point_of(box.lower);
+  const Point high = point_of(last);
   for (int axis = 0; axis < axis_count; ++axis)
-    region[static_cast<Variable>(axis)] = {{coordinate(axis, box.lower[axis]), coordinate(axis, last[axis])}};
-  region[Variable::cell] = {{static_cast<double>(global_index(box.lower, grid_.cells)),
-                             static_cast<double>(global_index(last, grid_.cells))}};
+    region[static_cast<Variable>(axis)] = {{low.position[axis], high.position[axis]}};
+  region[Variable::cell] = {{low.cell, high.cell}};
   return bounds_(expression, region);
 }
 
 std::span<const Point> WallSurvey::points_of(std::span<const WallFace> faces) {
   points_.resize(faces.size());
-  std::ranges::transform(faces, points_.begin(), [&](const WallFace& face) {
-    return Point{{coordinate(0, face.index[0]), coordinate(1, face.index[1]), coordinate(2, face.index[2])},
-                 static_cast<double>(global_index(face.index, grid_.cells))};
-  });
+  std::ranges::transform(faces, points_.begin(), [&](const WallFace& face) { return point_of(face.index); });
   return points_;
 }
 
@@ -116,7 +111,7 @@ ExpressionBounds WallSurvey::bounds_of_data(const WallPart& part, const Box& box
   if (!transfer.varies()) return datum;
   if (!datum.varies()) return transfer;
   ExpressionBounds both{bounds::multiply(datum, transfer), {}};
-  both.range = {-Bounds::infinity, Bounds::infinity};
+  both.range = Bounds::whole_line;
   for (const ExpressionBounds& factor : {datum, transfer}) {
     if (2 * factor.roughness >= both.roughness) both.rough_in.merge(factor.rough_in);
   }
@@ -134,18 +129,17 @@ bool WallSurvey::has_smoother_faces(const FaceSet& set, double roughness, const 
 }
 
 void WallSurvey::halve(const FaceSet& set, int axis, const Visit& visit) {
-  const Index middle = set.box.lower[axis] + set.box.extent(axis) / 2;
+  const std::array boxes = set.box.halves(axis);
+  const Index middle = boxes[1].lower[axis];
   const auto upper =
       std::ranges::partition(set.faces, [&](const WallFace& face) { return face.index[axis] < middle; });
-  const std::span lower = set.faces.first(set.faces.size() - upper.size());
-  if (!lower.empty()) visit({lower, set.box.with_range(axis, set.box.lower[axis], middle), set.candidates});
-  if (!upper.empty())
-    visit({set.faces.last(upper.size()), set.box.with_range(axis, middle, set.box.upper[axis]),
-           set.candidates});
+  if (upper.size() < set.faces.size())
+    visit({set.faces.first(set.faces.size() - upper.size()), boxes[0], set.candidates});
+  if (!upper.empty()) visit({set.faces.last(upper.size()), boxes[1], set.candidates});
 }
 
-double WallSurvey::coordinate(int axis, Index index) const {
-  return axis == wall_.axis ? grid_.edge(axis, index) : grid_.centre(axis, index);
+Point WallSurvey::point_of(const Index3& face) const {
+  return {lattice_.position(face), static_cast<double>(global_index(face, lattice_.grid().cells))};
 }
 
 }  // namespace halocline

@@ -4,9 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/expression/bounds_evaluator.hpp"
-#include "core/expression/point_evaluator.hpp"
-#include "core/grid.hpp"
+#include "physics/lattice.hpp"
 #include "physics/walls/wall_face.hpp"
 
 namespace halocline {
@@ -47,10 +45,10 @@ class WallSurvey {
  public:
   using Visit = std::function<void(FaceSet)>;
 
-  WallSurvey(const Grid& grid, const Wall& wall) : grid_(grid), wall_(wall) {}
+  WallSurvey(const Grid& grid, const Wall& wall) : lattice_(Lattice::of_wall(grid, wall.axis, wall.side)) {}
 
   /// All faces of the wall.
-  Box whole_wall() const;
+  const Box& whole_wall() const { return lattice_.box(); }
 
   /// Removes the candidates that apply nowhere in the period. Returns the bounds of the data if one part is
   /// left, and otherwise those of the first candidate's `where`.
@@ -66,8 +64,8 @@ class WallSurvey {
   /// Puts the faces that a part's `where` covers at `time` before the others, and returns their number.
   std::size_t move_covered_to_front(const WallPart& part, std::span<WallFace> faces, double time);
 
-  /// The axis along which to halve a box, to separate faces that differ in some variables.
-  static std::optional<int> axis_to_halve(const Box& box, const Variables& variables);
+  /// Calls `visit` for subsets, with those candidates that may apply to them at some time in the period.
+  void narrow_down(FaceSet set, const Period& period, const Visit& visit);
 
   /// Bounds over a box of faces, with the period's stride.
   ExpressionBounds bounds_of(const Expression& expression, const Box& box, const Period& period);
@@ -79,10 +77,9 @@ class WallSurvey {
   ExpressionBounds bounds_of_data(const WallPart& part, const Box& box, const Period& period);
   bool has_smoother_faces(const FaceSet& set, double roughness, const Period& period);
   static void halve(const FaceSet& set, int axis, const Visit& visit);
-  double coordinate(int axis, Index index) const;
+  Point point_of(const Index3& face) const;
 
-  const Grid& grid_;
-  const Wall& wall_;
+  Lattice lattice_;
   BoundsEvaluator bounds_;
   PointEvaluator values_;
   std::vector<Point> points_;

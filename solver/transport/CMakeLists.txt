@@ -3,8 +3,10 @@ add_library(halocline_transport STATIC
   benchmark.cpp
   coefficients.cpp
   equation.cpp
+  grid_warnings.cpp
   probes.cpp
   round_shape.cpp
+  rounding_warning.cpp
   same_physics.cpp
   schemes/adaptive_rkl2.cpp
   schemes/rkl2.cpp

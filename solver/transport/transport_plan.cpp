@@ -36,13 +36,10 @@ std::string describe_tolerance(const TransportProblem& problem) {
 
 }  // namespace
 
-TransportPlan::TransportPlan(const TransportProblem& problem, const MediumStatistics& medium,
-                             std::vector<FieldStatistics> files, std::vector<std::string> file_warnings)
-    : Plan(problem, problem.scheme().first_step(medium), problem.scheme().remedy_for_many_steps()),
+TransportPlan::TransportPlan(const TransportProblem& problem, CaseAnalysis analysis)
+    : Plan(problem, problem.scheme().first_step(analysis.medium), problem.scheme().remedy_for_many_steps()),
       transport_(problem),
-      medium_(medium),
-      files_(std::move(files)),
-      file_warnings_(std::move(file_warnings)) {}
+      analysis_(std::move(analysis)) {}
 
 std::vector<std::string> TransportPlan::overrides_for_same_steps() const {
   if (transport_.scheme().controls_error()) return {};  // The problem refuses a weak study.
@@ -56,14 +53,14 @@ Findings TransportPlan::preview() const {
                                         : "large, so only its first cells were checked"},
                     {"time", describe_time()},
                     {"limit", describe_limit()}};
-  if (const std::optional<std::string> hint = transport_.scheme().hint(*this, medium_))
+  if (const std::optional<std::string> hint = transport_.scheme().hint(*this, medium()))
     findings.lines.push_back({"hint", *hint});
   return findings;
 }
 
 std::vector<std::uint64_t> TransportPlan::file_checksums() const {
-  std::vector<std::uint64_t> checksums(files_.size());
-  std::ranges::transform(files_, checksums.begin(), &FieldStatistics::checksum);
+  std::vector<std::uint64_t> checksums(analysis_.files.size());
+  std::ranges::transform(analysis_.files, checksums.begin(), &FieldStatistics::checksum);
   return checksums;
 }
 
@@ -75,7 +72,7 @@ void TransportPlan::require_same_problem(const EarlierRun& earlier, const InputC
   require_same(setup(), "time.tolerance", describe_tolerance(before), describe_tolerance(transport_));
   if (transport_.scheme().controls_error()) return;
   // The physics is the same, so this plan's statistics serve for the earlier case too.
-  const double dt_before = earlier.planned_dt ? *earlier.planned_dt : before.scheme().first_step(medium_);
+  const double dt_before = earlier.planned_dt ? *earlier.planned_dt : before.scheme().first_step(medium());
   require_same(setup(), "time.dt", dt_before, schedule().dt());
 }
 
@@ -97,7 +94,7 @@ Case TransportPlan::parse_earlier_case(const std::string& text) const {
 }
 
 std::string TransportPlan::describe_limit() const {
-  const CellRates& rates = medium_.fastest;
+  const CellRates& rates = medium().fastest;
   if (rates.total() == 0) return "nothing limits the step";
   std::vector<std::string> causes;
   for (const auto& [name, rate] :
@@ -110,13 +107,14 @@ std::string TransportPlan::describe_limit() const {
   return fmt::format("{}{}: {} steps create no new extrema up to dt = {:g}, and are stable up to {:g}",
                      fmt::join(causes, " and "),
                      cells_are_alike ? "" : " at " + describe_position(setup().grid, rates.cell),
-                     transport_.scheme().stability().name, 1 / rates.total(), 1 / medium_.stability_rate);
+                     transport_.scheme().stability().name, 1 / rates.total(), 1 / medium().stability_rate);
 }
 
 std::vector<std::string> TransportPlan::warnings_for(const std::optional<FieldStatistics>& initial) const {
-  std::vector<std::string> all = transport_.scheme().warnings(*this, medium_, initial);
-  std::ranges::copy(physics_warnings(setup(), medium_), std::back_inserter(all));
-  std::ranges::copy(file_warnings_, std::back_inserter(all));
+  std::vector<std::string> all = transport_.scheme().warnings(*this, medium(), initial);
+  std::ranges::copy(physics_warnings(setup(), medium(), analysis_.walls, forecast().end.time),
+                    std::back_inserter(all));
+  std::ranges::copy(analysis_.file_warnings, std::back_inserter(all));
   return all;
 }
 

@@ -1,20 +1,28 @@
 #pragma once
 
+#include "physics/walls/wall_use.hpp"
 #include "solver/transport/transport_problem.hpp"
 
 namespace halocline {
 
+/// What a look at a case's data on the whole grid has found.
+struct CaseAnalysis {
+  MediumStatistics medium;
+  WallUse walls;
+  std::vector<FieldStatistics> files;
+  std::vector<std::string> file_warnings;
+};
+
 class TransportPlan final : public Plan {
  public:
-  /// `medium` and `files` must cover the whole grid. Throws InputError if dt is unstable or the run too long.
-  TransportPlan(const TransportProblem& problem, const MediumStatistics& medium,
-                std::vector<FieldStatistics> files, std::vector<std::string> file_warnings);
+  /// Throws InputError if dt is unstable or the run too long.
+  TransportPlan(const TransportProblem& problem, CaseAnalysis analysis);
 
   const TransportProblem& transport() const { return transport_; }
-  const MediumStatistics& medium() const { return medium_; }
+  const MediumStatistics& medium() const { return analysis_.medium; }
 
   std::string scheme_name() const override { return std::string(transport_.scheme().name()); }
-  std::string describe_time() const override { return transport_.scheme().describe(*this, medium_); }
+  std::string describe_time() const override { return transport_.scheme().describe(*this, medium()); }
   bool may_stop_early() const override { return setup().until_steady.has_value(); }
   std::vector<std::string> overrides_for_same_steps() const override;
   Findings preview() const override;
@@ -33,9 +41,7 @@ class TransportPlan final : public Plan {
   std::vector<std::string> warnings_for(const std::optional<FieldStatistics>& initial) const;
 
   const TransportProblem& transport_;
-  MediumStatistics medium_;
-  std::vector<FieldStatistics> files_;
-  std::vector<std::string> file_warnings_;
+  CaseAnalysis analysis_;
 };
 
 }  // namespace halocline

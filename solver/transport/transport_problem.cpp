@@ -47,7 +47,9 @@ LeastBlock TransportProblem::least_block() const {
 }
 
 double TransportProblem::device_bytes(const HaloLayout& layout, int rank) const {
-  return device_bytes_of(layout, rank, equation_, scheme_->pattern(), setup_.compute);
+  const Box stored = RoundShape(layout, rank, equation_.kind, scheme_->pattern(), setup_.compute).stored;
+  return device_bytes_of(layout, rank, equation_, scheme_->pattern(), setup_.compute) +
+         WallTables::bytes(setup_, layout, rank, stored, scheme_->wall_slots());
 }
 
 RoundSize TransportProblem::round_size(const HaloLayout& layout) const {
@@ -56,21 +58,23 @@ RoundSize TransportProblem::round_size(const HaloLayout& layout) const {
 
 std::unique_ptr<Plan> TransportProblem::plan() const {
   const InputReview review = review_input_files(setup_, file_inputs());
-  const MediumStatistics medium = analyse_medium(setup_, setup_.grid.box(), scheme_->stability().interval);
-  return std::make_unique<TransportPlan>(*this, medium, analyse_input_files(setup_, setup_.grid.box()),
-                                         review.warnings);
+  const Box all = setup_.grid.box();
+  return std::make_unique<TransportPlan>(
+      *this, CaseAnalysis{analyse_medium(setup_, all, scheme_->stability().interval), WallUse(setup_, all),
+                          analyse_input_files(setup_, all), review.warnings});
 }
 
 std::unique_ptr<Plan> TransportProblem::plan_in_parallel(const Communicator& communicator,
                                                          const Box& owned) const {
   const InputReview review = review_input_files(setup_, file_inputs(), communicator, owned);
-  const MediumStatistics medium = communicator.merge(
-      communicator.together([&] { return analyse_medium(setup_, owned, scheme_->stability().interval); }));
-  std::vector<FieldStatistics> files =
-      communicator.together([&] { return analyse_input_files(setup_, owned); });
-  for (FieldStatistics& file : files) file = communicator.merge(file);
-  return communicator.together(
-      [&] { return std::make_unique<TransportPlan>(*this, medium, files, review.warnings); });
+  CaseAnalysis analysis = communicator.together([&] {
+    return CaseAnalysis{analyse_medium(setup_, owned, scheme_->stability().interval), WallUse(setup_, owned),
+                        analyse_input_files(setup_, owned), review.warnings};
+  });
+  analysis.medium = communicator.merge(analysis.medium);
+  communicator.sum_each(analysis.walls.sums());
+  for (FieldStatistics& file : analysis.files) file = communicator.merge(file);
+  return communicator.together([&] { return std::make_unique<TransportPlan>(*this, analysis); });
 }
 
 std::vector<std::string> TransportProblem::weak_scaling_overrides() const {

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <numbers>
+#include "io/input/field_sampler.hpp"
+#include "solver/transport/grid_warnings.hpp"
 
 namespace halocline {
 namespace {
@@ -12,15 +13,88 @@ Warning unreachable_steadiness_warning(const Case& setup) {
   return "in single precision, round-off may keep the run from ever testing as steady; use double precision";
 }
 
-Warning idle_wall_warning(const Case& setup, const MediumStatistics& medium) {
-  const auto conducts = [](const WallPart& part) {
-    return part.kind == WallKind::transfer || (part.kind == WallKind::flux && part.datum.constant() != 0);
-  };
-  for (const Wall& wall : setup.physics.walls) {
-    if (medium.conductivity.empty() && std::ranges::any_of(wall.parts, conducts))
-      return fmt::format("nothing conducts in this case, so no flux or transfer passes {}", wall.name());
+/// Whether a part is meant to let anything through.
+bool is_active(const WallPart& part) {
+  return part.kind == WallKind::value ||
+         (part.kind == WallKind::transfer ? part.transfer : part.datum).constant() != 0;
+}
+
+Warning idle_part_warning(const Wall& wall, const WallPart& part, const WallUse::OfPart& use) {
+  if (use.faces == 0 && !part.moves() && !part.covers_whole_wall() && !wall.parts_move()) {
+    return fmt::format(
+        "{}: this part applies to no face: its 'where' holds at the centre of none that the earlier parts "
+        "leave; "
+        "check it, or use more cells",
+        wall.describe(part));
   }
-  return {};
+  if (use.faces == 0 || use.open_faces > 0 || !is_active(part)) return {};
+  return fmt::format(
+      "{}: the wall touches nothing that conducts, so it does nothing: no {} passes {}", wall.describe(part),
+      part.kind == WallKind::value ? "flow enters there, and nothing else" : "flux or transfer", wall.name());
+}
+
+/// `least_inflow` is the least volume in a unit of time that matters.
+Warning inflow_warning(const Wall& wall, const WallPart& part, const WallUse::OfPart& use,
+                       double least_inflow) {
+  if (part.kind == WallKind::value || part.kind == WallKind::total_flux || use.inflow <= least_inflow)
+    return {};
+  return fmt::format(
+      "{}: the flow enters here, but a {} gives it no value, so it brings in more of whatever the next cell "
+      "holds; "
+      "give a value, or a total_flux, which closes the wall if it is 0",
+      wall.describe(part), part.kind == WallKind::flux ? "flux" : "transfer");
+}
+
+/// For each wall, the first part that does nothing, and the first that lets a flow in without a value.
+std::vector<Warning> wall_warnings(const Case& setup, const MediumStatistics& medium, const WallUse& uses,
+                                   double end) {
+  // An inflow counts if it renews a thousandth of the domain during the run, and is more than round-off.
+  const double volume = setup.grid.cell_volume() * static_cast<double>(setup.grid.cell_count());
+  std::vector<Warning> warnings;
+  std::size_t number = 0;
+  for (const Wall& wall : setup.physics.walls) {
+    const double least_inflow =
+        volume * std::max(1e-3 / end, 1e-9 * medium.speed.magnitude() / setup.grid.size[wall.axis]);
+    Warning idle;
+    Warning inflow;
+    for (const WallPart& part : wall.parts) {
+      const WallUse::OfPart use = uses.of_part(number++);
+      if (!idle) idle = idle_part_warning(wall, part, use);
+      if (!inflow) inflow = inflow_warning(wall, part, use, least_inflow);
+    }
+    warnings.insert(warnings.end(), {idle, inflow});
+  }
+  return warnings;
+}
+
+std::string describe(const CellCount& cells, const Grid& grid) {
+  return fmt::format("{} (first at {})", count_of(cells.count, "cell"), describe_position(grid, cells.first));
+}
+
+/// Where nothing conducts at all, k = 0 is not meant to mark a body.
+std::vector<Warning> inert_cell_warnings(const Case& setup, const MediumStatistics& medium) {
+  std::vector<Warning> warnings;
+  if (medium.heated_without_capacity.count > 0) {
+    warnings.emplace_back(
+        fmt::format("physics.source: it is lost in {} without heat capacity; make it 0 there",
+                    describe(medium.heated_without_capacity, setup.grid)));
+  }
+  if (medium.conductivity.empty()) return warnings;
+  if (medium.heated_without_conduction.count > 0) {
+    warnings.emplace_back(
+        fmt::format("physics.source: it acts on {} with a conductivity of 0, which are therefore not inert "
+                    "and cannot pass it on; make it 0 there",
+                    describe(medium.heated_without_conduction, setup.grid)));
+  }
+  if (medium.crossed_without_conduction.count > 0) {
+    warnings.emplace_back(
+        fmt::format("physics.{}: the flow goes through {} with a conductivity of 0, which are therefore not "
+                    "inert; to make a body of "
+                    "them, give a flow that goes around them",
+                    setup.physics.stream_function ? "stream_function" : "velocity",
+                    describe(medium.crossed_without_conduction, setup.grid)));
+  }
+  return warnings;
 }
 
 /// Sampling on the grid gives even a divergence-free flow a little divergence. So this warns only if the
@@ -41,34 +115,12 @@ Warning divergence_warning(const Case& setup, const MediumStatistics& medium) {
 
 }  // namespace
 
-std::vector<std::string> given_warnings(std::initializer_list<Warning> warnings) {
+std::vector<std::string> given_warnings(const std::vector<Warning>& warnings) {
   std::vector<std::string> given;
   for (const Warning& warning : warnings) {
     if (warning) given.push_back(*warning);
   }
   return given;
-}
-
-Warning stagnation_warning(const Case& setup, const MediumStatistics& medium, double dt,
-                           const FieldStatistics& initial) {
-  if (setup.compute.precision != Precision::float32) return {};
-  Range range = medium.wall_values;
-  range.merge({initial.min(), initial.max()});
-  // `rate` is how fast the longest wave in the domain changes, per unit of its amplitude.
-  const double length = setup.grid.longest_side();
-  const double wave_number = length > 0 ? 2 * std::numbers::pi / length : 0;
-  double rate = medium.speed.magnitude() * wave_number;
-  if (!medium.conductivity.empty())
-    rate += medium.conductivity.lowest / medium.heat_capacity.highest * wave_number * wave_number;
-  const double change =
-      dt * (range.width() / 2 * rate + range.magnitude() * medium.decay.magnitude() + medium.forcing);
-  if (change == 0 || range.magnitude() == 0) return {};
-  const double ulps = change / std::ldexp(epsilon_of(Precision::float32), std::ilogb(range.magnitude()));
-  if (ulps >= 4) return {};
-  return fmt::format(
-      "in single precision the field's slowest parts change by about {:.2g} ulp a step, so rounding may "
-      "freeze them; use double precision, or subtract a constant offset from the field",
-      ulps);
 }
 
 Warning coarse_decay_warning(const Case& setup, const MediumStatistics& medium, double dt) {
@@ -88,6 +140,16 @@ Warning long_step_warning(double error, double time) {
       time, 100 * error);
 }
 
+std::string unsteady_end_warning(const MediumStatistics& medium) {
+  const bool only_gains =
+      medium.forcing > 0 && medium.wall_relaxation == 0 && medium.decay.highest <= 0 && medium.speed.empty();
+  return fmt::format(
+      "the run reached its end before it was steady; {}",
+      only_gains
+          ? "no wall holds a value or transfers, so it never will be unless its sources and fluxes cancel"
+          : "raise the end and --resume");
+}
+
 Warning sampled_wall_warning(std::optional<double> time) {
   if (!time) return {};
   return fmt::format(
@@ -97,9 +159,13 @@ Warning sampled_wall_warning(std::optional<double> time) {
       *time);
 }
 
-std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium) {
-  return given_warnings({unreachable_steadiness_warning(setup), idle_wall_warning(setup, medium),
-                         divergence_warning(setup, medium)});
+std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium,
+                                          const WallUse& walls, double end) {
+  std::vector<Warning> all{unreachable_steadiness_warning(setup), divergence_warning(setup, medium)};
+  std::ranges::copy(grid_warnings(setup), std::back_inserter(all));
+  std::ranges::copy(wall_warnings(setup, medium, walls, end), std::back_inserter(all));
+  std::ranges::copy(inert_cell_warnings(setup, medium), std::back_inserter(all));
+  return given_warnings(all);
 }
 
 }  // namespace halocline

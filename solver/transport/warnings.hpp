@@ -2,17 +2,14 @@
 #pragma once
 
 #include "physics/medium_statistics.hpp"
+#include "physics/walls/wall_use.hpp"
 
 namespace halocline {
 
 using Warning = std::optional<std::string>;
 
 /// The texts of those warnings that are not empty.
-std::vector<std::string> given_warnings(std::initializer_list<Warning> warnings);
-
-/// For a step so small that rounding may freeze the field.
-Warning stagnation_warning(const Case& setup, const MediumStatistics& medium, double dt,
-                           const FieldStatistics& initial);
+std::vector<std::string> given_warnings(const std::vector<Warning>& warnings);
 
 /// For an automatic step that is stable, but too long for a first-order scheme to follow the decay.
 Warning coarse_decay_warning(const Case& setup, const MediumStatistics& medium, double dt);
@@ -20,10 +17,14 @@ Warning coarse_decay_warning(const Case& setup, const MediumStatistics& medium, 
 /// For a given step that has left this error, over the scale of the solution, in the output at `time`.
 Warning long_step_warning(double error, double time);
 
+/// For a run that was to stop when steady, and has come to its end instead.
+std::string unsteady_end_warning(const MediumStatistics& medium);
+
 /// For wall data whose switches could not be located, from `time` on.
 Warning sampled_wall_warning(std::optional<double> time);
 
-/// The warnings that do not depend on the time scheme.
-std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium);
+/// The warnings that do not depend on the time scheme, for a run that may last until `end`.
+std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium,
+                                          const WallUse& walls, double end);
 
 }  // namespace halocline

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "solver/transport/rounding_warning.hpp"
 #include "solver/transport/schemes/wall_error.hpp"
 
 namespace halocline {
@@ -113,14 +114,24 @@ SchemeResult AdaptiveRkl2::advance(const SchemeParts& parts, const Clock& from, 
   }
 }
 
+/// Round-off of one ulp shows in the error estimate as dt times the spectral radius, and so limits the step.
+double AdaptiveRkl2::increment(const Plan& plan, const MediumStatistics& medium, const Range& range) const {
+  const double noise = ulp_of(range.magnitude(), setup().compute.precision) * medium.spectral_radius;
+  const double longest = std::max(plan.forecast().end.time, plan.schedule().dt());
+  return Rkl2Step(std::min(allowed_error(range) / noise, longest), medium.spectral_radius).time_per_stage();
+}
+
+double AdaptiveRkl2::allowed_error(const Range& range) const {
+  return std::max(setup().tolerance * range.scale(), round_off(setup().compute.precision, range));
+}
+
 AdaptiveRkl2::Assessment AdaptiveRkl2::assess(const SchemeParts& parts, const StepBatch& batch,
                                               const FieldView& start) const {
   const FieldStatistics u = parts.subdomain.statistics(parts.u.view());
   Assessment result{.error = std::numeric_limits<double>::infinity(), .range = parts.range};
   if (!u.finite()) return result;
   result.range.merge(parts.walls.range_with(u, batch.arrival.time));
-  result.allowed = std::max(setup().tolerance * result.range.scale(),
-                            round_off(parts.subdomain.precision(), result.range));
+  result.allowed = allowed_error(result.range);
   result.error =
       std::max(defect_error(parts, batch, start), error_at_walls(parts, wall_step(batch), result.range));
   return result;

@@ -24,6 +24,8 @@ class AdaptiveRkl2 final : public Rkl2 {
     Range range;  ///< SchemeParts::range, widened by the step.
   };
 
+  double increment(const Plan& plan, const MediumStatistics& medium, const Range& range) const override;
+  double allowed_error(const Range& range) const;
   Assessment assess(const SchemeParts& parts, const StepBatch& batch, const FieldView& start) const;
 };
 

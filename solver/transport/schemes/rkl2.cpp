@@ -35,6 +35,10 @@ SchemeResult Rkl2::advance(const SchemeParts& parts, const Clock& from, const Sc
           .gross_error = batch.ends_in_snapshot ? gross_error(parts, batch, start.view()) : std::nullopt};
 }
 
+double Rkl2::increment(const Plan& plan, const MediumStatistics& medium, const Range& /*range*/) const {
+  return Rkl2Step(plan.schedule().dt(), medium.spectral_radius).time_per_stage();
+}
+
 void Rkl2::check_given_step(double dt, const MediumStatistics& medium) const {
   constexpr double most_stages = 1e7;
   const double limit = Rkl2Step::longest(most_stages, medium.spectral_radius);

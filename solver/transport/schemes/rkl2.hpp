@@ -23,6 +23,7 @@ class Rkl2Step {
   }
 
   Index stages() const { return static_cast<Index>(stages_); }
+  double time_per_stage() const { return dt_ / stages_; }
   double final_weight() const { return 2 / (weight() * stages_ * (stages_ + 1)); }
 
   Stage operator()(Index number) const {
@@ -57,6 +58,7 @@ class Rkl2 : public TimeScheme {
                        Index most_steps) const override;
 
  protected:
+  double increment(const Plan& plan, const MediumStatistics& medium, const Range& range) const override;
   void check_given_step(double dt, const MediumStatistics& medium) const override;
 
   /// Takes the one step of `batch`, and returns its number of stages. `start`

@@ -8,12 +8,6 @@
 
 namespace halocline {
 
-std::vector<std::string> ShortStepScheme::warnings(const Plan& plan, const MediumStatistics& medium,
-                                                   const std::optional<FieldStatistics>& initial) const {
-  return given_warnings(
-      {initial ? stagnation_warning(setup(), medium, plan.schedule().dt(), *initial) : std::nullopt});
-}
-
 /// These counts are multiples of the usual depths, so that each load of the wall tables serves whole rounds.
 Index ShortStepScheme::wall_slots() const { return setup().grid.dimensions == 2 ? 96 : 6; }
 
@@ -82,7 +76,7 @@ std::optional<std::string> ForwardEuler::hint(const Plan& plan, const MediumStat
 
 std::vector<std::string> ForwardEuler::warnings(const Plan& plan, const MediumStatistics& medium,
                                                 const std::optional<FieldStatistics>& initial) const {
-  std::vector<std::string> all = ShortStepScheme::warnings(plan, medium, initial);
+  std::vector<std::string> all = TimeScheme::warnings(plan, medium, initial);
   if (const Warning warning = coarse_decay_warning(setup(), medium, plan.schedule().dt()))
     all.push_back(*warning);
   return all;

@@ -9,8 +9,6 @@ class ShortStepScheme : public TimeScheme {
  public:
   using TimeScheme::TimeScheme;
 
-  std::vector<std::string> warnings(const Plan& plan, const MediumStatistics& medium,
-                                    const std::optional<FieldStatistics>& initial) const override;
   Index wall_slots() const override;
   Index finite_test_period() const override { return 16384; }
   Index steady_test_period(Index step) const override;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "solver/transport/rounding_warning.hpp"
 #include "solver/transport/schemes/adaptive_rkl2.hpp"
 #include "solver/transport/schemes/short_steps.hpp"
 
@@ -14,6 +15,13 @@ double TimeScheme::first_step(const MediumStatistics& medium) const {
   if (!setup_.dt && std::isinf(safe))
     throw setup_.keys.error("time.dt", "nothing limits the step in this case, so give a dt");
   return setup_.dt.value_or(safe);
+}
+
+std::vector<std::string> TimeScheme::warnings(const Plan& plan, const MediumStatistics& medium,
+                                              const std::optional<FieldStatistics>& initial) const {
+  if (!initial) return {};
+  const Increments pace{increment(plan, medium, expected_range(medium, *initial)), plan.forecast().end.time};
+  return given_warnings({rounding_warning(setup_, medium, pace, *initial)});
 }
 
 double TimeScheme::safe_step(const MediumStatistics& medium) const {

@@ -71,10 +71,8 @@ class TimeScheme {
   }
 
   /// Warnings about the run. `initial` is empty if the initial field was too large to evaluate in full.
-  virtual std::vector<std::string> warnings(const Plan& /*plan*/, const MediumStatistics& /*medium*/,
-                                            const std::optional<FieldStatistics>& /*initial*/) const {
-    return {};
-  }
+  virtual std::vector<std::string> warnings(const Plan& plan, const MediumStatistics& medium,
+                                            const std::optional<FieldStatistics>& initial) const;
 
   // Running.
 
@@ -100,6 +98,12 @@ class TimeScheme {
   /// A step that creates no new extrema with Euler. It is infinite if no term of the equation
   /// limits it. Throws InputError.
   double safe_step(const MediumStatistics& medium) const;
+
+  /// The time that a scheme advances between two roundings of the field, if that has this range.
+  virtual double increment(const Plan& plan, const MediumStatistics& /*medium*/,
+                           const Range& /*range*/) const {
+    return plan.schedule().dt();
+  }
 
   /// Throws InputError if the scheme cannot take the step that the case gives.
   virtual void check_given_step(double dt, const MediumStatistics& medium) const = 0;

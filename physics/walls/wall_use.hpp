@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "core/case.hpp"
+
+namespace halocline {
+
+/// What each part of each wall does on the grid, as sums over the faces to which it may apply.
+class WallUse {
+ public:
+  struct OfPart {
+    double faces = 0;
+    double open_faces = 0;  ///< Those through which its condition can act on the cell inside.
+    double inflow = 0;      ///< The volume that enters through them in a unit of time.
+  };
+
+  /// Looks at the faces next to a box's cells.
+  WallUse(const Case& setup, const Box& box);
+
+  /// The walls' parts are numbered in the case's order, through all walls.
+  OfPart of_part(std::size_t number) const;
+
+  /// All sums, so that those of several boxes can be added up.
+  std::vector<double>& sums() { return sums_; }
+
+ private:
+  std::vector<double> sums_;
+};
+
+/// A few times after the start that show what a wall's data do: evenly spread ones, and those of its peaks.
+/// There are none if the wall does not change, or the end is not a time.
+std::vector<double> telling_times(const Case& setup, const Wall& wall);
+
+}  // namespace halocline
