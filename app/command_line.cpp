@@ -67,11 +67,12 @@ void add_run_options(CLI::App& app, RunCommand& command) {
       ->type_name("[D-]HH:MM:SS")
       ->take_last();
   app.add_flag("--warm-up", run.warm_up, "Rehearse a few passes before the timing starts");
-  app.add_flag("--quiet", run.quiet, "Print warnings and errors only");
+  app.add_flag("--quiet", run.quiet, "Print only warnings, errors and an early stop");
 }
 
 void add_check_options(CLI::App& app, CheckCommand& check) {
   add_case_options(app, check.request);
+  app.add_flag("--resume", check.resumes, "Name the output folder that run --resume would use");
   app.add_option("--ranks", check.ranks, "The rank count to plan for")
       ->check(CLI::Range(1, max_ranks))
       ->capture_default_str();

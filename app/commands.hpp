@@ -21,6 +21,7 @@ struct RunCommand {
 struct CheckCommand {
   CaseRequest request;
   int ranks = 1;
+  bool resumes = false;
 };
 
 struct DevicesCommand {};

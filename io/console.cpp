@@ -48,6 +48,14 @@ void Console::say(std::string_view label, std::string_view text) {
   say(fmt::format("  {:<9}{}", label, text));
 }
 
+void Console::announce(std::string_view line) {
+  if (informs_) {
+    say(line);
+  } else if (warns_) {
+    std::cerr << fmt::format("{}\n", line);
+  }
+}
+
 void Console::warn(std::string_view text) {
   if (!warns_) return;
   clear_status();

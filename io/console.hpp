@@ -8,7 +8,7 @@ namespace halocline {
 /// What a command tells the user. Only the root's console prints, and every line is flushed.
 class Console {
  public:
-  /// A quiet console gives warnings only.
+  /// A quiet console gives only warnings and announcements.
   Console(bool prints, bool quiet);
   ~Console() { clear_status(); }
   Console(const Console&) = delete;
@@ -21,6 +21,9 @@ class Console {
 
   /// An indented line of a label and its text, in two columns.
   void say(std::string_view label, std::string_view text);
+
+  /// A line that must not be missed. A quiet console prints it too, on standard error.
+  void announce(std::string_view line);
 
   void warn(std::string_view text);
 

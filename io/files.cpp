@@ -2,13 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstring>
-
-#include "core/errors.hpp"
 
 namespace halocline {
 namespace {
@@ -24,8 +23,8 @@ enum class Action { read, write, create_folder };
     advice = "; the disk is full, so free some space or choose another folder";
   if (cause == EROFS || (cause == EACCES && action != Action::read))
     advice = "; choose a folder that you can write to";
-  throw Error(fmt::format("cannot {} '{}': {}{}", verbs.at(static_cast<std::size_t>(action)), path.string(),
-                          std::strerror(cause), advice));
+  throw FileError(fmt::format("cannot {} '{}': {}{}", verbs.at(static_cast<std::size_t>(action)),
+                              path.string(), std::strerror(cause), advice));
 }
 
 /// Repeats a system call that a signal interrupted.
@@ -55,6 +54,30 @@ void OpenFile::write(std::string_view text) const {
   }
 }
 
+void OpenFile::read_in_pieces(const std::function<void(std::string_view)>& take) const {
+  std::string buffer(std::size_t{1} << 20U, '\0');
+  for (off_t offset = 0;;) {
+    const ssize_t count =
+        uninterrupted([&] { return pread(descriptor_, buffer.data(), buffer.size(), offset); });
+    if (count < 0) fail(Action::read, path_, errno);
+    if (count == 0) return;
+    take(std::string_view(buffer).substr(0, count));
+    offset += count;
+  }
+}
+
+std::optional<std::uintmax_t> OpenFile::size_if_still_named() const {
+  struct stat opened {};
+  struct stat named {};
+  if (fstat(descriptor_, &opened) != 0 || stat(path_.c_str(), &named) != 0) {
+    // NFS gives ESTALE for an open file that another host has deleted.
+    if (errno != ENOENT && errno != ESTALE) fail(Action::read, path_, errno);
+    return {};
+  }
+  if (opened.st_dev != named.st_dev || opened.st_ino != named.st_ino) return {};
+  return opened.st_size;
+}
+
 void OpenFile::reserve(std::uintmax_t bytes) const {
   // Not posix_fallocate: where the file system lacks fallocate, that emulates it by writing to every block.
   const int status = uninterrupted([&] { return fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes)); });
@@ -82,11 +105,23 @@ void PendingFile::commit() const {
 }
 
 void write_whole_file(const fs::path& path, std::string_view text) {
+  write_whole_file(path, std::initializer_list<std::string_view>{text});
+}
+
+void write_whole_file(const fs::path& path, std::initializer_list<std::string_view> pieces) {
   const PendingFile pending(path);
   const OpenFile file(pending.path(), O_WRONLY | O_CREAT | O_TRUNC);
-  file.write(text);
+  for (const std::string_view piece : pieces) file.write(piece);
   file.sync();
   pending.commit();
+}
+
+fs::path set_aside(const fs::path& path, std::string_view suffix) {
+  fs::path target = fmt::format("{}{}", path.string(), suffix);
+  for (int number = 2; fs::exists(fs::symlink_status(target)); ++number)
+    target = fmt::format("{}{}.{}", path.string(), suffix, number);
+  if (std::rename(path.c_str(), target.c_str()) != 0) fail(Action::write, target, errno);
+  return target;
 }
 
 std::string read_file(const fs::path& path, std::size_t most_bytes) {

@@ -2,12 +2,23 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "core/errors.hpp"
+
 namespace halocline {
 
-/// An open file descriptor. Every failure is an Error that names the file and the cause.
+/// A system call on a file has failed. This says nothing about the file's contents.
+class FileError : public Error {
+ public:
+  explicit FileError(const std::string& message) : Error(message) {}
+};
+
+/// An open file descriptor. Every failure is a FileError that names the file and the cause.
 class OpenFile {
  public:
   OpenFile(std::filesystem::path path, int flags);
@@ -18,6 +29,12 @@ class OpenFile {
   int descriptor() const { return descriptor_; }
 
   void write(std::string_view text) const;
+
+  /// Reads the whole file from its start.
+  void read_in_pieces(const std::function<void(std::string_view)>& take) const;
+
+  /// Returns nothing if the file has been deleted, renamed or replaced since it was opened.
+  std::optional<std::uintmax_t> size_if_still_named() const;
 
   /// Claims disk space for the first `bytes`, on file systems that can.
   void reserve(std::uintmax_t bytes) const;
@@ -52,6 +69,10 @@ class PendingFile {
 
 /// Replaces a file's contents atomically.
 void write_whole_file(const std::filesystem::path& path, std::string_view text);
+void write_whole_file(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces);
+
+/// Adds `suffix` to a file's name, and also a number if that name is taken. Returns the new path.
+std::filesystem::path set_aside(const std::filesystem::path& path, std::string_view suffix);
 
 /// Reads up to `most_bytes` of a file.
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = std::string::npos);

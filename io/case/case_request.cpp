@@ -1,5 +1,7 @@
 #include "io/case/case_request.hpp"
 
+#include "io/case/settings_reader.hpp"
+#include "io/case/yaml_reader.hpp"
 #include "io/files.hpp"
 
 namespace halocline {
@@ -17,6 +19,20 @@ std::string read_case_text(const Communicator& communicator, const std::filesyst
   std::string text;
   communicator.on_root([&] { text = read_case_text(file); });
   return communicator.broadcast(std::move(text));
+}
+
+std::optional<OutputTimes> read_output_times(const std::string& case_text) try {
+  Setting tree = parse_yaml(case_text, "case");
+  EntryContext context{.keys = KeyLocations("case"), .constants = {}};
+  const Entry root(&tree, "", context);
+  for (const std::string& name : root["constants"].keys()) {
+    const double value = root["constants"][name].number();
+    context.constants[name] = value;
+  }
+  const OutputSettings output = read_output(root["output"], read_grid(root["grid"]), {});
+  return OutputTimes{.end = read_end(root["time"]), .snapshots = output.every, .rows = output.history_every};
+} catch (const InputError&) {
+  return {};
 }
 
 }  // namespace halocline

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/schedule.hpp"
 #include "mpi/communicator.hpp"
 
 namespace halocline {
@@ -24,5 +25,15 @@ std::string read_case_text(const std::filesystem::path& file);
 
 /// Collective. The root reads the file and broadcasts its text. Throws SharedError.
 std::string read_case_text(const Communicator& communicator, const std::filesystem::path& file);
+
+/// When a case ends, and when it writes its outputs.
+struct OutputTimes {
+  Interval end;
+  Interval snapshots;
+  Interval rows;  ///< If it is empty, a row is written with each snapshot.
+};
+
+/// Reads these from the text of a case of any model. Returns nothing if they are not valid.
+std::optional<OutputTimes> read_output_times(const std::string& case_text);
 
 }  // namespace halocline

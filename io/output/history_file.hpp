@@ -1,31 +1,60 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/schedule.hpp"
+#include "io/console.hpp"
 #include "io/files.hpp"
+#include "io/output/history_spare.hpp"
+#include "io/output/run_folder.hpp"
 
 namespace halocline {
 
-/// history.csv: the step, the time, and a model's columns. Numbers have enough digits to read back exactly.
+/// history.csv: the step, the time, and a model's columns.
+///
+/// Users open, save and delete this file, so each row also goes into a spare copy. Whenever the file proves
+/// to have changed, it is set aside with a warning and restored from that copy.
+///
+/// A resume may start before the last row. The later rows stay in the file for as long as the run repeats
+/// them. If it writes another row or ends, the file that holds them is set aside with a warning.
 class HistoryFile {
  public:
-  /// Starts the file anew, or with its rows up to the step that a run resumes from.
-  HistoryFile(const std::filesystem::path& path, const std::vector<std::string>& columns,
-              std::optional<Index> last_kept_step);
+  /// `resumed` is the history at the state that the run resumes from. Without it, the run starts at step 0.
+  HistoryFile(RunFolder folder, const std::vector<std::string>& columns, std::optional<HistoryText> resumed,
+              Console& console);
 
   bool has_row(Index step) const { return last_step_ == step; }
   void append(const Clock& clock, const std::vector<double>& values);
 
-  /// Syncs the rows to the disk. This must come before a checkpoint, since a resume keeps the earlier rows.
-  void sync() const { file_.sync(); }
+  /// Seals the rows so far and syncs them to the disk. This must come before the checkpoint of `state`.
+  void seal(const StateMark& state);
+
+  /// Reads the whole file to make sure that it is as the run wrote it, and syncs it to the disk.
+  void verify();
+
+  /// For a run that is done. Removes the spare copy if there is no state to resume from.
+  void finish();
 
  private:
+  void take_over_file(HistoryText& history);
+  void open_files(const HistoryText& history);
+  std::string_view rows_ahead() const { return std::string_view(ahead_).substr(repeated_bytes_); }
+  HistoryText read_own_spare() const;
+  void restore_if_disturbed();
+  void restore();
+  void drop_rows_ahead();
+
+  RunFolder folder_;
   std::size_t column_count_;
+  Console& console_;
   std::optional<Index> last_step_;
-  OpenFile file_;
+  TextDigest past_;                 ///< Of the header, and the rows up to the run's present step.
+  std::string ahead_;               ///< The rows that came after the starting point.
+  std::size_t repeated_bytes_ = 0;  ///< How much of `ahead_` the run has passed.
+  std::optional<OpenFile> file_;
+  std::optional<OpenFile> spare_;
 };
 
 }  // namespace halocline

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <charconv>
 #include <optional>
 
@@ -37,6 +39,10 @@ fs::path RunFolder::snapshot(Index number) const { return path_ / numbered_name(
 
 fs::path RunFolder::checkpoint(Index step) const { return path_ / numbered_name(checkpoint_prefix, step); }
 
+std::optional<Index> RunFolder::snapshot_number(std::string_view name) {
+  return number_in(name, snapshot_prefix);
+}
+
 RunFolder::NumberedFiles RunFolder::snapshots() const { return numbered(snapshot_prefix); }
 
 RunFolder::NumberedFiles RunFolder::checkpoints() const { return numbered(checkpoint_prefix); }
@@ -60,8 +66,12 @@ void RunFolder::remove_unfinished_files() const {
 
 std::vector<fs::path> RunFolder::entries() const {
   std::vector<fs::path> files;
-  std::error_code ignored;
-  if (!fs::is_directory(path_, ignored)) return files;
+  std::error_code status;
+  const bool is_folder = fs::is_directory(path_, status);
+  // A folder that the disk fails to show must not pass for an empty one.
+  if (status.value() == EIO || status.value() == ESTALE)
+    throw FileError(fmt::format("cannot read '{}': {}", path_.string(), status.message()));
+  if (!is_folder) return files;
   for (const fs::directory_entry& entry : fs::directory_iterator(path_)) files.push_back(entry.path());
   return files;
 }

@@ -9,7 +9,7 @@
 
 namespace halocline {
 
-enum class StopReason { end, steady, signal, wall_time, non_finite };
+enum class StopReason { end, steady, signal, wall_time, non_finite, invalid_data };
 
 constexpr bool is_done(StopReason reason) {
   return reason == StopReason::end || reason == StopReason::steady;
@@ -22,8 +22,12 @@ struct Timings {
   double halo_wait = 0;  ///< A part of stepping.
   double output = 0;
   double total = 0;
-  Index steps = 0;  ///< The number of steps timed in `stepping`.
+  Index steps = 0;   ///< The number of steps timed in `stepping`.
+  Index stages = 0;  ///< The stages of those steps, and of the rejected ones among them.
 };
+
+/// Timings::stages for a file that does not record it: the timed steps' share of all the run's stages.
+Index estimate_timed_stages(Index timed_steps, Index steps, Index stages);
 
 /// Checksums of a run's inputs. A resume compares them to detect an input file whose values have changed.
 struct InputChecksums {

@@ -98,12 +98,31 @@ void SeriesFile::write() {
   written_size_ = entries_.size();
 }
 
+void SeriesFile::write_unless_on_disk() {
+  const bool is_on_disk =
+      std::filesystem::exists(path_) && read_file(path_) == fmt::format(file_template, entries_);
+  if (!is_on_disk) write();
+  written_size_ = entries_.size();
+}
+
 void SeriesFile::write_if_changed() {
   if (entries_.size() != written_size_) write();
 }
 
 void SeriesFile::write_if_grown() {
   if (entries_.size() > written_size_ + written_size_ / 100) write();
+}
+
+std::set<std::string> snapshots_in_series(const std::filesystem::path& path) {
+  if (!std::filesystem::exists(path)) return {};
+  const std::string text = read_file(path);
+  std::set<std::string> names;
+  // A dataset is named as in <DataItem>FILE:/NAME</DataItem>.
+  for (std::size_t end = text.find(":/"); end != std::string::npos; end = text.find(":/", end + 1)) {
+    const std::size_t start = text.rfind('>', end) + 1;
+    names.insert(text.substr(start, end - start));
+  }
+  return names;
 }
 
 }  // namespace halocline

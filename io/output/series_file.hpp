@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string>
 
@@ -20,13 +21,17 @@ class SeriesFile {
   /// must have passed check_field_names, so that they are safe in XML.
   void add(const std::filesystem::path& snapshot, double time, std::span<const FieldDescription> fields);
 
-  void write();
+  void clear() { entries_.clear(); }
+
+  /// Leaves a file alone that already has this list.
+  void write_unless_on_disk();
   void write_if_changed();
 
   /// Writes if the list has grown by a hundredth, which keeps the cost of a long series linear.
   void write_if_grown();
 
  private:
+  void write();
   std::string describe_mesh(const std::string& file, double time, std::span<const FieldDescription> fields,
                             Location location) const;
 
@@ -36,5 +41,8 @@ class SeriesFile {
   std::string entries_;
   std::size_t written_size_ = 0;
 };
+
+/// The names of the snapshots that a series lists, or none if there is no such file.
+std::set<std::string> snapshots_in_series(const std::filesystem::path& path);
 
 }  // namespace halocline

@@ -28,9 +28,11 @@ void add_restart(std::vector<Attributes::Entry>& entries, const RestartState& re
     entries.push_back({"input_checksums", format_checksums(restart.inputs.files)});
   entries.push_back({"stages", restart.stages});
   entries.push_back({"next_dt", restart.next_dt});
+  if (restart.row_is_due) entries.push_back({"row_is_due", std::int64_t{1}});
   entries.insert(entries.end(), restart.model.entries.begin(), restart.model.entries.end());
   if (!restart.timings) return;
   entries.push_back({"timed_steps", restart.timings->steps});
+  entries.push_back({"timed_stages", restart.timings->stages});
   for (const auto& [name, member] : timing_attributes) entries.push_back({name, *restart.timings.*member});
 }
 
@@ -40,6 +42,7 @@ RestartState restart_from(const Attributes& saved) {
       .next_dt = saved.get<double>("next_dt"),
       .stages = saved.get<Index>("stages"),
       .outputs = {.count = saved.get<Index>("outputs"), .last_step = saved.get<Index>("last_output_step")},
+      .row_is_due = saved.has("row_is_due"),
       .inputs = {.initial = parse_checksum(saved.get<std::string>("initial_checksum"))},
       .model = saved,
       .timings = {}};
@@ -48,6 +51,9 @@ RestartState restart_from(const Attributes& saved) {
   if (saved.has("timed_steps")) {
     Timings& timings = restart.timings.emplace();
     timings.steps = saved.get<Index>("timed_steps");
+    timings.stages = saved.has("timed_stages")
+                         ? saved.get<Index>("timed_stages")
+                         : estimate_timed_stages(timings.steps, saved.get<Index>("step"), restart.stages);
     for (const auto& [name, member] : timing_attributes) timings.*member = saved.get<double>(name);
   }
   return restart;
@@ -66,13 +72,17 @@ Attributes attributes_of(const SnapshotHeader& header) {
   return attributes;
 }
 
-SnapshotHeader read_snapshot_header(const std::filesystem::path& path) {
-  const Attributes saved = hdf5::read_attributes(hdf5::open_to_read(path));
+Attributes read_snapshot_attributes(const std::filesystem::path& path) {
+  Attributes saved = hdf5::read_attributes(hdf5::open_to_read(path));
   if (const auto version = saved.get<std::int64_t>("format_version"); version > snapshot_format_version) {
     throw InputError(
         fmt::format("'{}' has format version {}, from a later release of Halocline; use that release",
                     path.string(), version));
   }
+  return saved;
+}
+
+SnapshotHeader header_from(const Attributes& saved) {
   SnapshotHeader header{.clock = {.step = saved.get<Index>("step"), .time = saved.get<double>("time")},
                         .checksum = parse_checksum(saved.get<std::string>("checksum")),
                         .case_text = saved.get<std::string>("case"),

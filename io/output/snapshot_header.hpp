@@ -26,6 +26,7 @@ struct RestartState {
   double next_dt = 0;
   Index stages = 0;
   OutputCount outputs;
+  bool row_is_due = false;  ///< Whether the run failed before it could write this step's row of the history.
   InputChecksums inputs;
   Attributes model;                ///< From Model::save. Once read, it holds the file's other attributes too.
   std::optional<Timings> timings;  ///< Left out of snapshots, whose bytes must not depend on the machine.
@@ -40,7 +41,10 @@ struct SnapshotHeader {
 
 Attributes attributes_of(const SnapshotHeader& header);
 
-/// Throws InputError for a file from a later release, and Error for a damaged one. Not collective.
-SnapshotHeader read_snapshot_header(const std::filesystem::path& path);
+/// The reverse of attributes_of. Throws Error if an attribute is missing.
+SnapshotHeader header_from(const Attributes& saved);
+
+/// Throws InputError for a file from a later release, and Error for one that cannot be read. Not collective.
+Attributes read_snapshot_attributes(const std::filesystem::path& path);
 
 }  // namespace halocline

@@ -18,7 +18,7 @@ using Json = nlohmann::ordered_json;
 constexpr int summary_format_version = 1;
 
 std::string_view name_of(StopReason reason) {
-  constexpr std::array names{"end", "steady", "signal", "wall_time", "non_finite"};
+  constexpr std::array names{"end", "steady", "signal", "wall_time", "non_finite", "invalid_data"};
   return names.at(static_cast<std::size_t>(reason));
 }
 
@@ -57,16 +57,35 @@ Json describe_timings(const Timings& timings) {
           {"total", timings.total}};
 }
 
+/// The cells, times `count`, over the time spent stepping.
+double rate_of(Index count, const Grid& grid, const Timings& timings) {
+  if (timings.stepping == 0) return 0;
+  return static_cast<double>(grid.cell_count()) * static_cast<double>(count) / timings.stepping;
+}
+
+Timings timings_in(const Json& summary) {
+  const Json& seconds = summary.at("seconds");
+  const Index steps = summary.at("timed_steps");
+  return {.setup = seconds.at("setup"),
+          .stepping = seconds.at("stepping"),
+          .halo_wait = seconds.at("halo_wait"),
+          .output = seconds.at("output"),
+          .total = seconds.at("total"),
+          .steps = steps,
+          .stages = summary.value("timed_stages",
+                                  estimate_timed_stages(steps, summary.at("steps"), summary.at("stages")))};
+}
+
 }  // namespace
 
 std::string_view status_of(StopReason reason) {
   if (is_done(reason)) return "done";
+  if (reason == StopReason::invalid_data) return "failed";
   return reason == StopReason::non_finite ? "diverged" : "interrupted";
 }
 
-double cell_updates_per_second(const Grid& grid, const Timings& timings) {
-  if (timings.stepping == 0) return 0;
-  return static_cast<double>(grid.cell_count()) * static_cast<double>(timings.steps) / timings.stepping;
+double cell_stages_per_second(const Grid& grid, const Timings& timings) {
+  return rate_of(timings.stages, grid, timings);
 }
 
 void write_summary(const std::filesystem::path& path, const RunSettings& setup, const Placement& placement,
@@ -90,31 +109,32 @@ void write_summary(const std::filesystem::path& path, const RunSettings& setup, 
                {"checksum", outcome.checksum ? Json(format_checksum(*outcome.checksum)) : Json()},
                {"initial_checksum", format_checksum(outcome.inputs.initial)}};
   if (!outcome.inputs.files.empty()) summary["input_checksums"] = format_checksums(outcome.inputs.files);
+  if (outcome.reason == StopReason::invalid_data) summary["failure"] = outcome.failure;
   add_nested(summary, outcome.results);
   summary["seconds"] = describe_timings(outcome.timings);
   summary["timed_steps"] = outcome.timings.steps;
-  summary["cell_updates_per_second"] = cell_updates_per_second(setup.grid, outcome.timings);
+  summary["cell_updates_per_second"] = rate_of(outcome.timings.steps, setup.grid, outcome.timings);
+  summary["timed_stages"] = outcome.timings.stages;
+  summary["cell_stages_per_second"] = cell_stages_per_second(setup.grid, outcome.timings);
   summary["hardware"] = describe_hardware(placement);
   summary["build"] = describe_build();
-  write_whole_file(path, summary.dump(2) + '\n');
+  write_whole_file(path, summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
 std::optional<PastSummary> read_past_summary(const std::filesystem::path& path) {
   if (!std::filesystem::exists(path)) return {};
   try {
     const Json summary = Json::parse(read_file(path));
-    const Json& seconds = summary.at("seconds");
-    return PastSummary{.done = summary.at("status") == "done",
-                       .steady = summary.at("stop_reason") == "steady",
-                       .clock = {.step = summary.at("steps"), .time = summary.at("time")},
-                       .inputs = {.initial = parse_checksum(summary.at("initial_checksum")),
-                                  .files = parse_checksums(summary.value("input_checksums", ""))},
-                       .timings = {.setup = seconds.at("setup"),
-                                   .stepping = seconds.at("stepping"),
-                                   .halo_wait = seconds.at("halo_wait"),
-                                   .output = seconds.at("output"),
-                                   .total = seconds.at("total"),
-                                   .steps = summary.at("timed_steps")}};
+    const Json& checksum = summary.at("checksum");
+    return PastSummary{
+        .done = summary.at("status") == "done",
+        .steady = summary.at("stop_reason") == "steady",
+        .clock = {.step = summary.at("steps"), .time = summary.at("time")},
+        .stages = summary.at("stages"),
+        .checksum = checksum.is_null() ? std::nullopt : std::optional(parse_checksum(checksum)),
+        .inputs = {.initial = parse_checksum(summary.at("initial_checksum")),
+                   .files = parse_checksums(summary.value("input_checksums", ""))},
+        .timings = timings_in(summary)};
   } catch (const Json::exception&) {
     return {};
   }

@@ -11,12 +11,13 @@
 
 namespace halocline {
 
-/// "done", "interrupted" or "diverged".
+/// "done", "interrupted", "diverged" or "failed".
 std::string_view status_of(StopReason reason);
 
 /// How a run ended.
 struct Outcome {
   StopReason reason = StopReason::end;
+  std::string failure;  ///< The error's message, with StopReason::invalid_data.
   Clock clock;
   Index stages = 0;
   std::string scheme;
@@ -29,7 +30,8 @@ struct Outcome {
   int fused_steps = 1;
 };
 
-double cell_updates_per_second(const Grid& grid, const Timings& timings);
+/// The rate that a run prints, in which each stage updates every cell.
+double cell_stages_per_second(const Grid& grid, const Timings& timings);
 
 void write_summary(const std::filesystem::path& path, const RunSettings& setup, const Placement& placement,
                    const Outcome& outcome);
@@ -39,6 +41,8 @@ struct PastSummary {
   bool done = false;
   bool steady = false;
   Clock clock;
+  Index stages = 0;
+  std::optional<std::uint64_t> checksum;
   InputChecksums inputs;
   Timings timings;
 };

@@ -1,13 +1,18 @@
 add_library(halocline_run STATIC
   check.cpp
+  damage.cpp
   descriptions.cpp
   folder_claim.cpp
+  folder_survey.cpp
+  history_recovery.cpp
   layout.cpp
   model_fields.cpp
   pacer.cpp
   plan.cpp
   problem.cpp
   recorder.cpp
+  replay.cpp
+  resume.cpp
   run.cpp
   same_problem.cpp
   signals.cpp

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "io/files.hpp"
+
 namespace halocline {
 namespace {
 
@@ -12,13 +16,23 @@ bool same_file(const fs::path& first, const fs::path& second) {
   return fs::equivalent(first, second, ignored);
 }
 
+bool is_written_case(const fs::path& file) {
+  return read_file(file, written_case_header.size()) == written_case_header;
+}
+
+bool names_folder(const CaseRequest& request) {
+  return request.output || std::ranges::any_of(request.overrides, [](const std::string& assignment) {
+           return assignment.starts_with("output") && assignment.find("directory") != std::string::npos;
+         });
+}
+
 bool is_input(const fs::path& file, const Problem& problem, ExistingRun policy) {
   for (const FieldInput& input : problem.file_inputs()) {
     if (same_file(file, input.dataset()->file)) return true;
   }
   if (!same_file(file, problem.settings().file)) return false;
   // A run may be resumed from the copy of the case that it wrote.
-  return policy != ExistingRun::resume || read_file(file, written_case_header.size()) != written_case_header;
+  return policy != ExistingRun::resume || !is_written_case(file);
 }
 
 }  // namespace
@@ -38,6 +52,21 @@ void check_output_folder(const Problem& problem, ExistingRun policy) {
                     "or choose another folder with --output",
                     folder.path().string()));
   }
+}
+
+std::optional<fs::path> folder_to_resume(const CaseRequest& request, const RunSettings& setup,
+                                         Console& console) {
+  const RunFolder beside(request.file.has_parent_path() ? request.file.parent_path() : ".");
+  const RunFolder own(setup.output.directory);
+  if (names_folder(request) || request.file.filename() != beside.case_file().filename()) return {};
+  const bool is_beside_run = beside.run_files().size() > 1;
+  if (!is_beside_run || same_file(beside.path(), own.path())) return {};
+  const bool is_written = is_written_case(request.file);
+  if (is_written && own.run_files().empty()) return beside.path();
+  console.warn(fmt::format(
+      "this run is in '{0}', though '{1}' holds one too; to continue that one, {2}add --output '{1}'",
+      own.path().string(), beside.path().string(), is_written ? "" : "move the case out of it and "));
+  return {};
 }
 
 FolderClaim::FolderClaim(const Communicator& communicator, const Problem& problem, ExistingRun policy,

@@ -1,5 +1,6 @@
 #include "solver/run/model_fields.hpp"
 
+#include "io/files.hpp"
 #include "io/input/dataset_reader.hpp"
 #include "io/output/snapshot_writer.hpp"
 
@@ -35,21 +36,34 @@ void ModelFields::write_checkpoint(const std::filesystem::path& path, const Snap
   write(path, header, state_, state);
 }
 
-bool ModelFields::read_state(const std::filesystem::path& path) const {
-  bool failed = false;
+std::optional<ReadFault> ModelFields::read_state(const std::filesystem::path& path,
+                                                 std::uint64_t checksum) const {
+  std::optional<ReadFault> fault;
   for (const FieldDescription& field : state_) {
     std::optional<DatasetReader> reader;
     subdomain_.fill(view_of(field), [&](const FieldView& slab) {
-      // Only a failure to read means that the file is damaged. A failure of the back end must end the run.
+      if (fault) return;
+      // Only a failure to read is the file's fault. A failure of the back end must end the run.
       try {
-        if (!reader) reader.emplace(DatasetReference{path, field.name}, subdomain_.grid(), field.location);
+        if (!reader) {
+          read_file(path, 1);  // This rank's node may not see the file, which is no damage.
+          reader.emplace(DatasetReference{path, field.name}, subdomain_.grid(), field.location);
+        }
         reader->read(slab);
-      } catch (const Error&) {
-        failed = true;
+      } catch (const Error& error) {
+        fault = ReadFault::of(error);
       }
     });
   }
-  return !subdomain_.communicator().any(failed);
+  const Communicator& ranks = subdomain_.communicator();
+  const auto first =
+      static_cast<int>(ranks.min(fault && fault->is_system_error ? ranks.rank() : ranks.size()));
+  if (first < ranks.size())
+    return ReadFault{.is_system_error = true, .cause = ranks.broadcast(fault ? fault->cause : "", first)};
+  if (ranks.any(fault.has_value())) return ReadFault{.cause = "its field cannot be read"};
+  if (checksum_of(statistics()) != checksum)
+    return ReadFault{.cause = "its field does not match its checksum"};
+  return {};
 }
 
 FieldView ModelFields::view_of(const FieldDescription& field) const {

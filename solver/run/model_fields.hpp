@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "io/output/snapshot_header.hpp"
+#include "solver/run/damage.hpp"
 #include "solver/run/problem.hpp"
 
 namespace halocline {
@@ -29,9 +30,9 @@ class ModelFields {
   void write_checkpoint(const std::filesystem::path& path, const SnapshotHeader& header,
                         const StateStatistics& state) const;
 
-  /// Reads the state from a file. Returns false if any rank cannot read its part, and the state may
-  /// then be partly overwritten.
-  bool read_state(const std::filesystem::path& path) const;
+  /// Reads the state from a file. Returns the fault if any rank cannot read its part, or the state does not
+  /// have this checksum. The state may then be partly overwritten.
+  std::optional<ReadFault> read_state(const std::filesystem::path& path, std::uint64_t checksum) const;
 
  private:
   FieldView view_of(const FieldDescription& field) const;

@@ -1,25 +1,23 @@
 #include "solver/run/recorder.hpp"
 
 #include "core/stopwatch.hpp"
-#include "io/output/snapshot_layout.hpp"
+#include "io/files.hpp"
+#include "solver/run/from_root.hpp"
+
 namespace halocline {
 
 Recorder::Recorder(const Communicator& communicator, const Problem& problem, const ModelFields& fields,
-                   const Clock& clock, const OutputCount& written)
+                   const StartingPoint& start, EarlierOutputs earlier, Console& console)
     : communicator_(communicator),
       setup_(problem.settings()),
       fields_(fields),
       folder_(setup_.output.directory),
-      written_(written),
-      series_(folder_.series(), setup_.grid, setup_.compute.precision) {
+      written_(start.state.outputs) {
   communicator_.on_root([&] {
     folder_.remove_unfinished_files();
-    std::filesystem::remove(folder_.summary());
     write_whole_file(folder_.case_file(), setup_.text);
-    rewind_snapshots();
-    const bool is_resumed = written_.count > 0;
-    history_.emplace(folder_.history(), problem.history_columns(),
-                     is_resumed ? std::optional(clock.step) : std::nullopt);
+    snapshots_.emplace(setup_, std::move(earlier.snapshots), start.clock.step, written_.count, console);
+    history_.emplace(folder_, problem.history_columns(), std::move(earlier.history), console);
   });
 }
 
@@ -31,49 +29,49 @@ void Recorder::add_row(const Clock& clock, const std::vector<double>& values) {
 
 void Recorder::add_snapshot(const Clock& clock, const StateStatistics& state,
                             const std::optional<RestartState>& restart) {
-  if (written_.last_step == clock.step) return;
-  const std::filesystem::path path = folder_.snapshot(written_.count++);
-  written_.last_step = clock.step;
+  const bool is_repeated = written_.last_step == clock.step;
+  if (is_repeated && !restart) return;
+  if (!is_repeated) written_ = {.count = written_.count + 1, .last_step = clock.step};
+  const Index number = written_.count - 1;
+  const SnapshotHeader header = header_of(clock, state, restart);
+  if (restart) prepare_restart(header);
   if (!setup_.output.snapshots) return;
-  if (restart) flush();
+  // A snapshot that has become the run's last is written again, to give it a restart state.
+  if (is_repeated && from_root(communicator_, [&] { return snapshots_.value().has_restart_state(number); }))
+    return;
+
+  const SnapshotEntry entry{clock, header.checksum, restart.has_value(), fields_.descriptions()};
+  communicator_.on_root([&] { snapshots_.value().make_room(number, entry); });
   const Stopwatch stopwatch;
-  fields_.write_snapshot(path, header_of(clock, state, restart), state);
+  fields_.write_snapshot(folder_.snapshot(number), header, state);
   note_write(stopwatch.seconds());
-  communicator_.on_root([&] {
-    series_.add(path, clock.time, fields_.descriptions());
-    series_.write_if_grown();
-  });
+  communicator_.on_root([&] { snapshots_.value().add(number, entry); });
 }
 
 void Recorder::checkpoint(const Clock& clock, const StateStatistics& state, const RestartState& restart) {
-  flush();
+  const SnapshotHeader header = header_of(clock, state, restart);
+  prepare_restart(header);
   const Stopwatch stopwatch;
-  fields_.write_checkpoint(folder_.checkpoint(clock.step), header_of(clock, state, restart), state);
+  fields_.write_checkpoint(folder_.checkpoint(clock.step), header, state);
   note_write(stopwatch.seconds());
   communicator_.on_root([&] { remove_old_checkpoints(); });
 }
 
-void Recorder::flush() {
+void Recorder::close(StopReason reason) {
   communicator_.on_root([&] {
-    history_.value().sync();
-    series_.write_if_changed();
+    snapshots_.value().flush();
+    history_.value().verify();
+    if (!is_done(reason)) return;
+    snapshots_.value().finish();
+    history_.value().finish();
   });
 }
 
-/// Removes the snapshots that are later than the starting point. The XDMF index is rewritten first, since
-/// ParaView aborts if a listed file is missing.
-void Recorder::rewind_snapshots() {
-  std::vector<std::filesystem::path> later;
-  for (const auto& [number, path] : folder_.snapshots()) {
-    if (number < written_.count) {
-      // An earlier start may have written fewer derived fields.
-      series_.add(path, read_snapshot_header(path).clock.time, fields_in_file(path, fields_.descriptions()));
-    } else {
-      later.push_back(path);
-    }
-  }
-  series_.write();
-  for (const std::filesystem::path& path : later) std::filesystem::remove(path);
+void Recorder::prepare_restart(const SnapshotHeader& header) {
+  communicator_.on_root([&] {
+    history_.value().seal({header.clock.step, header.checksum});
+    snapshots_.value().flush();
+  });
 }
 
 SnapshotHeader Recorder::header_of(const Clock& clock, const StateStatistics& state,

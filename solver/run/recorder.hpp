@@ -2,12 +2,20 @@
 
 #include <optional>
 
+#include "io/console.hpp"
 #include "io/output/history_file.hpp"
 #include "io/output/run_folder.hpp"
-#include "io/output/series_file.hpp"
+#include "io/output/snapshot_set.hpp"
 #include "solver/run/model_fields.hpp"
+#include "solver/run/starting_point.hpp"
 
 namespace halocline {
+
+/// What the earlier starts of a run have left in its folder. Only the root's is used.
+struct EarlierOutputs {
+  SnapshotEntries snapshots{};
+  std::optional<HistoryText> history{};  ///< Empty if the run starts afresh.
+};
 
 /// Writes a run's outputs and checkpoints into its folder. Every operation is collective.
 ///
@@ -16,9 +24,8 @@ namespace halocline {
 /// the new one is complete.
 class Recorder {
  public:
-  /// Brings the folder back to how it was at `clock`, dropping what came later.
   Recorder(const Communicator& communicator, const Problem& problem, const ModelFields& fields,
-           const Clock& clock, const OutputCount& written);
+           const StartingPoint& start, EarlierOutputs earlier, Console& console);
 
   std::optional<double> longest_write() const { return longest_write_; }
 
@@ -31,11 +38,13 @@ class Recorder {
 
   void checkpoint(const Clock& clock, const StateStatistics& state, const RestartState& restart);
 
-  /// Brings the history and the series up to date on the disk.
-  void flush();
+  /// Leaves the history and the series whole on the disk. If the run is done, it also sets aside the earlier
+  /// outputs that it has not repeated.
+  void close(StopReason reason);
 
  private:
-  void rewind_snapshots();
+  /// Brings the history and the series to the disk, before a file that the run can restart from.
+  void prepare_restart(const SnapshotHeader& header);
   SnapshotHeader header_of(const Clock& clock, const StateStatistics& state,
                            std::optional<RestartState> restart) const;
   void note_write(double seconds) { longest_write_ = std::max(longest_write_.value_or(0), seconds); }
@@ -46,8 +55,8 @@ class Recorder {
   const ModelFields& fields_;
   RunFolder folder_;
   OutputCount written_;
-  SeriesFile series_;
-  std::optional<HistoryFile> history_;  ///< On the root.
+  std::optional<SnapshotSet> snapshots_;  ///< On the root.
+  std::optional<HistoryFile> history_;    ///< On the root.
   std::optional<double> longest_write_;
 };
 

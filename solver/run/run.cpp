@@ -7,6 +7,7 @@
 #include "io/output/snapshot_layout.hpp"
 #include "solver/run/descriptions.hpp"
 #include "solver/run/layout.hpp"
+#include "solver/run/resume.hpp"
 #include "solver/run/simulation.hpp"
 
 namespace halocline {
@@ -33,16 +34,21 @@ ExitCode print_ending(Console& console, const RunSettings& setup, const Outcome&
             position, name_of(setup.compute.precision)),
         ExitCode::diverged));
   }
+  if (outcome.reason == StopReason::invalid_data) {
+    // The exit code for bad input promises that nothing was written, so this is an ordinary failure.
+    throw SharedError(
+        Error(fmt::format("{}\nStopped at {}, with a checkpoint of that state.", outcome.failure, position)));
+  }
   if (!is_done(outcome.reason)) {
-    console.say(fmt::format("Stopped {} at {}, with a checkpoint. Continue with --resume.",
-                            outcome.reason == StopReason::signal ? "by a signal" : "before the wall time",
-                            position));
+    console.announce(
+        fmt::format("Stopped {} at {}, with a checkpoint. Continue with --resume.",
+                    outcome.reason == StopReason::signal ? "by a signal" : "before the wall time", position));
     return ExitCode::interrupted;
   }
   console.say(fmt::format("{} at {}.", outcome.reason == StopReason::steady ? "Steady" : "Done", position));
   console.say("speed",
               fmt::format("{} over {} of stepping, {} in all",
-                          format_rate(cell_updates_per_second(setup.grid, outcome.timings)),
+                          format_rate(cell_stages_per_second(setup.grid, outcome.timings)),
                           format_duration(outcome.timings.stepping), format_duration(outcome.timings.total)));
   for (const Findings::Line& line : findings.lines) console.say(line.label, line.text);
   for (const std::string& warning : findings.warnings) console.warn(warning);
@@ -50,10 +56,10 @@ ExitCode print_ending(Console& console, const RunSettings& setup, const Outcome&
   return ExitCode::done;
 }
 
-ExitCode simulate(const Simulation::Parts& parts, const StartingPoint& start, const RunOptions& options,
+ExitCode simulate(const Simulation::Parts& parts, ResumedRun run, const RunOptions& options,
                   const Placement& placement) {
   const RunSettings& setup = parts.plan.settings();
-  Simulation simulation(parts, start, options.wall_time);
+  Simulation simulation(parts, run.start, std::move(run.outputs), options.wall_time);
   if (options.warm_up) simulation.warm_up();
   const StopReason reason = simulation.run();
   // An interrupted run has no time to spare for conclusions.
@@ -81,18 +87,20 @@ ExitCode run_problem(const Problem& problem, const RunOptions& options, const Co
   const std::unique_ptr<Plan> plan = problem.plan_in_parallel(world, subdomain.owned());
   const std::unique_ptr<Model> model = plan->make_model(subdomain);
   const ModelFields fields(problem, *model, subdomain);
-  std::optional<StartingPoint> start = start_afresh(*plan, *model, fields);
+  const StartingPoint fresh = start_afresh(*plan, *model, fields);
 
   // The input is good. Nothing has been written up to here.
   const FolderClaim claim(world, problem, options.existing, console);
   print_banner(console, *plan, placement, describe_blocks(setup, layout, model->round_size()));
   for (const std::string& warning : plan->warnings(fields.statistics())) console.warn(warning);
-  if (options.existing == ExistingRun::resume) start = resume(world, *plan, *model, fields, *start, console);
-  if (!start) {
+  std::optional<ResumedRun> run = options.existing == ExistingRun::resume
+                                      ? resume(world, *plan, *model, fields, fresh, console)
+                                      : ResumedRun{.start = fresh};
+  if (!run) {
     console.say("The run is done already; nothing to do.");
     return ExitCode::done;
   }
-  return simulate({*plan, *model, fields, subdomain, console, options.since_launch}, *start, options,
+  return simulate({*plan, *model, fields, subdomain, console, options.since_launch}, std::move(*run), options,
                   placement);
 }
 

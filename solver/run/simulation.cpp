@@ -14,70 +14,110 @@ Pacer make_pacer(const Problem& problem, const Model& model, std::optional<doubl
                 .snapshot_bytes = file_bytes(setup.grid, problem.fields(), setup.compute.precision)});
 }
 
-/// The end of the run for the progress meter: as a number of steps, unless dt is adaptive.
-Interval expected_end(const Plan& plan, const Clock& start) {
-  if (plan.problem().step_renewal_period()) return plan.settings().end;
-  return {.steps = plan.schedule().forecast(start).end.step};
+ProgressMeter make_progress_meter(const Plan& plan, const Console& console, const Progress& start) {
+  const bool is_adaptive = plan.problem().step_renewal_period().has_value();
+  const Interval end =
+      is_adaptive ? plan.settings().end : Interval{.steps = plan.schedule().forecast(start.clock).end.step};
+  return {{.cells = plan.settings().grid.cell_count(),
+           .end = end,
+           .stops_when_steady = plan.may_stop_early(),
+           .for_terminal = console.is_terminal()},
+          start};
 }
 
 }  // namespace
 
-Simulation::Simulation(const Parts& parts, const StartingPoint& start, std::optional<double> wall_time)
+Simulation::Simulation(const Parts& parts, const StartingPoint& start, EarlierOutputs earlier,
+                       std::optional<double> wall_time)
     : parts_(parts),
       inputs_(start.state.inputs),
       planned_dt_(start.state.planned_dt),
       marcher_(parts.plan, parts.model, start),
-      recorder_(parts.subdomain.communicator(), parts.plan.problem(), parts.fields, start.clock,
-                start.state.outputs),
+      recorder_(parts.subdomain.communicator(), parts.plan.problem(), parts.fields, start, std::move(earlier),
+                parts.console),
       pacer_(make_pacer(parts.plan.problem(), parts.model, wall_time)),
-      progress_(parts.console, parts.subdomain.grid().cell_count(), start.clock,
-                expected_end(parts.plan, start.clock)),
-      timings_(start.state.timings.value_or(Timings{})) {
+      due_{.snapshot = start.clock.step == 0, .row = start.clock.step == 0 || start.state.row_is_due},
+      timings_(start.state.timings.value_or(Timings{})),
+      halo_wait_in_setup_(parts.model.seconds_waited_for_halos()) {
   timings_.setup += parts_.since_launch.seconds();
 }
 
 StopReason Simulation::loop() {
-  const bool is_fresh = clock().step == 0;
-  StepBatch batch{.arrival = clock(), .ends_in_snapshot = is_fresh, .ends_in_row = is_fresh};
-  while (true) {
+  for (bool has_advanced = false;; has_advanced = true) {
     std::optional<StopReason> reason = test_state();
     if (reason == StopReason::non_finite) return *reason;
     if (marcher_.finished()) reason = reason.value_or(StopReason::end);
-    const bool last = reason.has_value();
-    if (!output(batch.ends_in_snapshot || last, batch.ends_in_row || last, last))
-      return StopReason::non_finite;
-    if (last) return *reason;
-    if (batch.steps > 0) {
-      if ((reason = pacer_.stop_reason())) return checkpoint() ? *reason : StopReason::non_finite;
-      if (pacer_.take_checkpoint_turn(clock().step)) checkpoint();
-      progress_.update(clock());
-    }
-    batch = advance();
+    if (!output(reason.has_value())) return StopReason::non_finite;
+    if (!reason && has_advanced) reason = pause_between_batches();
+    if (reason) return *reason;
+    advance();
   }
+}
+
+/// Does what the wall clock asks for, and returns the reason if the run must stop.
+///
+/// A checkpoint may find that the state has overflowed since the last test. Such a state gives no further
+/// output, so stopping here changes only the step that the summary names.
+std::optional<StopReason> Simulation::pause_between_batches() {
+  const std::optional<StopReason> reason = pacer_.stop_reason();
+  if ((reason || pacer_.take_checkpoint_turn(clock().step)) && !checkpoint()) return StopReason::non_finite;
+  if (!reason) show_progress();
+  return reason;
+}
+
+/// The model still holds its last good state. Its row of the history may be what failed, so the checkpoint
+/// only notes whether one is due.
+StopReason Simulation::stop_at_invalid_data(const SharedError& error) {
+  failure_ = error.what();
+  const StateStatistics state = parts_.fields.statistics();
+  if (all_finite(state) && due_.snapshot) recorder_.add_snapshot(clock(), state, {});
+  return checkpoint() ? StopReason::invalid_data : StopReason::non_finite;
+}
+
+void Simulation::show_progress() {
+  const std::optional<std::string> line = progress_.value().update(progress());
+  if (!line) return;
+  if (parts_.console.is_terminal()) {
+    parts_.console.show_status(*line);
+  } else {
+    parts_.console.say(*line);
+  }
+}
+
+Progress Simulation::progress() const {
+  return {.clock = clock(),
+          .stages = marcher_.stages(),
+          .seconds = parts_.since_launch.seconds(),
+          .distance_from_steady = parts_.model.distance_from_steady()};
 }
 
 void Simulation::warm_up() {
   const Stopwatch stopwatch;
   parts_.model.warm_up();
-  warm_up_wait_ = parts_.model.seconds_waited_for_halos();
+  halo_wait_in_setup_ = parts_.model.seconds_waited_for_halos();
   timings_.setup += stopwatch.seconds();
 }
 
 StopReason Simulation::run() {
+  progress_ = make_progress_meter(parts_.plan, parts_.console, progress());
+  StopReason reason{};
   try {
-    const StopReason reason = loop();
-    recorder_.flush();
-    return reason;
+    reason = loop();
+  } catch (const SharedError& error) {
+    if (error.code() != ExitCode::bad_input) throw;
+    reason = stop_at_invalid_data(error);
   } catch (const InputError& error) {
-    // Some of the case's data, such as a wall's values, have proved invalid during the run. The exit code for
-    // bad input promises that nothing was written, so this is reported as an ordinary failure.
+    // The exit code for bad input promises that nothing was written, so this is an ordinary failure.
     throw Error(error.what());
   }
+  recorder_.close(reason);
+  return reason;
 }
 
 Outcome Simulation::outcome(StopReason reason) {
   Outcome outcome;
   outcome.reason = reason;
+  outcome.failure = failure_;
   outcome.clock = clock();
   outcome.stages = marcher_.stages();
   outcome.scheme = parts_.plan.scheme_name();
@@ -90,8 +130,9 @@ Outcome Simulation::outcome(StopReason reason) {
   return outcome;
 }
 
-StepBatch Simulation::advance() {
+void Simulation::advance() {
   const Stopwatch stopwatch;
+  const Index stages_before = marcher_.stages();
   const StepBatch batch = marcher_.advance(pacer_.most_steps(clock().step));
   parts_.subdomain.backend().wait();
   const BatchReport report =
@@ -102,7 +143,8 @@ StepBatch Simulation::advance() {
   pacer_.observe(batch.steps, report);
   timings_.stepping += report.seconds;
   timings_.steps += batch.steps;
-  return batch;
+  timings_.stages += marcher_.stages() - stages_before;
+  due_ = {.snapshot = batch.ends_in_snapshot, .row = batch.ends_in_row};
 }
 
 std::optional<StopReason> Simulation::test_state() {
@@ -113,18 +155,22 @@ std::optional<StopReason> Simulation::test_state() {
 }
 
 /// False, with nothing written, if the state is not finite.
-bool Simulation::output(bool snapshot, bool row, bool last) {
-  if (!snapshot && !row) return true;
+bool Simulation::output(bool last) {
+  if (last) due_ = {.snapshot = true, .row = true};
+  if (!due_.snapshot && !due_.row) return true;
   const Stopwatch stopwatch;
   const StateStatistics state = parts_.fields.statistics();
-  if (all_finite(state) && row) {
+  if (!all_finite(state)) return false;
+  if (due_.row) {
     const ProfilerRange range("history");
     recorder_.add_row(clock(), parts_.model.diagnostics(clock(), state));
+    due_.row = false;
   }
-  if (all_finite(state) && snapshot)
+  if (due_.snapshot)
     recorder_.add_snapshot(clock(), state, last ? std::optional(restart_state({})) : std::nullopt);
+  due_.snapshot = false;
   timings_.output += stopwatch.seconds();
-  return all_finite(state);
+  return true;
 }
 
 /// False, with nothing written, if the state is not finite.
@@ -142,6 +188,7 @@ RestartState Simulation::restart_state(const std::optional<Timings>& timings) co
           .next_dt = marcher_.next_dt(),
           .stages = marcher_.stages(),
           .outputs = {},
+          .row_is_due = due_.row,
           .inputs = inputs_,
           .model = parts_.model.save(),
           .timings = timings};
@@ -150,7 +197,7 @@ RestartState Simulation::restart_state(const std::optional<Timings>& timings) co
 Timings Simulation::timings() {
   Timings timings = timings_;
   timings.halo_wait +=
-      parts_.subdomain.communicator().max(parts_.model.seconds_waited_for_halos() - warm_up_wait_);
+      parts_.subdomain.communicator().max(parts_.model.seconds_waited_for_halos() - halo_wait_in_setup_);
   timings.total += parts_.since_launch.seconds();
   return timings;
 }

@@ -23,7 +23,8 @@ class Simulation {
   };
 
   /// Collective. The model must hold the state at `start`.
-  Simulation(const Parts& parts, const StartingPoint& start, std::optional<double> wall_time);
+  Simulation(const Parts& parts, const StartingPoint& start, EarlierOutputs earlier,
+             std::optional<double> wall_time);
 
   /// Collective. Its time is counted as set-up, not as stepping.
   void warm_up();
@@ -37,13 +38,23 @@ class Simulation {
   Outcome outcome(StopReason reason);
 
  private:
+  /// The outputs that the present step still needs.
+  struct DueOutputs {
+    bool snapshot = false;
+    bool row = false;
+  };
+
   StopReason loop();
-  StepBatch advance();
+  StopReason stop_at_invalid_data(const SharedError& error);
+  std::optional<StopReason> pause_between_batches();
+  void show_progress();
+  void advance();
   std::optional<StopReason> test_state();
-  bool output(bool snapshot, bool row, bool last);
+  bool output(bool last);
   bool checkpoint();
   RestartState restart_state(const std::optional<Timings>& timings) const;
   Timings timings();
+  Progress progress() const;
 
   Parts parts_;
   InputChecksums inputs_;
@@ -51,10 +62,12 @@ class Simulation {
   TimeMarcher marcher_;
   Recorder recorder_;
   Pacer pacer_;
-  ProgressMeter progress_;
+  std::optional<ProgressMeter> progress_;  ///< Made when the stepping begins.
+  DueOutputs due_;
+  std::string failure_;
   /// `halo_wait` and `total` here cover only the time before the last resume. timings() adds the time since.
   Timings timings_;
-  double warm_up_wait_ = 0;
+  double halo_wait_in_setup_;
 };
 
 }  // namespace halocline

@@ -30,7 +30,10 @@ class TimeMarcher {
   bool is_at_test() const { return clock_.step == 0 || model_.steps_to_next_test(clock_.step - 1) == 1; }
 
   /// Collective. Takes up to `most_steps` steps, and stops at the next output, test or renewal.
-  StepBatch advance(Index most_steps);
+  StepBatch advance(Index most_steps) { return advance(plan_.schedule(), most_steps); }
+
+  /// The same, with other outputs and another end than the plan's.
+  StepBatch advance(const Schedule& schedule, Index most_steps);
 
  private:
   const Plan& plan_;

@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import shutil
 import subprocess
 import xml.etree.ElementTree as ElementTree
@@ -121,6 +122,23 @@ def test_a_log_gets_plain_lines_and_a_terminal_a_bar():
     )
     assert b"\r\x1b[K[" in os.read(reader, 1 << 16)
     assert Path("out/small/summary.json").exists()
+
+
+def test_the_printed_rate_counts_stages_over_all_starts():
+    run = Run("out", {"time.scheme": "rkl2"}).go().go("--resume", values={"time.end": 2})
+    summary = run.summary
+    assert summary["timed_stages"] == summary["stages"] > 2 * summary["steps"] == 2 * summary["timed_steps"]
+    rate = 37 * 22 * summary["stages"] / summary["seconds"]["stepping"]
+    assert summary["cell_stages_per_second"] == pytest.approx(rate)
+    assert summary["cell_updates_per_second"] == pytest.approx(rate * summary["steps"] / summary["stages"])
+    printed = float(re.search(r"speed +(\S+) Gcell/s", run.result.stdout)[1])
+    assert printed == pytest.approx(rate / 1e9, rel=0.01)
+
+
+def test_a_run_until_steady_is_not_measured_against_its_end():
+    log = Run("out", {"time.until_steady": 1e-9, "time.end": 3}).go().result.stdout
+    lines = [line for line in log.splitlines() if line.startswith("step ")]
+    assert lines and all("steady" in line and "%" not in line for line in lines)
 
 
 @pytest.mark.parametrize("case", sorted((ROOT / "cases").glob("*.yaml")), ids=lambda path: path.name)

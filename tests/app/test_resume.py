@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from harness import Run, checksum_of, children_of, read_field, wait_until
+from resuming import DAMAGE
 
 # Runs long enough on any machine to be interrupted. Steps must be shortened to hit its output times.
 LONG = {"grid.cells": [640, 480], "exact": "x*t", "time.end": 0.8, "output.every": 0.13}
@@ -22,27 +23,16 @@ def interrupt(run, number, *flags, ranks=1):
     wait_until(lambda: run.files("snapshot_000000.h5"))
     os.kill(children_of(process)[-1] if ranks > 1 else process.pid, number)
     log = process.communicate(timeout=60)[0]
-    assert process.returncode == 75, log
+    assert process.returncode == 75 and log.count("Stopped by a signal") == 1, log
     assert (run.summary["status"], run.summary["stop_reason"]) == ("interrupted", "signal")
     assert run.summary["ranks"] == ranks
-
-
-def flip_a_bit(path, offset):
-    data = bytearray(path.read_bytes())
-    data[offset] ^= 1
-    path.write_bytes(data)
-
-
-def field_offset(path):
-    with h5py.File(path) as file:
-        return file["u"].id.get_offset()
 
 
 @pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT], ids=lambda s: s.name)
 @pytest.mark.long
 def test_a_run_stopped_on_4_ranks_and_resumed_on_3_equals_an_uninterrupted_one(number):
     whole, broken = Run("whole", LONG).go(), Run("broken", LONG)
-    interrupt(broken, number, ranks=4)
+    interrupt(broken, number, *["--quiet"] * (number == signal.SIGTERM), ranks=4)
     assert 0 < broken.summary["steps"] < whole.summary["steps"]
     assert "Resuming from checkpoint" in broken.go("--resume", ranks=3).result.stdout
     assert broken.results() == whole.results()
@@ -99,7 +89,7 @@ def test_every_kind_of_case_resumes_with_the_same_bits(name, backend):
         file.unlink()
     assert "Resuming from checkpoint" in broken.go("--resume", ranks=3).result.stdout
     assert broken.results() == whole.results()
-    assert broken.summary["stages"] == whole.summary["stages"]
+    assert broken.summary["stages"] == whole.summary["stages"] == broken.summary["timed_stages"]
     assert (broken.summary["backend"], broken.summary["ranks"]) == (backend, 3)
 
 
@@ -121,7 +111,9 @@ def test_changed_walls_and_media_are_refused_by_name(key, value):
 
 
 def test_a_run_stops_for_its_wall_time():
-    run = Run("out", LONG | {"time.end": 1e4, "output.every": ""}).go("--wall-time", "00:00:02", expect=75)
+    run = Run("out", LONG | {"time.end": 1e4, "output.every": ""})
+    result = run.go("--wall-time", "00:00:02", "--quiet", ranks=2, expect=75).result
+    assert result.stdout == "" and result.stderr.count("Stopped before the wall time at step") == 1
     assert run.summary["stop_reason"] == "wall_time"
     assert [file.name for file in run.files("checkpoint_*")] == [f"checkpoint_{run.summary['steps']:012}.h5"]
 
@@ -214,13 +206,6 @@ def test_resume_notices_a_changed_input_file():
     assert "holds other values" in run.go("--resume", expect=2).result.stderr
 
 
-DAMAGE = {
-    "field": lambda path: flip_a_bit(path, field_offset(path) + 999),
-    "attribute": lambda path: flip_a_bit(path, path.read_bytes().index(b"anchor_time") + 40),
-    "truncation": lambda path: os.truncate(path, 3000),
-}
-
-
 @pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE.keys())
 @pytest.mark.parametrize("count", [1, 3])
 def test_damaged_checkpoints_are_passed_over_with_a_warning(damage, count):
@@ -257,7 +242,7 @@ def test_a_field_that_overflows_exits_with_3_and_replaces_no_checkpoint():
     assert (run.summary["status"], run.summary["checksum"]) == ("diverged", None)
     assert [file.name for file in run.files("checkpoint_*")] == [f"checkpoint_{n:012}.h5" for n in (4, 5)]
     assert all(np.isfinite(read_field(path)).all() for path in run.files("*.h5"))
-    assert len(run.history) == 1
+    assert len(run.history) == 1 and run.summary["steps"] == 6
 
 
 def test_a_checkpoint_of_format_version_1_resumes_under_error_control():
@@ -266,6 +251,7 @@ def test_a_checkpoint_of_format_version_1_resumes_under_error_control():
     run = Run("out", case="out/case.yaml").go("--resume", ranks=2)
     assert "Resuming from checkpoint_000000000004.h5" in run.result.stdout
     assert [run.summary[key] for key in ("steps", "stages", "checksum")] == [12, 31, "55f25e101a3df7dc"]
+    assert run.summary["timed_stages"] == 31
 
 
 def test_a_run_of_format_version_1_resumes():

@@ -141,6 +141,43 @@ def test_another_problem_is_refused_and_an_overflow_is_reported():
     assert "stopped being finite" in wave("big", "--amplitude", 8e307, expect=3).result.stderr
 
 
+@pytest.mark.parametrize(
+    ("method", "time"), [("advance", 0.3), ("diagnostics", 0.4), ("diagnostics", 0), ("reason_to_stop", 0.1)]
+)
+def test_invalid_data_stop_the_run_in_order_with_a_checkpoint(method, time):
+    run = wave("out", "--invalid-in", method, "--invalid-from", time, ranks=3, end=1.5, expect=1)
+    assert run.result.stderr.count("not valid any more") == 1 and "MPI_ABORT" not in run.result.stderr
+    summary = run.summary
+    assert (summary["status"], summary["stop_reason"]) == ("failed", "invalid_data")
+    assert summary["failure"] == "wave: the data are not valid any more"
+    assert [file.name for file in run.files("checkpoint_*")] == [f"checkpoint_{summary['steps']:012}.h5"]
+    assert all(file.name in (run.folder / "snapshots.xdmf").read_text() for file in run.files("snapshot_*"))
+    result = wave("out", "--resume", ranks=2, end=1.5).result
+    assert "Resuming from checkpoint" in result.stdout and result.stderr == ""
+    assert run.results() == wave("whole", end=1.5).results()
+
+
+def test_later_results_outlive_a_resume_that_stops_before_it_reaches_them():
+    run = wave("out")
+    expected = run.results()
+    for name in ("summary.json", "snapshot_000003.h5"):
+        (run.folder / name).unlink()
+    before = run.contents("snapshot_*", "history.csv")
+    wave("out", "--resume", "--invalid-in", "advance", "--invalid-from", 0.1, expect=1)
+    assert run.summary["time"] < 0.1 and run.contents("snapshot_*", "history.csv") == before
+    assert wave("out", "--resume").result.stderr == ""
+    assert run.results() == expected
+
+
+def test_its_history_is_computed_again_if_both_copies_are_lost():
+    run = wave("out", end=0.3)
+    before = run.history
+    for file in run.files("*history*"):
+        file.unlink()
+    assert "are restored" in wave("out", "--resume", ranks=2).result.stderr
+    assert run.history[:3] == before and [row["time"] for row in run.history[3:]] == [0.4, 0.5]
+
+
 def test_check_counts_its_fields():
     printed = wave("out", "--check").result.stdout
     assert "is valid on 4 ranks" in printed and "steps that follow the speed" in printed

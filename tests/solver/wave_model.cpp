@@ -29,12 +29,19 @@ constexpr Index renewal_period = 7;
 /// block, from ghost values.
 constexpr int halo_depth = 2;
 
+/// From when on one of the model's methods finds the case's data invalid.
+struct InvalidData {
+  std::string method;
+  double time = 0;
+};
+
 class WaveModel final : public Model {
  public:
-  WaveModel(Subdomain& subdomain, double amplitude)
+  WaveModel(Subdomain& subdomain, double amplitude, InvalidData invalid)
       : subdomain_(subdomain),
         grid_(subdomain.grid()),
         amplitude_(amplitude),
+        invalid_(std::move(invalid)),
         pool_(subdomain, subdomain.layout().stored(subdomain.communicator().rank(), halo_depth), 3),
         exchange_(subdomain.backend(), subdomain.communicator(),
                   subdomain.layout().links(subdomain.communicator().rank(), halo_depth),
@@ -60,6 +67,7 @@ class WaveModel final : public Model {
 
   StepsTaken advance(const Clock& from, const Schedule& schedule, Index most_steps) override {
     const StepBatch batch = schedule.next_batch(from, most_steps);
+    check_data("advance", batch.arrival);
     for (Index step = 0; step < batch.steps; ++step) take_step(batch.dt);
     return {batch, batch.steps};
   }
@@ -71,7 +79,13 @@ class WaveModel final : public Model {
 
   Index steps_to_next_test(Index step) const override { return steps_to_multiple(step, 100); }
 
-  std::vector<double> diagnostics(const Clock& /*now*/, const StateStatistics& state) override {
+  std::optional<StopReason> reason_to_stop(const Clock& now, const StateStatistics& /*state*/) override {
+    check_data("reason_to_stop", now);
+    return {};
+  }
+
+  std::vector<double> diagnostics(const Clock& now, const StateStatistics& state) override {
+    check_data("diagnostics", now);
     return {state[0].min(), state[0].max(), subdomain_.mean(p_.view(), state[0]),
             state[1].min(), state[1].max(), subdomain_.mean(vx_.view(), state[1])};
   }
@@ -83,6 +97,15 @@ class WaveModel final : public Model {
   double seconds_waited_for_halos() override { return exchange_.seconds_waited(); }
 
  private:
+  /// Only the last rank notices, as with a wall that only it touches.
+  void check_data(std::string_view method, const Clock& clock) const {
+    const Communicator& ranks = subdomain_.communicator();
+    if (method != invalid_.method || clock.time < invalid_.time) return;
+    ranks.together([&] {
+      if (ranks.rank() == ranks.size() - 1) throw InputError("wave: the data are not valid any more");
+    });
+  }
+
   template <class Value>
   void set(const FieldPool::Loan& field, const Value& value) {
     subdomain_.fill(field.view(), [&](const FieldView& slab) {
@@ -116,6 +139,7 @@ class WaveModel final : public Model {
   Subdomain& subdomain_;
   Grid grid_;
   double amplitude_;
+  InvalidData invalid_;
   FieldPool pool_;
   HaloExchange exchange_;
   FieldPool::Loan p_ = pool_.borrow();
@@ -126,7 +150,8 @@ class WaveModel final : public Model {
 
 class WavePlan final : public Plan {
  public:
-  WavePlan(const Problem& problem, double amplitude) : Plan(problem, first_dt), amplitude_(amplitude) {}
+  WavePlan(const Problem& problem, double amplitude, InvalidData invalid)
+      : Plan(problem, first_dt), amplitude_(amplitude), invalid_(std::move(invalid)) {}
 
   std::string scheme_name() const override { return "forward-backward"; }
   std::string describe_time() const override { return "steps that follow the speed"; }
@@ -138,17 +163,19 @@ class WavePlan final : public Plan {
   }
 
   std::unique_ptr<Model> make_model(Subdomain& subdomain) const override {
-    return std::make_unique<WaveModel>(subdomain, amplitude_);
+    return std::make_unique<WaveModel>(subdomain, amplitude_, invalid_);
   }
 
  private:
   double amplitude_;
+  InvalidData invalid_;
 };
 
 struct WaveProblem final : Problem {
   RunSettings setup;
   double amplitude = 1;
   bool with_energy = false;
+  InvalidData invalid;
 
   const RunSettings& settings() const override { return setup; }
 
@@ -168,7 +195,9 @@ struct WaveProblem final : Problem {
     return 3 * Field::bytes(layout.stored(rank, halo_depth), setup.compute.precision);
   }
 
-  std::unique_ptr<Plan> plan() const override { return std::make_unique<WavePlan>(*this, amplitude); }
+  std::unique_ptr<Plan> plan() const override {
+    return std::make_unique<WavePlan>(*this, amplitude, invalid);
+  }
 };
 
 /// The command line stands in for a case file.
@@ -181,6 +210,8 @@ void add_options(CLI::App& app, WaveProblem& problem, RunOptions& options) {
   app.add_option("--keep", setup.checkpoint.keep);
   app.add_option("--blocks", setup.compute.decomposition);
   app.add_option("--amplitude", problem.amplitude);
+  app.add_option("--invalid-in", problem.invalid.method);
+  app.add_option("--invalid-from", problem.invalid.time);
   app.add_flag("--energy", problem.with_energy);
   app.add_flag("--check");
   app.add_flag_callback("--gpu", [&] { setup.compute.backend = BackendChoice::gpu; });

@@ -1,0 +1,75 @@
+#include "io/output/snapshot_set.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "io/files.hpp"
+
+namespace halocline {
+namespace {
+
+bool hold_same_state(const SnapshotEntry& first, const SnapshotEntry& second) {
+  return first.clock.step == second.clock.step && first.clock.time == second.clock.time &&
+         first.checksum == second.checksum;
+}
+
+}  // namespace
+
+SnapshotSet::SnapshotSet(const RunSettings& setup, SnapshotEntries found, Index step, Index next_number,
+                         Console& console)
+    : folder_(setup.output.directory),
+      console_(console),
+      series_(folder_.series(), setup.grid, setup.compute.precision) {
+  for (auto& [number, entry] : found) {
+    const bool is_later = setup.output.snapshots && (number >= next_number || entry.clock.step > step);
+    (is_later ? later_ : listed_).emplace(number, std::move(entry));
+  }
+  write_series();
+}
+
+bool SnapshotSet::has_restart_state(Index number) const {
+  return listed_.contains(number) && listed_.at(number).has_restart_state;
+}
+
+void SnapshotSet::make_room(Index number, const SnapshotEntry& entry) {
+  if (listed_.contains(number)) {
+    later_.insert(listed_.extract(number));
+    write_series();  // ParaView aborts if a listed file is missing.
+  }
+  if (later_.empty()) return;
+  const auto& [first_number, first] = *later_.begin();
+  if (first_number == number && hold_same_state(first, entry)) {
+    later_.erase(later_.begin());
+  } else if (first_number <= number || first.clock.time <= entry.clock.time) {
+    set_aside_later();
+  }
+}
+
+void SnapshotSet::add(Index number, SnapshotEntry entry) {
+  series_.add(folder_.snapshot(number), entry.clock.time, entry.fields);
+  series_.write_if_grown();
+  listed_.emplace(number, std::move(entry));
+}
+
+void SnapshotSet::write_series() {
+  series_.clear();
+  for (const auto& [number, entry] : listed_)
+    series_.add(folder_.snapshot(number), entry.clock.time, entry.fields);
+  series_.write_unless_on_disk();
+}
+
+void SnapshotSet::set_aside_later() {
+  std::vector<std::filesystem::path> kept;
+  for (const auto& entry : later_) {
+    const std::filesystem::path path = folder_.snapshot(entry.first);
+    if (std::filesystem::exists(path)) kept.push_back(set_aside(path, superseded_suffix));
+  }
+  later_.clear();
+  if (kept.empty()) return;
+  console_.warn(fmt::format("this run does not repeat {} in '{}', now kept as '{}'{}",
+                            count_of(std::ssize(kept), "earlier snapshot"), folder_.path().string(),
+                            kept.front().filename().string(),
+                            kept.size() > 1 ? fmt::format(" to '{}'", kept.back().filename().string()) : ""));
+}
+
+}  // namespace halocline
