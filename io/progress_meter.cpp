@@ -13,8 +13,11 @@ void SteadyForecast::observe(double seconds, double distance) {
   constexpr double allowed_spread = 0.15;
   const bool is_usable = std::isfinite(distance) && distance > 1;
   if (!is_usable || !last_halving_ || distance > last_halving_->distance) {
-    *this = {};
-    if (is_usable) last_halving_ = {seconds, distance};
+    if (!watched_since_) watched_since_ = seconds;
+    falling_since_ = seconds;
+    last_halving_ = is_usable ? std::optional(Sample{seconds, distance}) : std::nullopt;
+    seconds_per_halving_.reset();
+    is_regular_ = false;
     return;
   }
   const double halvings = std::log2(last_halving_->distance / distance);
@@ -26,7 +29,7 @@ void SteadyForecast::observe(double seconds, double distance) {
 }
 
 std::optional<double> SteadyForecast::seconds_left(double now) const {
-  if (!is_regular_) return {};
+  if (!is_regular_ || now - falling_since_ < falling_since_ - *watched_since_) return {};
   const double waited = now - last_halving_->seconds;
   const double left = *seconds_per_halving_ * std::log2(last_halving_->distance) - waited;
   const bool is_overdue = waited > 2 * *seconds_per_halving_ || left < 0;

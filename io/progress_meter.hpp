@@ -19,7 +19,8 @@ struct Progress {
 ///
 /// In the end the slowest mode is all that is left, and each halving of the distance takes equally long.
 /// Before that, the past says little about the future. So there is an estimate only while the last two
-/// halvings took about the same time, and the next is not overdue.
+/// halvings took about the same time, the next is not overdue, and the distance has been falling for most of
+/// the time that it has been watched.
 class SteadyForecast {
  public:
   void observe(double seconds, double distance);
@@ -31,6 +32,8 @@ class SteadyForecast {
     double distance;
   };
 
+  std::optional<double> watched_since_;
+  double falling_since_ = 0;
   std::optional<Sample> last_halving_;
   std::optional<double> seconds_per_halving_;
   bool is_regular_ = false;

@@ -16,13 +16,6 @@ std::string start_of_seal(const StateMark& state) {
 
 }  // namespace
 
-TextDigest& TextDigest::add(std::string_view text) {
-  constexpr std::uint64_t prime = 0x100000001B3U;
-  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * prime;
-  bytes += text.size();
-  return *this;
-}
-
 std::string seal_line(const StateMark& state, const TextDigest& history) {
   return fmt::format("{}{} {}\n", start_of_seal(state), history.bytes, format_checksum(history.hash));
 }

@@ -9,9 +9,9 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "core/index.hpp"
+#include "io/output/text_digest.hpp"
 
 namespace halocline {
 
@@ -19,16 +19,6 @@ namespace halocline {
 struct StateMark {
   Index step = 0;
   std::uint64_t checksum = 0;
-};
-
-/// The length and the FNV-1a hash of a text that may come in pieces.
-struct TextDigest {
-  std::uint64_t bytes = 0;
-  std::uint64_t hash = 0xCBF29CE484222325U;
-
-  TextDigest& add(std::string_view text);
-
-  friend bool operator==(const TextDigest&, const TextDigest&) = default;
 };
 
 /// A history, divided at some state of the run.

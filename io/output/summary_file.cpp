@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/hdf5.hpp"
+#include "io/output/text_digest.hpp"
 #include "mpi/session.hpp"
 
 namespace halocline {
@@ -63,6 +64,11 @@ double rate_of(Index count, const Grid& grid, const Timings& timings) {
   return static_cast<double>(grid.cell_count()) * static_cast<double>(count) / timings.stepping;
 }
 
+std::optional<std::uint64_t> checksum_in(const Json& summary, const char* key) {
+  if (!summary.contains(key) || summary.at(key).is_null()) return {};
+  return parse_checksum(summary.at(key));
+}
+
 Timings timings_in(const Json& summary) {
   const Json& seconds = summary.at("seconds");
   const Index steps = summary.at("timed_steps");
@@ -109,6 +115,7 @@ void write_summary(const std::filesystem::path& path, const RunSettings& setup, 
                {"checksum", outcome.checksum ? Json(format_checksum(*outcome.checksum)) : Json()},
                {"initial_checksum", format_checksum(outcome.inputs.initial)}};
   if (!outcome.inputs.files.empty()) summary["input_checksums"] = format_checksums(outcome.inputs.files);
+  summary["case_checksum"] = format_checksum(TextDigest().add(setup.text).hash);
   if (outcome.reason == StopReason::invalid_data) summary["failure"] = outcome.failure;
   add_nested(summary, outcome.results);
   summary["seconds"] = describe_timings(outcome.timings);
@@ -125,16 +132,15 @@ std::optional<PastSummary> read_past_summary(const std::filesystem::path& path) 
   if (!std::filesystem::exists(path)) return {};
   try {
     const Json summary = Json::parse(read_file(path));
-    const Json& checksum = summary.at("checksum");
-    return PastSummary{
-        .done = summary.at("status") == "done",
-        .steady = summary.at("stop_reason") == "steady",
-        .clock = {.step = summary.at("steps"), .time = summary.at("time")},
-        .stages = summary.at("stages"),
-        .checksum = checksum.is_null() ? std::nullopt : std::optional(parse_checksum(checksum)),
-        .inputs = {.initial = parse_checksum(summary.at("initial_checksum")),
-                   .files = parse_checksums(summary.value("input_checksums", ""))},
-        .timings = timings_in(summary)};
+    return PastSummary{.done = summary.at("status") == "done",
+                       .steady = summary.at("stop_reason") == "steady",
+                       .clock = {.step = summary.at("steps"), .time = summary.at("time")},
+                       .stages = summary.at("stages"),
+                       .checksum = checksum_in(summary, "checksum"),
+                       .inputs = {.initial = parse_checksum(summary.at("initial_checksum")),
+                                  .files = parse_checksums(summary.value("input_checksums", ""))},
+                       .case_checksum = checksum_in(summary, "case_checksum"),
+                       .timings = timings_in(summary)};
   } catch (const Json::exception&) {
     return {};
   }

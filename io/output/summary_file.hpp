@@ -44,6 +44,7 @@ struct PastSummary {
   Index stages = 0;
   std::optional<std::uint64_t> checksum;
   InputChecksums inputs;
+  std::optional<std::uint64_t> case_checksum;  ///< Empty in the summaries of early releases.
   Timings timings;
 };
 

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/output/snapshot_layout.hpp"
+#include "io/output/text_digest.hpp"
 #include "solver/run/damage.hpp"
 
 namespace halocline {
@@ -40,8 +41,10 @@ FolderSurvey::FolderSurvey(const Plan& plan, const InputChecksums& inputs, Conso
 
 bool FolderSurvey::is_done_already() const {
   if (!summary_ || !summary_->done || !summary_->checksum || must_rewrite_final_snapshot()) return false;
-  if (plan_.schedule().finished(summary_->clock)) return true;
-  return summary_->steady && case_text_ && plan_.accepts_steady_state(*case_text_);
+  const std::optional<std::string> case_text = finished_case();
+  if (!case_text) return false;
+  return plan_.schedule().finished(summary_->clock) ||
+         (summary_->steady && plan_.accepts_steady_state(*case_text));
 }
 
 fs::path FolderSurvey::final_snapshot() const {
@@ -96,7 +99,7 @@ RunSoFar FolderSurvey::run_up_to(const fs::path& file, const SnapshotHeader& hea
 
 RunSoFar FolderSurvey::finished_run() const {
   const PastSummary& summary = summary_.value();
-  return run_up_to(milestone_of(summary.clock, summary.checksum.value(), case_text_.value_or(""), true),
+  return run_up_to(milestone_of(summary.clock, summary.checksum.value(), finished_case().value(), true),
                    final_snapshot(), summary.stages);
 }
 
@@ -138,6 +141,18 @@ void FolderSurvey::require_end_not_passed(const Clock& clock) const {
                                      folder_.path().string(), clock.step, clock.time));
 }
 
+const std::string& FolderSurvey::case_of_snapshot(Index number) const {
+  return std::prev(snapshot_cases_.upper_bound(number))->second;
+}
+
+/// The case that the run was done with. Returns nothing if only case.yaml could tell, and that has been
+/// edited.
+std::optional<std::string> FolderSurvey::finished_case() const {
+  if (case_text_ && summary_->case_checksum == TextDigest().add(*case_text_).hash) return case_text_;
+  if (!final_snapshot().empty()) return case_of_snapshot(snapshots_.rbegin()->first);
+  return summary_->case_checksum ? std::nullopt : case_text_;
+}
+
 bool FolderSurvey::must_rewrite_final_snapshot() const {
   if (!plan_.settings().output.snapshots || lost_snapshots_.empty() || !final_snapshot().empty())
     return false;
@@ -162,8 +177,8 @@ RunSoFar FolderSurvey::run_up_to(const Milestone& last, const fs::path& file, In
   for (const auto& [number, entry] : snapshots_) {
     const bool is_in_order = run.milestones.empty() || run.milestones.back().clock.step < entry.clock.step;
     if (!is_in_order || entry.clock.step >= last.clock.step) continue;
-    const std::string& case_text = std::prev(snapshot_cases_.upper_bound(number))->second;
-    run.milestones.push_back(milestone_of(entry.clock, entry.checksum, case_text, entry.has_restart_state));
+    run.milestones.push_back(
+        milestone_of(entry.clock, entry.checksum, case_of_snapshot(number), entry.has_restart_state));
     run.files.push_back(folder_.snapshot(number));
   }
   run.milestones.push_back(last);

@@ -51,6 +51,8 @@ class FolderSurvey {
  private:
   void examine(const std::filesystem::path& file, std::optional<Index> snapshot_number);
   void require_end_not_passed(const Clock& clock) const;
+  const std::string& case_of_snapshot(Index number) const;
+  std::optional<std::string> finished_case() const;
   bool must_rewrite_final_snapshot() const;
   Milestone milestone_of(const Clock& clock, std::uint64_t checksum, const std::string& case_text,
                          bool ends_run) const;

@@ -26,7 +26,12 @@ def failing(tmp_path_factory):
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
 
     def environment(pattern, first=0, count=10**9, rank=None):
-        values = {"LD_PRELOAD": library, "FAIL_FILES": f"*/out/{pattern}", "FAIL_FIRST": first, "FAIL_COUNT": count}
+        values = {
+            "LD_PRELOAD": library,
+            "FAIL_FILES": f"*/out/{pattern}",
+            "FAIL_FIRST": first,
+            "FAIL_COUNT": count,
+        }
         values["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
         if rank is not None:
             values["FAIL_RANK"] = rank
@@ -62,7 +67,13 @@ def test_a_passing_error_on_another_rank_does_not_either(runs, failing):
 
 @pytest.mark.parametrize(
     ("pattern", "first", "rank"),
-    [(NEWEST, 1, 0), (NEWEST, 1, 1), ("snapshot_000001.h5", 0, 0), ("history.csv", 0, 0), (".history.spare", 0, 0)],
+    [
+        (NEWEST, 1, 0),
+        (NEWEST, 1, 1),
+        ("snapshot_000001.h5", 0, 0),
+        ("history.csv", 0, 0),
+        (".history.spare", 0, 0),
+    ],
 )
 def test_a_lasting_error_ends_the_resume_and_changes_nothing(runs, failing, pattern, first, rank):
     run = killed_after_step_90(runs[0])

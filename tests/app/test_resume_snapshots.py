@@ -43,7 +43,9 @@ def steps_of(files):
 def test_with_snapshots_off_the_earlier_ones_stay_in_the_series(runs):
     run = without_restart_points(runs[0])
     before = run.contents("snapshot_*")
-    assert "at the beginning" in run.go("--resume", values=LONGER | {"output.snapshots": "false"}).result.stdout
+    assert (
+        "at the beginning" in run.go("--resume", values=LONGER | {"output.snapshots": "false"}).result.stdout
+    )
     assert run.contents("snapshot_*") == before and listed_snapshots(run) == list(before)
     assert run.contents("history.csv*") == runs[1].contents("history.csv")
 
@@ -160,3 +162,14 @@ def test_a_written_case_is_otherwise_an_ordinary_case(runs):
     result = halocline("run", "first/case.yaml", "--resume", "--set", "time.steps=120")
     assert "add --output 'first'" in result.stderr and Run("out/case").summary["steps"] == 120
     assert run.contents("*") == before
+
+
+@pytest.mark.parametrize("snapshots", ["true", "false"])
+def test_an_edit_of_the_written_case_is_not_taken_for_the_case_that_ran(snapshots):
+    values = {"physics.decay": 9, "time.until_steady": 0.01, "time.end": 9, "output.snapshots": snapshots}
+    run = Run("steady", values).go()
+    steps, case = run.summary["steps"], run.folder / "case.yaml"
+    assert "nothing to do" in halocline("run", case, "--resume").stdout
+    case.write_text(case.read_text().replace("until_steady: 0.01", "until_steady: 1e-9"))
+    halocline("run", case, "--resume")
+    assert run.summary["stop_reason"] == "steady" and run.summary["steps"] > steps
