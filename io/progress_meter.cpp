@@ -88,7 +88,7 @@ std::string ProgressMeter::describe_way_to_steady(const Progress& now) const {
   const std::string start = fmt::format("step {}  {}  ", now.clock.step, describe_speed(now));
   if (!now.distance_from_steady) return start + "not yet tested for a steady state";
   if (!std::isfinite(*now.distance_from_steady)) return start + "far from steady";
-  const std::string line = start + fmt::format("{:.3g}x from steady", *now.distance_from_steady);
+  std::string line = start + fmt::format("{:.3g}x from steady", *now.distance_from_steady);
   const std::optional<double> left = forecast_.seconds_left(now.seconds);
   if (!left) return line;
   // If the steps grow, the time to the end is unknown too.

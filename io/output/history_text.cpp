@@ -110,6 +110,13 @@ std::optional<Index> last_step_of(std::string_view history) {
   return step;
 }
 
+void drop_repeated_steps(std::vector<HistoryRow>& rows) {
+  const auto same_step = [](const HistoryRow& first, const HistoryRow& second) {
+    return first.step == second.step;
+  };
+  rows.erase(std::unique(rows.begin(), rows.end(), same_step), rows.end());
+}
+
 std::vector<HistoryRow> salvage_rows(std::string_view file, const std::vector<std::string>& columns) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (file.starts_with(byte_order_mark)) file.remove_prefix(byte_order_mark.size());
@@ -129,7 +136,7 @@ std::vector<HistoryRow> salvage_rows(std::string_view file, const std::vector<st
     }
   }
   std::ranges::stable_sort(rows, {}, &HistoryRow::step);
-  rows.erase(std::ranges::unique(rows, {}, &HistoryRow::step).begin(), rows.end());
+  drop_repeated_steps(rows);
   return rows;
 }
 

@@ -28,6 +28,9 @@ std::string_view leading_rows(std::string_view text, std::size_t column_count);
 /// The step of the last line of a history, unless that line is the header.
 std::optional<Index> last_step_of(std::string_view history);
 
+/// Of sorted rows that have the same step, keeps the first.
+void drop_repeated_steps(std::vector<HistoryRow>& rows);
+
 /// The rows of a file that an editor or a spreadsheet may have saved, in the order of their steps.
 ///
 /// It reads any line ends, a byte order mark, quotes, semicolons or tabs, decimal commas, and further or

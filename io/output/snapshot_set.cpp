@@ -15,14 +15,14 @@ bool hold_same_state(const SnapshotEntry& first, const SnapshotEntry& second) {
 
 }  // namespace
 
-SnapshotSet::SnapshotSet(const RunSettings& setup, SnapshotEntries found, Index step, Index next_number,
-                         Console& console)
+SnapshotSet::SnapshotSet(const RunSettings& setup, const SnapshotEntries& found, Index step,
+                         Index next_number, Console& console)
     : folder_(setup.output.directory),
       console_(console),
       series_(folder_.series(), setup.grid, setup.compute.precision) {
-  for (auto& [number, entry] : found) {
+  for (const auto& [number, entry] : found) {
     const bool is_later = setup.output.snapshots && (number >= next_number || entry.clock.step > step);
-    (is_later ? later_ : listed_).emplace(number, std::move(entry));
+    (is_later ? later_ : listed_).emplace(number, entry);
   }
   write_series();
 }

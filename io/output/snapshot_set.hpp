@@ -30,7 +30,7 @@ class SnapshotSet {
  public:
   /// The run continues from `step`, and its next snapshot gets `next_number`. If it writes no snapshots, all
   /// that were found stay in the series.
-  SnapshotSet(const RunSettings& setup, SnapshotEntries found, Index step, Index next_number,
+  SnapshotSet(const RunSettings& setup, const SnapshotEntries& found, Index step, Index next_number,
               Console& console);
 
   bool has_restart_state(Index number) const;

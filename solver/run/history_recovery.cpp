@@ -84,7 +84,7 @@ class HistoryRecovery {
     const auto count = std::ssize(rows);
     std::ranges::move(rows_, std::back_inserter(rows));
     std::ranges::inplace_merge(rows, rows.begin() + count, {}, &HistoryRow::step);
-    rows.erase(std::ranges::unique(rows, {}, &HistoryRow::step).begin(), rows.end());
+    drop_repeated_steps(rows);
     rows_ = std::move(rows);
   }
 

@@ -16,7 +16,7 @@ Recorder::Recorder(const Communicator& communicator, const Problem& problem, con
   communicator_.on_root([&] {
     folder_.remove_unfinished_files();
     write_whole_file(folder_.case_file(), setup_.text);
-    snapshots_.emplace(setup_, std::move(earlier.snapshots), start.clock.step, written_.count, console);
+    snapshots_.emplace(setup_, earlier.snapshots, start.clock.step, written_.count, console);
     history_.emplace(folder_, problem.history_columns(), std::move(earlier.history), console);
   });
 }

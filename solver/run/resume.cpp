@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <limits>
 
 #include "io/files.hpp"
+#include "io/output/history_text.hpp"
 #include "solver/run/damage.hpp"
 #include "solver/run/folder_survey.hpp"
 #include "solver/run/from_root.hpp"
