@@ -90,8 +90,7 @@ Findings TransportModel::conclude(const Clock& now, StopReason reason) {
   findings.warnings =
       given_warnings({long_step_warning_, sampled_wall_warning(wall_tables_.first_sampled_time())});
   if (steady_test_ && reason == StopReason::end)
-    findings.warnings.emplace_back(
-        "the run reached its end before it was steady; raise the end and --resume");
+    findings.warnings.push_back(unsteady_end_warning(plan_.medium()));
   return findings;
 }
 
