@@ -1,4 +1,5 @@
-# Everything that builds, tests and plots, without root. Its Open MPI is CUDA-aware.
+# Everything that builds, tests and plots, without root. Its Open MPI is CUDA-aware once
+# OMPI_MCA_opal_cuda_support=true is set.
 #
 #   micromamba create -f environment.yml && micromamba activate halocline && scripts/test
 name: halocline

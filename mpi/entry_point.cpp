@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "mpi/launch.hpp"
 #include "mpi/session.hpp"
 
 namespace halocline {
@@ -20,6 +21,7 @@ ExitCode on_all_ranks(const std::function<ExitCode(const Communicator&)>& work) 
   const MpiSession session;
   const Communicator world = Communicator::world();
   try {
+    if (world.size() == 1) world.together([] { require_launched_alone(mpi_library_name()); });
     return work(world);
   } catch (const SharedError& error) {
     if (world.is_root()) report_failure(error);
@@ -33,7 +35,10 @@ ExitCode on_all_ranks(const std::function<ExitCode(const Communicator&)>& work) 
 }
 
 ExitCode on_one_rank(const std::function<ExitCode()>& work) {
-  if (!started_by_launcher()) return work();
+  if (!started_by_launcher()) {
+    require_launched_alone(mpi_library_name());
+    return work();
+  }
   return on_all_ranks([&](const Communicator& world) {
     ExitCode code = ExitCode::done;
     world.on_root([&] { code = work(); });

@@ -1,4 +1,5 @@
-// Runs a command, and turns its exceptions into a message and an exit code.
+// Runs a command, and turns its exceptions into a message and an exit code. A launch that has split into
+// separate programs of one rank is refused.
 #pragma once
 
 #include <functional>

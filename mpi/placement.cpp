@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/backend_names.hpp"
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
@@ -20,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuDescription, name, uuid, major_version, mi
                                    memory_bytes, threads_per_block, threads_per_multiprocessor,
                                    registers_per_multiprocessor, shared_bytes_per_multiprocessor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, node, node_rank, threads, shares_core, processor, on_gpu,
-                                   device, gpu)
+                                   device, gpu, visible_gpus, allotted_gpus)
 
 namespace {
 
@@ -63,6 +64,15 @@ RankPlace place_on_host(const Communicator& communicator) {
   return place;
 }
 
+void require_cuda_aware_mpi(const KeyLocations& keys) {
+  const std::optional<std::string> remedy = missing_for_cuda_aware_mpi();
+  if (!remedy) return;
+  throw keys.error(
+      "compute.halo_exchange",
+      fmt::format("{} is not CUDA-aware here; use 'host', which stages halos through the host, or {}",
+                  mpi_library_name(), *remedy));
+}
+
 int choose_device(const RankPlace& place, const ComputeSettings& compute, const KeyLocations& keys,
                   const GpuInventory& inventory, int rank) {
   const auto visible = static_cast<int>(inventory.gpus.size());
@@ -79,13 +89,7 @@ int choose_device(const RankPlace& place, const ComputeSettings& compute, const 
                      fmt::format("rank {} on {} sees only {}; lower the number, or use auto", rank,
                                  place.host, count_of(visible, "GPU")));
   }
-  if (compute.halo_route == HaloRoute::device && !mpi_is_cuda_aware()) {
-    throw keys.error(
-        "compute.halo_exchange",
-        fmt::format("{} is not CUDA-aware here; use 'host', which stages halos through the host, or "
-                    "build against a CUDA-aware MPI",
-                    mpi_library_name()));
-  }
+  if (compute.halo_route == HaloRoute::device) require_cuda_aware_mpi(keys);
   return place.node_rank % compute.gpus_per_node.value_or(visible);
 }
 
@@ -97,6 +101,10 @@ auto distinct(const std::vector<RankPlace>& ranks, const Projection& project) {
 }
 
 }  // namespace
+
+std::string Placement::backend_name() const {
+  return name_of(on_gpu() ? BackendChoice::gpu : BackendChoice::cpu);
+}
 
 int Placement::nodes() const {
   return static_cast<int>(distinct(ranks, [](const RankPlace& place) { return place.node; }).size());
@@ -151,9 +159,12 @@ Placement place_ranks(const Communicator& communicator, const ComputeSettings& c
         [&] { return choose_device(place, compute, keys, inventory, communicator.rank()); });
     place.on_gpu = true;
     place.gpu = inventory.gpus[place.device];
+    for (const GpuDescription& gpu : inventory.gpus) place.visible_gpus.push_back(gpu.uuid);
+    place.allotted_gpus = number_in_environment("SLURM_GPUS_ON_NODE").value_or(0);
   }
   return {.ranks = gather_values(communicator, place),
-          .why_no_gpu = communicator.broadcast(automatic ? inventory.why_none : "")};
+          .why_no_gpu = communicator.broadcast(automatic ? inventory.why_none : ""),
+          .halo_route = compute.halo_route};
 }
 
 Placement place_ranks(const Communicator& communicator, const ComputeSettings& compute,

@@ -18,18 +18,21 @@ struct RankPlace {
   int threads = 1;
   bool shares_core = false;
   std::string processor;
-  bool on_gpu = false;  ///< If false, `device` and `gpu` are not set.
+  bool on_gpu = false;  ///< If false, the rest is not set.
   int device = 0;       ///< The CUDA device number.
   GpuDescription gpu;
+  std::vector<std::string> visible_gpus;  ///< The UUIDs of all the cards that the rank sees.
+  int allotted_gpus = 0;                  ///< How many cards Slurm has given the job on this node.
 };
 
 /// Where all the ranks run. Every rank holds an identical copy.
 struct Placement {
   std::vector<RankPlace> ranks;
   std::string why_no_gpu;  ///< The reason, if `backend: auto` fell back to the CPU.
+  HaloRoute halo_route = HaloRoute::host;
 
   bool on_gpu() const { return ranks.front().on_gpu; }
-  std::string_view backend_name() const { return on_gpu() ? "gpu" : "cpu"; }
+  std::string backend_name() const;
   int nodes() const;
   int distinct_gpus() const;
   bool shares_cores() const;

@@ -7,20 +7,36 @@
 #include <mpi-ext.h>
 #endif
 
+#include <link.h>
+
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
+#include <regex>
+
+#include "mpi/cuda_support.hpp"
 
 namespace halocline {
 namespace {
 
-bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
+bool has_loaded_cray_transport() {
+  const auto is_transport = [](dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
+    return std::string_view(library->dlpi_name).find("libmpi_gtl") == std::string_view::npos ? 0 : 1;
+  };
+  return dl_iterate_phdr(is_transport, nullptr) != 0;
+}
 
-long number_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value == nullptr ? 0 : std::strtol(value, nullptr, 10);
+/// What can be known of the library before it is initialised.
+MpiLibrary inspect_library() {
+  MpiLibrary library;
+  library.name = mpi_library_name();
+#ifdef MPIX_CUDA_AWARE_SUPPORT
+  library.declares_cuda = MPIX_CUDA_AWARE_SUPPORT != 0;
+#endif
+  library.has_cray_transport = has_loaded_cray_transport();
+  return library;
 }
 
 }  // namespace
@@ -44,6 +60,7 @@ MpiSession::MpiSession() {
     if (mkdtemp(folder.data()) != nullptr)
       setenv("OMPI_MCA_orte_tmpdir_base", (scratch_folder_ = folder).c_str(), 0);
   }
+  drop_unusable_gpu_support(inspect_library());
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "setting its error handler");
@@ -63,25 +80,12 @@ void abort_all_ranks(ExitCode code) {
   std::_Exit(static_cast<int>(code));
 }
 
-bool started_by_launcher() {
-  return is_set("OMPI_COMM_WORLD_SIZE") || is_set("PMIX_RANK") || is_set("PMI_RANK");
-}
-
-std::optional<std::string> missing_launcher_warning(int ranks) {
-  const long tasks = number_in("SLURM_NTASKS");
-  if (ranks > 1 || tasks <= 1 || started_by_launcher()) return {};
-  return fmt::format(
-      "this job has {} tasks, but the program was started without an MPI launcher and runs as one rank; "
-      "start it with 'srun --mpi=pmix' or 'mpirun'",
-      tasks);
-}
-
-bool mpi_is_cuda_aware() {
-#ifdef MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return number_in("MPICH_GPU_SUPPORT_ENABLED") == 1 || number_in("MV2_USE_CUDA") == 1;
+std::optional<std::string> missing_for_cuda_aware_mpi() {
+  MpiLibrary library = inspect_library();
+#ifdef HALOCLINE_MPI_HAS_CUDA_QUERY
+  library.answers_cuda = MPIX_Query_cuda_support() == 1;
 #endif
+  return missing_for_cuda(library);
 }
 
 std::string mpi_library_name() {
@@ -89,7 +93,8 @@ std::string mpi_library_name() {
   int length = 0;
   check_mpi(MPI_Get_library_version(text.data(), &length), "asking for its version");
   const std::string version = text.data();
-  return version.substr(0, version.find_first_of(",\n"));
+  // MPICH and its relatives pad their first line with tabs and spaces.
+  return std::regex_replace(version.substr(0, version.find_first_of(",\n")), std::regex(R"(\s+)"), " ");
 }
 
 std::string host_name() {

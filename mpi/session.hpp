@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/errors.hpp"
+#include "mpi/launch.hpp"
 
 namespace halocline {
 
@@ -26,16 +27,14 @@ class MpiSession {
 /// Ends every rank at once, without the collective clean-up that the others would never join.
 [[noreturn]] void abort_all_ranks(ExitCode code);
 
-/// Whether mpirun, srun or the like started this process. May be called before MPI is initialised.
-bool started_by_launcher();
+/// Nothing if the MPI library can send and receive GPU memory. Otherwise what would make it do so.
+std::optional<std::string> missing_for_cuda_aware_mpi();
 
-/// A warning if Slurm allotted several tasks but this program runs as a single rank by mistake.
-std::optional<std::string> missing_launcher_warning(int ranks);
+inline bool mpi_is_cuda_aware() { return !missing_for_cuda_aware_mpi(); }
 
-/// Whether the MPI library can send and receive GPU memory.
-bool mpi_is_cuda_aware();
-
+/// May be called before MPI is initialised.
 std::string mpi_library_name();
+
 std::string host_name();
 
 }  // namespace halocline

@@ -4,7 +4,8 @@
 
 #include "core/host.hpp"
 #include "core/text.hpp"
-#include "mpi/session.hpp"
+#include "mpi/launch.hpp"
+#include "mpi/placement_warnings.hpp"
 
 namespace halocline {
 
@@ -45,6 +46,7 @@ std::string describe_backend(const Placement& placement, BackendChoice choice) {
 void warn_about_placement(Console& console, const Placement& placement) {
   if (const auto warning = missing_launcher_warning(static_cast<int>(placement.ranks.size())))
     console.warn(*warning);
+  for (const std::string& warning : gpu_warnings(placement)) console.warn(warning);
   if (!placement.why_no_gpu.empty() && host_has_nvidia_device()) {
     console.warn(
         fmt::format("this machine has an NVIDIA GPU, but the CPU is used, as {}", placement.why_no_gpu));

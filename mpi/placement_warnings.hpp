@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpi/placement.hpp"
+
+namespace halocline {
+
+/// What the user is unlikely to want about the way that ranks have got their cards.
+std::vector<std::string> gpu_warnings(const Placement& placement);
+
+}  // namespace halocline
