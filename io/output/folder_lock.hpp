@@ -17,7 +17,7 @@ class FolderLock {
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
 
-  /// False on a file system without locks.
+  /// False on a file system without `fcntl` locks.
   bool enforced() const { return enforced_; }
 
  private:

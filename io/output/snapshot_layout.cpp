@@ -129,7 +129,7 @@ double file_bytes(const Grid& grid, std::span<const FieldDescription> fields, Pr
 
 void create_snapshot_file(const std::filesystem::path& path, const SnapshotHeader& header, const Grid& grid,
                           std::span<const FieldDescription> fields, Precision precision) {
-  // The file is first created and given its space without HDF5, which reports a full disk or a read-only
+  // The file is first given its space without HDF5, which reports a full disk or a read-only
   // folder badly, and does not recover from either.
   OpenFile(path, O_WRONLY | O_CREAT | O_TRUNC).reserve(estimate_bytes(header, grid, fields, precision));
 

@@ -1,12 +1,15 @@
 #include "io/output/snapshot_writer.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
+#include "core/tiling.hpp"
 #include "io/files.hpp"
 #include "io/hdf5.hpp"
 #include "io/input/dataset_reader.hpp"
 #include "kernels/cpu/fields/host_loops.hpp"
 #include "kernels/gpu.hpp"
+#include "mpi/parallel_file.hpp"
 
 namespace halocline {
 namespace {
@@ -31,6 +34,19 @@ class WorkingFolder {
  private:
   fs::path previous_ = fs::current_path();
 };
+
+/// Creates an empty file with the striping that MPI-IO's hints ask for. It keeps that when it is truncated.
+void create_striped(const fs::path& path) {
+  try {
+    fs::remove(path);  // A file that a killed run has left would keep its own striping.
+    const WorkingFolder folder(fs::absolute(path).parent_path());
+    create_parallel_file(path.filename());
+  } catch (const std::exception&) {
+    // If the folder is at fault, this says so more clearly than MPI does.
+    const OpenFile probe(path, O_WRONLY | O_CREAT);
+    throw;
+  }
+}
 
 Handle open_in_parallel(const Communicator& communicator, const fs::path& path) {
   const Handle access = hdf5::file_access();
@@ -74,16 +90,24 @@ void write_fields(const Communicator& communicator, const fs::path& path, int di
   file.close();
 }
 
-FieldStatistics read_back(const fs::path& path, const Grid& grid, const FieldToWrite& field,
-                          SlabTransfer& transfer) {
-  const Location location = field.description.location;
-  const DatasetReader reader({path, field.description.name}, grid, location);
-  FieldStatistics statistics;
-  transfer.visit_scratch(field.owned, [&](const FieldView& slab) {
-    reader.read(slab);
-    statistics.merge(cpu::statistics(slab, slab.box, grid.counts(location)));
-  });
-  return statistics;
+/// The ranks take turns at slabs of the whole field, each of which is one stretch of the file. A rank's own
+/// block is scattered over the file, and reading it would also fetch the rest of each row.
+FieldStatistics read_back(const Communicator& communicator, const fs::path& path, const Grid& grid,
+                          const FieldDescription& field, SlabTransfer& transfer) {
+  const Index3 counts = grid.counts(field.location);
+  const auto slab_cells = static_cast<Index>(communicator.min(static_cast<double>(transfer.slab_cells())));
+  return communicator.merge(communicator.together([&] {
+    const DatasetReader reader({path, field.name}, grid, field.location);
+    const std::vector<Box> slabs = cut_into_slabs({{}, counts}, slab_cells);
+    FieldStatistics statistics;
+    for (std::size_t turn = communicator.rank(); turn < slabs.size(); turn += communicator.size()) {
+      transfer.visit_scratch(slabs[turn], [&](const FieldView& slab) {
+        reader.read(slab);
+        statistics.merge(cpu::statistics(slab, slab.box, counts));
+      });
+    }
+    return statistics;
+  }));
 }
 
 }  // namespace
@@ -95,14 +119,15 @@ void write_snapshot(const Communicator& communicator, const fs::path& path, cons
   std::vector<FieldDescription> descriptions(fields.size());
   std::ranges::transform(fields, descriptions.begin(), &FieldToWrite::description);
   communicator.on_root([&] {
+    create_striped(pending.path());
     create_snapshot_file(pending.path(), header, grid, descriptions, fields.front().view.precision);
   });
   write_fields(communicator, pending.path(), grid.dimensions, fields, transfer);
   communicator.barrier();
 
   const bool intact = std::ranges::all_of(fields, [&](const FieldToWrite& field) {
-    const auto own = communicator.together([&] { return read_back(pending.path(), grid, field, transfer); });
-    return communicator.merge(own).checksum() == field.checksum;
+    return read_back(communicator, pending.path(), grid, field.description, transfer).checksum() ==
+           field.checksum;
   });
   communicator.on_root([&] {
     if (!intact) {

@@ -17,7 +17,7 @@ struct FieldToWrite {
 /// Collective. Writes a snapshot or checkpoint of distributed fields of one precision.
 ///
 /// The root lays the file out under a temporary name, and all ranks write their blocks through parallel
-/// HDF5. They then read them back: only a file whose fields match their checksums, and which has reached the
+/// HDF5. They then read it back: only a file whose fields match their checksums, and which has reached the
 /// disk, gets its final name.
 void write_snapshot(const Communicator& communicator, const std::filesystem::path& path,
                     const SnapshotHeader& header, const Grid& grid, std::span<const FieldToWrite> fields,

@@ -1,4 +1,6 @@
+import fcntl
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -10,6 +12,7 @@ import pytest
 from harness import Run, children_of, wait_until
 
 MEBIBYTE_FIELD = {"grid.cells": [512, 256], "time.steps": 40, "output.every_steps": 10}
+ENDLESS = {"grid.cells": [512, 512], "time.end": 1e4, "output.every": ""}
 
 
 def on_a_disk_of(size):
@@ -58,8 +61,87 @@ def test_an_unwritable_folder_is_named():
     assert errors.count("Permission denied; choose a folder that you can write to") == 1
 
 
+@pytest.mark.parametrize("lock", [fcntl.lockf, fcntl.flock])
+def test_either_kind_of_lock_keeps_a_run_out(lock):
+    """From another node on GPFS only the fcntl lock shows, and older versions take only flock."""
+    Path("out").mkdir()
+    with open("out/.halocline.lock", "w") as file:
+        lock(file, fcntl.LOCK_EX)
+        assert "another run is using" in Run("out").go(expect=2).result.stderr
+    assert os.listdir("out") == [".halocline.lock"]
+
+
+def test_a_live_run_holds_both_kinds_of_lock():
+    run = Run("out", ENDLESS)
+    with run.start() as process:
+        try:
+            wait_until(lambda: run.files("snapshot_000000.h5"))
+            for lock in (fcntl.lockf, fcntl.flock):
+                with open("out/.halocline.lock", "w") as file, pytest.raises(BlockingIOError):
+                    lock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        finally:
+            process.kill()
+
+
+def preloading(source):
+    """A command prefix that puts the functions of some C code in place of the libraries'."""
+    build = ["mpicc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-x", "c", "-", "-o", "preloaded.so"]
+    subprocess.run(build, input=source, text=True, check=True)
+    asan_options = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    return ["env", f"LD_PRELOAD={Path('preloaded.so').absolute()}", f"ASAN_OPTIONS={asan_options}"]
+
+
+def test_a_run_does_not_lock_itself_out_where_flock_is_a_record_lock():
+    as_on_nfs = preloading("""
+        #include <fcntl.h>
+        #include <stdio.h>
+        #include <sys/file.h>
+        int flock(int file, int operation) {
+          puts(operation & LOCK_UN ? "unlocking" : "locking");
+          struct flock whole = {.l_type = operation & LOCK_UN ? F_UNLCK : F_WRLCK};
+          return fcntl(file, F_OFD_SETLK, &whole);
+        }""")
+    result = Run("out").go(prefix=as_on_nfs).result
+    assert "unlocking" in result.stdout and result.stderr == ""
+
+
+def test_mpi_io_creates_each_snapshot_so_that_its_hints_hold():
+    noting_new_files = preloading("""
+        #include <mpi.h>
+        #include <stdio.h>
+        #include <unistd.h>
+        int MPI_File_open(MPI_Comm ranks, const char* name, int mode, MPI_Info hints, MPI_File* file) {
+          if (access(name, F_OK) != 0) printf("MPI creates %s\\n", name);
+          return PMPI_File_open(ranks, name, mode, hints, file);
+        }""")
+    run = Run("out").go(ranks=2, prefix=noting_new_files)
+    snapshots = [f"{file.name}.partial" for file in run.files("*.h5")]
+    assert len(snapshots) == 5 and re.findall(r"MPI creates (\S+)", run.result.stdout) == snapshots
+
+
+@pytest.mark.parametrize("cells, blocks", [([2048, 255], [4, 1]), ([255, 64, 33], [2, 2, 1])])
+def test_the_read_back_reads_each_byte_about_once(cells, blocks):
+    counting_reads = preloading("""
+        #include <stdio.h>
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        ssize_t pread(int file, void* data, size_t bytes, off_t offset) {
+          const ssize_t count = syscall(SYS_pread64, file, data, bytes, offset);
+          printf("read %zd bytes\\n", count);
+          fflush(stdout);
+          return count;
+        }
+        ssize_t pread64(int file, void* data, size_t bytes, off64_t offset) {
+          return pread(file, data, bytes, offset);
+        }""")
+    values = {"grid": f"{{cells: {cells}}}", "compute.decomposition": blocks, "time.steps": 0}
+    run = Run("out", values).go(ranks=4, prefix=counting_reads)
+    read = sum(map(int, re.findall(r"read (\d+) bytes", run.result.stdout)))
+    assert run.field().nbytes <= read < 1.25 * run.field().nbytes
+
+
 def test_a_rank_that_dies_ends_the_others():
-    run = Run("out", {"grid.cells": [512, 512], "time.end": 1e4, "output.every": ""})
+    run = Run("out", ENDLESS)
     process = run.start(ranks=3)
     wait_until(lambda: run.files("snapshot_000000.h5"))
     ranks = children_of(process)
