@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
+include(cmake/CrayWrappers.cmake)
 project(Halocline VERSION 0.1.0 DESCRIPTION "A multi-GPU MPI stencil solver" LANGUAGES C CXX)
 
 set(HALOCLINE_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if nvcc is found), ON or OFF")
@@ -21,6 +22,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Arithmetic.cmake)
 include(cmake/CompileOptions.cmake)
 
 # Each layer uses only those before it.

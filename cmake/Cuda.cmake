@@ -32,6 +32,12 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   # Code for sm_80 also runs on the other 8.x cards. Later cards compile the sm_90 PTX as they start.
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "The cards to build for")
 endif()
+# Left to itself, nvcc compiles host code with the gcc on the path, which may be older than the C++ compiler.
+if(NOT CMAKE_CUDA_HOST_COMPILER AND CMAKE_CXX_COMPILER_ID MATCHES "^(GNU|Clang)$"
+    AND "$ENV{CUDAHOSTCXX}$ENV{NVCC_CCBIN}" STREQUAL ""
+    AND NOT "$ENV{NVCC_PREPEND_FLAGS} $ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}" MATCHES "-ccbin|--compiler-bindir")
+  set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
+endif()
 enable_language(CUDA)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)
   # These versions do not know that nvcc has C++20.
