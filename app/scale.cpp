@@ -4,7 +4,7 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/table.hpp"
-#include "mpi/session.hpp"
+#include "mpi/launch.hpp"
 #include "solver/models.hpp"
 #include "solver/run/descriptions.hpp"
 #include "solver/run/layout.hpp"
@@ -13,6 +13,7 @@
 #include "study/point_case.hpp"
 #include "study/report_files.hpp"
 #include "study/slurm_jobs.hpp"
+#include "study/slurm_resources.hpp"
 
 namespace halocline {
 namespace {
@@ -77,8 +78,9 @@ ExitCode execute(const ScaleCommand& command) {
     throw InputError(
         fmt::format("'{}' would go to sbatch, which needs --slurm", command.sbatch_options.front()));
   const std::string launcher = command.launcher.value_or("mpirun -np {ranks}");
-  // Called only to refuse a bad --launcher before anything is written.
+  // These two only refuse a bad --launcher or a bad count for sbatch, before anything is written.
   launcher_for(launcher, 1);
+  const SlurmResources checked(command.sbatch_options, false);
   const Study wanted = plan_study(command);
   const StudyFolder folder(command.output.empty() ? "out" / std::filesystem::path(fmt::format(
                                                                 "{}_{}", wanted.name, name_of(wanted.kind)))

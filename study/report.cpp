@@ -39,6 +39,7 @@ ReportRow measured_row(const PointResults& point, const RunResult& baseline, Stu
   return {.ranks = point.ranks,
           .nodes = first.nodes,
           .gpus = first.gpus,
+          .threads_per_rank = first.threads_per_rank,
           .cells = first.cells,
           .steps = first.steps,
           .stages = first.stages,
@@ -63,6 +64,7 @@ void add_row(Report& report, ReportRow row) {
   row.speedup = strong ? time_ratio : time_ratio * growth;
   row.efficiency = strong ? time_ratio / growth : time_ratio;
   if (row.efficiency > superlinear_efficiency) row.flags.insert(Flag::superlinear);
+  if (row.spread() > widest_spread) row.flags.insert(Flag::wide_spread);
   report.rows.push_back(std::move(row));
 }
 
@@ -79,6 +81,7 @@ std::optional<ReportRow> projected_row(const Report& report, const Calibration& 
   ReportRow row;
   row.ranks = ranks;
   row.gpus = baseline.gpus > 0 ? ranks : 0;
+  row.threads_per_rank = baseline.threads_per_rank;
   row.cells.assign(setup.grid.cells.begin(), setup.grid.cells.begin() + setup.grid.dimensions);
   row.steps = baseline.steps;
   row.stages = baseline.stages;

@@ -14,6 +14,7 @@ enum class Flag {
   shared_gpu,
   shared_core,
   superlinear,
+  wide_spread,
   incomplete,
   mixed_case,
   mixed_build,
@@ -26,6 +27,7 @@ struct ReportRow {
   int ranks = 0;
   std::optional<int> nodes;  ///< Unknown in a projection.
   int gpus = 0;
+  int threads_per_rank = 0;
   std::vector<Index> cells;
   Index steps = 0;
   Index stages = 0;
@@ -44,11 +46,15 @@ struct ReportRow {
   double cell_count() const;
   double cell_updates_per_second() const { return cell_count() * static_cast<double>(steps) / seconds; }
   double gpu_hours() const { return gpus * seconds / 3600; }
+  double core_hours() const { return seconds / 3600 * ranks * threads_per_rank; }
   double spread() const { return (most_seconds - least_seconds) / seconds; }
 };
 
 /// The efficiency that allocation proposals commonly ask for.
 inline constexpr double good_efficiency = 0.7;
+
+/// Repeats that differ by more than this, as a fraction of their median, are flagged.
+inline constexpr double widest_spread = 0.2;
 
 struct Report {
   Study study;

@@ -16,11 +16,13 @@ struct FlagText {
   std::string_view meaning;
 };
 
-constexpr std::array<FlagText, 9> flag_texts{{
+constexpr std::array<FlagText, 10> flag_texts{{
     {Flag::projected, "projected", "modelled, not measured"},
     {Flag::shared_gpu, "shared GPU", "ranks shared a card, so this is not multi-GPU scaling"},
     {Flag::shared_core, "shared core", "there were more threads than cores to run them"},
     {Flag::superlinear, "superlinear", "faster than ideal, through caches or a slow baseline"},
+    {Flag::wide_spread, "wide spread",
+     "the repeats differ too much to trust their median; use more steps, or nodes of your own"},
     {Flag::incomplete, "incomplete", "some repeats did not finish"},
     {Flag::mixed_case, "mixed case", "a run's case or rank count is not the study's"},
     {Flag::mixed_build, "mixed build", "a run used another build than the baseline"},
@@ -45,63 +47,54 @@ std::string three_digits(double value) {
   return fmt::format("{:.{}f}", value, std::max(2 - magnitude, 0));
 }
 
-Table machine_table(const Report& report) {
+/// The columns of scaling.csv, with their values in one row.
+std::vector<std::pair<std::string, std::string>> machine_columns(const ReportRow& row) {
   const auto exact = [](auto value) { return fmt::format("{}", value); };
-  Table table{{"ranks",
-               "nodes",
-               "gpus",
-               "cells",
-               "steps",
-               "seconds",
-               "speedup",
-               "efficiency",
-               "grid",
-               "repeats",
-               "seconds_min",
-               "seconds_max",
-               "cell_updates_per_second",
-               "halo_wait_seconds",
-               "gpu_hours",
-               "model_seconds",
-               "source",
-               "checksum",
-               "hardware",
-               "flags"}};
+  return {{"ranks", exact(row.ranks)},
+          {"nodes", if_known(row.nodes)},
+          {"gpus", exact(row.gpus)},
+          {"cells", fmt::format("{:.0f}", row.cell_count())},
+          {"steps", exact(row.steps)},
+          {"seconds", exact(row.seconds)},
+          {"speedup", exact(row.speedup)},
+          {"efficiency", exact(row.efficiency)},
+          {"grid", fmt::format("{}", fmt::join(row.cells, "x"))},
+          {"repeats", exact(row.repeats)},
+          {"seconds_min", exact(row.least_seconds)},
+          {"seconds_max", exact(row.most_seconds)},
+          {"cell_updates_per_second", exact(row.cell_updates_per_second())},
+          {"halo_wait_seconds", exact(row.halo_seconds)},
+          {"gpu_hours", exact(row.gpu_hours())},
+          {"model_seconds", row.model_seconds ? exact(*row.model_seconds) : ""},
+          {"source", row.flags.contains(Flag::projected) ? "projected" : "measured"},
+          {"checksum", row.checksum},
+          {"hardware", row.hardware},
+          {"flags", flag_names(row, ";")},
+          {"core_hours", exact(row.core_hours())}};
+}
+
+Table machine_table(const Report& report) {
+  Table table(1);
+  for (const auto& [name, value] : machine_columns(report.rows.front())) table.front().push_back(name);
   for (const ReportRow& row : report.rows) {
-    table.push_back({exact(row.ranks),
-                     if_known(row.nodes),
-                     exact(row.gpus),
-                     fmt::format("{:.0f}", row.cell_count()),
-                     exact(row.steps),
-                     exact(row.seconds),
-                     exact(row.speedup),
-                     exact(row.efficiency),
-                     fmt::format("{}", fmt::join(row.cells, "x")),
-                     exact(row.repeats),
-                     exact(row.least_seconds),
-                     exact(row.most_seconds),
-                     exact(row.cell_updates_per_second()),
-                     exact(row.halo_seconds),
-                     exact(row.gpu_hours()),
-                     row.model_seconds ? exact(*row.model_seconds) : "",
-                     row.flags.contains(Flag::projected) ? "projected" : "measured",
-                     row.checksum,
-                     row.hardware,
-                     flag_names(row, ";")});
+    table.emplace_back();
+    for (const auto& [name, value] : machine_columns(row)) table.back().push_back(value);
   }
   return table;
 }
 
 Table reader_table(const Report& report) {
   const auto percent = [](double fraction) { return fmt::format("{:.1f}%", 100 * fraction); };
+  const bool on_gpus = report.rows.front().gpus > 0;
   Table table{{"Ranks", "Nodes", "GPUs", "Grid", "Time (s)", "Spread", "Speed-up", "Efficiency", "Gcell/s",
-               "Halo wait (s)", "GPU-hours", "Flags"}};
+               "Halo wait (s)", on_gpus ? "GPU-hours" : "Core-hours", "Flags"}};
   for (const ReportRow& row : report.rows) {
     table.push_back({std::to_string(row.ranks), if_known(row.nodes), std::to_string(row.gpus),
                      fmt::format("{}", fmt::join(row.cells, " x ")), three_digits(row.seconds),
                      row.repeats > 1 ? percent(row.spread()) : "", fmt::format("{:.2f}", row.speedup),
                      percent(row.efficiency), three_digits(1e-9 * row.cell_updates_per_second()),
-                     three_digits(row.halo_seconds), three_digits(row.gpu_hours()), flag_names(row, ", ")});
+                     three_digits(row.halo_seconds),
+                     three_digits(on_gpus ? row.gpu_hours() : row.core_hours()), flag_names(row, ", ")});
   }
   return table;
 }
@@ -115,10 +108,14 @@ std::string describe_size(const ReportRow& row) {
   return count_of(row.ranks, "rank") + (row.gpus > 0 ? " on " + count_of(row.gpus, "GPU") : "");
 }
 
+std::string largest_size_note(std::string_view source, const ReportRow& row) {
+  return fmt::format("The largest {} size above {:.0f}% efficiency is {}.", source, 100 * good_efficiency,
+                     describe_size(row));
+}
+
 void add_projection_notes(const Report& report, std::vector<std::string>& notes) {
   if (const ReportRow* largest = report.largest_efficient(true))
-    notes.push_back(
-        fmt::format("The largest projected size above 70% efficiency is {}.", describe_size(*largest)));
+    notes.push_back(largest_size_note("projected", *largest));
   notes.push_back(
       fmt::format("Projections use measured compute, staging and two-rank MPI costs, and assume a network of "
                   "{:g} microseconds latency and {:g} GB/s for each rank.",
@@ -133,8 +130,7 @@ std::vector<std::string> notes_of(const Report& report) {
                   "Spread is the range over the median. The baseline is {}.",
                   count_of(report.study.repeats, "run"), count_of(baseline.steps, "step"),
                   describe_size(baseline)),
-      fmt::format("The largest measured size above 70% efficiency is {}.",
-                  describe_size(*report.largest_efficient(false)))};
+      largest_size_note("measured", *report.largest_efficient(false))};
   if (report.study.kind == StudyKind::strong && !report.has(Flag::wrong_checksum))
     notes.push_back(fmt::format("Every run gave the same field, with checksum {}.", baseline.checksum));
   if (report.has(Flag::projected)) add_projection_notes(report, notes);

@@ -36,6 +36,7 @@ std::optional<RunResult> read_run(const RunFolder& run, const std::string& expec
     return RunResult{.ranks = summary.at("ranks"),
                      .nodes = summary.at("nodes"),
                      .gpus = summary.at("gpus"),
+                     .threads_per_rank = summary.at("hardware").at("threads_per_rank"),
                      .cells = summary.at("cells"),
                      .steps = summary.at("steps"),
                      .stages = summary.at("stages"),

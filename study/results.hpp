@@ -14,6 +14,7 @@ struct RunResult {
   int ranks = 0;
   int nodes = 0;
   int gpus = 0;
+  int threads_per_rank = 0;
   std::vector<Index> cells;
   Index steps = 0;
   Index stages = 0;

@@ -13,7 +13,8 @@ struct SlurmRequest {
 };
 
 /// Submits a job for each point that is neither finished nor in the queue, one for the calibration, and
-/// one that builds the report when they have all ended. With `dry_run`, prints the commands.
+/// one that builds the report when they have all ended. With `dry_run`, prints the commands. Throws Error if
+/// Slurm refuses a job, but only after it has submitted the others.
 void submit_to_slurm(const StudyFolder& folder, const Study& study, const SlurmRequest& request,
                      Console& console);
 

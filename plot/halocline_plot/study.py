@@ -11,6 +11,8 @@ from matplotlib.ticker import FormatStrFormatter, NullLocator
 
 from halocline_plot.figures import BLUE, ORANGE, RED, InputError, literal, new_figure, read_rows
 
+GOOD_EFFICIENCY_PERCENT = 70  # The level that the report's notes name.
+
 
 @dataclass(frozen=True)
 class Point:
@@ -92,7 +94,7 @@ def draw_study(folder: Path) -> Figure:
     figure.legend(*speedup.get_legend_handles_labels(), loc="upper center", bbox_to_anchor=(0.5, 0), ncol=4)
 
     draw_points(efficiency, points, [100 * p.efficiency for p in points], [100.0] * len(points))
-    efficiency.axhline(70, color="0.45", linewidth=0.9, linestyle=":")
+    efficiency.axhline(GOOD_EFFICIENCY_PERCENT, color="0.45", linewidth=0.9, linestyle=":")
     efficiency.set_ylim(0, max(110, efficiency.get_ylim()[1]))
     efficiency.set_ylabel("Efficiency (%)")
 

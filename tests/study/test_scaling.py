@@ -1,5 +1,7 @@
 import csv
+import itertools
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -96,6 +98,35 @@ def test_a_dry_run_shows_the_commands_and_writes_nothing():
     assert not Path("study").exists()
 
 
+@pytest.mark.parametrize(
+    "given, point, calibration",
+    [
+        ("--gres=nvme:1", "--gres=nvme:1 --gpus-per-task=1", "--gres=nvme:1 --gpus-per-node=1"),
+        (
+            "--ntasks-per-node 4 --gpus-per-task=a100:1",
+            "--gpus-per-task=a100:1 --nodes=2 --ntasks-per-node=3",
+            "--gpus-per-node=a100:1",
+        ),
+        (
+            "--gres gpu:a100:2,nvme",
+            "--gres=gpu:a100:2,nvme --nodes=3 --ntasks-per-node=2",
+            "--gres=gpu:a100:2,nvme",
+        ),
+        ("--gres=gpu:4", "--gres=gpu:4 --nodes=2 --ntasks-per-node=3", "--gres=gpu:4"),
+        ("--gres=gpu", "--gres=gpu --nodes=6 --ntasks-per-node=1", "--gres=gpu"),
+        ("-G8", "--gpus=6", "--gpus-per-node=1"),
+    ],
+)
+def test_options_that_count_tasks_and_gpus_are_fitted_to_each_job(given, point, calibration):
+    flags = ["--ranks", "6", "--set", "compute.backend=gpu", "--dry-run", "--slurm", "--", *given.split()]
+    commands = [shlex.split(line) for line in scale("strong", *flags).stdout.splitlines() if "sbatch" in line]
+    options = [
+        {word for word in words if word.startswith("--") and "chdir" not in word} for words in commands
+    ]
+    assert options[0] == {"--parsable", "--ntasks=6", *point.split()}
+    assert options[1] == {"--parsable", "--ntasks=2", "--nodes=1", *calibration.split()}
+
+
 def test_a_failed_point_is_listed_and_the_others_are_kept():
     launcher = """sh -c 'test {ranks} = 1 || { echo no nodes; exit 9; }; exec "$@"' sh"""
     result = scale("strong", "--ranks", "1,3", "--launcher", launcher, expect=1)
@@ -112,6 +143,7 @@ def test_a_failed_point_is_listed_and_the_others_are_kept():
         (["--ranks", "0"], "--ranks"),
         (["--launcher", "mpirun"], "{ranks}"),
         (["--", "--time=1"], "needs --slurm"),
+        (["--slurm", "--", "--ntasks-per-node=four"], "needs a whole number"),
         (settings({"time.steps": 0}), "nothing to time"),
     ],
 )
@@ -130,8 +162,38 @@ def test_strong_arithmetic_from_a_baseline_of_two_ranks():
     assert column(rows, "halo_wait_seconds") == pytest.approx([7.2, 3, 2.4, 1.8])
     assert column(rows, "nodes") == [1, 1, 2, 4]
     assert float(rows[4]["cell_updates_per_second"]) == pytest.approx(37 * 22 * 1000 / 30)
-    assert [row["flags"] for row in rows.values()] == ["", "superlinear", "", ""]
+    assert [row["flags"] for row in rows.values()] == ["wide spread", "superlinear", "", "wide spread"]
     assert "27.8%" in text and "above 70% efficiency is 8 ranks on 8 GPUs" in text
+
+
+def test_a_study_on_cpus_reports_core_hours():
+    invent_study("strong", {2: [90] * 3, 4: [54] * 3})
+    assert "GPU-hours" in report()[0]
+    for ranks, repeat in itertools.product((2, 4), (1, 2, 3)):
+        edit_run(ranks, repeat, lambda summary: summary.update(gpus=0))
+        edit_run(ranks, repeat, lambda summary: summary["hardware"].update(threads_per_rank=8))
+    text, rows = report("--project", 8)
+    projected = 8 * 8 * float(rows[8]["seconds"]) / 3600
+    assert column(rows, "core_hours") == pytest.approx([0.4, 0.48, projected])
+    assert column(rows, "gpu_hours") == [0, 0, 0]
+    assert "Core-hours" in text and "0.480" in text and "GPU-hours" not in text
+
+
+def test_repeats_that_differ_by_more_than_a_fifth_are_flagged():
+    invent_study("strong", {1: [9.1, 10, 11], 2: [8.9, 10, 11]})
+    text, rows = report()
+    assert [row["flags"] for row in rows.values()] == ["", "wide spread"]
+    assert 'Flag "wide spread"' in text
+
+
+def test_the_plot_marks_the_efficiency_that_the_report_names(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "plot")
+    from halocline_plot.study import draw_study
+
+    invent_study("strong", {1: [10] * 3})
+    text, _ = report()
+    (level,) = [line for line in draw_study(Path("study")).axes[1].lines if line.get_linestyle() == ":"]
+    assert f"above {level.get_ydata()[0]}% efficiency" in text
 
 
 def test_weak_arithmetic():
