@@ -4,20 +4,14 @@
 #   sbatch --nodes=4 --ntasks-per-node=2 --cpus-per-task=32 jobscripts/run-cpu.sbatch CASE [FLAG...]
 #
 #SBATCH --job-name=halocline
-#SBATCH --nodes=1
-#SBATCH --ntasks-per-node=1
 #SBATCH --time=24:00:00
 #SBATCH --signal=B:USR1@180
 #SBATCH --requeue
 #SBATCH --open-mode=append
-set -uo pipefail
-trap : USR1 # Survive an early time-limit signal; --wall-time still stops the run in time.
 
-# sbatch runs a copy of this script, so ask Slurm where the original is. Some Slurm versions print the
-# script's arguments after its path.
-original=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's/^ *Command=//p' | sed -n 1p)
+trap : USR1 # Survive an early time-limit signal; --wall-time still stops the run in time.
 # shellcheck source=jobscripts/common.sh
-source "${HALOCLINE_JOBSCRIPTS:-$(dirname "${original%%.sbatch*}")}/common.sh" || exit
+source "${HALOCLINE_JOBSCRIPTS:-$(scontrol show job "$SLURM_JOB_ID" | sed -n '/^ *Command=/{s///;s|/[^/]*\.sbatch.*||p;q}')}/common.sh" || exit
 
 (($# > 0)) || die "usage: sbatch run-cpu.sbatch CASE [FLAG...]"
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}

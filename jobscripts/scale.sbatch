@@ -9,14 +9,11 @@
 #SBATCH --time=01:00:00
 #SBATCH --output=log.txt
 #SBATCH --open-mode=append
-set -uo pipefail
 
-# sbatch runs a copy of this script, so ask Slurm where the original is. Some Slurm versions print the
-# script's arguments after its path.
-original=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's/^ *Command=//p' | sed -n 1p)
 # shellcheck source=jobscripts/common.sh
-source "$(dirname "${original%%.sbatch*}")/common.sh" || exit
+source "${HALOCLINE_JOBSCRIPTS:-$(scontrol show job "$SLURM_JOB_ID" | sed -n '/^ *Command=/{s///;s|/[^/]*\.sbatch.*||p;q}')}/common.sh" || exit
 
+spread_ranks_over_gpus
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}
 case ${1:-} in
   point)

@@ -11,8 +11,16 @@ halocline=$jobscripts/../../../bin/halocline
 [[ -x $halocline ]] || halocline=$(command -v halocline)
 halocline=${HALOCLINE:-$halocline}
 
+# srun must speak the protocol of the program's MPI library. `srun --mpi=list` shows those that it has.
+case $("$halocline" --version 2>/dev/null | tr '[:upper:]' '[:lower:]') in
+  *"cray mpich"*) mpi_plugin=cray_shasta ;;
+  *mpich* | *mvapich* | *"intel(r) mpi"*) mpi_plugin=pmi2 ;;
+  *) mpi_plugin=pmix ;;
+esac
+
 case ${HALOCLINE_LAUNCHER:-srun} in
-  srun) launcher=(srun --mpi=pmix --kill-on-bad-exit=1) ;;
+  srun) launcher=(srun "--mpi=$mpi_plugin" --kill-on-bad-exit=1) ;;
   mpirun) launcher=(mpirun -np "$SLURM_NTASKS" --bind-to none) ;;
-  *) read -ra launcher <<<"$HALOCLINE_LAUNCHER" ;;
+  # xargs groups words by their quotes, and expands nothing.
+  *) mapfile -t launcher < <(xargs printf '%s\n' <<<"$HALOCLINE_LAUNCHER") ;;
 esac

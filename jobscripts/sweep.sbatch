@@ -2,24 +2,17 @@
 # Runs a case on a GPU for each value of one key. Task N of the array takes value N, counted from 0, and
 # writes to FOLDER/point_N.
 #
-#   sbatch --array=0-2 jobscripts/sweep.sbatch CASE FOLDER constants.D 0.01 0.02 0.05 [-- FLAG...]
+#   sbatch --array=0-2 --gpus=1 jobscripts/sweep.sbatch CASE FOLDER constants.D 0.01 0.02 0.05 [-- FLAG...]
 #
 #SBATCH --job-name=halocline-sweep
-#SBATCH --nodes=1
-#SBATCH --ntasks-per-node=1
-#SBATCH --gpus-per-node=1
 #SBATCH --time=24:00:00
 #SBATCH --signal=B:USR1@180
 #SBATCH --requeue
 #SBATCH --open-mode=append
-set -uo pipefail
-trap : USR1 # Survive an early time-limit signal; --wall-time still stops the run in time.
 
-# sbatch runs a copy of this script, so ask Slurm where the original is. Some Slurm versions print the
-# script's arguments after its path.
-original=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's/^ *Command=//p' | sed -n 1p)
+trap : USR1 # Survive an early time-limit signal; --wall-time still stops the run in time.
 # shellcheck source=jobscripts/common.sh
-source "${HALOCLINE_JOBSCRIPTS:-$(dirname "${original%%.sbatch*}")}/common.sh" || exit
+source "${HALOCLINE_JOBSCRIPTS:-$(scontrol show job "$SLURM_JOB_ID" | sed -n '/^ *Command=/{s///;s|/[^/]*\.sbatch.*||p;q}')}/common.sh" || exit
 
 [[ $# -ge 4 && -n ${SLURM_ARRAY_TASK_ID:-} ]] ||
   die "usage: sbatch --array=0-LAST sweep.sbatch CASE FOLDER KEY VALUE... [-- FLAG...]"
@@ -32,5 +25,6 @@ done
 ((SLURM_ARRAY_TASK_ID < ${#values[@]})) ||
   die "Task $SLURM_ARRAY_TASK_ID has no value; use --array=0-$((${#values[@]} - 1))."
 
+use_gpus
 run_case "$case_file" --output "$folder/point_$SLURM_ARRAY_TASK_ID" --set compute.backend=gpu \
   --set "$key=${values[SLURM_ARRAY_TASK_ID]}" "${@:2}"

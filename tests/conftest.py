@@ -1,14 +1,9 @@
 import functools
 import os
-import shutil
-import subprocess
-import tempfile
 
 import pytest
 
-from harness import MPI_ENVIRONMENT, ROOT, SMALL_CASE, halocline
-
-LOCAL_SLURM = ROOT / "tests/support/local-slurm"
+from harness import MPI_ENVIRONMENT, SMALL_CASE, halocline
 
 os.environ.update(MPI_ENVIRONMENT)
 
@@ -35,20 +30,3 @@ def scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def backend(request):
     return request.param
-
-
-@pytest.fixture(scope="module")
-def slurm():
-    """A real Slurm of two nodes on this machine, with placeholder GPUs."""
-    folder = tempfile.mkdtemp(prefix="slurm", dir="/tmp")
-    started = subprocess.run([LOCAL_SLURM, "start", folder], capture_output=True, text=True)
-    if started.returncode != 0:
-        shutil.rmtree(folder)
-        pytest.skip(f"Slurm cannot start: {started.stderr.strip()}")
-    with pytest.MonkeyPatch.context() as patch:
-        for word in started.stdout.split():
-            if "=" in word:
-                patch.setenv(*word.split("=", 1))
-        yield
-        subprocess.run([LOCAL_SLURM, "stop", folder], capture_output=True, check=True)
-    shutil.rmtree(folder)
