@@ -137,7 +137,9 @@ ExitCode execute(const ScaleCalibrateCommand& command, const Communicator& world
     return read_study(folder);
   });
   const RunSettings setup = world.together([&] { return study_problem(study)->settings(); });
-  const std::unique_ptr<Backend> backend = open_backend(world, place_ranks(world, setup.compute, setup.keys));
+  const Placement placement = place_ranks(world, setup.compute, setup.keys);
+  // The second rank only answers messages. It leaves the card alone, which may admit only one process.
+  const std::unique_ptr<Backend> backend = open_device_on_root_only(world, placement);
   const Calibration calibration = calibrate(*backend, world, study);
   world.on_root([&] {
     make_folder(folder.calibration());

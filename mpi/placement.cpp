@@ -93,6 +93,12 @@ int choose_device(const RankPlace& place, const ComputeSettings& compute, const 
   return place.node_rank % compute.gpus_per_node.value_or(visible);
 }
 
+std::unique_ptr<Backend> backend_at(const RankPlace& place) {
+  if (!place.on_gpu) return make_cpu_backend();
+  bind_to_gpu(place.device);
+  return make_gpu_backend();
+}
+
 template <class Projection>
 auto distinct(const std::vector<RankPlace>& ranks, const Projection& project) {
   std::set<std::decay_t<std::invoke_result_t<Projection, const RankPlace&>>> values;
@@ -181,11 +187,13 @@ Placement place_ranks(const Communicator& communicator, BackendChoice choice) {
 }
 
 std::unique_ptr<Backend> open_backend(const Communicator& communicator, const Placement& placement) {
-  return communicator.together([&] {
-    if (!placement.on_gpu()) return make_cpu_backend();
-    bind_to_gpu(placement.ranks[communicator.rank()].device);
-    return make_gpu_backend();
-  });
+  return communicator.together([&] { return backend_at(placement.ranks[communicator.rank()]); });
+}
+
+std::unique_ptr<Backend> open_device_on_root_only(const Communicator& communicator,
+                                                  const Placement& placement) {
+  return communicator.together(
+      [&] { return communicator.is_root() ? backend_at(placement.ranks.front()) : make_cpu_backend(); });
 }
 
 double free_device_bytes(const Placement& placement) {

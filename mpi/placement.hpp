@@ -65,6 +65,10 @@ Placement place_ranks(const Communicator& communicator, BackendChoice choice);
 /// Collective. Binds this rank to its device and returns the back end there.
 std::unique_ptr<Backend> open_backend(const Communicator& communicator, const Placement& placement);
 
+/// Collective. As `open_backend` on the root. The other ranks get the CPU back end.
+std::unique_ptr<Backend> open_device_on_root_only(const Communicator& communicator,
+                                                  const Placement& placement);
+
 /// The memory that is free where this rank computes, once its back end is open.
 double free_device_bytes(const Placement& placement);
 

@@ -64,7 +64,12 @@ def test_each_way_of_asking_for_gpus_spreads_the_ranks_over_them():
 
 def test_mpirun_spreads_them_too(monkeypatch):
     monkeypatch.setenv("HALOCLINE_LAUNCHER", "mpirun")
-    for options in ("--gres=gpu:4", "--gpus-per-task=1 --ntasks=4", "--gpus=6", "-N2 --ntasks=8 --gpus-per-node=4"):
+    for options in (
+        "--gres=gpu:4",
+        "--gpus-per-task=1 --ntasks=4",
+        "--gpus=6",
+        "-N2 --ntasks=8 --gpus-per-node=4",
+    ):
         assert ranks_and_cards(submit(options), options) == REQUESTS[options]
 
 
