@@ -30,3 +30,4 @@ dependencies:
   - xarray
   - netcdf4
   - h5netcdf
+  - scipy

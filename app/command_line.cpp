@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "app/commands.hpp"
+#include "core/backend_names.hpp"
 #include "core/build_info.hpp"
 #include "core/text.hpp"
 #include "io/hdf5.hpp"
@@ -33,14 +34,14 @@ void add_case_options(CLI::App& app, CaseRequest& request) {
 }
 
 void add_backend_option(CLI::App& app, BackendChoice& backend) {
-  const std::map<std::string, BackendChoice> choices{
-      {"auto", BackendChoice::automatic}, {"gpu", BackendChoice::gpu}, {"cpu", BackendChoice::cpu}};
+  const auto names = backend_names();
+  const std::map<std::string, BackendChoice> choices(names.begin(), names.end());
   app.add_option_function<std::string>(
          "--backend", [&backend, choices](const std::string& name) { backend = choices.at(name); },
          "Where to compute")
       ->transform(CLI::IsMember(choices, CLI::ignore_case))
       ->take_last()
-      ->default_str("auto");
+      ->default_str(name_of(BackendChoice::automatic));
 }
 
 void add_run_options(CLI::App& app, RunCommand& command) {

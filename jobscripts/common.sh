@@ -53,7 +53,8 @@ output_folder() {
       --set=*) case_arguments+=("$1") ;;
     esac
   done
-  "$halocline" check "${case_arguments[@]}" --ranks "$SLURM_NTASKS" | sed -n 's/^  output *\(.*\), [^,]*$/\1/p'
+  "$halocline" check "${case_arguments[@]}" --resume --ranks "$SLURM_NTASKS" |
+    sed -n 's/^  output *\(.*\), [^,]*$/\1/p'
 }
 
 # summary_of FOLDER: prints its summary.json, if it has one.
@@ -66,6 +67,7 @@ value_in() { sed -n "s/^  \"$2\": \"\{0,1\}\([a-z0-9]*\)\"\{0,1\},\$/\1/p" <<<"$
 exit_code_of() {
   case $(value_in "$1" status) in
     done) echo 0 ;;
+    failed) echo 1 ;;
     diverged) echo 3 ;;
     interrupted) echo 75 ;;
     *) echo "$2" ;;

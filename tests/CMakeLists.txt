@@ -95,7 +95,7 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy commands flow heat_transfer input input_files installation outputs pinned pulses resume
+foreach(topic accuracy commands flow heat_transfer input input_files installation launch outputs pinned pulses resume
     resume_history resume_read_errors resume_snapshots storage_faults
     three_dimensions total_flux verify warnings)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
@@ -106,5 +106,7 @@ add_python_group(paraview app solver -k paraview)
 add_python_group(gpu_program . -m gpu)
 add_python_group(scaling study -m "not gpu")
 add_python_group(plot plot)
-add_python_group(slurm jobscripts)
-set_tests_properties(slurm resume PROPERTIES COST 100)
+foreach(topic slurm gpu_requests study_jobs)
+  add_python_group(${topic} jobscripts/test_${topic}.py)
+endforeach()
+set_tests_properties(slurm gpu_requests study_jobs resume PROPERTIES COST 100)

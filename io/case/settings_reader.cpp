@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/backend_names.hpp"
 #include "core/text.hpp"
 
 namespace halocline {
@@ -140,10 +141,7 @@ ComputeSettings read_compute(const Entry& entry, int dimensions) {
   const Entry& section = entry.section({"backend", "precision", "decomposition", "gpus_per_node",
                                         "fused_steps", "halo_exchange", "overlap", "loopback"});
   ComputeSettings compute;
-  if (section["backend"].given()) {
-    compute.backend = section["backend"].choice<BackendChoice>(
-        {{"auto", BackendChoice::automatic}, {"gpu", BackendChoice::gpu}, {"cpu", BackendChoice::cpu}});
-  }
+  if (section["backend"].given()) compute.backend = section["backend"].choice(backend_names());
   if (section["precision"].given()) {
     compute.precision = section["precision"].choice<Precision>(
         {{"double", Precision::float64}, {"single", Precision::float32}});
