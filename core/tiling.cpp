@@ -1,5 +1,7 @@
 #include "core/tiling.hpp"
 
+#include <optional>
+
 namespace halocline {
 
 std::vector<Box> subtract(const Box& outer, const Box& inner) {
@@ -28,6 +30,29 @@ std::vector<Box> cut_into_tiles(const Box& box, const Index3& largest) {
     tiles = std::move(finer);
   }
   return tiles;
+}
+
+Index3 stretched_tile(const Box& box, const Index3& usual) {
+  Index3 tile{};
+  for (int axis = 0; axis < axis_count; ++axis)
+    tile[axis] = std::clamp<Index>(box.extent(axis), 1, usual[axis]);
+  // Doubling the shortest side that can still grow keeps the tile's surface small.
+  while (2 * product(tile) <= product(usual)) {
+    std::optional<int> shortest;
+    for (int axis = 0; axis < axis_count; ++axis) {
+      if (tile[axis] < box.extent(axis) && (!shortest || tile[axis] < tile[*shortest])) shortest = axis;
+    }
+    if (!shortest) break;
+    tile[*shortest] = std::min(2 * tile[*shortest], box.extent(*shortest));
+  }
+  return tile;
+}
+
+int loop_axis(const Box& box, Index least_length) {
+  if (box.extent(0) >= least_length) return 0;
+  // Neighbours along y are closer in memory than those along z.
+  const int other = box.extent(1) >= std::min(2 * least_length, box.extent(2)) ? 1 : 2;
+  return box.extent(other) > 2 * box.extent(0) ? other : 0;
 }
 
 Box first_slab(const Box& box, Index most_cells) {

@@ -13,6 +13,14 @@ std::vector<Box> subtract(const Box& outer, const Box& inner);
 /// Cuts `box` into pieces no larger than `largest` on each axis, with x varying fastest.
 std::vector<Box> cut_into_tiles(const Box& box, const Index3& largest);
 
+/// The extents of tiles for `box` that hold about as many cells as `usual`. If the box is thinner than
+/// `usual` along some axes, they are longer along the others.
+Index3 stretched_tile(const Box& box, const Index3& usual);
+
+/// The axis along which a loop over `box` should run, if rows shorter than `least_length` are too short to
+/// pay for their start. That is x, unless its rows are too short and another axis is over twice as long.
+int loop_axis(const Box& box, Index least_length);
+
 /// A box of at most `most_cells` cells at the lower corner of `box`. It consists of whole planes if a plane
 /// fits, else of whole rows if a row fits.
 Box first_slab(const Box& box, Index most_cells);

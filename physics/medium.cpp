@@ -36,10 +36,7 @@ Medium::Medium(const Case& setup)
 }
 
 std::vector<Box> Medium::pieces_of(const Box& box) {
-  constexpr Index most_cells = 1 << 13;
-  const Index depth = std::min<Index>(box.extent(2), 8);
-  const Index width = std::min<Index>(box.extent(0), depth > 1 ? 64 : 256);
-  return cut_into_tiles(box, {width, most_cells / width / depth, depth});
+  return cut_into_tiles(box, stretched_tile(box, box.extent(2) > 1 ? Index3{64, 16, 8} : Index3{256, 32, 1}));
 }
 
 HostField Medium::conductivity(const Box& box) const { return sample_non_negative(conductivity_, box); }

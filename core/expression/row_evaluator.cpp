@@ -3,17 +3,21 @@
 namespace halocline {
 
 RowEvaluator::RowEvaluator(const Expression& expression, const Grid& grid, double time, Index first_column,
-                           Index columns, const Stagger& stagger)
+                           Index columns, const Stagger& stagger, int axis)
     : nodes_(expression.nodes()),
       grid_(grid),
       stagger_(stagger),
       time_(time),
-      row_start_{first_column, 0, 0} {
+      axis_(axis),
+      row_start_(shifted({}, axis, first_column)) {
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     const Variables& inputs = nodes_[index].inputs;
     const bool by_cell = inputs.contains(Variable::cell);
-    values_.emplace_back(by_cell || inputs.contains(Variable::x) ? columns : 1);
-    if (by_cell || inputs.contains(Variable::y) || inputs.contains(Variable::z)) {
+    const auto varies_along = [&](int any_axis) {
+      return by_cell || inputs.contains(static_cast<Variable>(any_axis % axis_count));
+    };
+    values_.emplace_back(varies_along(axis) ? columns : 1);
+    if (varies_along(axis + 1) || varies_along(axis + 2)) {
       row_nodes_.push_back(index);
     } else {
       evaluate(index);
@@ -21,8 +25,9 @@ RowEvaluator::RowEvaluator(const Expression& expression, const Grid& grid, doubl
   }
 }
 
-Operand RowEvaluator::row(Index y, Index z) {
-  row_start_ = {row_start_[0], y, z};
+Operand RowEvaluator::row(Index first_index, Index second_index) {
+  row_start_[(axis_ + 1) % axis_count] = first_index;
+  row_start_[(axis_ + 2) % axis_count] = second_index;
   for (const std::size_t index : row_nodes_) evaluate(index);
   return operand(nodes_.size() - 1);
 }
@@ -35,18 +40,25 @@ void RowEvaluator::evaluate(std::size_t index) {
     for (int i = 0; i < node.operation->arity; ++i) operands[i] = operand(node.arguments[i]);
     node.operation->apply(operands, values.data(), std::ssize(values));
   } else if (node.variable) {
-    for (Index column = 0; column < std::ssize(values); ++column)
-      values[column] = variable_value(*node.variable, column);
+    evaluate_variable(*node.variable, values);
   } else {
     values[0] = node.constant;
   }
 }
 
-double RowEvaluator::variable_value(Variable variable, Index column) const {
-  if (variable == Variable::t) return time_;
-  if (variable == Variable::cell) return static_cast<double>(global_index(row_start_, grid_.cells) + column);
-  const int axis = static_cast<int>(variable);
-  return grid_.coordinate(axis, row_start_[axis] + column, stagger_);
+void RowEvaluator::evaluate_variable(Variable variable, std::span<double> values) const {
+  if (variable == Variable::t) {
+    values[0] = time_;
+  } else if (variable == Variable::cell) {
+    const Index first = global_index(row_start_, grid_.cells);
+    const Index stride = global_index(shifted({}, axis_, 1), grid_.cells);
+    for (Index column = 0; column < std::ssize(values); ++column)
+      values[column] = static_cast<double>(first + column * stride);
+  } else {
+    const int axis = static_cast<int>(variable);
+    for (Index column = 0; column < std::ssize(values); ++column)
+      values[column] = grid_.coordinate(axis, row_start_[axis] + column, stagger_);
+  }
 }
 
 Operand RowEvaluator::operand(std::size_t index) const {

@@ -37,6 +37,9 @@ struct FieldView {
     return row * pitch + (cell[0] - box.lower[0]);
   }
 
+  /// The values from one cell to the next along an axis.
+  constexpr Index stride(int axis) const { return axis == 0 ? 1 : axis == 1 ? pitch : pitch * box.extent(1); }
+
   /// The address of a cell, given by its global index.
   template <class Real>
   constexpr Real* at(const Index3& cell) const {

@@ -7,11 +7,10 @@ namespace {
 template <class Update>
 void update_errors(const FieldView& errors, const FieldView& values, const Update& update) {
   with_real_type(values.precision, [&]<class Real>(Real) {
-    cpu::for_each_row(errors.box, [&](const Index3& start) {
-      auto* error = errors.at<double>(start);
-      const Real* value = values.at<Real>(start);
-      for (Index x = 0; x < errors.box.extent(0); ++x)
-        error[x] = update(error[x], static_cast<double>(value[x]));
+    cpu::for_each_line(errors.box, [&](const cpu::Line& line) {
+      const auto error = line.in<double>(errors);
+      const auto value = line.in<Real>(values);
+      for (Index i = 0; i < line.length; ++i) error[i] = update(error[i], static_cast<double>(value[i]));
     });
   });
 }

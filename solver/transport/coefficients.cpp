@@ -24,8 +24,8 @@ Coefficients::Coefficients(const Subdomain& subdomain, const Equation& equation,
 void Coefficients::load(const Medium& medium) const {
   if (storage_.empty()) return;
   subdomain_.communicator().together([&] {
-    const std::vector<Box> slabs =
-        cut_into_tiles(stored_, terms_.kind.dimensions == 2 ? Index3{4096, 256, 1} : Index3{256, 256, 16});
+    const Index3 usual = terms_.kind.dimensions == 2 ? Index3{4096, 256, 1} : Index3{256, 256, 16};
+    const std::vector<Box> slabs = cut_into_tiles(stored_, stretched_tile(stored_, usual));
     const std::size_t slab_bytes = slabs.front().volume() * bytes_per_value(subdomain_.precision());
     const Memory staging =
         subdomain_.backend().allocate(coefficient::count * slab_bytes, MemoryKind::staging);

@@ -15,8 +15,9 @@ class HostField {
   /// Sets each cell to `value(cell)`, in parallel.
   template <class Value>
   HostField(const Box& box, const Value& value) : HostField(box) {
-    cpu::for_each_row(box, [&](Index3 cell) {
-      for (double* next = &(*this)[cell]; cell[0] < box.upper[0]; ++cell[0]) *next++ = value(cell);
+    cpu::for_each_line(box, [&](const cpu::Line& line) {
+      const cpu::Strided<double> values = line.in<double>(view());
+      for (Index i = 0; i < line.length; ++i) values[i] = value(line.cell(i));
     });
   }
 

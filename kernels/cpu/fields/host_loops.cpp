@@ -8,16 +8,18 @@ namespace {
 
 template <class Real, class Reduction>
 Reduction reduce(const FieldView& field, const Box& box, const Index3& cells, const Reduction& empty) {
+  const Lines lines(box);
   Reduction total = empty;
 #pragma omp parallel if (box.volume() >= least_threaded_cells)
   {
     Reduction partial = empty;
 #pragma omp for schedule(static) nowait
-    for (Index row = 0; row < box.rows(); ++row) {
-      const Index3 start = box.row_start(row);
-      const Real* values = field.at<Real>(start);
-      const Index first_index = global_index(start, cells);
-      for (Index x = 0; x < box.extent(0); ++x) partial.add(values[x], first_index + x);
+    for (Index number = 0; number < lines.count(); ++number) {
+      const Line line = lines[number];
+      const Strided<Real> values = line.in<Real>(field);
+      const Index first_index = global_index(line.start, cells);
+      const Index index_stride = global_index(line.cell(1), cells) - first_index;
+      for (Index i = 0; i < line.length; ++i) partial.add(values[i], first_index + i * index_stride);
     }
 #pragma omp critical
     total.merge(partial);
@@ -27,15 +29,21 @@ Reduction reduce(const FieldView& field, const Box& box, const Index3& cells, co
 
 template <class Real>
 void sample_tile(const Expression& expression, const Grid& grid, double time, const FieldView& target,
-                 const Stagger& stagger, const Box& tile) {
-  const Index width = tile.extent(0);
-  RowEvaluator evaluator(expression, grid, time, tile.lower[0], width, stagger);
-  for (Index row = 0; row < tile.rows(); ++row) {
-    const Index3 start = tile.row_start(row);
-    const Operand values = evaluator.row(start[1], start[2]);
-    Real* destination = target.at<Real>(start);
-    for (Index x = 0; x < width; ++x) destination[x] = static_cast<Real>(values[x]);
-  }
+                 const Stagger& stagger, const Box& tile, int axis) {
+  const Index length = tile.extent(axis);
+  RowEvaluator evaluator(expression, grid, time, tile.lower[axis], length, stagger, axis);
+  tile.with_range(axis, tile.lower[axis], tile.lower[axis] + 1).for_each_cell([&](const Index3& start) {
+    const Operand values = evaluator.row(start[(axis + 1) % axis_count], start[(axis + 2) % axis_count]);
+    const Strided<Real> destination = Line{start, axis, length}.in<Real>(target);
+    for (Index i = 0; i < length; ++i) destination[i] = static_cast<Real>(values[i]);
+  });
+}
+
+/// A tile's lines are short enough for the values of all an expression's nodes to stay in cache. They are so
+/// many that what depends on their axis alone, which is evaluated once for each tile, costs little.
+Index3 sampled_tile(const Box& box, int axis) {
+  if (axis == 0) return {512, 256, box.extent(1) < 64 ? 16 : 1};
+  return axis == 1 ? Index3{box.extent(0), 256, 16} : Index3{box.extent(0), 16, 256};
 }
 
 }  // namespace
@@ -43,10 +51,10 @@ void sample_tile(const Expression& expression, const Grid& grid, double time, co
 void copy(const BoxCopy& copy) {
   with_real_type(copy.from.precision, [&]<class From>(From) {
     with_real_type(copy.to.precision, [&]<class To>(To) {
-      for_each_row(copy.box, [&](const Index3& start) {
-        const From* values = copy.from.at<From>(start);
-        std::transform(values, values + copy.box.extent(0), copy.to.at<To>(start),
-                       [](From value) { return static_cast<To>(value); });
+      for_each_line(copy.box, [&](const Line& line) {
+        const Strided<From> from = line.in<From>(copy.from);
+        const Strided<To> to = line.in<To>(copy.to);
+        for (Index i = 0; i < line.length; ++i) to[i] = static_cast<To>(from[i]);
       });
     });
   });
@@ -55,9 +63,11 @@ void copy(const BoxCopy& copy) {
 void combine(const FieldView& target, const Combination& formula, const FieldView& first,
              const FieldView& second, const Box& box) {
   with_real_type(target.precision, [&]<class Real>(Real) {
-    for_each_row(box, [&](const Index3& start) {
-      const Real* values = first.at<Real>(start);
-      std::transform(values, values + box.extent(0), second.at<Real>(start), target.at<Real>(start), formula);
+    for_each_line(box, [&, formula](const Line& line) {
+      const Strided<Real> left = line.in<Real>(first);
+      const Strided<Real> right = line.in<Real>(second);
+      const Strided<Real> result = line.in<Real>(target);
+      for (Index i = 0; i < line.length; ++i) result[i] = formula(left[i], right[i]);
     });
   });
 }
@@ -74,12 +84,12 @@ FixedPointSum sum(const FieldView& field, const Box& box, double bound) {
 
 void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target,
             const Stagger& stagger) {
-  // A tile is narrow enough for the rows of all the expression's nodes to stay in cache. It is tall enough
-  // that what depends on x alone, which is evaluated once for each tile, costs little.
-  const std::vector<Box> tiles = cut_into_tiles(target.box, {512, 256, target.box.extent(1) < 64 ? 16 : 1});
+  constexpr Index least_line_length = 32;
+  const int axis = loop_axis(target.box, least_line_length);
+  const std::vector<Box> tiles = cut_into_tiles(target.box, sampled_tile(target.box, axis));
   with_real_type(target.precision, [&]<class Real>(Real) {
 #pragma omp parallel for schedule(dynamic) if (tiles.size() > 1)
-    for (const Box& tile : tiles) sample_tile<Real>(expression, grid, time, target, stagger, tile);
+    for (const Box& tile : tiles) sample_tile<Real>(expression, grid, time, target, stagger, tile, axis);
   });
 }
 

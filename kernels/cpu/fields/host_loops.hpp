@@ -3,6 +3,7 @@
 
 #include "core/expression/expression.hpp"
 #include "core/grid.hpp"
+#include "kernels/cpu/fields/lines.hpp"
 #include "kernels/fields/field_kernels.hpp"
 
 namespace halocline::cpu {
@@ -10,11 +11,12 @@ namespace halocline::cpu {
 /// Below this many cells, waking the threads costs more than they save.
 inline constexpr Index least_threaded_cells = 1 << 15;
 
-/// Calls `visit(first cell)` for each row of `box`.
+/// Calls `visit(line)` for each of the Lines of `box`.
 template <class Visit>
-void for_each_row(const Box& box, const Visit& visit) {
+void for_each_line(const Box& box, const Visit& visit) {
+  const Lines lines(box);
 #pragma omp parallel for schedule(static) if (box.volume() >= least_threaded_cells)
-  for (Index row = 0; row < box.rows(); ++row) visit(box.row_start(row));
+  for (Index number = 0; number < lines.count(); ++number) visit(lines[number]);
 }
 
 /// Unlike in FieldKernels::copy, the two views may differ in precision.
