@@ -5,6 +5,7 @@ add_library(halocline_kernels STATIC
   cpu/instruction_set.cpp
   cpu/memory.cpp
   cpu/transport/row_kernel.cpp
+  cpu/transport/strided_view.cpp
   cpu/transport/tile_sweeper.cpp
   cpu/transport/transport_kernels.cpp
   fields/cell_reader.cpp
@@ -17,6 +18,7 @@ if(HALOCLINE_HAS_CUDA)
     cuda/checks/matmul.cu
     cuda/checks/streaming.cu
     cuda/fields/field_kernels.cu
+    cuda/transport/bricks.cu
     cuda/transport/strips.cu
     cuda/transport/tiles.cu
     cuda/transport/volumes.cu)

@@ -4,9 +4,11 @@
 
 namespace halocline {
 
-/// Move-only device storage for the cells of a box, with aligned rows.
+/// Move-only device storage for the cells of a box. Its rows are aligned, unless they are very short.
 class Field {
  public:
+  static constexpr Index least_aligned_row = 8;
+
   Field(Backend& backend, const Box& box, Precision precision, Location location = Location::centre)
       : memory_(backend.allocate(static_cast<std::size_t>(bytes(box, precision)), MemoryKind::device)),
         view_{memory_.get(), box, pitch(box, precision), precision, location} {}
@@ -20,8 +22,10 @@ class Field {
   const FieldView& view() const { return view_; }
 
  private:
-  /// Long rows are padded to whole cache lines. Short ones are padded only to the 16 bytes that kernels need.
+  /// Long rows are padded to whole cache lines, and short ones only to the 16 bytes of a vector access. The
+  /// shortest are not padded, since that could quadruple a field.
   static Index pitch(const Box& box, Precision precision) {
+    if (box.extent(0) < least_aligned_row) return box.extent(0);
     const Index alignment = box.extent(0) >= 512 ? 128 : 16;
     return round_up(box.extent(0), alignment / static_cast<Index>(bytes_per_value(precision)));
   }

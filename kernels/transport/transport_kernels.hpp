@@ -8,7 +8,18 @@
 namespace halocline {
 
 /// The kernels that can take a pass, or a part of one. docs/architecture.md says how each works.
-enum class TransportKernel { wavefront, sweeps, strips, tiles, wall_tiles, columns, wall_columns, cells };
+enum class TransportKernel {
+  wavefront,
+  sweeps,
+  turned_sweeps,
+  strips,
+  tiles,
+  wall_tiles,
+  columns,
+  wall_columns,
+  cells,
+  bricks
+};
 
 /// The fused stencil kernels of scalar transport.
 class TransportKernels {

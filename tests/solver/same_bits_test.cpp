@@ -92,7 +92,7 @@ TEST_P(ParallelSameBits, OnBlocksWithAWideInterior) {
 }
 
 TEST_P(ParallelSameBits, OnAVeryTallGrid) {
-  check_grid({8, 262144, 1}, {0.01, 0.43, 0}, {1}, {Variant::plain}, 2);
+  check_grid({16, 262144, 1}, {0.01, 0.43, 0}, {1}, {Variant::plain}, 2);
   check_grid({8, 262144, 1}, {0.01, 0.43, 0}, {max_fused_steps}, {Variant::plain}, max_fused_steps + 1);
 }
 

@@ -7,7 +7,8 @@
 
 namespace halocline::cpu {
 
-/// The arguments for one stage on one row. Every pointer is to `count` adjacent values, one for each cell.
+/// The arguments for one stage on one row, which may run along any axis. Every pointer is to `count` adjacent
+/// values, one for each cell.
 template <class Real>
 struct RowJob {
   int count = 0;

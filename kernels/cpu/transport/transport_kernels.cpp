@@ -47,9 +47,9 @@ void advance_by_wavefronts(const Pass& pass, InstructionSet instructions) {
 template <class Real>
 void advance_by_sweeps(const Pass& pass, InstructionSet instructions) {
   const RowKernel<Real> kernel = make_row_kernel<Real>(pass, instructions);
-  const std::vector<Box> tiles = sweeper_tiles(pass);
+  const std::vector<SweptTile> tiles = sweeper_tiles(pass);
 #pragma omp parallel for schedule(dynamic) if (tiles.size() > 1)
-  for (const Box& tile : tiles) of_this_thread<TileSweeper<Real>>().advance(pass, tile, kernel);
+  for (const SweptTile& tile : tiles) of_this_thread<TileSweeper<Real>>().advance(pass, tile, kernel);
 }
 
 class CpuTransportKernels final : public TransportKernels {
@@ -57,14 +57,15 @@ class CpuTransportKernels final : public TransportKernels {
   explicit CpuTransportKernels(InstructionSet instructions) : instructions_(instructions) {}
 
   /// The wavefront is the faster kernel, but handles only the five-point stencil and no walls. It takes the
-  /// part of a region that no wall influences during the pass, if that is most of it. Sweeps take the rest.
+  /// part of a region that no wall influences during the pass, if that is most of it and is not thin. Sweeps
+  /// take the rest.
   void advance(const Pass& pass) override {
     std::vector<Box> for_wavefronts;
     std::vector<Box> for_sweeps;
     for (const Box& region : pass.regions) {
       const Box inner = pass.away_from_walls(region, {pass.depth(), pass.depth(), 0});
-      const bool suits =
-          pass.terms.kind.five_point() && region.extent(1) > 1 && 4 * inner.volume() > 3 * region.volume();
+      const bool is_thin = std::min(region.extent(0), region.extent(1)) < least_wavefront_extent;
+      const bool suits = pass.terms.kind.five_point() && !is_thin && 4 * inner.volume() > 3 * region.volume();
       if (suits) for_wavefronts.push_back(inner);
       std::ranges::copy(subtract(region, suits ? inner : Box{}), std::back_inserter(for_sweeps));
     }
@@ -73,7 +74,8 @@ class CpuTransportKernels final : public TransportKernels {
       if (!for_sweeps.empty()) advance_by_sweeps<Real>(pass.over(for_sweeps), instructions_);
     });
     if (!for_wavefronts.empty()) note_use(TransportKernel::wavefront);
-    if (!for_sweeps.empty()) note_use(TransportKernel::sweeps);
+    for (const Box& region : for_sweeps)
+      note_use(sweep_axis(pass, region) == 0 ? TransportKernel::sweeps : TransportKernel::turned_sweeps);
   }
 
   /// No timing is needed: even the deepest pass fits any L2 cache, with a few percent of redundant work.
@@ -85,6 +87,9 @@ class CpuTransportKernels final : public TransportKernels {
   }
 
  private:
+  /// A wavefront recomputes a margin on all sides, which for a thinner region is most of its work.
+  static constexpr Index least_wavefront_extent = 8;
+
   InstructionSet instructions_;
 };
 

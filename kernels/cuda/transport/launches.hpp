@@ -32,6 +32,9 @@ void launch_volumes(const Queue& queue, const Pass& pass);
 /// The extents of a box that one thread block of the 3D kernel advances efficiently.
 Index3 volume_core(const Pass& pass);
 
+/// The brick kernel takes any pass. It is the only fused kernel that needs no aligned rows.
+void launch_bricks(const Queue& queue, const Pass& pass);
+
 /// The occupancy of each kernel's version for plain diffusion without walls.
 KernelOccupancy strip_occupancy(const Queue& queue, Precision precision);
 KernelOccupancy tile_occupancy(const Queue& queue, Precision precision);

@@ -31,7 +31,8 @@ struct Rectangle {
 /// The index after `index` on a periodic axis.
 __device__ __forceinline__ int next(int index, int period) { return index + 1 == period ? 0 : index + 1; }
 
-/// The source and target of a 2D pass, which share one layout with 16-byte aligned rows.
+/// The source and target of a 2D pass, which share one layout. Strips, tiles and columns need its rows to be
+/// 16-byte aligned.
 template <class Real>
 struct Planes {
   const Real* source;

@@ -5,6 +5,7 @@
 #include "core/tiling.hpp"
 #include "kernels/cuda/transport/alignment.hpp"
 #include "kernels/cuda/transport/launches.hpp"
+#include "kernels/fields/field.hpp"
 
 namespace halocline::cuda {
 namespace {
@@ -16,6 +17,10 @@ class CudaTransportKernels final : public TransportKernels {
   /// The kernels without walls are faster. A large region is therefore split: they take its inner part, and
   /// the kernels with walls take one layer of tiles around that.
   void advance(const Pass& pass) override {
+    if (is_thin(pass)) {
+      note_use(TransportKernel::bricks);
+      return launch_bricks(queue_, pass);
+    }
     if (!pass.has_walls() || pass.regions.size() > 1) return advance_unsplit(pass);
     RightHandSide without_walls = pass.terms;
     without_walls.walls = {};
@@ -56,6 +61,20 @@ class CudaTransportKernels final : public TransportKernels {
   /// The side of the box on which depths are timed. The box is larger than any cache, and small enough that a
   /// slow GPU tries every depth within 0.2 s.
   static constexpr Index trial_size = 4096;
+
+  /// Whether the brick kernel takes a pass. It must if the rows are too short to be aligned. It is also the
+  /// fastest if the stored box is long, and yet fills little of the other kernels' thread blocks. The limits
+  /// are where the kernels break even on an H100.
+  static bool is_thin(const Pass& pass) {
+    const auto [width, height, planes] = pass.stored().extents();
+    if (width < Field::least_aligned_row) return true;
+    if (std::max({width, height, planes}) < 256) return false;
+    if (pass.terms.kind.dimensions == 2) return width < 16 || height < 6;
+    const Index3 core = volume_core(pass);
+    const Index filled_in_plane = std::min(width, core[0]) * std::min(height, core[1]);
+    if (pass.terms.kind.plain_diffusion()) return 9 * filled_in_plane < core[0] * core[1];
+    return 3 * filled_in_plane * std::min(planes, core[2]) < product(core);
+  }
 
   void advance_unsplit(const Pass& pass) {
     if (pass.terms.kind.dimensions == 3) return advance_in_3d(pass);
