@@ -91,6 +91,7 @@ TEST_P(ParallelSameBits, OnBlocksWithAWideInterior) {
   check_grid({613, 431, 1}, {0.31, 0.13, 0}, {7, max_fused_steps}, {Variant::plain, Variant::loopback});
 }
 
+/// On a GPU, tiles take the first grid and bricks the second.
 TEST_P(ParallelSameBits, OnAVeryTallGrid) {
   check_grid({16, 262144, 1}, {0.01, 0.43, 0}, {1}, {Variant::plain}, 2);
   check_grid({8, 262144, 1}, {0.01, 0.43, 0}, {max_fused_steps}, {Variant::plain}, max_fused_steps + 1);

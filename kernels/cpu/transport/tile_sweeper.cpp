@@ -10,16 +10,16 @@ Index3 largest_tile(const Pass& pass, const Box& region, int axis) {
   constexpr Index width = TileSweeper<double>::max_tile_width;
   if (pass.terms.kind.dimensions == 2) return axis == 0 ? Index3{width / 2, 96, 1} : Index3{96, width / 2, 1};
   if (axis == 0) return {width, 16, 16};
-  // A turned tile keeps its coefficients in cache too, so it is smaller where a single stage needs no margin.
+  // A turned tile keeps its coefficients in cache too, so it is flatter where a single stage needs no margin.
   const Index across = pass.depth() == 1 ? std::max<Index>(64 / region.extent(0), 4) : 16;
-  return axis == 1 ? Index3{16, width / 2, across} : Index3{16, across, width / 2};
+  return axis == 1 ? Index3{24, width / 2, across} : Index3{24, across, width / 2};
 }
 
 }  // namespace
 
 int sweep_axis(const Pass& pass, const Box& region) {
-  // Turning a tile costs the same for any number of stages, so it pays sooner in 2D, where passes are deep.
-  return loop_axis(region, pass.terms.kind.dimensions == 2 ? 96 : 48);
+  // Turning a tile costs the same for any number of stages, so deeper passes gain from it on longer rows.
+  return loop_axis(region, std::clamp<Index>(Index{16} * pass.depth(), 20, 96));
 }
 
 std::vector<SweptTile> sweeper_tiles(const Pass& pass) {

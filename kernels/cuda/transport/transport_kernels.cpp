@@ -72,8 +72,10 @@ class CudaTransportKernels final : public TransportKernels {
     if (pass.terms.kind.dimensions == 2) return width < 16 || height < 6;
     const Index3 core = volume_core(pass);
     const Index filled_in_plane = std::min(width, core[0]) * std::min(height, core[1]);
-    if (pass.terms.kind.plain_diffusion()) return 9 * filled_in_plane < core[0] * core[1];
-    return 3 * filled_in_plane * std::min(planes, core[2]) < product(core);
+    if (!pass.terms.kind.plain_diffusion())
+      return 3 * filled_in_plane * std::min(planes, core[2]) < product(core);
+    const Index loaded_planes = planes + Index{2} * pass.depth();
+    return 9 * filled_in_plane * planes < core[0] * core[1] * loaded_planes;
   }
 
   void advance_unsplit(const Pass& pass) {
