@@ -14,6 +14,7 @@ add_executable(halocline_tests
   kernels/advance_test.cpp
   kernels/device_headers_test.cpp
   kernels/reductions_test.cpp
+  kernels/thin_boxes_test.cpp
   kernels/wall_closure_test.cpp
   mpi/halo_exchange_test.cpp
   mpi/placement_test.cpp
@@ -95,9 +96,9 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy commands flow heat_transfer input input_files installation launch outputs pinned pulses resume
-    resume_history resume_read_errors resume_snapshots storage_faults
-    three_dimensions total_flux verify warnings)
+foreach(topic accuracy commands flow heat_transfer input input_files installation launch outputs pinned probes pulses
+    resume resume_history resume_read_errors resume_snapshots storage_faults thin_grids three_dimensions total_flux
+    verify warnings)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
 add_python_group(wave_model solver -m "not gpu" -k "not paraview")
