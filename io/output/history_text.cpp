@@ -1,5 +1,6 @@
 #include "io/output/history_text.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -85,9 +86,11 @@ std::string history_header(std::vector<std::string> columns) {
 }
 
 std::string history_line(const Clock& clock, const std::vector<double>& values) {
-  std::string line = fmt::format("{},{}", clock.step, clock.time);
-  for (const double value : values) line += fmt::format(",{}", value);
-  return line + '\n';
+  fmt::memory_buffer line;
+  fmt::format_to(fmt::appender(line), "{},{}", clock.step, clock.time);
+  for (const double value : values) fmt::format_to(fmt::appender(line), FMT_COMPILE(",{}"), value);
+  line.push_back('\n');
+  return fmt::to_string(line);
 }
 
 std::string_view leading_rows(std::string_view text, std::size_t column_count) {

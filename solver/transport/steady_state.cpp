@@ -6,7 +6,7 @@
 
 namespace halocline {
 
-double SteadyTest::relaxation_time(double time) const {
+double SteadyTest::relaxation_time(double time) {
   const Grid& grid = subdomain_.grid();
   const double length = grid.longest_side();
   double relaxation = medium_.speed.empty() ? latest_time_ : length / medium_.speed.lowest;
@@ -38,7 +38,8 @@ bool SteadyTest::passes(const FieldStatistics& rates, const Range& range, double
 
 /// The walls' total conductance: the diffusive flow through them per unit of difference between the cells
 /// next to them and the walls' values.
-double SteadyTest::wall_conductance(double time) const {
+double SteadyTest::wall_conductance(double time) {
+  if (fixed_wall_conductance_) return *fixed_wall_conductance_;
   std::vector<double> terms;
   const std::vector<WallPatch::Closures>& closures = walls_.closures(time);
   for (std::size_t number = 0; number < closures.size(); ++number) {
@@ -48,7 +49,9 @@ double SteadyTest::wall_conductance(double time) const {
                       subdomain_.grid().face_area(patch.wall().axis));
     });
   }
-  return sum_over_ranks(subdomain_.communicator(), terms);
+  const double conductance = sum_over_ranks(subdomain_.communicator(), terms);
+  if (!walls_.change()) fixed_wall_conductance_ = conductance;
+  return conductance;
 }
 
 /// Whether later changes of the walls will move the field by more than `allowed`.

@@ -21,7 +21,7 @@ class SteadyTest {
   /// An estimate, on the long side, of the time in which the slowest disturbance fades. It is the time to
   /// conduct across the domain and out through the walls or, without conduction, the time for the flow to
   /// cross the domain. If every cell decays, it is at most one over the smallest decay rate.
-  double relaxation_time(double time) const;
+  double relaxation_time(double time);
 
   /// Whether the field is steady: its estimated remaining change is below the tolerance times
   /// `range.scale()`, and no later change of the walls will move it by more than that. `rates` are
@@ -32,7 +32,7 @@ class SteadyTest {
   std::optional<double> distance() const { return distance_; }
 
  private:
-  double wall_conductance(double time) const;
+  double wall_conductance(double time);
   bool walls_will_change(const Range& range, double time, double allowed) const;
 
   const Subdomain& subdomain_;
@@ -41,6 +41,8 @@ class SteadyTest {
   double tolerance_;
   double latest_time_;
   std::optional<double> distance_;
+  std::optional<double>
+      fixed_wall_conductance_;  ///< Kept if no wall changes, since it takes a pass over all their faces.
 };
 
 }  // namespace halocline
