@@ -50,6 +50,15 @@ struct Wall {
     return std::ranges::any_of(parts, [](const WallPart& part) { return part.moves(); });
   }
 
+  /// Whether it changes in time how strongly the wall draws the field towards a value.
+  bool conductance_changes() const {
+    const auto transfer_changes = [](const WallPart& part) {
+      return part.transfer.inputs().contains(Variable::t);
+    };
+    return std::ranges::any_of(parts, transfer_changes) ||
+           (parts_move() && (has(WallKind::value) || has(WallKind::transfer)));
+  }
+
   /// Whether all data that change in time are values of u: fixed ones and ambient ones.
   bool changes_only_values() const {
     return std::ranges::none_of(parts, [](const WallPart& part) {

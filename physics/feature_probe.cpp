@@ -8,7 +8,6 @@ namespace {
 
 /// In cells. A feature of exactly one cell, as in an image, must count as thick.
 constexpr double least_thickness = 0.8;
-constexpr int steps_per_cell = 16;
 
 /// In cells. Anything thinner is taken for the seam between two conditions, as in (x < 1) + (x > 1).
 constexpr double thinnest_feature = 1e-7;
@@ -29,12 +28,17 @@ Range range_of(const std::vector<double>& values) {
 }  // namespace
 
 FeatureProbe::FeatureProbe(const Expression& expression, Quantity quantity, const Lattice& lattice,
-                           double time)
-    : expression_(expression), quantity_(quantity), lattice_(lattice), time_(time) {
+                           const Moment& moment)
+    : expression_(expression), quantity_(quantity), lattice_(lattice), time_(moment.time) {
   const Range range = survey_range();
   least_difference_ = quantity == Quantity::property
                           ? 1e-12 * range.magnitude()
                           : std::max(0.01 * range.width(), 1e-9 * range.magnitude());
+  if (!expression.inputs().contains(Variable::t)) return;
+  // The steep tail of a spot that is still outside the domain is no feature.
+  const Range ever =
+      bounds_(expression, lattice.region(lattice.extent(lattice.box()), {0, moment.end})).range;
+  if (std::isfinite(ever.width())) least_difference_ = std::max(least_difference_, 0.1 * ever.width());
 }
 
 ExpressionBounds FeatureProbe::bounds_over(const Lattice::Extent& extent) {
@@ -55,7 +59,7 @@ std::optional<UnseenFeature> FeatureProbe::examine(const Index3& cell) {
   int tries = tries_per_cell;
   const std::optional<Lattice::Position> outlier = find_outlier(extent, samples, tries);
   if (outlier && !is_singular_at_wall(*outlier) &&
-      !has_thick_part(LevelSet::between(samples, value_at(*outlier)), cell))
+      !is_tip(LevelSet::between(samples, value_at(*outlier)), cell, *outlier))
     return UnseenFeature{UnseenFeature::Kind::missed, *outlier};
   return find_spike(cell);
 }
@@ -128,7 +132,7 @@ std::optional<UnseenFeature> FeatureProbe::find_spike(const Index3& cell) {
     if (beside.empty() || !std::isfinite(own) || !stands_out(own, beside) ||
         is_singular_at_wall(lattice_.position(cell)))
       continue;
-    if (!has_thick_part(LevelSet::between(beside, own), cell))
+    if (!is_tip(LevelSet::between(beside, own), cell, lattice_.position(cell)))
       return UnseenFeature{UnseenFeature::Kind::magnified, lattice_.position(cell)};
   }
   return {};
@@ -178,40 +182,98 @@ bool FeatureProbe::is_singular_at_wall(const Lattice::Position& position) {
   return false;
 }
 
-/// The tip of a shape is thin, as is the gap where two spheres touch. The reach lets the rest of either be
-/// found.
-bool FeatureProbe::has_thick_part(const LevelSet& set, const Index3& cell) {
-  const Index furthest = std::clamp<Index>(std::ranges::max(lattice_.box().extents()) / 8, 4, 12);
-  for (const Index reach : {Index{1}, Index{2}, furthest}) {
-    const Box box = lattice_.around(cell, reach);
-    const std::vector<double> samples = samples_in(box);
-    bool found = false;
-    auto sample = samples.begin();
-    box.for_each_cell(
-        [&](const Index3& other) { found = found || (set.contains(*sample++) && is_thick(set, other)); });
-    if (found) return true;
+/// Whether a feature is thick here, or tapers from something that is: the tip of a shape, or the gap where
+/// two touch. Such a gap is thinner than a cell for about the square root of the shapes' size in cells.
+bool FeatureProbe::is_tip(const LevelSet& set, const Index3& cell, const Lattice::Position& position) {
+  // Noise has a value of its own in every cell, so a cell that an edge cuts would count as a layer or a spot.
+  const bool is_noisy = expression_.inputs().contains(Variable::cell);
+  if (!is_noisy && is_even_layer(set, position)) return false;
+  if (has_thick_part(set, lattice_.around(cell, 1))) return true;
+  if (!is_noisy && is_enclosed(set, cell)) return false;
+  const auto cells = static_cast<double>(std::ranges::max(lattice_.box().extents()));
+  const Index furthest = std::min<Index>(std::lround(1.5 * std::sqrt(cells)), lattice_.spans(2) ? 24 : 256);
+  for (Index reach = 2; reach < 2 * furthest; reach *= 2) {
+    if (has_thick_part(set, lattice_.around(cell, std::min(reach, furthest)))) return true;
   }
   return false;
 }
 
-/// Whether the set is about a cell wide along every axis through a sample.
-bool FeatureProbe::is_thick(const LevelSet& set, const Index3& cell) {
-  for (int axis = 0; axis < axis_count; ++axis) {
-    if (!lattice_.spans(axis)) continue;
-    int steps = 1;
-    for (const int direction : {-1, 1}) {
-      Lattice::Position position = lattice_.position(cell);
-      for (; steps < steps_per_cell; ++steps) {
-        position[axis] += direction * lattice_.spacing(axis) / steps_per_cell;
-        const Range domain = lattice_.domain(axis);
-        const bool is_beyond_wall = lattice_.grid().walled[axis] &&
-                                    (position[axis] < domain.lowest || position[axis] > domain.highest);
-        if (is_beyond_wall || !set.contains(value_at(position))) break;
-      }
+/// Whether the set is certain not to reach the cells at a distance of two.
+bool FeatureProbe::is_enclosed(const LevelSet& set, const Index3& cell) {
+  const Box inner = lattice_.around(cell, 1);
+  bool enclosed = true;
+  lattice_.around(cell, 2).for_each_cell([&](const Index3& other) {
+    if (!enclosed || inner.contains(other)) return;
+    Index3 image = other;
+    for (int axis = 0; axis < axis_count; ++axis) {
+      if (!lattice_.grid().walled[axis]) image[axis] = lattice_.grid().image(axis, other[axis]);
     }
-    if (steps < least_thickness * steps_per_cell) return false;
+    const Range range = bounds_over(lattice_.extent(Box::of_cell(image))).range;
+    enclosed = !set.contains(range.lowest) && !set.contains(range.highest);
+  });
+  return enclosed;
+}
+
+/// Whether the set is thin along some axes, and keeps that thickness for a cell along each of the others.
+/// Such a layer, crack or rod is a feature even if it joins larger parts.
+bool FeatureProbe::is_even_layer(const LevelSet& set, const Lattice::Position& position) {
+  std::array<double, axis_count> chords{};
+  for (int axis = 0; axis < axis_count; ++axis)
+    chords[axis] = lattice_.spans(axis) ? chord(set, position, axis) : 1;
+  const auto across = static_cast<int>(std::ranges::min_element(chords) - chords.begin());
+  if (chords[across] >= least_thickness || std::ranges::max(chords) < least_thickness) return false;
+  const auto is_even_towards = [&](int axis, int direction) {
+    return std::ranges::all_of(std::array{0.5, 1.0}, [&](double cells) {
+      Lattice::Position other = position;
+      other[axis] += direction * cells * lattice_.spacing(axis);
+      return lattice_.has(other) && set.contains(value_at(other)) &&
+             std::abs(chord(set, other, across) / chords[across] - 1) < 0.01;
+    });
+  };
+  bool runs_along_any = false;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (!lattice_.spans(axis) || chords[axis] < least_thickness) continue;
+    if (!is_even_towards(axis, -1) && !is_even_towards(axis, 1)) return false;
+    runs_along_any = true;
   }
-  return true;
+  return runs_along_any;
+}
+
+/// Whether the set is about a cell wide along every axis through one of a box's samples.
+bool FeatureProbe::has_thick_part(const LevelSet& set, const Box& box) {
+  const auto is_thick = [&](const Index3& cell) {
+    return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
+      return !lattice_.spans(axis) || chord(set, lattice_.position(cell), axis) >= least_thickness;
+    });
+  };
+  const std::vector<double> samples = samples_in(box);
+  auto sample = samples.begin();
+  bool found = false;
+  box.for_each_cell(
+      [&](const Index3& cell) { found = found || (set.contains(*sample++) && is_thick(cell)); });
+  return found;
+}
+
+/// The set's length through a position within it, in cells, but at most one cell to either side.
+double FeatureProbe::chord(const LevelSet& set, const Lattice::Position& position, int axis) {
+  double length = 0;
+  for (const int direction : {-1, 1}) {
+    const auto reaches = [&](double cells) {
+      Lattice::Position other = position;
+      other[axis] += direction * cells * lattice_.spacing(axis);
+      return lattice_.has(other) && set.contains(value_at(other));
+    };
+    constexpr double step = 0.25;
+    double inside = 0;
+    while (inside < 1 && reaches(inside + step)) inside += step;
+    for (double outside = inside + step;
+         inside < 1 && outside - inside > 1e-3 * inside + thinnest_feature / 100;) {
+      const double middle = std::midpoint(inside, outside);
+      (reaches(middle) ? inside : outside) = middle;
+    }
+    length += inside;
+  }
+  return length;
 }
 
 double FeatureProbe::value_at(const Lattice::Position& position) {
@@ -227,7 +289,7 @@ std::vector<double> FeatureProbe::samples_in(const Box& box) {
 }
 
 std::vector<double> FeatureProbe::values_at(const std::vector<Point>& points) {
-  work_ += static_cast<double>(points.size() * (1 + expression_.nodes().size() / 4));
+  work_ += static_cast<double>(points.size()) * (1 + static_cast<double>(expression_.nodes().size()) / 4);
   const Operand operand = values_(expression_, points, time_);
   std::vector<double> values(points.size());
   for (Index i = 0; i < std::ssize(values); ++i) values[i] = operand[i];

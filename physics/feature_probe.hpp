@@ -9,7 +9,7 @@ namespace halocline {
 /// Looks inside single cells of a lattice, and compares an expression there with its samples nearby.
 class FeatureProbe {
  public:
-  FeatureProbe(const Expression& expression, Quantity quantity, const Lattice& lattice, double time);
+  FeatureProbe(const Expression& expression, Quantity quantity, const Lattice& lattice, const Moment& moment);
 
   /// The operations that have been bounded so far. One that is only evaluated counts for less.
   double work() const { return work_; }
@@ -42,8 +42,11 @@ class FeatureProbe {
   std::optional<Lattice::Position> find_outlier(const Lattice::Extent& extent, const Range& samples,
                                                 int& tries);
   bool is_singular_at_wall(const Lattice::Position& position);
-  bool has_thick_part(const LevelSet& set, const Index3& cell);
-  bool is_thick(const LevelSet& set, const Index3& cell);
+  bool is_tip(const LevelSet& set, const Index3& cell, const Lattice::Position& position);
+  bool is_enclosed(const LevelSet& set, const Index3& cell);
+  bool is_even_layer(const LevelSet& set, const Lattice::Position& position);
+  bool has_thick_part(const LevelSet& set, const Box& box);
+  double chord(const LevelSet& set, const Lattice::Position& position, int axis);
 
   double value_at(const Lattice::Position& position);
   std::vector<double> samples_in(const Box& box);

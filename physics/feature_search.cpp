@@ -21,11 +21,11 @@ constexpr double tolerated_share_of_amount = 0.25;
 /// Goes down from the whole lattice to the cells in which the expression is rough.
 class FeatureSearch {
  public:
-  FeatureSearch(const Expression& expression, Quantity quantity, const Lattice& lattice, double time)
+  FeatureSearch(const Expression& expression, Quantity quantity, const Lattice& lattice, const Moment& moment)
       : lattice_(lattice),
         inputs_(expression.inputs()),
         quantity_(quantity),
-        probe_(expression, quantity, lattice, time) {}
+        probe_(expression, quantity, lattice, moment) {}
 
   std::optional<UnseenFeature> find() {
     search(lattice_.box(), work_limit);
@@ -82,9 +82,9 @@ class FeatureSearch {
 }  // namespace
 
 std::optional<UnseenFeature> find_unseen_feature(const Expression& expression, Quantity quantity,
-                                                 const Lattice& lattice, double time) {
+                                                 const Lattice& lattice, const Moment& moment) {
   if (!expression.inputs().contains_position()) return {};
-  return FeatureSearch(expression, quantity, lattice, time).find();
+  return FeatureSearch(expression, quantity, lattice, moment).find();
 }
 
 }  // namespace halocline

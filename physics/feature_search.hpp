@@ -14,6 +14,12 @@ enum class Quantity {
   density,   ///< Such as a source. It is a value whose integral counts too.
 };
 
+/// When to look at an expression of t. A feature counts relative to all that it does up to the end.
+struct Moment {
+  double time = 0;
+  double end = 0;
+};
+
 struct UnseenFeature {
   enum class Kind {
     missed,        ///< It lies between the samples.
@@ -32,6 +38,6 @@ struct UnseenFeature {
 /// Bounds on the expression lead the search to its jumps and peaks, however small. The work is limited, so
 /// where those cross very many cells, only an even spread of them is examined.
 std::optional<UnseenFeature> find_unseen_feature(const Expression& expression, Quantity quantity,
-                                                 const Lattice& lattice, double time = 0);
+                                                 const Lattice& lattice, const Moment& moment = {});
 
 }  // namespace halocline

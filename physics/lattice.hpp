@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/expression/bounds_evaluator.hpp"
 #include "core/expression/point_evaluator.hpp"
 #include "core/grid.hpp"
@@ -65,6 +67,14 @@ class Lattice {
       result = result.with_range(axis, first, end);
     }
     return result;
+  }
+
+  /// False beyond a wall.
+  bool has(const Position& position) const {
+    return std::ranges::none_of(std::array{0, 1, 2}, [&](int axis) {
+      return spans(axis) && grid_.walled[axis] &&
+             (position[axis] < domain(axis).lowest || position[axis] > domain(axis).highest);
+    });
   }
 
   /// The point at a position, or at its periodic image. Beyond a wall, it is on the wall.

@@ -97,7 +97,7 @@ function(add_python_group name)
 endfunction()
 
 foreach(topic accuracy commands flow heat_transfer input input_files installation launch outputs pinned probes pulses
-    resume resume_history resume_read_errors resume_snapshots storage_faults thin_grids three_dimensions total_flux
+    read_volume resume resume_history resume_read_errors resume_snapshots storage_faults thin_grids three_dimensions total_flux
     verify warnings)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()

@@ -1,6 +1,7 @@
 #include "core/expression/bounds.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numbers>
 
 #include "core/expression/operations.hpp"
@@ -14,6 +15,9 @@ constexpr Range whole_line = Bounds::whole_line;
 
 /// A function is as rough over a quarter of the distance to its nearest pole as exp(s) is over one unit.
 constexpr double pole_share = 0.25;
+
+/// Up to this roughness, three samples show a function's shape.
+constexpr double sampled_roughness = 0.5;
 
 /// A product in which zero times infinity is zero. An infinite bound stands for a finite value.
 double times(double a, double b) { return a == 0 || b == 0 ? 0 : a * b; }
@@ -52,6 +56,23 @@ Bounds kinked(const Range& range, double rate) { return {range, rate, rate > 0 ?
 
 Bounds verdict(bool always, bool never, bool varies) {
   return always || never ? Bounds::of(always ? 1 : 0) : jumping({0, 1}, varies);
+}
+
+/// The range of a - b, which decides how the two compare. Values that differ by round-off alone are equal.
+Range difference(const Bounds& a, const Bounds& b) {
+  Bounds result = subtract(a, b);
+  if (!a.samples || !b.samples) return result.range;
+  // Cancellation within either may have left more round-off than their size suggests, but far less than they
+  // change.
+  const double round_off =
+      std::max(4 * std::numeric_limits<double>::epsilon() * std::min(greatest(a), greatest(b)),
+               1e-9 * std::min(a.range.width(), b.range.width()));
+  std::array<double, 3> samples{};
+  std::ranges::transform(*a.samples, *b.samples, samples.begin(), std::minus());
+  if (std::ranges::all_of(samples, [&](double sample) { return std::abs(sample) <= round_off; }))
+    samples = {};
+  result.samples = samples;
+  return sharpen(result).range;
 }
 
 bool leaves(const Bounds& a, const Range& domain) {
@@ -119,7 +140,26 @@ double error_function_slope(const Bounds& a) {
 
 }  // namespace
 
-Bounds negate(const Bounds& a) { return {{-a.range.highest, -a.range.lowest}, a.rate, a.roughness}; }
+Bounds sharpen(Bounds a) {
+  if (!a.samples || !a.varies() || a.roughness > sampled_roughness || a.may_be_nan()) return a;
+  const auto [first, middle, last] = *a.samples;
+  const double bend = std::abs(first - 2 * middle + last) + a.rate * a.roughness * a.roughness;
+  const bool is_monotonic = std::abs(last - first) > 4 * bend;
+  // A smooth function with the same value at all three points is constant, as the difference of two equal
+  // ones is.
+  const double margin = is_monotonic || (first == middle && middle == last) ? 0 : bend / 8;
+  const Range sampled = hull({first, middle, last});
+  a.range = {std::max(a.range.lowest, sampled.lowest - margin),
+             std::min(a.range.highest, sampled.highest + margin)};
+  if (a.range.empty()) a.range = sampled;  // By round-off.
+  return a;
+}
+
+Bounds negate(const Bounds& a) {
+  Bounds result{{-a.range.highest, -a.range.lowest}, a.rate, a.roughness, a.samples};
+  if (a.samples) std::ranges::transform(*a.samples, result.samples->begin(), std::negate());
+  return result;
+}
 
 Bounds add(const Bounds& a, const Bounds& b) {
   return {hull({a.range.lowest + b.range.lowest, a.range.highest + b.range.highest}), a.rate + b.rate,
@@ -243,8 +283,9 @@ Bounds abs(const Bounds& a) {
 }
 
 Bounds min(const Bounds& a, const Bounds& b) {
-  if (a.range.highest <= b.range.lowest) return a;
-  if (b.range.highest <= a.range.lowest) return b;
+  const Range excess = difference(a, b);
+  if (excess.highest <= 0 || a.range.highest <= b.range.lowest) return a;
+  if (excess.lowest >= 0 || b.range.highest <= a.range.lowest) return b;
   return kinked({std::min(a.range.lowest, b.range.lowest), std::min(a.range.highest, b.range.highest)},
                 std::max(a.rate, b.rate));
 }
@@ -269,10 +310,11 @@ Bounds mod(const Bounds& dividend, const Bounds& divisor) {
   return jumping(period, dividend.varies() || divisor.varies());
 }
 
-/// A seed that changes steadily gives noise, in which there is no switch to find. It is sampled as if it were
-/// linear.
+/// A seed that changes steadily gives noise, in which there is no switch to find. It is sampled like smooth
+/// data.
 Bounds random(const Bounds& seed, const Bounds& /*cell*/) {
-  return seed.switches() ? jumping({0, 1}, true) : Bounds{{0, 1}, seed.varies() ? 1.0 : 0.0};
+  return seed.switches() ? jumping({0, 1}, true)
+                         : Bounds{{0, 1}, seed.varies() ? 1.0 : 0.0, seed.varies() ? 1.0 : 0.0};
 }
 
 Bounds truth(const Bounds& a) { return verdict(a.excludes_zero(), a.is_zero(), a.varies()); }
@@ -284,8 +326,9 @@ Bounds both(const Bounds& a, const Bounds& b) { return multiply(truth(a), truth(
 Bounds either(const Bounds& a, const Bounds& b) { return max(truth(a), truth(b)); }
 
 Bounds less(const Bounds& a, const Bounds& b) {
-  return verdict(a.range.highest < b.range.lowest, a.range.lowest >= b.range.highest,
-                 a.varies() || b.varies());
+  const Range excess = difference(a, b);
+  return verdict(excess.highest < 0 || a.range.highest < b.range.lowest,
+                 excess.lowest >= 0 || a.range.lowest >= b.range.highest, a.varies() || b.varies());
 }
 
 Bounds at_most(const Bounds& a, const Bounds& b) { return negation(less(b, a)); }
@@ -294,9 +337,9 @@ Bounds greater(const Bounds& a, const Bounds& b) { return less(b, a); }
 
 Bounds at_least(const Bounds& a, const Bounds& b) { return at_most(b, a); }
 
-Bounds equal(const Bounds& a, const Bounds& b) { return negation(subtract(a, b)); }
+Bounds equal(const Bounds& a, const Bounds& b) { return negation(unequal(a, b)); }
 
-Bounds unequal(const Bounds& a, const Bounds& b) { return truth(subtract(a, b)); }
+Bounds unequal(const Bounds& a, const Bounds& b) { return truth({difference(a, b), a.rate + b.rate}); }
 
 Bounds choose(const Bounds& condition, const Bounds& if_true, const Bounds& if_false) {
   if (condition.excludes_zero()) return if_true;

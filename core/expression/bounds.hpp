@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cmath>
+#include <optional>
 
 #include "core/range.hpp"
 
@@ -23,6 +24,10 @@ struct Bounds {
   /// and the change of s for exp(s) or sin(s). It is infinite at a switch: a jump, a kink or a pole.
   double roughness = 0;
 
+  /// Its values at the start, the middle and the end, if the region is a single stride through a single
+  /// place.
+  std::optional<std::array<double, 3>> samples{};
+
   static Bounds of(double value) { return {std::isnan(value) ? whole_line : Range{value, value}}; }
 
   bool varies() const { return rate > 0; }
@@ -37,6 +42,10 @@ struct Bounds {
 using BoundsRule = Bounds (*)(const Bounds& first, const Bounds& second, const Bounds& third);
 
 namespace bounds {
+
+/// Narrows the range of a smooth value to that of its samples. Interval arithmetic alone takes the two t in
+/// t - 0.9 t for unrelated, and so would suspect a switch far from the true one.
+Bounds sharpen(Bounds a);
 
 Bounds negate(const Bounds& a);
 Bounds add(const Bounds& a, const Bounds& b);

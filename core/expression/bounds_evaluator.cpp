@@ -5,6 +5,8 @@
 namespace halocline {
 
 ExpressionBounds BoundsEvaluator::operator()(const Expression& expression, const Region& region) {
+  const Bounds& time = region[Variable::t];
+  const bool is_one_stride = time.varies() && time.rate == time.range.width();
   of_nodes_.clear();
   for (const Expression::Node& node : expression.nodes()) {
     if (node.operation != nullptr) {
@@ -12,6 +14,11 @@ ExpressionBounds BoundsEvaluator::operator()(const Expression& expression, const
     } else {
       of_nodes_.push_back({node.variable ? region[*node.variable] : Bounds::of(node.constant), {}});
     }
+    Bounds& added = of_nodes_.back();
+    if (is_one_stride && (added.is_point() || node.variable == Variable::t))
+      added.samples = {added.range.lowest,
+                       added.is_point() ? added.range.lowest : added.range.lowest + time.rate / 2,
+                       added.range.highest};
   }
   return of_nodes_.back();
 }
@@ -26,6 +33,8 @@ ExpressionBounds BoundsEvaluator::of_operation(const Expression::Node& node) con
   const bool takes_nan =
       std::ranges::any_of(arguments, [&](std::size_t index) { return of_nodes_[index].may_be_nan(); });
   if (takes_nan && std::isnan(at_lowest(node))) result.range = Bounds::whole_line;
+  result.samples = result.varies() && !result.switches() ? samples_of(node) : std::nullopt;
+  result.range = bounds::sharpen(result).range;
   // A value that cannot change is smooth however rough its arguments are, as in the far tail of a peak.
   if (result.is_point() || !result.varies()) return {{result.range}, {}};
   for (const std::size_t index : arguments) {
@@ -33,6 +42,18 @@ ExpressionBounds BoundsEvaluator::of_operation(const Expression::Node& node) con
   }
   if (result.rough_in.empty() && result.roughness > 0) result.rough_in = node.inputs;
   return result;
+}
+
+std::optional<std::array<double, 3>> BoundsEvaluator::samples_of(const Expression::Node& node) const {
+  Operands operands;
+  for (int i = 0; i < node.operation->arity; ++i) {
+    const auto& samples = of_nodes_[node.arguments[i]].samples;
+    if (!samples) return {};
+    operands.at(i) = {samples->data()};
+  }
+  std::array<double, 3> results{};
+  node.operation->apply(operands, results.data(), std::ssize(results));
+  return results;
 }
 
 /// An operation's result with each argument at its lowest value, or at NaN if it may be that.

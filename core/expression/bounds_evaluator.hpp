@@ -30,6 +30,7 @@ class BoundsEvaluator {
 
  private:
   ExpressionBounds of_operation(const Expression::Node& node) const;
+  std::optional<std::array<double, 3>> samples_of(const Expression::Node& node) const;
   double at_lowest(const Expression::Node& node) const;
 
   std::vector<ExpressionBounds> of_nodes_;

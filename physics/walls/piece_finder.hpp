@@ -21,21 +21,16 @@ class PieceFinder {
   /// Returns whether to go on.
   using Visit = std::function<bool(const Piece&)>;
 
-  struct Limits {
-    Index most_pieces = 0;        ///< For any one face.
-    double negligible_swing = 0;  ///< Data whose range is narrower than this count as smooth.
-  };
-
   enum class Outcome {
     complete,
-    sampled,   ///< Bounds could not locate a switch, as in sin(t) > sin(t). The pieces there are evenly
-               ///< spaced.
+    sampled,   ///< Bounds could not locate a switch, as in random(t) > 0.5. The data there are only sampled.
     stopped,   ///< By the visitor.
     too_many,  ///< There are more pieces than the limit, and the rest were not visited.
   };
 
-  PieceFinder(WallSurvey& survey, const Limits& limits, Visit visit)
-      : survey_(survey), limits_(limits), visit_(std::move(visit)) {}
+  /// `most_pieces` is for any one face.
+  PieceFinder(WallSurvey& survey, Index most_pieces, Visit visit)
+      : survey_(survey), most_pieces_(most_pieces), visit_(std::move(visit)) {}
 
   /// Visits pieces that cover the period for every face, in no particular order.
   Outcome find(const FaceSet& set, const Period& period);
@@ -50,14 +45,15 @@ class PieceFinder {
 
   void search(FaceSet set, Period period, Progress& progress);
   void search_halves(const FaceSet& set, const Period& period, Progress& progress);
-  bool is_resolved(const ExpressionBounds& judged, const Period& period, const Progress& progress) const;
-  double last_time_before_switch(const FaceSet& set, const Period& period);
+  static bool is_resolved(const ExpressionBounds& judged, const Period& period, const Progress& progress);
+  double last_time_before_switch(const FaceSet& set, const Period& period, double least_length);
+  double cross_switch(const FaceSet& set, const Period& period, double length, Progress& progress);
   void emit(const FaceSet& set, Piece piece, Progress& progress);
   double sliver_length(double time) const;
   bool has_ended() const { return outcome_ == Outcome::stopped || outcome_ == Outcome::too_many; }
 
   WallSurvey& survey_;
-  Limits limits_;
+  Index most_pieces_;
   Visit visit_;
   double whole_length_ = 0;
   Outcome outcome_ = Outcome::complete;

@@ -25,8 +25,21 @@ void StepIntegrator::store(Index step, std::span<const WallFace> faces, const Cl
 
 void StepIntegrator::integrate(const FaceSet& set) {
   const Index end = steps_.first + steps_.count;
-  for (Index from = steps_.first - steps_.first % steps_.window; from < end; from += steps_.window)
+  for (Index from = steps_.first - steps_.first % steps_.window; from < end; from += steps_.window) {
+    sampler_.survey().overlook_swings_below(negligible_swing(set, steps_.period(from, from + steps_.window)));
     integrate(set, from, from + steps_.window);
+  }
+}
+
+/// The round-off of the greatest datum on the wall. The far tails of a moving spot are below it, and would
+/// take most of the work.
+double StepIntegrator::negligible_swing(const FaceSet& set, const Period& period) {
+  const WallPart* part = set.only_part();
+  if (part == nullptr || part->kind == WallKind::transfer || !part->datum.inputs().contains_position())
+    return 0;
+  WallSurvey& survey = sampler_.survey();
+  if (gauss_rule(survey.bounds_of(part->datum, set.box, period).roughness).size() <= 2) return 0;
+  return std::numeric_limits<double>::epsilon() * survey.great_magnitude(part->datum, set.box, period);
 }
 
 void StepIntegrator::integrate(FaceSet set, Index from, Index to) {
@@ -101,7 +114,7 @@ void StepIntegrator::integrate_rough(const FaceSet& set, Index step) {
                        double duration) {
     means[face.slot].add(face, closure, duration / period.stride, (time - period.middle()) / period.stride);
   };
-  PieceFinder finder(sampler_.survey(), {.most_pieces = most_pieces_in_a_step}, [&](const Piece& piece) {
+  PieceFinder finder(sampler_.survey(), most_pieces_in_a_step, [&](const Piece& piece) {
     sampler_.closures_in(piece, gauss_rule(piece.varies ? most_roughness : 0), add);
     return true;
   });
@@ -111,8 +124,7 @@ void StepIntegrator::integrate_rough(const FaceSet& set, Index step) {
                             "the wall's data switch or swing millions of times within one step; check the "
                             "units of t, or take shorter steps");
   }
-  if (outcome == PieceFinder::Outcome::sampled)
-    first_sampled_time_ = std::min(first_sampled_time_.value_or(period.start), period.start);
+  notes_.merge({true, outcome == PieceFinder::Outcome::sampled ? std::optional(period.start) : std::nullopt});
   store(step, set.faces, [&](std::size_t i) { return means[i].closure(set.faces[i]); });
 }
 

@@ -32,6 +32,19 @@ struct ClosureTable {
   Index row_length = 0;
 };
 
+/// What an integration has met.
+struct IntegrationNotes {
+  bool has_rough_step = false;  ///< One that had to be cut into pieces.
+  /// The start of the earliest step that had to be sampled, since its switches could not be located.
+  std::optional<double> first_sampled_time{};
+
+  void merge(const IntegrationNotes& other) {
+    has_rough_step = has_rough_step || other.has_rough_step;
+    if (!first_sampled_time || (other.first_sampled_time && other.first_sampled_time < first_sampled_time))
+      first_sampled_time = other.first_sampled_time;
+  }
+};
+
 /// Gives faces the closures that deliver the integral of a wall's data over each step.
 ///
 /// Smooth data take a Gauss rule with as few points as their bounds allow, for many steps at once. A step
@@ -45,10 +58,10 @@ class StepIntegrator {
   /// Writes the faces' closures into the table. Throws InputError.
   void integrate(const FaceSet& set);
 
-  /// The start of the earliest step that had to be sampled, since its switches could not be located.
-  std::optional<double> first_sampled_time() const { return first_sampled_time_; }
+  const IntegrationNotes& notes() const { return notes_; }
 
  private:
+  double negligible_swing(const FaceSet& set, const Period& period);
   void integrate(FaceSet set, Index from, Index to);
   bool is_smooth(const FaceSet& set, const ExpressionBounds& judged, const Period& period);
   void integrate_smooth(const FaceSet& set, GaussRule rule, Index from, Index to);
@@ -63,7 +76,7 @@ class StepIntegrator {
   std::vector<double> times_;
   std::vector<WallData> firsts_;  ///< For each face, the data at the first Gauss point.
   std::vector<WallData> means_;
-  std::optional<double> first_sampled_time_;
+  IntegrationNotes notes_;
 };
 
 }  // namespace halocline

@@ -98,22 +98,24 @@ WallPatch::Closures WallPatch::closures(const TimeSteps& steps) const {
   return closures;
 }
 
-std::optional<double> WallPatch::integrate(const TimeSteps& steps, const ClosureTable& table) const {
-  std::vector<std::optional<double>> sampled(tasks_.size());
+IntegrationNotes WallPatch::integrate(const TimeSteps& steps, const ClosureTable& table) const {
+  std::vector<IntegrationNotes> of_tasks(tasks_.size());
   for_each_in_parallel(tasks_, [&](const std::vector<Group>& groups) {
     StepIntegrator integrator(setup_, wall_, steps, table);
     visit_groups(groups, [&](const FaceSet& set) { integrator.integrate(set); });
-    sampled[&groups - tasks_.data()] = integrator.first_sampled_time();
+    of_tasks[&groups - tasks_.data()] = integrator.notes();
   });
-  std::erase(sampled, std::nullopt);
-  return sampled.empty() ? std::nullopt : std::ranges::min(sampled);
+  IntegrationNotes notes;
+  for (const IntegrationNotes& of_task : of_tasks) notes.merge(of_task);
+  return notes;
 }
 
 bool WallPatch::ever(const Period& period, double negligible_swing,
                      const std::function<bool(Index, const WallClosure<double>&)>& holds) const {
   WallSampler sampler(setup_, wall_);
   bool found = false;
-  PieceFinder finder(sampler.survey(), {most_pieces_ahead, negligible_swing}, [&](const Piece& piece) {
+  sampler.survey().overlook_swings_below(negligible_swing);
+  PieceFinder finder(sampler.survey(), most_pieces_ahead, [&](const Piece& piece) {
     sampler.closures_in(piece, gauss_rule(piece.varies ? most_roughness : 0),
                         [&](const WallFace& face, const WallClosure<double>& closure, double, double) {
                           found = found || holds(face.slot, closure);

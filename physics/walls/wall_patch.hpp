@@ -44,8 +44,8 @@ class WallPatch {
   /// The mean closures over each of some steps, one step after the other.
   Closures closures(const TimeSteps& steps) const;
 
-  /// As above, into a table. Returns the start of the first step that had to be sampled, if any had to.
-  std::optional<double> integrate(const TimeSteps& steps, const ClosureTable& table) const;
+  /// As above, into a table.
+  IntegrationNotes integrate(const TimeSteps& steps, const ClosureTable& table) const;
 
   /// Whether `holds(slot, closure)` is true for some face at some time in a period, or the data change too
   /// often to tell. Swings of the data that are smaller than `negligible_swing` may be overlooked.

@@ -10,6 +10,9 @@ namespace {
 /// Below this many faces in a box, evaluating all of them is quicker than bounding the box's halves.
 constexpr Index few_faces = 64;
 
+/// Such a box is still halved if it would take more pieces than this.
+constexpr double few_pieces = 8;
+
 /// Beyond this many candidates, a box is halved to rule some out before any is evaluated on each face.
 constexpr std::size_t few_candidates = 4;
 
@@ -31,7 +34,10 @@ ExpressionBounds WallSurvey::judge(FaceSet& set, const Period& period) {
     if (candidate.covers_all) break;
   }
   set.candidates.resize(kept);
-  return set.only_part() != nullptr ? bounds_of_data(*set.only_part(), set.box, period) : first_where;
+  if (set.only_part() == nullptr) return first_where;
+  ExpressionBounds data = bounds_of_data(*set.only_part(), set.box, period);
+  if (data.range.width() < negligible_swing_) data.roughness = 0;
+  return data;
 }
 
 bool WallSurvey::divide(const FaceSet& set, const ExpressionBounds& judged, const Period& period,
@@ -49,7 +55,7 @@ bool WallSurvey::divide(const FaceSet& set, const ExpressionBounds& judged, cons
   }
   if (!axis) return false;
   const bool is_costly =
-      judged.roughness > most_roughness || (is_large && gauss_rule(judged.roughness).size() > 2);
+      is_large ? gauss_rule(judged.roughness).size() > 2 : judged.roughness > few_pieces * most_roughness;
   if (!judged.switches() && !(is_costly && has_smoother_faces(set, judged.roughness, period))) return false;
   halve(set, *axis, visit);
   return true;
@@ -96,6 +102,22 @@ ExpressionBounds WallSurvey::bounds_of(const Expression& expression, const Box& 
   return bounds_(expression, region);
 }
 
+double WallSurvey::great_magnitude(const Expression& expression, Box box, Period period) {
+  constexpr int halvings_in_time = 6;
+  const auto over_period = [&](const Period& half) {
+    return bounds_of(expression, box, half).range.magnitude();
+  };
+  const auto over_box = [&](const Box& half) {
+    return bounds_of(expression, half, period).range.magnitude();
+  };
+  for (int count = 0; count < halvings_in_time; ++count)
+    period = std::ranges::max(period.halves(), {}, over_period);
+  period = Period::whole(period.middle(), period.middle());
+  while (const std::optional<int> axis = axis_to_halve(box, expression.inputs()))
+    box = std::ranges::max(box.halves(*axis), {}, over_box);
+  return std::isfinite(over_box(box)) ? over_box(box) : 0;
+}
+
 std::span<const Point> WallSurvey::points_of(std::span<const WallFace> faces) {
   points_.resize(faces.size());
   std::ranges::transform(faces, points_.begin(), [&](const WallFace& face) { return point_of(face.index); });
@@ -131,11 +153,11 @@ bool WallSurvey::has_smoother_faces(const FaceSet& set, double roughness, const 
 void WallSurvey::halve(const FaceSet& set, int axis, const Visit& visit) {
   const std::array boxes = set.box.halves(axis);
   const Index middle = boxes[1].lower[axis];
-  const auto upper =
-      std::ranges::partition(set.faces, [&](const WallFace& face) { return face.index[axis] < middle; });
-  if (upper.size() < set.faces.size())
-    visit({set.faces.first(set.faces.size() - upper.size()), boxes[0], set.candidates});
-  if (!upper.empty()) visit({set.faces.last(upper.size()), boxes[1], set.candidates});
+  const auto is_lower = [&](const WallFace& face) { return face.index[axis] < middle; };
+  const auto count = static_cast<std::size_t>(std::partition(set.faces.begin(), set.faces.end(), is_lower) -
+                                              set.faces.begin());
+  if (count > 0) visit({set.faces.first(count), boxes[0], set.candidates});
+  if (count < set.faces.size()) visit({set.faces.subspan(count), boxes[1], set.candidates});
 }
 
 Point WallSurvey::point_of(const Index3& face) const {

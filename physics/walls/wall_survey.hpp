@@ -35,6 +35,7 @@ struct Period {
 
   static Period whole(double start, double end) { return {start, end, end - start}; }
   double middle() const { return start + (end - start) / 2; }
+  std::array<Period, 2> halves() const { return {whole(start, middle()), whole(middle(), end)}; }
 };
 
 /// Bounds a wall's data over sets of faces, and divides sets whose faces need different treatment.
@@ -49,6 +50,9 @@ class WallSurvey {
 
   /// All faces of the wall.
   const Box& whole_wall() const { return lattice_.box(); }
+
+  /// From now on, data whose range is narrower than this count as smooth.
+  void overlook_swings_below(double swing) { negligible_swing_ = swing; }
 
   /// Removes the candidates that apply nowhere in the period. Returns the bounds of the data if one part is
   /// left, and otherwise those of the first candidate's `where`.
@@ -70,6 +74,9 @@ class WallSurvey {
   /// Bounds over a box of faces, with the period's stride.
   ExpressionBounds bounds_of(const Expression& expression, const Box& box, const Period& period);
 
+  /// The magnitude of an expression at the face and the time to which its bounds point as the greatest.
+  double great_magnitude(const Expression& expression, Box box, Period period);
+
   /// The faces' centres, valid until the next call.
   std::span<const Point> points_of(std::span<const WallFace> faces);
 
@@ -80,6 +87,7 @@ class WallSurvey {
   Point point_of(const Index3& face) const;
 
   Lattice lattice_;
+  double negligible_swing_ = 0;
   BoundsEvaluator bounds_;
   PointEvaluator values_;
   std::vector<Point> points_;

@@ -11,8 +11,10 @@ class WallUse {
  public:
   struct OfPart {
     double faces = 0;
-    double open_faces = 0;  ///< Those through which its condition can act on the cell inside.
-    double inflow = 0;      ///< The volume that enters through them in a unit of time.
+    double open_faces = 0;     ///< Those through which its condition can act on the cell inside.
+    double strength = 0;       ///< Of its flux or transfer, in magnitude, at a few times.
+    double open_strength = 0;  ///< The same on the open faces.
+    double inflow = 0;         ///< The volume that enters through them in a unit of time.
   };
 
   /// Looks at the faces next to a box's cells.

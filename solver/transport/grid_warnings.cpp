@@ -22,11 +22,12 @@ std::string describe(const UnseenFeature& feature, const Grid& grid) {
 }
 
 Warning feature_warning(const std::string& subject, const Expression& expression, Quantity quantity,
-                        const Lattice& lattice, double time = 0) {
-  const std::optional<UnseenFeature> feature = find_unseen_feature(expression, quantity, lattice, time);
+                        const Lattice& lattice, const Moment& moment = {}) {
+  const std::optional<UnseenFeature> feature = find_unseen_feature(expression, quantity, lattice, moment);
   if (!feature) return {};
   return fmt::format("{}: {}{}; use more cells, or spread its effect over whole cells", subject,
-                     time > 0 ? fmt::format("at t = {:g}, ", time) : "", describe(*feature, lattice.grid()));
+                     moment.time > 0 ? fmt::format("at t = {:g}, ", moment.time) : "",
+                     describe(*feature, lattice.grid()));
 }
 
 Warning field_warning(const FieldInput& input, Quantity quantity, const Lattice& lattice) {
@@ -49,7 +50,8 @@ Warning part_warning(const Case& setup, const Wall& wall, const WallPart& part,
         {within(part, part.datum), is_flux ? Quantity::density : Quantity::value},
         {within(part, part.transfer), Quantity::density}}) {
     for (const double time : times) {
-      if (Warning warning = feature_warning(wall.describe(part), expression, quantity, faces, time))
+      if (Warning warning = feature_warning(wall.describe(part), expression, quantity, faces,
+                                            {time, std::ranges::max(times)}))
         return warning;
       if (!expression.inputs().contains(Variable::t)) break;
     }

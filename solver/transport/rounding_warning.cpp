@@ -10,6 +10,9 @@ namespace {
 /// An increment of fewer ulp than this is distorted by rounding.
 constexpr double least_ulps = 4;
 
+/// A whole run that changes the field by fewer ulp than this has nothing to lose.
+constexpr double least_ulps_of_change = 4;
+
 /// How fast the longest wave that fits the domain changes, per unit of its amplitude.
 double rate_of_longest_wave(const Case& setup, const MediumStatistics& medium) {
   const double length = setup.grid.longest_side();
@@ -29,7 +32,7 @@ std::optional<double> ulps_at_start(const Case& setup, const MediumStatistics& m
 }
 
 /// A field that relaxes stops where its increments fall below half an ulp. This is what then remains of its
-/// way, over the scale of the solution.
+/// way, over the change that the run should bring.
 double share_left_when_frozen(const Case& setup, const MediumStatistics& medium, const Increments& pace,
                               const Range& range) {
   // Where a wall holds a value or transfers, it sets the pace of the slowest mode.
@@ -48,27 +51,33 @@ double share_left_when_frozen(const Case& setup, const MediumStatistics& medium,
                      rise;
   if (pace.increment * rate * scale < least_ulps * ulp_of(range.magnitude(), setup.compute.precision))
     magnitude = std::max(magnitude, range.magnitude());
-  if (scale == 0 || magnitude == 0) return 0;
-  const double lost = ulp_of(magnitude, setup.compute.precision) / 2 * duration / pace.increment;
-  return std::min(lost / scale, rate * pace.end + rise / scale);
+  const double change = std::max(scale * std::min(rate * pace.end, 1.0), rise);
+  const double ulp = ulp_of(magnitude, setup.compute.precision);
+  return change > least_ulps_of_change * ulp ? ulp / 2 * duration / pace.increment / change : 0;
+}
+
+/// Where nothing takes it away again, a source raises the field for the whole run, however quickly that evens
+/// out. This is the share of that rise that rounding may lose.
+double share_of_gain_lost(const Case& setup, const MediumStatistics& medium, const Increments& pace,
+                          const Range& range) {
+  if (medium.wall_relaxation > 0 || medium.decay.lowest > 0) return 0;
+  const double gain = medium.forcing * pace.end;
+  const double ulp = ulp_of(range.magnitude(), setup.compute.precision);
+  return gain > std::max(least_ulps_of_change * ulp, 0.01 * range.width())
+             ? ulp / 4 / (medium.forcing * pace.increment)
+             : 0;
 }
 
 }  // namespace
-
-Range expected_range(const MediumStatistics& medium, const FieldStatistics& initial) {
-  Range range = medium.wall_values;
-  range.merge({initial.min(), initial.max()});
-  return range;
-}
 
 double ulp_of(double magnitude, Precision precision) {
   return magnitude > 0 ? std::ldexp(epsilon_of(precision), std::ilogb(magnitude)) : 0;
 }
 
 Warning rounding_warning(const Case& setup, const MediumStatistics& medium, const Increments& pace,
-                         const FieldStatistics& initial) {
+                         const Range& range) {
   constexpr double tolerated_share = 0.03;
-  const Range range = expected_range(medium, initial);
+
   const bool is_single = setup.compute.precision == Precision::float32;
   const std::string_view advice = is_single
                                       ? "use double precision, or subtract a constant offset from the field"
@@ -82,10 +91,11 @@ Warning rounding_warning(const Case& setup, const MediumStatistics& medium, cons
           *ulps, advice);
     }
   }
-  const double share = share_left_when_frozen(setup, medium, pace, range);
+  const double share = std::max(share_left_when_frozen(setup, medium, pace, range),
+                                share_of_gain_lost(setup, medium, pace, range));
   if (share < tolerated_share) return {};
   return fmt::format(
-      "in {} precision, rounding may freeze the field while it is still off by {:.0f}% of its range; {}",
+      "in {} precision, rounding may freeze the field and lose up to {:.0f}% of its change; {}",
       name_of(setup.compute.precision), 100 * std::min(share, 1.0), advice);
 }
 

@@ -10,14 +10,11 @@ struct Increments {
   double end = 0;
 };
 
-/// The range of a field that starts as `initial`, and of its walls.
-Range expected_range(const MediumStatistics& medium, const FieldStatistics& initial);
-
 /// The distance between neighbouring numbers of this size: one unit in the last place.
 double ulp_of(double magnitude, Precision precision);
 
-/// For increments so small that rounding may freeze the field.
+/// For increments so small that rounding may freeze a field of this range.
 Warning rounding_warning(const Case& setup, const MediumStatistics& medium, const Increments& pace,
-                         const FieldStatistics& initial);
+                         const Range& range);
 
 }  // namespace halocline

@@ -87,8 +87,8 @@ Findings TransportModel::conclude(const Clock& now, StopReason reason) {
     findings.lines = {{"error", fmt::format("l2 {:.3e}, max {:.3e}", error.l2, error.max)}};
     findings.summary = {{{"error.l2", error.l2}, {"error.max", error.max}}};
   }
-  findings.warnings =
-      given_warnings({long_step_warning_, sampled_wall_warning(wall_tables_.first_sampled_time())});
+  findings.warnings = given_warnings({long_step_warning_, late_rounding_warning(now.time),
+                                      sampled_wall_warning(wall_tables_.first_sampled_time())});
   if (steady_test_ && reason == StopReason::end)
     findings.warnings.push_back(unsteady_end_warning(plan_.medium()));
   return findings;
@@ -108,6 +108,16 @@ bool TransportModel::is_steady(double time) {
   wall_tables_.load(TimeSteps::instant(time));
   stepper_.evaluate(u_.view(), {.gain = 1}, {.increments = rates.view()});
   return steady_test_->passes(subdomain_.statistics(rates.view()), range_, time);
+}
+
+/// The plan cannot tell how far a flux that changes in time will move the field. The finished run can.
+Warning TransportModel::late_rounding_warning(double time) {
+  if (!walls_.change() || plan_.medium().forcing == 0) return {};
+  Range range = range_;
+  range.merge(walls_.range_with(subdomain_.statistics(u_.view()), time));
+  MediumStatistics unforced = plan_.medium();
+  unforced.forcing = 0;
+  return scheme_.warning_of_rounding(plan_, unforced, range);
 }
 
 ErrorNorms TransportModel::errors(const Clock& now) {

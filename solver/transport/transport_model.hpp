@@ -37,6 +37,7 @@ class TransportModel final : public Model {
 
  private:
   bool is_steady(double time);
+  Warning late_rounding_warning(double time);
   ErrorNorms errors(const Clock& now);
 
   const TransportPlan& plan_;

@@ -36,6 +36,7 @@ WallTables::WallTables(const Subdomain& subdomain, const Case& setup, Walls& wal
                        Index most_slots)
     : subdomain_(subdomain),
       walls_(walls),
+      conductance_changes_(std::ranges::any_of(setup.physics.walls, &Wall::conductance_changes)),
       steps_per_load_(walls.change() ? fitting_slots(setup, subdomain.layout(), most_slots)
                                      : most_steps_per_load) {
   subdomain.communicator().together([&] {
@@ -68,11 +69,13 @@ double WallTables::bytes(const Case& setup, const HaloLayout& layout, int rank, 
 void WallTables::load(const TimeSteps& steps) {
   if (!walls_.change()) return;
   std::vector<std::size_t> loaded;
+  conductance_was_rough_ = false;
   walls_.for_each_changing([&](std::size_t number) {
     const WallPatch& patch = walls_.patches()[number];
-    const std::optional<double> sampled =
+    const IntegrationNotes notes =
         patch.integrate(steps, {tables_[number].staging.get(), subdomain_.precision(), patch.count()});
-    if (!first_sampled_time_) first_sampled_time_ = sampled;
+    if (!first_sampled_time_) first_sampled_time_ = notes.first_sampled_time;
+    if (notes.has_rough_step && patch.wall().conductance_changes()) conductance_was_rough_ = true;
     loaded.push_back(number);
   });
   for (const std::size_t number : loaded) {
@@ -81,6 +84,10 @@ void WallTables::load(const TimeSteps& steps) {
     subdomain_.backend().copy_bytes(tables_[number].on_device.get(), tables_[number].staging.get(), bytes);
   }
   if (!loaded.empty()) subdomain_.backend().wait();
+}
+
+bool WallTables::conductance_was_rough() const {
+  return conductance_changes_ && subdomain_.communicator().any(conductance_was_rough_);
 }
 
 std::optional<double> WallTables::first_sampled_time() const {

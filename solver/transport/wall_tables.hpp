@@ -32,6 +32,9 @@ class WallTables {
   /// they were.
   void load(const TimeSteps& steps);
 
+  /// Collective. Whether, in the last load, a wall's conductance switched or changed much within a step.
+  bool conductance_was_rough() const;
+
   /// Collective. The start of the first step in which a wall's switches could not be located, if there was
   /// one.
   std::optional<double> first_sampled_time() const;
@@ -46,10 +49,13 @@ class WallTables {
 
   const Subdomain& subdomain_;
   Walls& walls_;
+  bool conductance_changes_;
   Index steps_per_load_;
   std::vector<Table> tables_;  ///< For each patch.
   WallViews views_{};
-  std::optional<double> first_sampled_time_;  ///< On this rank.
+  // On this rank.
+  std::optional<double> first_sampled_time_;
+  bool conductance_was_rough_ = false;
 };
 
 }  // namespace halocline

@@ -27,6 +27,12 @@ Warning idle_part_warning(const Wall& wall, const WallPart& part, const WallUse:
         "check it, or use more cells",
         wall.describe(part));
   }
+  if (use.open_faces > 0 && use.open_strength < 0.01 * use.strength) {
+    return fmt::format(
+        "{}: all but {:.1g}% of its {} falls where the wall touches nothing that conducts, and is lost",
+        wall.describe(part), 100 * use.open_strength / use.strength,
+        part.kind == WallKind::transfer ? "transfer" : "flux");
+  }
   if (use.faces == 0 || use.open_faces > 0 || !is_active(part)) return {};
   return fmt::format(
       "{}: the wall touches nothing that conducts, so it does nothing: no {} passes {}", wall.describe(part),
@@ -153,9 +159,8 @@ std::string unsteady_end_warning(const MediumStatistics& medium) {
 Warning sampled_wall_warning(std::optional<double> time) {
   if (!time) return {};
   return fmt::format(
-      "boundaries: from t = {:g}, a wall's data may switch at any instant, as when a condition compares two "
-      "equal "
-      "expressions. They were sampled, so a short pulse may have been missed",
+      "boundaries: from t = {:g}, a wall's data may switch at any instant, as when a condition depends on "
+      "noise or on round-off. They were sampled, so a short pulse may have been missed",
       *time);
 }
 

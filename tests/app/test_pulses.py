@@ -44,9 +44,15 @@ def test_random_pulses_deliver_their_energy(seed, scheme, backend):
     generator = random.Random(f"{seed} {scheme}")
     end = generator.uniform(1, 8)
     energies = {shape: generator.uniform(0.5, 2) for shape in ("square", "triangular", "gaussian")}
-    flux = " + ".join(f"{energy!r}*{random_pulse(generator, shape, end)}" for shape, energy in energies.items())
-    output = generator.choice([{}, {"history_every": end / 7}, {"every": end / 3, "history_every_steps": 500}])
-    run = bar({"flux": flux}, {"end": end} | SCHEMES[scheme], backend, initial=300 * (seed % 2), output=output)
+    flux = " + ".join(
+        f"{energy!r}*{random_pulse(generator, shape, end)}" for shape, energy in energies.items()
+    )
+    output = generator.choice(
+        [{}, {"history_every": end / 7}, {"every": end / 3, "history_every_steps": 500}]
+    )
+    run = bar(
+        {"flux": flux}, {"end": end} | SCHEMES[scheme], backend, initial=300 * (seed % 2), output=output
+    )
     assert gained(run) == pytest.approx(sum(energies.values()), rel=1e-8)
 
 
@@ -79,24 +85,47 @@ def test_a_flash_shorter_than_a_step(scheme, flux, precision, bound):
 
 @pytest.mark.parametrize("scheme", ["euler", "rk3", "rkl2"])
 def test_a_pulse_of_a_value_leaves_the_exact_mode(scheme):
-    """A pulse of integral 1 at x = 0 leaves pi sin(pi x / 2) exp(-pi^2 t / 4), once the other modes have faded."""
-    run = bar({"value": "300 + 1e6*(abs(t - 0.25) < 5e-7)"}, {"end": 1.25, "scheme": scheme, "tolerance": 1e-9}, initial=300)
+    """A pulse of integral 1 at x = 0 leaves pi sin(pi x / 2) exp(-pi^2 t / 4), once other modes fade."""
+    run = bar(
+        {"value": "300 + 1e6*(abs(t - 0.25) < 5e-7)"},
+        {"end": 1.25, "scheme": scheme, "tolerance": 1e-9},
+        initial=300,
+    )
     x = (np.arange(16) + 0.5) / 16
-    assert run.field()[0] - 300 == pytest.approx(np.pi * np.sin(np.pi * x / 2) * np.exp(-np.pi**2 / 4), rel=6e-3)
+    assert run.field()[0] - 300 == pytest.approx(
+        np.pi * np.sin(np.pi * x / 2) * np.exp(-(np.pi**2) / 4), rel=6e-3
+    )
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_a_pulse_of_a_transfer_takes_its_heat(scheme):
     """It is too short to cool the first cell much, and is in series with half of that cell."""
-    run = bar({"transfer": "32*(abs(t - 0.3) < 5e-7)", "ambient": 300}, {"end": 1} | SCHEMES[scheme], initial=400)
+    run = bar(
+        {"transfer": "32*(abs(t - 0.3) < 5e-7)", "ambient": 300}, {"end": 1} | SCHEMES[scheme], initial=400
+    )
     assert gained(run) == pytest.approx(-100 * 16 * 1e-6, rel=1e-3)
+
+
+@pytest.mark.parametrize("time", [{}, {"scheme": "rkl2"}, {"scheme": "rkl2", "dt": 0.05}])
+@pytest.mark.parametrize("kind", ["value", "transfer"])
+def test_a_short_contact_gives_what_a_half_space_takes_up(kind, time):
+    """That is 2 sqrt(t / pi) for each degree. The mean of the contact over a long step would give four times more."""
+    during = "(t > 0.12 and t < 0.121)"
+    walls = {
+        "value": [{"where": during, "value": 400}, INSULATED],
+        "transfer": {"transfer": f"1e6*{during}", "ambient": 400},
+    }
+    run = bar(walls[kind], {"end": 0.15} | time, grid={"cells": [200, 1]}, initial=300)
+    assert gained(run) == pytest.approx(200 * math.sqrt(1e-3 / math.pi), rel=0.01)
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_a_moving_spot_delivers_its_energy_with_the_same_bits_on_any_ranks(scheme, backend):
     def run(ranks):
         wall = [{"where": "hypot(y - 900*(t - 0.3), z - 0.5) < 0.3", "flux": "1e3"}, INSULATED]
-        return bar(wall, {"end": 0.5} | SCHEMES[scheme], backend, ranks, grid={"cells": [3, 9, 11]}, initial=300)
+        return bar(
+            wall, {"end": 0.5} | SCHEMES[scheme], backend, ranks, grid={"cells": [3, 9, 11]}, initial=300
+        )
 
     alone = run(1)
     z = (np.arange(11) + 0.5) / 11
@@ -142,8 +171,8 @@ def test_a_steady_stop_overlooks_a_ripple_below_its_tolerance():
 
 
 def test_a_switch_that_cannot_be_located_is_named():
-    run = bar({"flux": "max(t, t)"}, {"end": 0.01})
-    assert "They were sampled" in run.result.stderr and gained(run) == pytest.approx(5e-5, rel=1e-12)
+    run = bar({"flux": "random(t) < 0.5"}, {"end": 0.1})
+    assert "They were sampled" in run.result.stderr and gained(run) == pytest.approx(0.05, rel=0.05)
 
 
 @pytest.mark.parametrize("scheme", ["euler", "rkl2"])

@@ -68,7 +68,9 @@ def test_it_holds_where_the_flow_enters_leaves_and_rests_with_the_same_bits_on_a
         "time": {"end": 0.2},
     }
     run = written(case, backend)
-    assert run.history[-1]["balance.stored"] - run.history[0]["balance.stored"] == pytest.approx(0.22, abs=1e-10)
+    assert run.history[-1]["balance.stored"] - run.history[0]["balance.stored"] == pytest.approx(
+        0.22, abs=1e-10
+    )
     assert run.history[-1]["balance.x_max"] == pytest.approx(1.2)
     results = run.results()
     assert written(case, backend, ranks=4).results() == results

@@ -116,6 +116,12 @@ TEST(Bounds, TellLinearFromSmoothFromSwitching) {
     EXPECT_TRUE(over(parsed(text), {0, 1}).switches()) << text;
 }
 
+TEST(Bounds, KnowThatTwoUsesOfTheTimeAreTheSame) {
+  EXPECT_TRUE(over(parsed("t - 0.99*t > 0.004"), {0, 0.3999}).is_zero());
+  EXPECT_TRUE(over(parsed("sin(t) > sin(t)"), {1, 1.2}).is_zero());
+  EXPECT_FALSE(over(parsed("max(1 - t, exp(-t))"), {0.1, 0.15}).switches());
+}
+
 TEST(Bounds, NameTheVariablesOfASwitch) {
   EXPECT_EQ(over(parsed("sin(x + t) * (t < 0.5)"), {0, 1}, {0, 1}).rough_in, Variables{Variable::t});
   EXPECT_EQ(over(parsed("x < t"), {0, 1}, {0, 1}).rough_in, (Variables{Variable::x, Variable::t}));

@@ -48,6 +48,11 @@ TEST(FeatureSearch, FindsWhatTheGridCannotSee) {
       {"if(abs(z - 0.5) < 1e-4 or hypot(hypot(x - 0.5, y - 0.5), z - 0.2) < 0.15, 0, 1)",
        property,
        {512, 512, 512}},
+      {"if(abs(y - 0.5) > 0.05 or abs(x - 0.5) < 0.003, 400, 0.3)", property, {64, 64, 1}},
+      {"if(abs(y - 0.5) < 0.05 and abs(x - 0.5) > 0.003, 400, 0.03)", property, {64, 64, 1}},
+      {"if(y < 0.2 or (mod(x, 0.125) < 0.003 and y < 0.3), 200, 0.03)", property, {64, 64, 1}},
+      {"abs(z - 0.5) > 0.1 or hypot(x - 0.5, y - 0.5) < 0.005", property, {32, 32, 32}},
+      {"(x < 0.4) + (hypot(x - 0.55, y - 0.5) < 0.01)", density},
       {"if(abs(x - 0.525) < 0.005, 0.01, 1)", property, {20, 1, 1}, Kind::magnified},
       {"exp(-((x - 0.525)^2 + (y - 0.525)^2)/0.01^2)", density, {20, 20, 1}, Kind::magnified},
       {"hypot(x - 0.5, y - 0.5) < 0.04", density, {20, 20, 1}, Kind::wrong_amount},
@@ -67,6 +72,7 @@ TEST(FeatureSearch, SaysWhere) {
 TEST(FeatureSearch, PassesWhatTheGridResolvesAtAnySize) {
   const std::vector<std::string> fields{
       "1 + 9*(hypot(x - 0.5, y - 0.5) < 0.21)",
+      "1 + 99*(hypot(x - 0.5, y - 0.5) < 0.5)",
       "1 + (abs(x - 0.5) + abs(y - 0.5) < 0.3)",
       "1 + (abs(y - 0.5) < 0.3*(0.9 - x))",
       "0.01 + (hypot(x - 0.25, y - 0.5) < 0.25 or hypot(x - 0.75, y - 0.5) < 0.25)",
@@ -87,7 +93,7 @@ TEST(FeatureSearch, PassesWhatTheGridResolvesAtAnySize) {
       "random(1)*(random(2) > 0.3)*(x < 0.7)",
   };
   for (const std::string& text : fields) {
-    for (const Index count : {20, 33, 64, 250}) {
+    for (const Index count : {20, 33, 64, 250, 1024}) {
       for (const Quantity quantity : {value, property, density})
         EXPECT_FALSE(search(text, quantity, {count, count + 3, 1}))
             << text << " on " << count << " as " << static_cast<int>(quantity);
@@ -100,6 +106,7 @@ TEST(FeatureSearch, PassesLayersOfOneWholeCellAndShapesThatWrapAround) {
   EXPECT_FALSE(search("(x < 0.5) + 2*(x > 0.5)", property, {20, 1, 1}));
   EXPECT_TRUE(search("(x < 0.5) + 2*(x > 0.5)", property, {21, 1, 1}))
       << "a cell's centre falls into the seam";
+  EXPECT_FALSE(search("hypot(hypot(x - 0.5, y - 0.5), z - 0.5) < 0.5", property, {48, 48, 48}));
   EXPECT_FALSE(search("x < 0.05", density, {20, 1, 1}));
   EXPECT_FALSE(search("x < 0.01 or x > 0.7", property, {20, 1, 1}, false));
   EXPECT_TRUE(search("x < 0.01 or x > 0.7", property, {20, 1, 1}, true));

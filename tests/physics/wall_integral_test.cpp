@@ -67,6 +67,8 @@ TEST(WallIntegral, IsThatOfTheFluxForAnyStep) {
       {"if(t > 0.5, 1/sqrt(t - 0.5), 0)", std::numbers::sqrt2},
       {"1 + abs(t - 0.25)/(t - 0.25)", 1.5},
       {"t == 0.5", 0},
+      {"t*t - t + 0.21 < 0", 0.4},
+      {"y*t - 0.9*y*t > 0.03*y", 0.7},
       {"y < t", 0.5},
       {"y*(t > 0.3 and t < 0.30001)", 0.5e-5},
       {"exp(-((y + 0.5 - 2*t)/1e-5)^2)", 0.5e-5 * std::sqrt(pi)},
@@ -136,12 +138,31 @@ TEST(WallIntegral, HasTheSameBitsForAnyPatchAndAnyBatch) {
 TEST(WallIntegral, SaysWhenItHadToSample) {
   const auto sampled_from = [](const TestWall& wall) {
     WallPatch::Closures closures(4);
-    return wall.patch().integrate({.length = 0.25, .count = 4}, {closures.data(), Precision::float64, 1});
+    return wall.patch()
+        .integrate({.length = 0.25, .count = 4}, {closures.data(), Precision::float64, 1})
+        .first_sampled_time;
   };
-  const TestWall undecidable("{flux: 'if(t < 0.6, 0, max(t, t))'}");
+  const TestWall undecidable("{flux: 'if(t < 0.6, 0, random(t) < 0.5)'}");
   EXPECT_EQ(sampled_from(undecidable), 0.5);
-  EXPECT_NEAR(undecidable.delivered(4), 0.32, 1e-12);
+  EXPECT_NEAR(undecidable.delivered(4), 0.2, 0.04);
+  EXPECT_EQ(sampled_from(TestWall("{flux: 'max(sin(t), sin(t))'}")), std::nullopt);
   EXPECT_EQ(sampled_from(TestWall("{flux: t - 0.99*t > 0.004}")), std::nullopt);
+}
+
+TEST(WallIntegral, GetsPastSwitchesWhoseSidesAreEqualOrTouch) {
+  const std::vector<std::pair<std::string, double>> integrals{
+      {"max(0, sin(2*pi*t) + abs(sin(2*pi*t)))", 2 / pi},
+      {"min(sin(pi*t), sin(pi*t))", 2 / pi},
+      {"sqrt(t - 0.5 + abs(t - 0.5))", 1.0 / 3},
+      {"abs(sin(2*pi*t)) > sin(2*pi*t)", 0.5},
+      {"max(1 - t, exp(-t))", 1 - std::exp(-1.0)},
+      {"t*t - t + 0.25 >= 0", 1},
+      {"max(sin(t)^2, 1 - cos(t)^2)", 0.5 - std::sin(2.0) / 4},
+      {"min(0.1*t + 0.2*t, 0.3*t)", 0.15}};
+  for (const auto& [flux, integral] : integrals) {
+    for (const Index steps : {1, 100})
+      EXPECT_NEAR(TestWall(fmt::format("{{flux: '{}'}}", flux)).delivered(steps), integral, 1e-6) << flux;
+  }
 }
 
 TEST(WallIntegral, RefusesDataThatAreInvalidForAMoment) {

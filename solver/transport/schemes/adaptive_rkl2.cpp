@@ -39,21 +39,6 @@ double round_off(Precision precision, const Range& range) {
   return std::max(16 * epsilon_of(precision) * range.magnitude(), least_normal / epsilon_of(precision));
 }
 
-void undo_step(const SchemeParts& parts, const FieldView& start) {
-  parts.subdomain.backend().fields().copy_box({start, parts.u.view(), parts.subdomain.owned()});
-}
-
-/// If the walls' data prove invalid, the field must be left as it was before the step.
-template <class Work>
-auto undoing_on_failure(const SchemeParts& parts, const FieldView& start, const Work& work) {
-  try {
-    return work();
-  } catch (const SharedError&) {
-    undo_step(parts, start);
-    throw;
-  }
-}
-
 /// The upper limit on dt. A step much longer than the relaxation time damps a transient by only about
 /// half. On the way to a steady state, such steps would spend many stages, and much of the time before
 /// time.end, for little gain.
@@ -97,9 +82,9 @@ SchemeResult AdaptiveRkl2::advance(const SchemeParts& parts, const Clock& from, 
   Index stages = 0;
   while (true) {
     const StepBatch batch = schedule.with_step(dt).next_batch(from, 1);
-    stages += take_step(parts, batch, start.view());
-    const auto [error, allowed, range] =
-        undoing_on_failure(parts, start.view(), [&] { return assess(parts, batch, start.view()); });
+    parts.wall_tables.load(wall_step(batch));
+    stages += take_step(parts, batch.dt, start.view());
+    const auto [error, allowed, range] = assess(parts, batch, start.view());
     const double factor = step_factor(error, allowed);
     const bool accepted = error <= allowed || batch.dt <= shortest;
     // An output may have shortened this step. If its error was small, the next step is at least as long as
@@ -110,7 +95,7 @@ SchemeResult AdaptiveRkl2::advance(const SchemeParts& parts, const Clock& from, 
       parts.range = range;
       return {.taken = {batch, stages}, .next_dt = dt};
     }
-    undo_step(parts, start.view());
+    copy(parts, start.view(), parts.u.view());
   }
 }
 
@@ -125,15 +110,21 @@ double AdaptiveRkl2::allowed_error(const Range& range) const {
   return std::max(setup().tolerance * range.scale(), round_off(setup().compute.precision, range));
 }
 
+/// If the walls' data prove invalid, the step is undone.
 AdaptiveRkl2::Assessment AdaptiveRkl2::assess(const SchemeParts& parts, const StepBatch& batch,
                                               const FieldView& start) const {
   const FieldStatistics u = parts.subdomain.statistics(parts.u.view());
   Assessment result{.error = std::numeric_limits<double>::infinity(), .range = parts.range};
   if (!u.finite()) return result;
-  result.range.merge(parts.walls.range_with(u, batch.arrival.time));
+  try {
+    result.range.merge(parts.walls.range_with(u, batch.arrival.time));
+    result.error =
+        std::max(defect_error(parts, batch.dt, start), error_at_walls(parts, wall_step(batch), result.range));
+  } catch (const SharedError&) {
+    copy(parts, start, parts.u.view());
+    throw;
+  }
   result.allowed = allowed_error(result.range);
-  result.error =
-      std::max(defect_error(parts, batch, start), error_at_walls(parts, wall_step(batch), result.range));
   return result;
 }
 

@@ -61,9 +61,11 @@ class Rkl2 : public TimeScheme {
   double increment(const Plan& plan, const MediumStatistics& medium, const Range& range) const override;
   void check_given_step(double dt, const MediumStatistics& medium) const override;
 
-  /// Takes the one step of `batch`, and returns its number of stages. `start`
-  /// receives u from before the step.
-  static Index take_step(const SchemeParts& parts, const StepBatch& batch, const FieldView& start);
+  /// Takes a step whose walls are loaded, and returns its number of stages. `start` receives u from before
+  /// it.
+  static Index take_step(const SchemeParts& parts, double dt, const FieldView& start);
+
+  static void copy(const SchemeParts& parts, const FieldView& from, const FieldView& to);
 
   static TimeSteps wall_step(const StepBatch& batch) {
     return {.anchor = batch.anchor_time,
@@ -74,11 +76,11 @@ class Rkl2 : public TimeScheme {
 
   /// An estimate of the error of the step that has just been taken from `start`. It is infinite after an
   /// overflow.
-  static double defect_error(const SchemeParts& parts, const StepBatch& batch, const FieldView& start);
+  static double defect_error(const SchemeParts& parts, double dt, const FieldView& start);
 
  private:
-  static std::optional<double> gross_error(const SchemeParts& parts, const StepBatch& batch,
-                                           const FieldView& start);
+  static void divide_step(const SchemeParts& parts, const TimeSteps& step, std::vector<TimeSteps>& substeps);
+  static std::optional<double> gross_error(const SchemeParts& parts, double dt, const FieldView& start);
 };
 
 }  // namespace halocline

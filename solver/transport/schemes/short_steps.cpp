@@ -30,7 +30,7 @@ StageAt ShortStepScheme::trial_stages(double dt) const {
 /// good step, and the next call fails.
 SchemeResult ShortStepScheme::advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
                                       Index most_steps) const {
-  constexpr Index steps_bounded_at_once = 128;
+  const Index steps_bounded_at_once = setup().grid.dimensions == 2 ? 32 : 8;
   const StepBatch whole = schedule.next_batch(from, most_steps);
   const int per_step = pattern().stages_per_step;
   Index taken = 0;

@@ -20,8 +20,14 @@ double TimeScheme::first_step(const MediumStatistics& medium) const {
 std::vector<std::string> TimeScheme::warnings(const Plan& plan, const MediumStatistics& medium,
                                               const std::optional<FieldStatistics>& initial) const {
   if (!initial) return {};
-  const Increments pace{increment(plan, medium, expected_range(medium, *initial)), plan.forecast().end.time};
-  return given_warnings({rounding_warning(setup_, medium, pace, *initial)});
+  Range range = medium.wall_values;
+  range.merge({initial->min(), initial->max()});
+  return given_warnings({warning_of_rounding(plan, medium, range)});
+}
+
+Warning TimeScheme::warning_of_rounding(const Plan& plan, const MediumStatistics& medium,
+                                        const Range& range) const {
+  return rounding_warning(setup_, medium, {increment(plan, medium, range), plan.forecast().end.time}, range);
 }
 
 double TimeScheme::safe_step(const MediumStatistics& medium) const {

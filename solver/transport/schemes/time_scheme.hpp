@@ -4,6 +4,7 @@
 #include "solver/run/plan.hpp"
 #include "solver/transport/stepper.hpp"
 #include "solver/transport/wall_tables.hpp"
+#include "solver/transport/warnings.hpp"
 
 namespace halocline {
 
@@ -73,6 +74,9 @@ class TimeScheme {
   /// Warnings about the run. `initial` is empty if the initial field was too large to evaluate in full.
   virtual std::vector<std::string> warnings(const Plan& plan, const MediumStatistics& medium,
                                             const std::optional<FieldStatistics>& initial) const;
+
+  /// For a field that, together with the walls' values, has this range.
+  Warning warning_of_rounding(const Plan& plan, const MediumStatistics& medium, const Range& range) const;
 
   // Running.
 
