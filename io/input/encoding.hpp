@@ -14,8 +14,9 @@ enum class CellState : std::uint8_t {
   infinite,
   unwritten,  ///< Nothing was written there, and the format makes it 0.
   prefilled,  ///< It holds the value with which the writer had the array filled beforehand.
+  replaced,   ///< It was missing, and has the value that the case gives for that.
 };
-inline constexpr int cell_state_count = 5;
+inline constexpr int cell_state_count = 6;
 
 /// The values of a part of an array, in the array's order.
 struct StoredValues {

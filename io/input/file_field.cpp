@@ -136,7 +136,7 @@ StoredValues FileField::read(const Piece& piece) const {
     if (state == CellState::missing) stored.values[cell] = std::numeric_limits<double>::quiet_NaN();
     if (state == CellState::good || !source_.missing) continue;
     stored.values[cell] = *source_.missing;
-    state = CellState::good;
+    state = state == CellState::missing ? CellState::replaced : CellState::good;
   }
   for (std::size_t cell = 0; cell < stored.values.size(); ++cell) {
     if (std::isinf(stored.values[cell])) stored.mark(cell, CellState::infinite);

@@ -43,7 +43,7 @@ class FileField {
   /// Fills a view within the grid. A cell that is missing, and that the case does not replace, gets NaN.
   void fill(const FieldView& target) const;
 
-  /// Of a box of any size. Cells that the case replaces count as good.
+  /// Of a box of any size. Unwritten and prefilled cells count as good if the case gives their value.
   CellCensus census(const Box& box) const;
 
  private:

@@ -34,9 +34,9 @@ std::string describe_cells(const Grid& grid, const CellCensus::Tally& tally) {
                      tally.count > 1 ? "the first " : "", describe_position(grid, first));
 }
 
-/// Refuses a file or adds its warnings. The survey's census must be of the whole grid.
-void judge_file(const RunSettings& setup, const FieldInput& input, const FileSurvey& survey,
-                InputReview& review) {
+/// Refuses a file, or returns its warnings. The survey's census must be of the whole grid.
+std::vector<std::string> judge_file(const RunSettings& setup, const FieldInput& input,
+                                    const FileSurvey& survey) {
   using enum CellState;
   const CellCensus& census = survey.census;
   const std::string dataset = describe_dataset(*input.dataset());
@@ -63,7 +63,14 @@ void judge_file(const RunSettings& setup, const FieldInput& input, const FileSur
     warnings.push_back(finding(prefilled, fmt::format("holds its HDF5 fill value, {:g},", prefill),
                                "they count as data unless 'missing' gives their value"));
   }
-  for (const std::string& warning : warnings) {
+  if (census[replaced].count == setup.grid.cell_count())
+    warnings.push_back(dataset + " has only missing values, so the whole field is the value of 'missing'");
+  return warnings;
+}
+
+void add_file(const RunSettings& setup, const FieldInput& input, const FileSurvey& survey,
+              InputReview& review) {
+  for (const std::string& warning : judge_file(setup, input, survey)) {
     // The components of a velocity share one key, and may share a dataset.
     const std::string text = fmt::format("{}: {}", input.key, warning);
     if (std::ranges::count(review.warnings, text) == 0) review.warnings.push_back(text);
@@ -76,7 +83,7 @@ void judge_file(const RunSettings& setup, const FieldInput& input, const FileSur
 InputReview review_input_files(const RunSettings& setup, const std::vector<FieldInput>& files) {
   InputReview review;
   for (const FieldInput& input : files)
-    judge_file(setup, input, survey_file(setup, input, setup.grid.box()), review);
+    add_file(setup, input, survey_file(setup, input, setup.grid.box()), review);
   return review;
 }
 
@@ -86,7 +93,7 @@ InputReview review_input_files(const RunSettings& setup, const std::vector<Field
   for (const FieldInput& input : files) {
     FileSurvey survey = communicator.together([&] { return survey_file(setup, input, owned); });
     survey.census = communicator.merge(survey.census);
-    communicator.together([&] { judge_file(setup, input, survey, review); });
+    communicator.together([&] { add_file(setup, input, survey, review); });
   }
   return review;
 }

@@ -338,6 +338,8 @@ def test_a_record_that_this_variable_lacks_is_missing():
         file.createVariable("time", "f8", ("time",))[:] = [0, 1]
     assert np.array_equal(read(index=0), FIELD)
     assert "814 cells" in refusal(index=-1)
+    field, warning = read_with_warning(index=-1, missing=5, ranks=2)
+    assert "only missing values" in warning and np.all(field == 5)
 
 
 def test_an_axis_of_one_cell_needs_no_dimension():
