@@ -23,6 +23,12 @@ bool is_torn_row(std::string_view text) {
   return without_final_zeros(text).find_first_not_of("0123456789.,-e+") == std::string_view::npos;
 }
 
+/// The time in the first of `rows`, as it is written there.
+std::string_view first_time_in(std::string_view rows) {
+  rows.remove_prefix(rows.find(',') + 1);
+  return rows.substr(0, rows.find_first_of(",\n"));
+}
+
 /// Sets aside a history that has changed, unless it has only lost its end. Returns what happened, in words.
 std::string put_away_changed(const fs::path& path, const std::optional<std::string>& text,
                              std::string_view original) {
@@ -35,8 +41,8 @@ std::string put_away_changed(const fs::path& path, const std::optional<std::stri
 }  // namespace
 
 HistoryFile::HistoryFile(RunFolder folder, const std::vector<std::string>& columns,
-                         std::optional<HistoryText> resumed, Console& console)
-    : folder_(std::move(folder)), column_count_(columns.size()), console_(console) {
+                         std::optional<HistoryText> resumed, RepeatRule rule, Console& console)
+    : folder_(std::move(folder)), column_count_(columns.size()), rule_(rule), console_(console) {
   HistoryText history = std::move(resumed).value_or(HistoryText{.past = history_header(columns)});
   history.ahead.resize(leading_rows(history.ahead, column_count_).size());
   last_step_ = last_step_of(history.past);
@@ -52,10 +58,11 @@ void HistoryFile::append(const Clock& clock, const std::vector<double>& values) 
   if (rows_ahead().starts_with(line)) {
     repeated_bytes_ += line.size();
   } else {
-    drop_rows_ahead();
+    set_aside_rows_ahead();
     restore_if_disturbed();
     spare_->write(line);
     file_->write(line);
+    compare_with_superseded(line);
   }
   past_.add(line);
   last_step_ = clock.step;
@@ -68,16 +75,14 @@ void HistoryFile::seal(const StateMark& state) {
   file_->sync();
 }
 
-void HistoryFile::verify() {
-  restore_if_disturbed();
-  TextDigest found;
-  file_->read_in_pieces([&](std::string_view piece) { found.add(piece); });
-  if (found != TextDigest(past_).add(rows_ahead())) restore();
-  file_->sync();
+void HistoryFile::close() {
+  verify();
+  warn_of_superseded();
 }
 
 void HistoryFile::finish() {
-  drop_rows_ahead();
+  set_aside_rows_ahead();
+  warn_of_superseded();
   if (folder_.snapshots().empty() && folder_.checkpoints().empty()) fs::remove(folder_.history_spare());
 }
 
@@ -127,6 +132,15 @@ void HistoryFile::restore_if_disturbed() {
   if (file_->size_if_still_named() != past_.bytes + rows_ahead().size()) restore();
 }
 
+/// Reads the whole file to make sure that it is as the run wrote it, and syncs it to the disk.
+void HistoryFile::verify() {
+  restore_if_disturbed();
+  TextDigest found;
+  file_->read_in_pieces([&](std::string_view piece) { found.add(piece); });
+  if (found != TextDigest(past_).add(rows_ahead())) restore();
+  file_->sync();
+}
+
 /// The file is always kept, since an editor may be in the middle of writing it.
 void HistoryFile::restore() {
   HistoryText history = read_own_spare();
@@ -139,14 +153,33 @@ void HistoryFile::restore() {
   console_.warn(fmt::format("'{}' {}; all its rows are restored", path.string(), fate));
 }
 
-void HistoryFile::drop_rows_ahead() {
+void HistoryFile::set_aside_rows_ahead() {
   if (rows_ahead().empty()) return;
   verify();
   const HistoryText history = read_own_spare();
-  console_.warn(fmt::format("'{}' had rows from step {} on that this run does not repeat; it is kept as '{}'",
-                            folder_.history().string(), rows_ahead().substr(0, rows_ahead().find(',')),
-                            set_aside(folder_.history(), superseded_suffix).filename().string()));
+  superseded_ = {.path = set_aside(folder_.history(), superseded_suffix), .rows = std::string(rows_ahead())};
   open_files(history);
+}
+
+void HistoryFile::compare_with_superseded(std::string_view line) {
+  if (!superseded_) return;
+  const std::string_view rows = superseded_->rows_left();
+  if (rule_ == RepeatRule::same_bits || first_time_in(rows) != first_time_in(line))
+    return warn_of_superseded();
+  superseded_->repeated_bytes += rows.find('\n') + 1;
+  if (!superseded_->rows_left().empty()) return;
+  file_->sync();
+  fs::remove(superseded_->path);
+  superseded_.reset();
+}
+
+void HistoryFile::warn_of_superseded() {
+  if (!superseded_) return;
+  const std::string_view rows = superseded_->rows_left();
+  console_.warn(fmt::format("'{}' had rows from step {} on that this run does not repeat; it is kept as '{}'",
+                            folder_.history().string(), rows.substr(0, rows.find(',')),
+                            superseded_->path.filename().string()));
+  superseded_.reset();
 }
 
 }  // namespace halocline

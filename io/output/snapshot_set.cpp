@@ -8,16 +8,17 @@
 namespace halocline {
 namespace {
 
-bool hold_same_state(const SnapshotEntry& first, const SnapshotEntry& second) {
-  return first.clock.step == second.clock.step && first.clock.time == second.clock.time &&
-         first.checksum == second.checksum;
+bool repeats(const SnapshotEntry& entry, const SnapshotEntry& earlier, RepeatRule rule) {
+  const bool has_same_bits = entry.clock.step == earlier.clock.step && entry.checksum == earlier.checksum;
+  return entry.clock.time == earlier.clock.time && (has_same_bits || rule == RepeatRule::same_time);
 }
 
 }  // namespace
 
 SnapshotSet::SnapshotSet(const RunSettings& setup, const SnapshotEntries& found, Index step,
-                         Index next_number, Console& console)
+                         Index next_number, RepeatRule rule, Console& console)
     : folder_(setup.output.directory),
+      rule_(rule),
       console_(console),
       series_(folder_.series(), setup.grid, setup.compute.precision) {
   for (const auto& [number, entry] : found) {
@@ -38,7 +39,7 @@ void SnapshotSet::make_room(Index number, const SnapshotEntry& entry) {
   }
   if (later_.empty()) return;
   const auto& [first_number, first] = *later_.begin();
-  if (first_number == number && hold_same_state(first, entry)) {
+  if (first_number == number && repeats(entry, first, rule_)) {
     later_.erase(later_.begin());
   } else if (first_number <= number || first.clock.time <= entry.clock.time) {
     set_aside_later();

@@ -5,6 +5,7 @@
 
 #include "core/run_settings.hpp"
 #include "io/console.hpp"
+#include "io/output/repeat_rule.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/series_file.hpp"
 
@@ -23,15 +24,15 @@ using SnapshotEntries = std::map<Index, SnapshotEntry>;
 
 /// The snapshots of a run's folder, and the series that lists them. It never deletes one.
 ///
-/// A resume may start before the last snapshot. Each later one stays until the run writes the same state
-/// under its number. If the run writes another state or ends, those that are left are set aside with a
+/// A resume may start before the last snapshot. Each later one stays until the run repeats it under its
+/// number. If the run writes another state or ends, those that are left are set aside with a
 /// warning, so that the numbered files always form one series.
 class SnapshotSet {
  public:
   /// The run continues from `step`, and its next snapshot gets `next_number`. If it writes no snapshots, all
   /// that were found stay in the series.
   SnapshotSet(const RunSettings& setup, const SnapshotEntries& found, Index step, Index next_number,
-              Console& console);
+              RepeatRule rule, Console& console);
 
   bool has_restart_state(Index number) const;
 
@@ -50,6 +51,7 @@ class SnapshotSet {
   void set_aside_later();
 
   RunFolder folder_;
+  RepeatRule rule_;
   Console& console_;
   SeriesFile series_;
   SnapshotEntries listed_;

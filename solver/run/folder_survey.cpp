@@ -47,6 +47,10 @@ bool FolderSurvey::is_done_already() const {
          (summary_->steady && plan_.accepts_steady_state(*case_text));
 }
 
+bool FolderSurvey::is_from_older_release() const {
+  return case_text_ && !fs::exists(folder_.history_spare()) && !(summary_ && summary_->case_checksum);
+}
+
 fs::path FolderSurvey::final_snapshot() const {
   if (snapshots_.empty()) return {};
   const auto& [number, entry] = *snapshots_.rbegin();

@@ -26,6 +26,9 @@ class FolderSurvey {
   /// Whether the plan asks for nothing more, and no last snapshot has to be written again.
   bool is_done_already() const;
 
+  /// Whether the folder holds a run, but neither a spare history nor a summary with its case's checksum.
+  bool is_from_older_release() const;
+
   /// The snapshot of the state that the summary describes, or an empty path.
   std::filesystem::path final_snapshot() const;
 

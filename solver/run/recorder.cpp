@@ -16,8 +16,10 @@ Recorder::Recorder(const Communicator& communicator, const Problem& problem, con
   communicator_.on_root([&] {
     folder_.remove_unfinished_files();
     write_whole_file(folder_.case_file(), setup_.text);
-    snapshots_.emplace(setup_, earlier.snapshots, start.clock.step, written_.count, console);
-    history_.emplace(folder_, problem.history_columns(), std::move(earlier.history), console);
+    snapshots_.emplace(setup_, earlier.snapshots, start.clock.step, written_.count, earlier.repeat_rule,
+                       console);
+    history_.emplace(folder_, problem.history_columns(), std::move(earlier.history), earlier.repeat_rule,
+                     console);
   });
 }
 
@@ -60,7 +62,7 @@ void Recorder::checkpoint(const Clock& clock, const StateStatistics& state, cons
 void Recorder::close(StopReason reason) {
   communicator_.on_root([&] {
     snapshots_.value().flush();
-    history_.value().verify();
+    history_.value().close();
     if (!is_done(reason)) return;
     snapshots_.value().finish();
     history_.value().finish();

@@ -15,6 +15,7 @@ namespace halocline {
 struct EarlierOutputs {
   SnapshotEntries snapshots{};
   std::optional<HistoryText> history{};  ///< Empty if the run starts afresh.
+  RepeatRule repeat_rule = RepeatRule::same_bits;
 };
 
 /// Writes a run's outputs and checkpoints into its folder. Every operation is collective.

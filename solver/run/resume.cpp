@@ -46,6 +46,7 @@ class Resumption {
       fs::remove(folder_.summary());
       survey_->set_aside_damaged();
       run.outputs.snapshots = survey_->snapshots();
+      if (survey_->is_from_older_release()) run.outputs.repeat_rule = RepeatRule::same_time;
     });
     return run;
   }
@@ -68,12 +69,13 @@ class Resumption {
     HistoryText history = find_history(end, [&] { return survey_->finished_run(); });
     communicator_.on_root([&] {
       constexpr Index beyond_all = std::numeric_limits<Index>::max();
+      constexpr RepeatRule rule = RepeatRule::same_bits;
       survey_->warn_of_lost_snapshots({});
-      SnapshotSet(plan_.settings(), survey_->snapshots(), beyond_all, beyond_all, console_).finish();
+      SnapshotSet(plan_.settings(), survey_->snapshots(), beyond_all, beyond_all, rule, console_).finish();
       survey_->set_aside_damaged();
       if (fs::exists(folder_.history()) && read_file(folder_.history()) == history.past) return;
       history.ahead.clear();
-      HistoryFile(folder_, plan_.problem().history_columns(), std::move(history), console_).finish();
+      HistoryFile(folder_, plan_.problem().history_columns(), std::move(history), rule, console_).finish();
     });
   }
 

@@ -9,7 +9,16 @@ import h5py
 import pytest
 
 from harness import Run, halocline
-from resuming import DAMAGE, LONGER, case_in, copy_of, finished_runs, remove
+from resuming import (
+    DAMAGE,
+    LONGER,
+    case_in,
+    change_last_bits,
+    copy_of,
+    finished_runs,
+    pretend_it_is_from_an_older_release,
+    remove,
+)
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +94,38 @@ def test_a_resume_from_a_checkpoint_keeps_the_later_results_of_another_interval(
     run.go("--resume", values={"output.every_steps": 25})
     assert steps_of(run.files("snapshot_*.h5")) == [0, 20, 40, 60, 75, 100]
     assert steps_of(run.files("*.superseded")) == [80]
+
+
+def killed_with_other_last_bits(original):
+    """The newest checkpoint is at step 60, and what came after it is not what this program computes."""
+    run = copy_of(original)
+    remove(run, "checkpoint_*90.h5", "snapshot_000005.h5", "summary.json")
+    change_last_bits(run, first_step=65)
+    with h5py.File(run.folder / "snapshot_000004.h5", "r+") as file:
+        checksum = file.attrs["checksum"]
+        file.attrs.modify("checksum", checksum[:-1] + (b"1" if checksum.endswith(b"0") else b"0"))
+    return run
+
+
+def test_results_of_an_older_release_are_replaced_quietly_at_the_same_times(runs):
+    run = killed_with_other_last_bits(runs[0])
+    pretend_it_is_from_an_older_release(run)
+    assert run.go("--resume", ranks=2).result.stderr == ""
+    assert run.results() == runs[0].results() and not run.files("*.superseded")
+
+
+def test_results_of_an_older_release_at_other_times_are_kept(runs):
+    run = killed_with_other_last_bits(runs[0])
+    pretend_it_is_from_an_older_release(run)
+    before = run.contents("history.csv", "snapshot_000004.h5")
+    assert "rows from step 75 on" in run.go("--resume", values={"time.steps": 70}).result.stderr
+    assert run.contents("*.superseded") == {f"{name}.superseded": data for name, data in before.items()}
+
+
+def test_results_of_this_release_with_other_bits_are_kept(runs):
+    run = killed_with_other_last_bits(runs[0])
+    run.go("--resume")
+    assert names_of(run.files("*.superseded")) == ["history.csv.superseded", "snapshot_000004.h5.superseded"]
 
 
 @pytest.mark.parametrize("values", [{}, LONGER], ids=["done", "extended"])

@@ -1,5 +1,7 @@
 """What the tests of resumes share."""
 
+import json
+import math
 import os
 import shutil
 from pathlib import Path
@@ -46,6 +48,24 @@ def remove(run, *patterns):
         assert run.files(pattern), pattern
         for file in run.files(pattern):
             file.unlink()
+
+
+def pretend_it_is_from_an_older_release(run):
+    remove(run, SPARE)
+    if run.files("summary.json"):
+        summary = {key: value for key, value in run.summary.items() if key != "case_checksum"}
+        (run.folder / "summary.json").write_text(json.dumps(summary))
+
+
+def change_last_bits(run, first_step=0):
+    """Changes the last column of the history, from a step on, as another order of operations would."""
+    path = run.folder / "history.csv"
+    header, *rows = path.read_text().splitlines()
+    for number, row in enumerate(rows):
+        start, value = row.rsplit(",", 1)
+        if int(row.split(",")[0]) >= first_step:
+            rows[number] = f"{start},{math.nextafter(float(value), 9)!r}"
+    path.write_text("\n".join([header, *rows, ""]))
 
 
 def flip_a_bit(path, offset):
