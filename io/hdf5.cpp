@@ -92,6 +92,10 @@ Handle file_access() {
 
 Handle open_to_read(const std::filesystem::path& path) {
   const Handle access = file_access();
+  // For each short row of a block, HDF5 reads as much as this buffer holds. Its default of 64 KiB would fetch
+  // the neighbouring blocks too, and without it a strided read would take a system call for each value.
+  constexpr std::size_t page_bytes = 4096;
+  check(H5Pset_sieve_buf_size(access.id(), page_bytes), "sizing the read buffer");
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), fmt::format("opening '{}'", path.string())};
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 constexpr Index most_cached_cells = Index{1} << 23;
 constexpr Index cells_per_read = Index{1} << 16;
+constexpr Index cells_per_page = 512;
 
 std::array<int, axis_count> order_in_array(const AxisMatch& match) {
   std::array axes{0, 1, 2};
@@ -66,7 +67,10 @@ FileField::FileField(DatasetReference source, const Grid& grid)
 void FileField::fill(const FieldView& target) const {
   const Box& box = target.box;
   const int fastest = fastest_first_[0];
-  const bool has_short_runs = box.extent(fastest) < std::min(cache_.tile_extents()[fastest], cells_[fastest]);
+  // Tiles also fetch cells beside the box. That pays only if the box is small, or its runs in the file are
+  // short.
+  const bool has_short_runs =
+      box.extent(fastest) < std::min({cells_per_page, cache_.tile_extents()[fastest], cells_[fastest]});
   if (box.volume() < cells_per_read || (has_short_runs && cache_.can_hold(box))) return cache_.fill(target);
   for_each_in_parallel(cut_for_reading(box), [&](const Box& part) { load(target, part); });
 }
