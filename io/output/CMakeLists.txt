@@ -3,6 +3,7 @@ target_sources(halocline_io PRIVATE
   history_file.cpp
   history_spare.cpp
   history_text.cpp
+  row_comparison.cpp
   run_folder.cpp
   run_record.cpp
   series_file.cpp

@@ -177,7 +177,8 @@ Milestone FolderSurvey::milestone_of(const Clock& clock, std::uint64_t checksum,
 }
 
 RunSoFar FolderSurvey::run_up_to(const Milestone& last, const fs::path& file, Index stages) const {
-  RunSoFar run{.milestones = {}, .files = {}, .stages = stages};
+  RunSoFar run{
+      .milestones = {}, .files = {}, .stages = stages, .is_from_older_release = is_from_older_release()};
   for (const auto& [number, entry] : snapshots_) {
     const bool is_in_order = run.milestones.empty() || run.milestones.back().clock.step < entry.clock.step;
     if (!is_in_order || entry.clock.step >= last.clock.step) continue;

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/output/history_text.hpp"
+#include "io/output/row_comparison.hpp"
 #include "io/output/run_folder.hpp"
 #include "solver/run/damage.hpp"
 #include "solver/run/from_root.hpp"
@@ -53,12 +54,9 @@ class HistoryRecovery {
         milestones_(share(communicator, run.milestones)) {}
 
   HistoryText recover(Console& console) {
-    communicator_.on_root([&] {
-      if (std::filesystem::exists(folder_.history()))
-        rows_ = salvage_rows(read_file(folder_.history()), plan_.problem().history_columns());
-    });
+    communicator_.on_root([&] { read_rows(); });
     const bool is_replayed =
-        is_quick_to_repeat(plan_.settings().grid, share(communicator_, run_.stages)) && replay();
+        is_quick_to_repeat(plan_.settings().grid, share(communicator_, run_.stages)) && replay(console);
     if (!is_replayed) mend_from_fields();
     HistoryText history;
     communicator_.on_root([&] {
@@ -69,6 +67,15 @@ class HistoryRecovery {
   }
 
  private:
+  void read_rows() {
+    if (!std::filesystem::exists(folder_.history())) return;
+    rows_ = salvage_rows(read_file(folder_.history()), plan_.problem().history_columns());
+    // An older release may have computed a column in another order, so its last bits are no sign of an edit.
+    constexpr double roundings = 64;
+    if (run_.is_from_older_release && has_full_digits(rows_))
+      tolerance_ = roundings * epsilon_of(plan_.settings().compute.precision);
+  }
+
   const HistoryRow* row_at(Index step) const {
     const auto found = std::ranges::lower_bound(rows_, step, {}, &HistoryRow::step);
     return found != rows_.end() && found->step == step ? &*found : nullptr;
@@ -76,7 +83,13 @@ class HistoryRecovery {
 
   bool agrees_with(const HistoryRow& row) const {
     const HistoryRow* found = row_at(row.step);
-    return found == nullptr || found->line == row.line;
+    return found == nullptr || found->line == row.line || are_close(row, *found, tolerance_);
+  }
+
+  /// The file's version of a computed row if the two agree, and otherwise that row.
+  HistoryRow prefer_file(const HistoryRow& row) const {
+    const HistoryRow* found = row_at(row.step);
+    return found != nullptr && agrees_with(row) ? *found : row;
   }
 
   /// Adds rows that are sorted by step. Where both have a step, the new row counts.
@@ -89,15 +102,16 @@ class HistoryRecovery {
   }
 
   /// A row that no milestone's case asked for may be from a case in between, so it stays if it is right.
-  bool replay() {
+  bool replay(Console& console) {
+    console.say("Computing the run again from step 0, to check its rows.");
     const Index last_step = milestones_.back().clock.step;
     std::vector<Index> steps;
     for (const HistoryRow& row : rows_) steps.push_back(row.step);
     auto replayed = replay_history(plan_, model_, fields_, milestones_, share(communicator_, steps));
     if (!replayed) return false;
     std::vector<HistoryRow> right;
-    for (auto& [row, was_due] : *replayed) {
-      if (was_due || agrees_with(row)) right.push_back(std::move(row));
+    for (const auto& [row, was_due] : *replayed) {
+      if (was_due || agrees_with(row)) right.push_back(prefer_file(row));
     }
     std::erase_if(rows_, [&](const HistoryRow& row) { return row.step <= last_step; });
     add_rows(std::move(right));
@@ -113,6 +127,7 @@ class HistoryRecovery {
     if (checked) add_row_of_milestone(*checked, computed);
     if (!std::ranges::all_of(computed, [&](const HistoryRow& row) { return agrees_with(row); }))
       rows_.clear();
+    for (HistoryRow& row : computed) row = prefer_file(row);
     add_rows(std::exchange(computed, {}));
     for (const std::size_t index : from_root(communicator_, [&] { return milestones_that_lack_rows(); }))
       add_row_of_milestone(index, computed);
@@ -207,6 +222,7 @@ class HistoryRecovery {
   RunFolder folder_;
   std::vector<Milestone> milestones_;
   std::vector<HistoryRow> rows_;  ///< By step. Only the root's are used.
+  double tolerance_ = 0;          ///< For comparing the file's rows with computed ones.
 };
 
 }  // namespace

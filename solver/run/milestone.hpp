@@ -21,6 +21,7 @@ struct RunSoFar {
   std::vector<Milestone> milestones;         ///< In the order of their steps. The last is that state.
   std::vector<std::filesystem::path> files;  ///< For each, the file with its fields. Empty for a summary.
   Index stages = 0;
+  bool is_from_older_release = false;
 };
 
 /// Whether a run takes only seconds to compute again, even on a CPU. This is judged by its work and not by

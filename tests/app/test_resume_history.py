@@ -11,7 +11,16 @@ import h5py
 import pytest
 
 from harness import Run, wait_until
-from resuming import LONGER, SPARE, case_in, copy_of, finished_runs, remove
+from resuming import (
+    LONGER,
+    SPARE,
+    case_in,
+    change_last_bits,
+    copy_of,
+    finished_runs,
+    pretend_it_is_from_an_older_release,
+    remove,
+)
 
 
 @pytest.fixture(scope="module")
@@ -183,6 +192,30 @@ def test_a_folder_of_format_version_1_gets_its_rows_back(name):
     assert "history" not in intact.go("--resume").result.stderr
     assert "are restored" in run.go("--resume").result.stderr
     assert text_of(run) == text_of(intact) and text_of(run).startswith(released)
+
+
+@pytest.mark.parametrize("is_long", [False, True], ids=["short", "long"])
+def test_rows_of_an_older_release_may_differ_in_their_last_bits(runs, is_long):
+    run = copy_of(runs[0])
+    pretend_it_is_from_an_older_release(run)
+    if is_long:
+        pretend_it_took_long(run)
+    change_last_bits(run)
+    released = text_of(run)
+    assert run.go("--resume").result.stderr == "" and text_of(run) == released
+    assert run.go("--resume", values=LONGER, ranks=2).result.stderr == ""
+    assert text_of(run).startswith(released) and len(run.history) == len(runs[1].history)
+
+
+@pytest.mark.parametrize(
+    "change", [lambda value: f"{value:.15g}", lambda value: repr(value + 1e-11)], ids=["15 digits", "shifted"]
+)
+def test_rows_of_an_older_release_that_were_changed_a_little_are_restored(runs, change):
+    run = copy_of(runs[0])
+    pretend_it_is_from_an_older_release(run)
+    (run.folder / "history.csv").write_text(on_numbers(change)(text_of(run)))
+    assert "are restored" in run.go("--resume").result.stderr
+    assert text_of(run) == text_of(runs[0])
 
 
 def test_a_spare_copy_that_is_wrong_is_not_trusted(runs):
