@@ -233,6 +233,21 @@ def test_a_dataset_that_was_copied_without_its_scales_is_read_as_stored():
     assert np.array_equal(read(file="copy.h5"), FIELD)
 
 
+def test_a_slice_with_the_attributes_of_its_whole_is_read_as_stored():
+    write_netcdf(CUBE_FIELD, ("z", "y", "x"), {"x": CENTRES, "y": CENTRES, "z": CENTRES})
+    with h5py.File("in.nc", "a") as file:
+        file["slice"] = SQUARE_FIELD
+        file["slice"].attrs.update(file["T"].attrs)
+        file["slice"].attrs["DIMENSION_LABELS"] = ["x", "y", "z"]
+    assert np.array_equal(read(SQUARE, dataset="slice"), SQUARE_FIELD)
+
+
+@pytest.mark.parametrize("scales", ["y x", [1, 2], np.arange(400.0)], ids=["text", "integers", "long"])
+def test_a_malformed_list_of_scales_is_ignored(scales):
+    write_hdf5(FIELD, attributes={"DIMENSION_LIST": scales})
+    assert np.array_equal(read(), FIELD)
+
+
 def test_the_height_of_a_picture_is_not_z():
     write_netcdf(CUBE_FIELD, ("slice", "height", "width"))
     assert np.array_equal(read(CUBE), CUBE_FIELD)

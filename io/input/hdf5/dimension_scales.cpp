@@ -19,11 +19,24 @@ herr_t keep_scale(hid_t /*dataset*/, unsigned /*position*/, hid_t scale, void* k
   return H5Iinc_ref(scale);  // A positive result ends the iteration.
 }
 
+/// Whether the attribute DIMENSION_LIST has a list of references for each dimension. HDF5 assumes so, and
+/// overruns its buffers if the attribute was copied from a dataset of another rank, or turned into text.
+bool has_list_of_scales(const Handle& dataset) {
+  if (!has_attribute(dataset, "DIMENSION_LIST")) return false;
+  const Handle list(H5Aopen(dataset.id(), "DIMENSION_LIST", H5P_DEFAULT), "opening an attribute");
+  const Handle type(H5Aget_type(list.id()), "reading an attribute's type");
+  if (H5Tget_class(type.id()) != H5T_VLEN) return false;
+  const Handle item(H5Tget_super(type.id()), "reading an attribute's type");
+  const Handle space(H5Aget_space(list.id()), "reading an attribute's shape");
+  const hssize_t count = check(H5Sget_simple_extent_npoints(space.id()), "reading an attribute's shape");
+  return H5Tget_class(item.id()) == H5T_REFERENCE && count == std::ssize(shape_of(dataset));
+}
+
 /// The first scale that is attached to a dimension. A dataset that was copied without its scales has
 /// references that lead nowhere, or to something else.
 std::optional<Handle> attached_scale(const Handle& dataset, unsigned position) {
   hid_t kept = H5I_INVALID_HID;
-  if (H5DSget_num_scales(dataset.id(), position) <= 0 ||
+  if (!has_list_of_scales(dataset) || H5DSget_num_scales(dataset.id(), position) <= 0 ||
       H5DSiterate_scales(dataset.id(), position, nullptr, keep_scale, &kept) <= 0)
     return {};
   Handle scale(kept, "opening a dimension scale");
@@ -109,7 +122,8 @@ std::vector<Dimension> read_dimensions(const Handle& dataset) {
   const Handle space(H5Dget_space(dataset.id()), "reading a dataset's shape");
   check(H5Sget_simple_extent_dims(space.id(), nullptr, greatest.data()), "reading a dataset's shape");
   std::vector<std::string> labels = texts_of(dataset, "DIMENSION_LABELS");
-  labels.resize(shape.size());
+  // Labels of another count were copied from another dataset, and would name the wrong dimensions.
+  if (labels.size() != shape.size()) labels.assign(shape.size(), "");
 
   std::vector<Dimension> dimensions;
   for (unsigned position = 0; position < shape.size(); ++position) {
