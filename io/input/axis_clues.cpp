@@ -13,11 +13,12 @@ constexpr int time_axis = axis_count;
 
 /// For each axis, the words that mean it, between blanks.
 constexpr std::array<std::string_view, axis_count + 1> axis_words{
-    " x nx xc xt xu xh xq xf xi xdim xaxis dimx lon lons long longitude longitudes nlon rlon east easting ",
-    " y ny yc yt yu yv yh yq yf yi ydim yaxis dimy lat lats latitude latitudes nlat rlat north northing ",
-    " z nz zc zt zw zl zf zdim zaxis dimz depth depths deptht depthu depthv depthw lev level levels nlev "
-    "plev "
-    "height altitude alt elevation pressure bottom ",
+    " x nx ix xs xc xt xu xh xq xf xi xdim xaxis xcoord xpos dimx"
+    " lon lons long longitude longitudes nlon rlon east easting ",
+    " y ny iy ys yc yt yu yv yh yq yf yi ydim yaxis ycoord ypos dimy"
+    " lat lats latitude latitudes nlat rlat north northing ",
+    " z nz iz zs zc zt zw zl zf zdim zaxis zcoord zpos dimz depth depths deptht depthu depthv depthw"
+    " lev level levels nlev plev height altitude alt elevation pressure bottom ",
     " t nt time times ntime month day year "};
 
 /// The runs of letters in a name, in lower case: "nav_Lon2" has "nav" and "lon".

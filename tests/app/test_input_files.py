@@ -202,6 +202,8 @@ def test_a_malformed_attribute_is_refused():
         (("Longitude", {}), ("nav_lat", {})),
         (("west_east", {}), ("south_north", {})),
         (("lat", {}), ("lev", {})),
+        (("ix", {}), ("iy", {})),
+        (("xCoord", {}), ("yCoord", {})),
         (("a", {"axis": "X"}), ("b", {})),
         (("a", {}), ("b", {"standard_name": "projection_y_coordinate"})),
         (("a", {"units": "degrees_E"}), ("b", {"units": "degrees_north"})),
