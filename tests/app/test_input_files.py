@@ -641,7 +641,8 @@ def test_a_resume_notices_a_change_in_how_a_file_is_read():
 
 
 def test_a_checkpoint_is_read_as_it_is_stored():
-    run = Run("out", {"time.steps": 2, "output.snapshots": "false", "checkpoint.every_steps": 1}).go()
+    every_step = {"checkpoint.every_steps": 1, "output.history_every_steps": 1}
+    run = Run("out", every_step | {"time.steps": 2, "output.snapshots": "false"}).go()
     with h5py.File(run.files("checkpoint_*.h5")[-1], "a") as file:
         file["u"].attrs.update(scale_factor=2.0, valid_max=0.0)
         file["y"][:] = Y[::-1]
