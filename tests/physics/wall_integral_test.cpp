@@ -137,9 +137,9 @@ TEST(WallIntegral, HasTheSameBitsForAnyPatchAndAnyBatch) {
 
 TEST(WallIntegral, SaysWhenItHadToSample) {
   const auto sampled_from = [](const TestWall& wall) {
-    WallPatch::Closures closures(4);
-    return wall.patch()
-        .integrate({.length = 0.25, .count = 4}, {closures.data(), Precision::float64, 1})
+    const WallPatch patch = wall.patch();
+    WallPatch::Closures closures(4 * patch.count());
+    return patch.integrate({.length = 0.25, .count = 4}, {closures.data(), Precision::float64, patch.count()})
         .first_sampled_time;
   };
   const TestWall undecidable("{flux: 'if(t < 0.6, 0, random(t) < 0.5)'}");
