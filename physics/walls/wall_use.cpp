@@ -92,11 +92,15 @@ std::vector<double> telling_times(const Case& setup, const Wall& wall) {
   const double end = *setup.end.time;
   std::vector times{0.3 * end, 0.6 * end, end};
   const Lattice faces = Lattice::of_wall(setup.grid, wall.axis, wall.side);
+  const Lattice::Extent extent = faces.extent(faces.box());
   for (const WallPart& part : wall.parts) {
     for (const Expression* expression : {&part.where, &part.datum, &part.transfer}) {
-      if (times.size() < most_times && expression->inputs().contains(Variable::t))
-        times.push_back(
-            time_of_greatest_change(*expression, faces.region(faces.extent(faces.box()), {}), end));
+      if (times.size() == most_times || !expression->inputs().contains(Variable::t)) continue;
+      // The bounds also point to where the data are undefined, which is for the run to report if it gets
+      // there.
+      const double peak = time_of_greatest_change(*expression, faces.region(extent, {}), end);
+      if (!BoundsEvaluator()(*expression, faces.region(extent, {peak, peak})).may_be_nan())
+        times.push_back(peak);
     }
   }
   return times;

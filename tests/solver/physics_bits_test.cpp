@@ -29,6 +29,9 @@ const Overrides x_walls{"boundaries.x_min={value: 2 + sin(90*t + 5*y)}",
                         "boundaries.x_max={transfer: 3 + y + t, ambient: -1}"};
 const Overrides y_walls{"boundaries.y_min=[{where: x < 0.4, value: x}, {flux: 0.1*cos(70*t)}]",
                         "boundaries.y_max={flux: -0.2}"};
+const Overrides pulsed_walls{
+    "boundaries.x_min=[{where: 'mod(20*sqrt(t) + floor(3*y), 7) < 1', value: 2}, {total_flux: y}]",
+    "boundaries.x_max={total_flux: 'sin(9*sqrt(t)) > y'}"};
 const Overrides z_walls{"boundaries.z_min={value: x - y + t}", "boundaries.z_max={transfer: 2, ambient: x}"};
 const Overrides medium{"physics.conductivity=0.02*random(2)*(random(3) > 0.1)",
                        "physics.heat_capacity=1 + random(4)", "physics.source=x", "physics.decay=y"};
@@ -149,12 +152,14 @@ TEST_P(ParallelPhysicsBits, WithLongSteps) {
   expect_ran(check(long_steps), {sweeps}, {tiles});
   expect_ran(check(join({long_steps, x_walls, y_walls})), {sweeps}, {wall_tiles});
   check(join({controlled_steps, medium, x_walls}));
+  check(join({long_steps, pulsed_walls}));
 }
 
 TEST_P(ParallelPhysicsBits, InAFlow) {
   expect_ran(check(swirl, {1, 2}), {sweeps}, {tiles});
   expect_ran(check(join({swirl, x_walls, y_walls}), {1}), {sweeps}, {wall_tiles});
   check(join({swirl, medium, x_walls}), {2});
+  check(join({swirl, medium, pulsed_walls}), {1});
   check(join({{"time.scheme=rk3"}, medium, y_walls}));
 }
 
