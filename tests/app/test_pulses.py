@@ -1,12 +1,15 @@
 """Wall data that change in time deliver their integral, whatever the scheme, step or output interval."""
 
 import math
+import os
 import random
+import re
+import subprocess
 
 import numpy as np
 import pytest
 
-from harness import INSULATED, Run, written
+from harness import INSULATED, Run, command, halocline, settings, written
 
 SCHEMES = {
     "euler": {},
@@ -109,7 +112,7 @@ def test_a_pulse_of_a_transfer_takes_its_heat(scheme):
 @pytest.mark.parametrize("time", [{}, {"scheme": "rkl2"}, {"scheme": "rkl2", "dt": 0.05}])
 @pytest.mark.parametrize("kind", ["value", "transfer"])
 def test_a_short_contact_gives_what_a_half_space_takes_up(kind, time):
-    """That is 2 sqrt(t / pi) for each degree. The mean of the contact over a long step would give four times more."""
+    """That is 2 sqrt(t / pi) for each degree. Its mean over a long step would give four times more."""
     during = "(t > 0.12 and t < 0.121)"
     walls = {
         "value": [{"where": during, "value": 400}, INSULATED],
@@ -168,6 +171,22 @@ def test_a_steady_stop_waits_for_a_late_pulse(wall, energy, scheme):
 def test_a_steady_stop_overlooks_a_ripple_below_its_tolerance():
     run = bar({"value": "1 + 1e-12*sin(1e3*t)"}, {"end": 1e4, "until_steady": 1e-4})
     assert run.summary["stop_reason"] == "steady" and run.summary["time"] < 10
+
+
+def test_the_memory_of_a_long_changing_wall_is_planned_for():
+    """Its tables outweigh the fields. With 96 steps in them they would take 2.3 GB."""
+    values = settings({"grid.cells": [1_000_000, 16], "time.steps": 8, "output": "{snapshots: false}"})
+
+    def planned_and_used(wall):
+        case = ["small.yaml", *values, "--set", f"boundaries={{y_min: {wall}, y_max: {{flux: 0}}}}"]
+        planned = re.search(r"memory +([\d.]+) MiB", halocline("check", *case).stdout)
+        with subprocess.Popen(command("run", *case, "--output", "out", "--overwrite", "--quiet")) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return np.array([float(planned[1]), usage.ru_maxrss / 1024])
+
+    planned, used = planned_and_used("{value: sin(t + x)}") - planned_and_used("{value: 0}")
+    assert planned > 200 and used < 1.25 * planned
 
 
 def test_a_switch_that_cannot_be_located_is_named():
