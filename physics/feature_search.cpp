@@ -11,7 +11,7 @@ namespace {
 /// right.
 constexpr double resolved_roughness = 2;
 
-/// In FeatureProbe::work. It comes to about a tenth of a second.
+/// In FeatureProbe::work. It comes to a few tenths of a second.
 constexpr double work_limit = 1 << 23;
 
 /// A feature whose rough cells outnumber this is large enough for its samples to add up well.

@@ -23,4 +23,5 @@ add_library(halocline_transport STATIC
   wall_tables.cpp
   walls.cpp
   warnings.cpp)
-target_link_libraries(halocline_transport PUBLIC halocline_run halocline_physics)
+find_package(Threads REQUIRED)
+target_link_libraries(halocline_transport PUBLIC halocline_run halocline_physics PRIVATE Threads::Threads)

@@ -112,6 +112,7 @@ std::string TransportPlan::describe_limit() const {
 
 std::vector<std::string> TransportPlan::warnings_for(const std::optional<FieldStatistics>& initial) const {
   std::vector<std::string> all = transport_.scheme().warnings(*this, medium(), initial);
+  std::ranges::copy(analysis_.grid_warnings.get(), std::back_inserter(all));
   std::ranges::copy(physics_warnings(setup(), medium(), analysis_.walls, forecast().end.time),
                     std::back_inserter(all));
   std::ranges::copy(analysis_.file_warnings, std::back_inserter(all));

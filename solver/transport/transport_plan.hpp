@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "physics/walls/wall_use.hpp"
 #include "solver/transport/transport_problem.hpp"
 
@@ -11,6 +13,8 @@ struct CaseAnalysis {
   WallUse walls;
   std::vector<FieldStatistics> files;
   std::vector<std::string> file_warnings;
+  /// Their search takes one thread, so it goes on beside the rest of the set-up.
+  std::shared_future<std::vector<std::string>> grid_warnings;
 };
 
 class TransportPlan final : public Plan {

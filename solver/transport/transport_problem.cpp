@@ -3,10 +3,23 @@
 #include "core/text.hpp"
 #include "io/input/input_review.hpp"
 #include "solver/transport/balance.hpp"
+#include "solver/transport/grid_warnings.hpp"
 #include "solver/transport/transport_plan.hpp"
 #include "solver/transport/transport_trial.hpp"
 
 namespace halocline {
+
+namespace {
+
+/// Its statistics and sums cover `box` alone.
+CaseAnalysis analyse(const TransportProblem& problem, const Box& box, const InputReview& review) {
+  const Case& setup = problem.settings();
+  std::shared_future unseen = std::async(grid_warnings, std::cref(setup)).share();
+  return {analyse_medium(setup, box, problem.scheme().stability().interval), WallUse(setup, box),
+          analyse_input_files(setup, box), review.warnings, std::move(unseen)};
+}
+
+}  // namespace
 
 TransportProblem::TransportProblem(Case setup)
     : setup_(std::move(setup)),
@@ -58,19 +71,13 @@ RoundSize TransportProblem::round_size(const HaloLayout& layout) const {
 
 std::unique_ptr<Plan> TransportProblem::plan() const {
   const InputReview review = review_input_files(setup_, file_inputs());
-  const Box all = setup_.grid.box();
-  return std::make_unique<TransportPlan>(
-      *this, CaseAnalysis{analyse_medium(setup_, all, scheme_->stability().interval), WallUse(setup_, all),
-                          analyse_input_files(setup_, all), review.warnings});
+  return std::make_unique<TransportPlan>(*this, analyse(*this, setup_.grid.box(), review));
 }
 
 std::unique_ptr<Plan> TransportProblem::plan_in_parallel(const Communicator& communicator,
                                                          const Box& owned) const {
   const InputReview review = review_input_files(setup_, file_inputs(), communicator, owned);
-  CaseAnalysis analysis = communicator.together([&] {
-    return CaseAnalysis{analyse_medium(setup_, owned, scheme_->stability().interval), WallUse(setup_, owned),
-                        analyse_input_files(setup_, owned), review.warnings};
-  });
+  CaseAnalysis analysis = communicator.together([&] { return analyse(*this, owned, review); });
   analysis.medium = communicator.merge(analysis.medium);
   communicator.sum_each(analysis.walls.sums());
   for (FieldStatistics& file : analysis.files) file = communicator.merge(file);

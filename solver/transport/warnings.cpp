@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "io/input/field_sampler.hpp"
-#include "solver/transport/grid_warnings.hpp"
 
 namespace halocline {
 namespace {
@@ -167,7 +166,7 @@ Warning sampled_wall_warning(std::optional<double> time) {
 std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium,
                                           const WallUse& walls, double end) {
   std::vector<Warning> all{unreachable_steadiness_warning(setup), divergence_warning(setup, medium)};
-  std::ranges::copy(grid_warnings(setup), std::back_inserter(all));
+
   std::ranges::copy(wall_warnings(setup, medium, walls, end), std::back_inserter(all));
   std::ranges::copy(inert_cell_warnings(setup, medium), std::back_inserter(all));
   return given_warnings(all);
