@@ -110,4 +110,6 @@ add_python_group(plot plot)
 foreach(topic slurm gpu_requests study_jobs)
   add_python_group(${topic} jobscripts/test_${topic}.py)
 endforeach()
+# Two clusters on one machine would compete for ports, and give different jobs the same number.
+set_tests_properties(slurm gpu_requests study_jobs PROPERTIES RESOURCE_LOCK slurm)
 set_tests_properties(slurm gpu_requests study_jobs resume PROPERTIES COST 100)
