@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "io/input/field_sampler.hpp"
 
 namespace halocline {
