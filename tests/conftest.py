@@ -4,6 +4,7 @@ import os
 import pytest
 
 from harness import MPI_ENVIRONMENT, SMALL_CASE, halocline
+from resuming import finished_runs
 
 os.environ.update(MPI_ENVIRONMENT)
 
@@ -30,3 +31,8 @@ def scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def backend(request):
     return request.param
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    return finished_runs(tmp_path_factory.mktemp("finished"))

@@ -17,15 +17,9 @@ from resuming import (
     case_in,
     change_last_bits,
     copy_of,
-    finished_runs,
     pretend_it_is_from_an_older_release,
     remove,
 )
-
-
-@pytest.fixture(scope="module")
-def runs(tmp_path_factory):
-    return finished_runs(tmp_path_factory.mktemp("finished"))
 
 
 def text_of(run):
