@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/grid.hpp"
+#include "core/halo_route.hpp"
 #include "core/key_locations.hpp"
 #include "core/precision.hpp"
 #include "core/schedule.hpp"
@@ -14,7 +15,6 @@
 namespace halocline {
 
 enum class BackendChoice { automatic, gpu, cpu };
-enum class HaloRoute { host, device };
 
 /// How a case is run. An empty option stands for `auto`. Only the precision can change the answer.
 struct ComputeSettings {
@@ -24,6 +24,7 @@ struct ComputeSettings {
   std::optional<int> gpus_per_node;
   std::optional<int> fused_steps;
   HaloRoute halo_route = HaloRoute::host;
+  bool shared_memory = true;
   bool overlap = true;
   bool loopback = false;
 };

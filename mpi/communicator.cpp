@@ -5,6 +5,7 @@
 #include <iostream>
 #include <numeric>
 
+#include "core/host.hpp"
 #include "mpi/session.hpp"
 
 namespace halocline {
@@ -48,7 +49,10 @@ Communicator Communicator::split_by_node() const {
   MPI_Comm node = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node),
             "finding a node's ranks");
-  return Communicator(node);
+  const std::optional<int> pretended_size = number_in_environment("HALOCLINE_RANKS_PER_NODE");
+  if (pretended_size.value_or(0) < 1) return Communicator(node);
+  const Communicator whole(node);
+  return whole.split(whole.rank() / pretended_size.value());
 }
 
 Communicator::~Communicator() {

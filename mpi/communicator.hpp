@@ -31,7 +31,7 @@ class Communicator {
   Communicator split(int colour) const;
 
   /// The ranks on this rank's node. It asks MPI rather than reading a launcher's environment variables, so it
-  /// works under any launcher.
+  /// works under any launcher. For tests, HALOCLINE_RANKS_PER_NODE cuts a node into pretended ones.
   Communicator split_by_node() const;
 
   ~Communicator();

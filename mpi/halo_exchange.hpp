@@ -28,6 +28,7 @@ class HaloExchange {
   static double bytes(const std::vector<HaloLink>& links, Precision precision);
 
   bool empty() const { return messages_.empty(); }
+  const HaloReport& report() const { return report_; }
 
   /// Collective. Work queued between these two calls runs while the messages travel. It may read the fields'
   /// owned cells, but must neither use their ghost cells nor write to the fields.
@@ -80,6 +81,7 @@ class HaloExchange {
   std::vector<MPI_Request> receives_;
   std::vector<int> arrived_;
 
+  HaloReport report_;
   std::size_t sent_count_ = 0;
   std::size_t received_count_ = 0;
 };

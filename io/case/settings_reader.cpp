@@ -138,18 +138,18 @@ CheckpointSettings read_checkpoint(const Entry& entry) {
 }
 
 ComputeSettings read_compute(const Entry& entry, int dimensions) {
-  const Entry& section = entry.section({"backend", "precision", "decomposition", "gpus_per_node",
-                                        "fused_steps", "halo_exchange", "overlap", "loopback"});
+  const Entry& section =
+      entry.section({"backend", "precision", "decomposition", "gpus_per_node", "fused_steps", "halo_exchange",
+                     "shared_memory", "overlap", "loopback"});
   ComputeSettings compute;
   if (section["backend"].given()) compute.backend = section["backend"].choice(backend_names());
   if (section["precision"].given()) {
     compute.precision = section["precision"].choice<Precision>(
         {{"double", Precision::float64}, {"single", Precision::float32}});
   }
-  if (section["halo_exchange"].given()) {
-    compute.halo_route = section["halo_exchange"].choice<HaloRoute>(
-        {{"host", HaloRoute::host}, {"device", HaloRoute::device}});
-  }
+  if (section["halo_exchange"].given())
+    compute.halo_route = section["halo_exchange"].choice(halo_route_names());
+  if (section["shared_memory"].given()) compute.shared_memory = section["shared_memory"].flag();
   compute.decomposition = read_decomposition(section["decomposition"], dimensions);
   compute.gpus_per_node = read_count_or_auto(section["gpus_per_node"]);
   compute.fused_steps = read_count_or_auto(section["fused_steps"]);

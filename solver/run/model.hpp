@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/attributes.hpp"
+#include "core/halo_route.hpp"
 #include "core/schedule.hpp"
 #include "io/output/run_record.hpp"
 #include "kernels/fields/field_view.hpp"
@@ -97,6 +98,9 @@ class Model {
   virtual void warm_up() {}
 
   virtual RoundSize round_size() const { return {}; }
+
+  /// Not collective.
+  virtual HaloReport halo_report() const = 0;
 
   /// This rank's total since the model was made. Not collective.
   virtual double seconds_waited_for_halos() = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/halo_route.hpp"
+
 namespace halocline {
 
 /// The parts of a round, which can be timed apart.
@@ -18,6 +20,8 @@ class Trial {
 
   /// The layers of cells that a round sends to each neighbour, summed over its fields.
   virtual int halo_layers() const = 0;
+
+  virtual HaloReport halo_report() const = 0;
 
   /// Collective. Does the work of one round, or some of it.
   virtual void rehearse(const RoundParts& parts) = 0;

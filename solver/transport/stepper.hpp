@@ -34,6 +34,7 @@ class Stepper {
 
   int depth() const { return rounds_.depth; }
   const TransportKernels& kernels() const { return *kernels_; }
+  const HaloReport& halo_report() const { return exchange_.report(); }
   double seconds_waited_for_halos() { return exchange_.seconds_waited(); }
 
   /// Advances `values` by `stages` stages, the last of which must end a step. The loan may hold a different

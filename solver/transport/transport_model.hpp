@@ -33,6 +33,7 @@ class TransportModel final : public Model {
   Findings conclude(const Clock& now, StopReason reason) override;
   void warm_up() override;
   RoundSize round_size() const override { return plan_.transport().round_of(stepper_.depth()); }
+  HaloReport halo_report() const override { return stepper_.halo_report(); }
   double seconds_waited_for_halos() override { return stepper_.seconds_waited_for_halos(); }
 
  private:

@@ -94,6 +94,7 @@ class WaveModel final : public Model {
     return {.summary = {{{"wave.renewals", renewals_}}}};
   }
 
+  HaloReport halo_report() const override { return exchange_.report(); }
   double seconds_waited_for_halos() override { return exchange_.seconds_waited(); }
 
  private:
