@@ -12,6 +12,7 @@ add_executable(halocline_tests
   io/table_test.cpp
   io/tile_cache_test.cpp
   kernels/advance_test.cpp
+  kernels/column_cut_test.cpp
   kernels/device_headers_test.cpp
   kernels/reductions_test.cpp
   kernels/thin_boxes_test.cpp

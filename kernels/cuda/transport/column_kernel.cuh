@@ -5,6 +5,7 @@
 // `depth` steps. The load of the next plane overlaps with this work.
 #pragma once
 
+#include "kernels/cuda/transport/column_cut.hpp"
 #include "kernels/cuda/transport/padded_rows.cuh"
 #include "kernels/transport/finite_volume.hpp"
 
@@ -18,12 +19,12 @@ using ColumnShape = TileShape<Real, 1, Walls ? 5 : 6, 8, 1>;
 
 inline constexpr int column_levels = SevenPoint<double>::kind.deepest_pass();
 
-/// A box, cut into tiles in x and y and into bands of planes along z. Each thread block takes one band of one
-/// tile. They are numbered along x, then y, then z.
+/// A box, cut into tiles in x and y. The columns over them are numbered along x, then y.
 struct ColumnGrid {
   Rectangle box;
-  int first_plane, end_plane;
-  int across, up, band_planes;
+  int across;
+  int first_plane;
+  ColumnCut cut;
 };
 
 template <class Real, bool Walls>
@@ -93,10 +94,11 @@ __global__ void __launch_bounds__(warp_size* ColumnShape<Real, Walls>::most_warp
 
   const int core_width = Shape::core_width(pass.depth);
   const int core_height = Shape::core_height(pass.depth, blockDim.y);
-  const int left = grid.box.aligned_left() + blockIdx.x % grid.across * core_width;
-  const int bottom = grid.box.bottom + blockIdx.x / grid.across % grid.up * core_height;
-  const int first = grid.first_plane + blockIdx.x / grid.across / grid.up * grid.band_planes;
-  const int end = min(first + grid.band_planes, grid.end_plane);
+  const ColumnPiece piece = grid.cut.piece(blockIdx.x);
+  const int left = grid.box.aligned_left() + piece.column % grid.across * core_width;
+  const int bottom = grid.box.bottom + piece.column / grid.across * core_height;
+  const int first = grid.first_plane + piece.first_plane;
+  const int end = grid.first_plane + piece.end_plane;
   const Rectangle core = grid.box.clip({left, left + core_width, bottom, bottom + core_height});
   const Corner corner = Shape::corner(left, bottom, pass.depth);
   const Planes<Real>& planes = pass.values;

@@ -19,22 +19,6 @@ int column_warps(const Queue& queue) {
   return std::min<int>(Shape::most_warps, queue.shared_bytes_per_block / column_bytes_per_warp<Shape>);
 }
 
-/// Chooses how many planes along z each thread block takes. Short bands fill the last wave of thread blocks
-/// better, but every band also loads halo planes that it does not store.
-int best_band(const Queue& queue, Index columns, Index planes, int depth) {
-  Index best = planes;
-  Index least_work = impossible_work;
-  for (Index bands = 1; bands <= std::min<Index>(planes, 2 * queue.multiprocessors); ++bands) {
-    const Index band = divide_up(planes, bands);
-    const Index work =
-        divide_up(columns * divide_up(planes, band), queue.multiprocessors) * (band + 2 * depth + 2);
-    if (work >= least_work) continue;
-    least_work = work;
-    best = band;
-  }
-  return static_cast<int>(best);
-}
-
 template <bool Walls, class Real>
 void launch_columns(const Queue& queue, const Pass& pass, const Box& region, const SevenPoint<Real>& update) {
   using Shape = ColumnShape<Real, Walls>;
@@ -42,14 +26,13 @@ void launch_columns(const Queue& queue, const Pass& pass, const Box& region, con
   ColumnGrid grid{};
   grid.box = rectangle_of(pass, region);
   grid.first_plane = region.lower[2] - pass.stored().lower[2];
-  grid.end_plane = region.upper[2] - pass.stored().lower[2];
   grid.across = grid.box.count_across(Shape::core_width(pass.depth()));
-  grid.up = divide_up(grid.box.height(), Shape::core_height(pass.depth(), warps));
-  const Index columns = Index{grid.across} * grid.up;
-  grid.band_planes = best_band(queue, columns, region.extent(2), pass.depth());
-  Launcher<advance_columns<Real, Walls>>::on(queue).launch(
-      queue, columns * divide_up(region.extent(2), grid.band_planes), dim3(warp_size, warps),
-      warps * column_bytes_per_warp<Shape>, device_pass_of<Real>(pass), grid, update);
+  const int up = divide_up(grid.box.height(), Shape::core_height(pass.depth(), warps));
+  // A piece loads `depth` planes beyond each of its ends, and waits for about two more while it starts.
+  grid.cut = best_column_cut(grid.across * up, region.extent(2), queue.multiprocessors, 2 * pass.depth() + 2);
+  Launcher<advance_columns<Real, Walls>>::on(queue).launch(queue, grid.cut.pieces(), dim3(warp_size, warps),
+                                                           warps * column_bytes_per_warp<Shape>,
+                                                           device_pass_of<Real>(pass), grid, update);
 }
 
 template <class Real, class Update>
