@@ -24,6 +24,7 @@ add_library(halocline_core STATIC
   halo_layout.cpp
   host.cpp
   key_locations.cpp
+  overlap.cpp
   schedule.cpp
   text.cpp
   tiling.cpp

@@ -13,6 +13,18 @@ int direction_tag(const Index3& offset, Index sign) {
 
 }  // namespace
 
+HaloLink HaloLink::within(const StencilReach& reach) const {
+  const Index layers = reach.layers(static_cast<int>(axis_count - std::ranges::count(offset, 0)));
+  HaloLink link = *this;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (offset[axis] == 0) continue;
+    const Index excess = std::max<Index>(send.extent(axis) - layers, 0);
+    (offset[axis] < 0 ? link.send : link.receive).upper[axis] -= excess;
+    (offset[axis] < 0 ? link.receive : link.send).lower[axis] += excess;
+  }
+  return link;
+}
+
 HaloLayout::HaloLayout(const Decomposition& decomposition, bool loopback,
                        const std::array<bool, axis_count>& walled)
     : decomposition_(decomposition), walled_(walled) {
@@ -84,9 +96,18 @@ std::vector<HaloLink> HaloLayout::links(int rank, int depth) const {
   return links;
 }
 
+std::vector<HaloLink> HaloLayout::links(int rank, const StencilReach& reach) const {
+  std::vector<HaloLink> reached;
+  for (const HaloLink& whole : links(rank, reach.layers())) {
+    if (const HaloLink link = whole.within(reach); !link.send.empty()) reached.push_back(link);
+  }
+  return reached;
+}
+
 HaloLink HaloLayout::link(int rank, const Index3& offset, int depth) const {
   const Box owned = decomposition_.owned(rank);
   HaloLink link{.peer = decomposition_.neighbour(rank, offset),
+                .offset = offset,
                 .send_tag = direction_tag(offset, 1),
                 .receive_tag = direction_tag(offset, -1),
                 .send = owned,

@@ -7,15 +7,29 @@
 
 namespace halocline {
 
+/// The cells that some stages of a stencil read, if each stage reads only along the axes.
+struct StencilReach {
+  int stages = 1;
+  int radius = 1;
+
+  /// How far it reaches into a neighbour across a face, an edge or a corner, which lies along one, two or
+  /// three `axes`. Each further axis costs a stage.
+  int layers(int axes = 1) const { return std::max(stages - (axes - 1), 0) * radius; }
+};
+
 /// What a rank exchanges with one neighbouring block. Tags name the direction of travel, because with one
 /// or two blocks on a periodic axis the neighbours on both sides are the same rank.
 struct HaloLink {
   int peer = 0;
+  Index3 offset{};  ///< From this block to the neighbour, counted in blocks.
   int send_tag = 0;
   int receive_tag = 0;
   Box send;
   Box receive;                                  ///< Ghost cells, whose indices may lie outside the grid.
   std::array<bool, axis_count> ends_at_wall{};  ///< The axes along which both boxes run up to an upper wall.
+
+  /// This link without the cells that a stencil does not reach. Its boxes may then be empty.
+  HaloLink within(const StencilReach& reach) const;
 
   Box sent_values(Location location) const { return values_of(send, location, ends_at_wall); }
   Box received_values(Location location) const { return values_of(receive, location, ends_at_wall); }
@@ -48,9 +62,11 @@ class HaloLayout {
   /// The cells in a halo one cell deep around the largest block, without its corners.
   Index face_cells() const;
 
-  /// The links to the neighbours across faces, edges and corners. A halo that serves several steps needs its
-  /// corners even for a five-point stencil.
+  /// The links to the neighbours across faces, edges and corners.
   std::vector<HaloLink> links(int rank, int depth) const;
+
+  /// Only the links and the cells that a stencil reaches.
+  std::vector<HaloLink> links(int rank, const StencilReach& reach) const;
 
  private:
   bool has_neighbour(int rank, int axis, int side) const;

@@ -27,6 +27,17 @@ struct ComputeSettings {
   bool shared_memory = true;
   bool overlap = true;
   bool loopback = false;
+
+  // No case sets these. Tests do, to take small grids along the paths of large runs.
+  std::optional<int> slab_phases;  ///< As in Overlap::of_slabs. If it is empty, the overlap is chosen.
+  HaloOptions halo_limits;
+
+  HaloOptions halo_options() const {
+    HaloOptions options = halo_limits;
+    options.route = halo_route;
+    options.shared_memory = shared_memory;
+    return options;
+  }
 };
 
 struct Probe {

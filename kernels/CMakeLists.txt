@@ -17,6 +17,7 @@ if(HALOCLINE_HAS_CUDA)
   set(device_sources
     cuda/checks/matmul.cu
     cuda/checks/streaming.cu
+    cuda/fields/box_copies.cu
     cuda/fields/field_kernels.cu
     cuda/transport/bricks.cu
     cuda/transport/strips.cu

@@ -24,14 +24,18 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual Target target() const = 0;
+  bool is_gpu() const { return std::holds_alternative<const cuda::Queue*>(target()); }
 
   /// Device memory comes filled with NaNs, so that a cell that was never written is not mistaken for data.
   virtual Memory allocate(std::size_t bytes, MemoryKind kind) = 0;
 
+  /// Makes whole pages of the host's memory serve as staging memory, for as long as the result lives.
+  virtual Memory pin(std::byte* address, std::size_t bytes) = 0;
+
   /// Copies between any two memories, as fast as the device can.
   virtual void copy_bytes(void* to, const void* from, std::size_t bytes) = 0;
 
-  virtual std::unique_ptr<AsyncCopier> make_async_copier(std::size_t messages) = 0;
+  virtual std::unique_ptr<AsyncCopier> make_async_copier() = 0;
 
   /// The kernels that every model needs. The other families come from make_kernels.
   virtual FieldKernels& fields() = 0;

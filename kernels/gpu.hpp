@@ -32,8 +32,15 @@ GpuInventory find_gpus();
 /// Binds this process to a device. The functions below act on that device.
 void bind_to_gpu(int device);
 
+std::string bound_gpu_uuid();
 std::size_t free_gpu_bytes();
 std::unique_ptr<Backend> make_gpu_backend();
+
+/// A handle, as opaque bytes, with which another process of this node can open device memory (CUDA IPC).
+std::string export_gpu_memory(const Memory& memory);
+
+/// Throws an Error if this process's device cannot reach the memory.
+Memory import_gpu_memory(const std::string& handle);
 
 /// How one of the solver's kernels fills a multiprocessor.
 struct KernelOccupancy {

@@ -3,7 +3,12 @@ add_library(halocline_mpi STATIC
   communicator.cpp
   cuda_support.cpp
   entry_point.cpp
-  halo_exchange.cpp
+  halo/channels.cpp
+  halo/exchange.cpp
+  halo/peer_memory.cpp
+  halo/route_choice.cpp
+  halo/shared_window.cpp
+  halo/transfer.cpp
   launch.cpp
   parallel_file.cpp
   placement.cpp

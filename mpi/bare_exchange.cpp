@@ -1,6 +1,6 @@
 #include "mpi/bare_exchange.hpp"
 
-#include "mpi/halo_exchange.hpp"
+#include "mpi/halo/exchange.hpp"
 #include "mpi/session.hpp"
 
 namespace halocline {

@@ -2,7 +2,7 @@
 
 #include "core/statistics.hpp"
 #include "mpi/bare_exchange.hpp"
-#include "mpi/halo_exchange.hpp"
+#include "mpi/halo/exchange.hpp"
 #include "solver/fields/timer.hpp"
 #include "study/point_case.hpp"
 
@@ -48,7 +48,7 @@ Measurement measure_alone(Backend& backend, const Communicator& alone, const Hal
   const Timer timer(backend, alone, seconds_per_timing);
   const int stages = trial->stages_per_round();
   const auto time = [&](const RoundParts& parts) {
-    return median_seconds(timer, [&] { trial->rehearse(parts); }) / stages;
+    return median_seconds(timer, [&] { trial->rehearse(parts, 1); }) / stages;
   };
   const std::vector<HaloLink> links = layout.links(0, trial->halo_layers());
   BareExchange messages(alone, links, precision, 0);
@@ -71,7 +71,7 @@ Calibration calibrate(Backend& backend, const Communicator& pair, const Study& s
   const std::unique_ptr<Problem> problem = point_problem(study, first_ranks);
   const RunSettings& setup = problem->settings();
   const Communicator alone = pair.split(pair.rank());
-  Calibration calibration{.overlaps = backend.make_async_copier(0)->is_asynchronous(), .blocks = {}};
+  Calibration calibration{.overlaps = backend.is_gpu(), .blocks = {}};
   for (const Index3& cells :
        block_sizes(setup.grid, static_cast<double>(setup.grid.cell_count()) / first_ranks)) {
     const HaloLayout layout(Decomposition(cells, {1, 1, 1}), true);

@@ -5,6 +5,7 @@ add_executable(halocline_tests
   core/expression_test.cpp
   core/geometry_test.cpp
   core/host_test.cpp
+  core/overlap_test.cpp
   core/schedule_test.cpp
   core/text_test.cpp
   io/case_reader_test.cpp
@@ -24,7 +25,9 @@ add_executable(halocline_tests
   solver/fields_test.cpp
   solver/pacer_test.cpp
   solver/physics_bits_test.cpp
+  solver/route_bits_test.cpp
   solver/same_bits_test.cpp
+  support/case_runs.cpp
   support/main.cpp
   support/reference.cpp
   verification/checks_test.cpp
@@ -60,7 +63,7 @@ endfunction()
 
 add_test_group(serial 1 "-*Parallel*:Gpu/*:DeviceHeaders.*")
 add_test_group(device_headers 1 "DeviceHeaders.*")
-add_test_group(cpu_ranks_8 8 "Cpu/ParallelPhysicsBits.*ThreeDimensions*")
+add_test_group(cpu_ranks_8 8 "Cpu/ParallelPhysicsBits.*ThreeDimensions*:Cpu/ParallelRouteBits.*")
 foreach(ranks 1 2 3 4 6 7)
   add_test_group(cpu_ranks_${ranks} ${ranks} "*Parallel*-Gpu/*")
 endforeach()
@@ -68,7 +71,10 @@ add_test_group(gpu_kernels 1 "Gpu/*-*Parallel*")
 foreach(ranks 1 2 4)
   add_test_group(gpu_ranks_${ranks} ${ranks} "Gpu/Parallel*-*DirectExchange*")
 endforeach()
-add_test_group(gpu_aware_mpi 2 "Gpu/*DirectExchange*")
+add_test_group(gpu_ranks_8 8 "Gpu/ParallelRouteBits.*-*DirectExchange*")
+foreach(ranks 2 4 8)
+  add_test_group(gpu_aware_mpi_${ranks} ${ranks} "Gpu/*DirectExchange*")
+endforeach()
 
 # The program as users meet it, with its files opened by real readers.
 function(has_test_modules result python)

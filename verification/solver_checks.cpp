@@ -47,8 +47,8 @@ std::vector<Real> step_alone(Workbench& bench, const std::vector<Real>& values, 
   TransportTrial trial(subdomain, settings);
   upload_box(bench, values, trial.field(), subdomain.owned());
   trial.advance(checked_steps);
-  rate =
-      bench.rate(static_cast<double>(product(cells) * trial.stages_per_round()), [&] { trial.rehearse({}); });
+  rate = bench.rate(static_cast<double>(product(cells) * trial.stages_per_round()),
+                    [&] { trial.rehearse({}, 1); });
   return download_box<Real>(bench, trial.field(), subdomain.owned());
 }
 
@@ -107,10 +107,10 @@ CheckResults check_halo(Workbench& bench, const Index3& size) {
 
   const std::vector<HaloLink> links = layout.links(world.rank(), depth);
   if (links.empty()) return {{.variant = "no neighbours", .why_skipped = "the grid is a single cell"}};
-  HaloExchange exchange(bench.backend(), world, links, view.precision, HaloRoute::host);
+  HaloExchange exchange(bench.backend(), world, links, view.precision, {});
   const auto exchange_once = [&] {
     exchange.begin({&view, 1});
-    exchange.finish({&view, 1});
+    exchange.finish();
   };
   exchange_once();
   const auto found = download_box<double>(bench, view, view.box);

@@ -9,22 +9,21 @@
 namespace halocline::cpu {
 namespace {
 
+/// The CPU has done all its work by the time a marker is set.
+class CpuMarker final : public Marker {
+ public:
+  void set(Lane /*lane*/) override {}
+  void hold_back(Lane /*lane*/) override {}
+  bool is_reached() override { return true; }
+};
+
 class CpuCopier final : public AsyncCopier {
  public:
   bool is_asynchronous() const override { return false; }
-  void await_queue() override {}
-
-  void start_download(std::size_t /*message*/, void* staging, const void* device,
-                      std::size_t bytes) override {
-    std::memcpy(staging, device, bytes);
+  void copy(Lane /*lane*/, void* to, const void* from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
   }
-
-  void skip_download(std::size_t /*message*/) override {}
-  bool downloaded(std::size_t /*message*/) override { return true; }
-
-  void start_upload(void* device, const void* staging, std::size_t bytes) override {
-    std::memcpy(device, staging, bytes);
-  }
+  std::unique_ptr<Marker> make_marker() override { return std::make_unique<CpuMarker>(); }
 
   void begin_waiting() override { waiting_ = {}; }
   void end_waiting() override { seconds_waited_ += waiting_.seconds(); }
@@ -67,13 +66,14 @@ class CpuBackend final : public Backend {
 
   Target target() const override { return instructions_; }
   Memory allocate(std::size_t bytes, MemoryKind kind) override { return cpu::allocate(bytes, kind); }
+  Memory pin(std::byte* address, std::size_t /*bytes*/) override {
+    return {address, [](std::byte* /*address*/) {}};
+  }
   void copy_bytes(void* to, const void* from, std::size_t bytes) override {
     cpu::copy_bytes(to, from, bytes);
   }
 
-  std::unique_ptr<AsyncCopier> make_async_copier(std::size_t /*messages*/) override {
-    return std::make_unique<CpuCopier>();
-  }
+  std::unique_ptr<AsyncCopier> make_async_copier() override { return std::make_unique<CpuCopier>(); }
 
   FieldKernels& fields() override { return fields_; }
   void wait() override {}

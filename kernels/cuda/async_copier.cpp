@@ -1,58 +1,70 @@
 #include "kernels/cuda/async_copier.hpp"
 
+#include <deque>
 #include <utility>
-#include <vector>
 
 namespace halocline::cuda {
 namespace {
 
+bool has_happened(const Event& event) {
+  const cudaError_t status = cudaEventQuery(event.get());
+  if (status == cudaErrorNotReady) return false;
+  check(status, "waiting for a halo");
+  return true;
+}
+
+struct LaneStreams {
+  cudaStream_t queue;
+  Stream downloads = make_stream();
+  Stream uploads = make_stream();
+
+  cudaStream_t operator[](Lane lane) const {
+    return lane == Lane::queue ? queue : lane == Lane::downloads ? downloads.get() : uploads.get();
+  }
+};
+
+class EventMarker final : public Marker {
+ public:
+  explicit EventMarker(const LaneStreams& streams) : streams_(streams) {}
+
+  void set(Lane lane) override { record(event_, streams_[lane]); }
+  void hold_back(Lane lane) override {
+    check(cudaStreamWaitEvent(streams_[lane], event_.get(), 0), "ordering two streams");
+  }
+  bool is_reached() override { return has_happened(event_); }
+
+ private:
+  const LaneStreams& streams_;
+  Event event_ = make_event();
+};
+
 class CudaCopier final : public AsyncCopier {
  public:
-  CudaCopier(cudaStream_t queue, std::size_t messages) : queue_(queue) {
-    for (std::size_t i = 0; i < messages; ++i) arrivals_.push_back(make_event());
-  }
+  explicit CudaCopier(cudaStream_t queue) : streams_{queue} {}
 
   bool is_asynchronous() const override { return true; }
 
-  void await_queue() override { order_after(downloads_.get(), queue_, ordering_); }
-
-  void start_download(std::size_t message, void* staging, const void* device, std::size_t bytes) override {
-    check(cudaMemcpyAsync(staging, device, bytes, cudaMemcpyDeviceToHost, downloads_.get()),
-          "downloading a halo");
-    record(arrivals_[message], downloads_.get());
+  void copy(Lane lane, void* to, const void* from, std::size_t bytes) override {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, streams_[lane]), "copying a halo");
   }
 
-  void skip_download(std::size_t message) override { record(arrivals_[message], downloads_.get()); }
+  std::unique_ptr<Marker> make_marker() override { return std::make_unique<EventMarker>(streams_); }
 
-  bool downloaded(std::size_t message) override {
-    const cudaError_t status = cudaEventQuery(arrivals_[message].get());
-    if (status == cudaErrorNotReady) return false;
-    check(status, "waiting for a halo");
-    return true;
-  }
-
-  void start_upload(void* device, const void* staging, std::size_t bytes) override {
-    check(cudaMemcpyAsync(device, staging, bytes, cudaMemcpyHostToDevice, uploads_.get()),
-          "uploading a halo");
-  }
-
+  /// The host runs ahead of the device. The oldest wait's events are reused only once they have happened, so
+  /// that reading their times never blocks.
   void begin_waiting() override {
-    // Two pairs of timing events alternate. The pair that is reused here was recorded two exchanges ago and
-    // has completed, so reading its time does not block.
-    std::swap(latest_, older_);
-    collect(latest_);
-    record(latest_.begin, queue_);
+    if (!waits_.empty() && has_happened(waits_.front().end)) {
+      waits_.push_back(take_oldest_wait());
+    } else {
+      waits_.emplace_back();
+    }
+    record(waits_.back().begin, streams_.queue);
   }
 
-  void end_waiting() override {
-    order_after(queue_, uploads_.get(), ordering_);
-    record(latest_.end, queue_);
-    latest_.uncounted = true;
-  }
+  void end_waiting() override { record(waits_.back().end, streams_.queue); }
 
   double seconds_waited() override {
-    collect(older_);
-    collect(latest_);
+    while (!waits_.empty()) take_oldest_wait();
     return seconds_waited_;
   }
 
@@ -60,31 +72,28 @@ class CudaCopier final : public AsyncCopier {
   struct Wait {
     Event begin = make_event(cudaEventDefault);
     Event end = make_event(cudaEventDefault);
-    bool uncounted = false;
   };
 
-  void collect(Wait& wait) {
-    if (!std::exchange(wait.uncounted, false)) return;
+  /// Removes it, and adds its time to the total.
+  Wait take_oldest_wait() {
+    Wait wait = std::move(waits_.front());
+    waits_.pop_front();
     float milliseconds = 0;
     check(cudaEventSynchronize(wait.end.get()), "waiting for a halo");
     check(cudaEventElapsedTime(&milliseconds, wait.begin.get(), wait.end.get()), "timing a halo");
     seconds_waited_ += 1e-3 * static_cast<double>(milliseconds);
+    return wait;
   }
 
-  cudaStream_t queue_;
-  Stream downloads_ = make_stream();
-  Stream uploads_ = make_stream();
-  Event ordering_ = make_event();
-  std::vector<Event> arrivals_;
-  Wait latest_;
-  Wait older_;
+  LaneStreams streams_;
+  std::deque<Wait> waits_;  ///< Those that are not yet in the total, oldest first.
   double seconds_waited_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<AsyncCopier> make_async_copier(cudaStream_t queue, std::size_t messages) {
-  return std::make_unique<CudaCopier>(queue, messages);
+std::unique_ptr<AsyncCopier> make_async_copier(cudaStream_t queue) {
+  return std::make_unique<CudaCopier>(queue);
 }
 
 }  // namespace halocline::cuda

@@ -17,12 +17,18 @@ class CudaBackend final : public Backend {
     return memory;
   }
 
+  Memory pin(std::byte* address, std::size_t bytes) override {
+    check(cudaHostRegister(address, bytes, cudaHostRegisterDefault), "pinning shared memory");
+    return {address,
+            [](std::byte* pinned) { check_release(cudaHostUnregister(pinned), "unpinning memory"); }};
+  }
+
   void copy_bytes(void* to, const void* from, std::size_t bytes) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue_.stream.get()), "copying memory");
   }
 
-  std::unique_ptr<AsyncCopier> make_async_copier(std::size_t messages) override {
-    return cuda::make_async_copier(queue_.stream.get(), messages);
+  std::unique_ptr<AsyncCopier> make_async_copier() override {
+    return cuda::make_async_copier(queue_.stream.get());
   }
 
   FieldKernels& fields() override { return *fields_; }

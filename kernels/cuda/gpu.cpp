@@ -54,6 +54,29 @@ void bind_to_gpu(int device) {
   cuda::check(cudaDeviceSetLimit(cudaLimitStackSize, 0), "trimming the GPU's stacks");
 }
 
+std::string bound_gpu_uuid() {
+  int device = 0;
+  cuda::check(cudaGetDevice(&device), "asking for the current device");
+  return describe_gpu(device).uuid;
+}
+
+std::string export_gpu_memory(const Memory& memory) {
+  cudaIpcMemHandle_t handle{};
+  cuda::check(cudaIpcGetMemHandle(&handle, memory.get()), "sharing GPU memory");
+  return {handle.reserved, sizeof handle.reserved};
+}
+
+Memory import_gpu_memory(const std::string& handle) {
+  cudaIpcMemHandle_t exported{};
+  handle.copy(exported.reserved, sizeof exported.reserved);
+  void* address = nullptr;
+  cuda::check(cudaIpcOpenMemHandle(&address, exported, cudaIpcMemLazyEnablePeerAccess),
+              "opening another rank's GPU memory");
+  return {static_cast<std::byte*>(address), [](std::byte* opened) {
+            cuda::check_release(cudaIpcCloseMemHandle(opened), "closing another rank's GPU memory");
+          }};
+}
+
 std::size_t free_gpu_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;

@@ -12,6 +12,7 @@ namespace halocline::cuda {
 
 void check(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears the error, in case the caller can do without what failed.
   const bool wrong_build =
       status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion;
   throw Error(fmt::format("CUDA failed while {}: {}{}", action, cudaGetErrorString(status),
@@ -54,11 +55,6 @@ Memory allocate(std::size_t bytes, MemoryKind kind) {
 
 void record(const Event& event, cudaStream_t stream) {
   check(cudaEventRecord(event.get(), stream), "recording an event");
-}
-
-void order_after(cudaStream_t waiting, cudaStream_t awaited, const Event& scratch) {
-  record(scratch, awaited);
-  check(cudaStreamWaitEvent(waiting, scratch.get(), 0), "ordering two streams");
 }
 
 int device_attribute(cudaDeviceAttr attribute) {

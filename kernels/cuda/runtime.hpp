@@ -33,9 +33,6 @@ Memory adopt_device_memory(void* address);
 
 void record(const Event& event, cudaStream_t stream);
 
-/// Makes the work queued on `waiting` from now on wait for the work queued on `awaited` so far.
-void order_after(cudaStream_t waiting, cudaStream_t awaited, const Event& scratch);
-
 /// An attribute of the device that this process is bound to.
 int device_attribute(cudaDeviceAttr attribute);
 

@@ -15,11 +15,19 @@ class Timer {
   /// Collective. The seconds that one call of `work` takes on the slowest rank, after a warm-up.
   template <class Work>
   double seconds_per_call(const Work& work) const {
+    return seconds_per_repeat([&](Index calls) {
+      for (Index call = 0; call < calls; ++call) work();
+    });
+  }
+
+  /// As above, for work that repeats itself as often as `repeat(count)` says.
+  template <class Repeat>
+  double seconds_per_repeat(const Repeat& repeat) const {
     const auto time = [&](Index calls) {
       backend_.wait();
       communicator_.barrier();
       const Stopwatch stopwatch;
-      for (Index call = 0; call < calls; ++call) work();
+      repeat(calls);
       backend_.wait();
       return communicator_.max(stopwatch.seconds()) / static_cast<double>(calls);
     };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/halo_route.hpp"
+#include "core/index.hpp"
 
 namespace halocline {
 
@@ -23,8 +24,9 @@ class Trial {
 
   virtual HaloReport halo_report() const = 0;
 
-  /// Collective. Does the work of one round, or some of it.
-  virtual void rehearse(const RoundParts& parts) = 0;
+  /// Collective. Does the work of some rounds in a row, or some of it. The first round may take longer than
+  /// the others, whose halos can leave before the round before them has ended.
+  virtual void rehearse(const RoundParts& parts, Index rounds) = 0;
 };
 
 }  // namespace halocline

@@ -20,7 +20,7 @@ struct NoisyBlock {
 };
 
 double stepping_rate(const Timer& timer, NoisyBlock& block) {
-  const double seconds = timer.seconds_per_call([&] { block.trial.rehearse({}); });
+  const double seconds = timer.seconds_per_repeat([&](Index rounds) { block.trial.rehearse({}, rounds); });
   return static_cast<double>(block.subdomain.owned().volume() * block.trial.stages_per_round()) / seconds;
 }
 
@@ -54,7 +54,7 @@ BlockSpeed measure_block(Backend& backend, const Communicator& communicator, Ind
   speed.exchange_bytes =
       HaloExchange::bytes(linked.links(communicator.rank(), block->trial.halo_layers()), precision);
   speed.exchange_seconds =
-      timer.seconds_per_call([&] { block->trial.rehearse({.interior = false, .rim = false}); });
+      timer.seconds_per_call([&] { block->trial.rehearse({.interior = false, .rim = false}, 1); });
   return speed;
 }
 

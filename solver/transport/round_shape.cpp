@@ -1,7 +1,7 @@
 #include "solver/transport/round_shape.hpp"
 
 #include "kernels/fields/field.hpp"
-#include "mpi/halo_exchange.hpp"
+#include "mpi/halo/exchange.hpp"
 
 namespace halocline {
 namespace {
@@ -38,7 +38,8 @@ double device_bytes_of(const HaloLayout& layout, int rank, const Equation& equat
     fields += equation.kind.uses(index) && !equation.uniform[index] ? 1 : 0;
   const double sent =
       HaloExchange::bytes(layout.links(rank, shape.depth * equation.kind.radius()), settings.precision);
-  return fields * Field::bytes(shape.stored, settings.precision) + 2 * shape.exchanged_fields() * sent;
+  return fields * Field::bytes(shape.stored, settings.precision) +
+         HaloExchange::device_copies(settings.halo_route) * shape.exchanged_fields() * sent;
 }
 
 }  // namespace halocline

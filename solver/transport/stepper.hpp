@@ -2,8 +2,9 @@
 
 #include <vector>
 
+#include "core/overlap.hpp"
 #include "kernels/transport/transport_kernels.hpp"
-#include "mpi/halo_exchange.hpp"
+#include "mpi/halo/exchange.hpp"
 #include "solver/fields/field_pool.hpp"
 #include "solver/run/trial.hpp"
 #include "solver/transport/stage_pattern.hpp"
@@ -20,36 +21,36 @@ class Stepper {
   struct Rounds {
     int depth = 1;                  ///< The stages in a full round.
     bool keeps_increments = false;  ///< As in RoundShape.
-    Box interior;                   ///< Advances while the halos travel. May be empty.
-    std::vector<Box> rim;           ///< The rest of the block, which advances once they have arrived.
   };
 
   Stepper(std::unique_ptr<TransportKernels> kernels, HaloExchange exchange, FieldPool& pool,
-          const RightHandSide& terms, Rounds rounds)
-      : kernels_(std::move(kernels)),
-        exchange_(std::move(exchange)),
-        pool_(pool),
-        terms_(terms),
-        rounds_(std::move(rounds)) {}
+          const RightHandSide& terms, const Rounds& rounds, const Overlap& overlap);
 
   int depth() const { return rounds_.depth; }
+  int phases() const { return static_cast<int>(phases_.size()); }
   const TransportKernels& kernels() const { return *kernels_; }
   const HaloReport& halo_report() const { return exchange_.report(); }
   double seconds_waited_for_halos() { return exchange_.seconds_waited(); }
+
+  /// Changes the order of a round's work, which never changes its result.
+  void use(const Overlap& overlap);
 
   /// Advances `values` by `stages` stages, the last of which must end a step. The loan may hold a different
   /// field of the pool afterwards, so earlier views of it are invalid.
   void advance(FieldPool::Loan& values, Index stages, const StageAt& stage_at);
 
-  /// Does the work of one round, or some of it, and leaves the values as they are.
-  void rehearse(const FieldView& values, int stages, const StageAt& stage_at, const RoundParts& parts = {});
+  /// Does the work of some rounds of `stages` stages each, or some of it, and leaves the values as they are.
+  void rehearse(const FieldView& values, int stages, const StageAt& stage_at, const RoundParts& parts = {},
+                Index rounds = 1);
 
   /// Takes one stage from `values` into `target`.
   void evaluate(const FieldView& values, const Stage& stage, const StageFields& target);
 
  private:
   void list_stages(Index first, int count, const StageAt& stage_at);
-  void take_round(const Pass& whole, const RoundParts& parts);
+  std::vector<ExchangedField> halos_for(const StageFields& source, int stages) const;
+  void take_round(const Pass& whole, std::span<const ExchangedField> next_halos,
+                  const RoundParts& parts = {});
   void advance_regions(const Pass& pass);
 
   std::unique_ptr<TransportKernels> kernels_;
@@ -57,6 +58,7 @@ class Stepper {
   FieldPool& pool_;
   RightHandSide terms_;
   Rounds rounds_;
+  std::vector<Phase> phases_;
   std::vector<Stage> stages_;  ///< Of the present round.
 };
 

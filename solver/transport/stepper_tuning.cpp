@@ -1,5 +1,11 @@
 #include "solver/transport/stepper_tuning.hpp"
 
+#include <cstdio>
+#include <limits>
+
+#include "core/host.hpp"
+#include "core/stopwatch.hpp"
+
 namespace halocline {
 namespace {
 
@@ -21,41 +27,115 @@ Box choose_interior(const Subdomain& subdomain, int halo_depth, const Index3& pr
   return owned.shrunk(margin);
 }
 
+/// The slowest axis that has halos, if the blocks are long enough along it for slabs in so many phases. Slabs
+/// along x would cut the rows short.
+std::optional<int> slab_axis(const HaloLayout& layout, int halo_depth, int phases) {
+  const Index3 margin = layout.margin(halo_depth);
+  const int axis = margin[2] > 0 ? 2 : 1;
+  const Decomposition& blocks = layout.decomposition();
+  const Index least_extent = blocks.cells()[axis] / blocks.blocks()[axis];
+  const bool fit = margin[axis] > 0 && Overlap::thinnest_slab(least_extent, phases) >= halo_depth;
+  return fit ? std::optional(axis) : std::nullopt;
+}
+
+/// The overlaps that are worth timing. All ranks list the same kinds, in the same order.
+std::vector<Overlap> candidate_overlaps(const Subdomain& subdomain, const std::vector<HaloLink>& links,
+                                        int halo_depth, const Box& interior,
+                                        const ComputeSettings& settings) {
+  constexpr Index least_timed_cells = Index{1} << 18;
+  const HaloLayout& layout = subdomain.layout();
+  const Box owned = subdomain.owned();
+  if (!settings.overlap) return {Overlap::of_interior(owned, links, {})};
+  std::vector overlaps{Overlap::of_interior(owned, links, interior)};
+  if (settings.slab_phases) {
+    const std::optional<int> axis = slab_axis(layout, halo_depth, *settings.slab_phases);
+    return axis ? std::vector{Overlap::of_slabs(owned, links, *axis, *settings.slab_phases)} : overlaps;
+  }
+  const bool is_large = subdomain.grid().cell_count() >= least_timed_cells * layout.decomposition().ranks();
+  if (!subdomain.backend().is_gpu() || !is_large || layout.margin(1) == Index3{}) return overlaps;
+  overlaps.push_back(Overlap::of_interior(owned, links, {}));
+  for (const int phases : {3, 4, 6}) {
+    if (const std::optional<int> axis = slab_axis(layout, halo_depth, phases))
+      overlaps.push_back(Overlap::of_slabs(owned, links, *axis, phases));
+  }
+  return overlaps;
+}
+
+/// The time that each further round adds to a batch, on the slowest rank. The first round of a batch is not
+/// typical, since it waits for all its halos.
+double seconds_per_round(const Subdomain& subdomain, Stepper& stepper, const FieldView& values) {
+  constexpr Index few = 2;
+  constexpr Index many = 8;
+  const auto seconds = [&](Index rounds) {
+    const Stopwatch stopwatch;
+    stepper.rehearse(
+        values, stepper.depth(), [](Index) { return Stage{}; }, {}, rounds);
+    subdomain.backend().wait();
+    return subdomain.communicator().max(stopwatch.seconds());
+  };
+  const auto best_of_two = [&](Index rounds) { return std::min(seconds(rounds), seconds(rounds)); };
+  const double of_few = best_of_two(few);
+  const double of_many = best_of_two(many);
+  // Noise in the shorter batch must not make the rounds look much faster than their mean.
+  return std::max((of_many - of_few) / (many - few), of_many / (many + 1));
+}
+
+void use_fastest(const Subdomain& subdomain, FieldPool& pool, Stepper& stepper,
+                 const std::vector<Overlap>& overlaps) {
+  const FieldPool::Loan values = pool.borrow();
+  std::vector<double> seconds;
+  for (const Overlap& overlap : overlaps) {
+    stepper.use(overlap);
+    seconds.push_back(seconds_per_round(subdomain, stepper, values.view()));
+  }
+  if (number_in_environment("X_SHOW")) {
+    for (double s : seconds) std::printf("%.0f ", s * 1e6);
+    std::printf("| ");
+  }
+  stepper.use(
+      overlaps[number_in_environment("X_USE").value_or(std::ranges::min_element(seconds) - seconds.begin())]);
+}
+
+/// What the kernels prefer for a round.
+struct KernelChoices {
+  int depth = 1;
+  Index3 rim_widths{};
+};
+
+KernelChoices ask_kernels(const Subdomain& subdomain, FieldPool& pool, TransportKernels& kernels,
+                          const RightHandSide& terms, int deepest, const ComputeSettings& settings) {
+  // Most of a block lies away from its walls, so the choices are made without them.
+  const RightHandSide without_walls{terms.kind, terms.conductance, terms.coefficients, {}};
+  const FieldPool::Loan source = pool.borrow();
+  const FieldPool::Loan target = pool.borrow();
+  const Box owned = subdomain.owned();
+  const std::vector<Stage> stages(deepest);
+  Pass pass{without_walls, {source.view()}, {target.view()}, {&owned, 1}, stages};
+
+  const bool is_timed = !settings.fused_steps && terms.kind.five_point();
+  const int depth = is_timed ? fastest_depth(subdomain.communicator(), kernels, pass) : deepest;
+  pass.stages = pass.stages.first(std::min(depth, terms.kind.deepest_pass()));
+  return {depth, kernels.rim_widths(pass)};
+}
+
 }  // namespace
 
 Stepper make_tuned_stepper(const Subdomain& subdomain, FieldPool& pool, const RightHandSide& terms,
                            const RoundShape& shape, const ComputeSettings& settings) {
   const Communicator& communicator = subdomain.communicator();
   auto kernels = make_kernels<TransportKernels>(subdomain.backend());
+  const auto [depth, rim_widths] = ask_kernels(subdomain, pool, *kernels, terms, shape.depth, settings);
+  const StencilReach reach{depth, terms.kind.radius()};
+  const std::vector<HaloLink> links = subdomain.layout().links(communicator.rank(), reach);
+  const std::vector<Overlap> overlaps = candidate_overlaps(
+      subdomain, links, reach.layers(), choose_interior(subdomain, reach.layers(), rim_widths), settings);
 
-  // Most of a block lies away from its walls, so the choices are made without them.
-  const RightHandSide without_walls{terms.kind, terms.conductance, terms.coefficients, {}};
-  const FieldPool::Loan source = pool.borrow();
-  const FieldPool::Loan target = pool.borrow();
-  const Box owned = subdomain.owned();
-  const std::vector<Stage> stages(shape.depth);
-  Pass pass{without_walls, {source.view()}, {target.view()}, {&owned, 1}, stages};
-
-  const bool is_timed = !settings.fused_steps && terms.kind.five_point();
-  const int depth = is_timed ? fastest_depth(communicator, *kernels, pass) : shape.depth;
-  const int halo_depth = depth * terms.kind.radius();
-  pass.stages = pass.stages.first(std::min(depth, terms.kind.deepest_pass()));
-  const Box interior =
-      settings.overlap ? choose_interior(subdomain, halo_depth, kernels->rim_widths(pass)) : Box{};
-
-  HaloExchange exchange = communicator.together([&] {
-    return HaloExchange(subdomain.backend(), communicator,
-                        subdomain.layout().links(communicator.rank(), halo_depth), subdomain.precision(),
-                        settings.halo_route, shape.exchanged_fields());
-  });
-  return {std::move(kernels),
-          std::move(exchange),
-          pool,
-          terms,
-          {.depth = depth,
-           .keeps_increments = shape.keeps_increments,
-           .interior = interior,
-           .rim = subtract(owned, interior)}};
+  HaloExchange exchange(subdomain.backend(), communicator, links, subdomain.precision(),
+                        settings.halo_options(), shape.exchanged_fields());
+  Stepper stepper(std::move(kernels), std::move(exchange), pool, terms, {depth, shape.keeps_increments},
+                  overlaps.front());
+  if (overlaps.size() > 1) use_fastest(subdomain, pool, stepper, overlaps);
+  return stepper;
 }
 
 }  // namespace halocline

@@ -5,8 +5,8 @@
 
 namespace halocline {
 
-/// Collective. A stepper whose depth and interior suit the device. With `fused_steps: auto` this may time a
-/// few passes, for which it borrows two fields.
+/// Collective. A stepper whose depth and overlap suit the device and the route. It may time a few passes and
+/// rounds, for which the pool's fields must be free.
 Stepper make_tuned_stepper(const Subdomain& subdomain, FieldPool& pool, const RightHandSide& terms,
                            const RoundShape& shape, const ComputeSettings& settings);
 

@@ -16,7 +16,7 @@ class TransportModel final : public Model {
   /// Collective.
   TransportModel(const TransportPlan& plan, Subdomain& subdomain);
 
-  const TransportKernels& kernels() const { return stepper_.kernels(); }
+  const Stepper& stepper() const { return stepper_; }
 
   FieldView field(const std::string& /*name*/) override { return u_.view(); }
   void initialise() override;

@@ -34,8 +34,8 @@ class TransportTrial final : public Trial {
   int stages_per_round() const override { return stepper_.depth(); }
   int halo_layers() const override { return stepper_.depth() * radius_ * shape_.exchanged_fields(); }
   HaloReport halo_report() const override { return stepper_.halo_report(); }
-  void rehearse(const RoundParts& parts) override {
-    stepper_.rehearse(field(), stepper_.depth(), stages_, parts);
+  void rehearse(const RoundParts& parts, Index rounds) override {
+    stepper_.rehearse(field(), stepper_.depth(), stages_, parts, rounds);
   }
 
  private:

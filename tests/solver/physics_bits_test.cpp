@@ -4,86 +4,13 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "io/case/case_reader.hpp"
-#include "kernels/cpu/cpu_backend.hpp"
-#include "solver/run/layout.hpp"
-#include "solver/run/time_marcher.hpp"
-#include "solver/transport/transport_model.hpp"
+#include "solver/transport/transport_problem.hpp"
 #include "tests/support/backend_test.hpp"
+#include "tests/support/case_runs.hpp"
 #include "tests/support/layouts.hpp"
 
 namespace halocline::test {
 namespace {
-
-using Overrides = std::vector<std::string>;
-
-constexpr const char* base_case = R"(
-grid: {cells: [53, 38], size: [1.3, 1], origin: [-0.2, 0]}
-physics: {diffusivity: 0.02}
-initial: random(1) + x*y
-time: {steps: 19}
-output: {probes: {inside: [0.31, 0.77], corner: [1.1, 0]}}
-)";
-
-const Overrides x_walls{"boundaries.x_min={value: 2 + sin(90*t + 5*y)}",
-                        "boundaries.x_max={transfer: 3 + y + t, ambient: -1}"};
-const Overrides y_walls{"boundaries.y_min=[{where: x < 0.4, value: x}, {flux: 0.1*cos(70*t)}]",
-                        "boundaries.y_max={flux: -0.2}"};
-const Overrides pulsed_walls{
-    "boundaries.x_min=[{where: 'mod(20*sqrt(t) + floor(3*y), 7) < 1', value: 2}, {total_flux: y}]",
-    "boundaries.x_max={total_flux: 'sin(9*sqrt(t)) > y'}"};
-const Overrides z_walls{"boundaries.z_min={value: x - y + t}", "boundaries.z_max={transfer: 2, ambient: x}"};
-const Overrides medium{"physics.conductivity=0.02*random(2)*(random(3) > 0.1)",
-                       "physics.heat_capacity=1 + random(4)", "physics.source=x", "physics.decay=y"};
-const Overrides uniform_medium{"physics.conductivity=0.03", "physics.heat_capacity=2", "physics.source=3",
-                               "physics.decay=0.5"};
-const Overrides long_steps{"time.scheme=rkl2", "time.dt=0.9", "time.steps=2"};
-const Overrides controlled_steps{"time.scheme=rkl2", "time.tolerance=0.03", "time.steps=5"};
-const Overrides swirl{"physics.velocity=[sin(7*y) + x/3, cos(5*x)]", "time.steps=3"};
-const Overrides cube{
-    "grid.cells=[17, 14, 13]",     "grid.size=[1.3, 1, 0.9]",
-    "grid.origin=[-0.2, 0, 0]",    "time.steps=7",
-    "initial=random(1) + x*y - z", "output.probes={inside: [0.31, 0.77, 0.4], corner: [1.1, 0, 0.9]}"};
-const Overrides swirl_in_cube{"physics.velocity=[sin(7*y), cos(5*z), x - 0.5]", "time.steps=2"};
-
-Overrides join(std::initializer_list<Overrides> lists) {
-  Overrides all;
-  for (const Overrides& list : lists) all.insert(all.end(), list.begin(), list.end());
-  return all;
-}
-
-using KernelSet = std::set<TransportKernel>;
-
-/// The checksum, the time, and a row of the history.
-using Fingerprint = std::tuple<std::uint64_t, double, std::vector<double>>;
-
-Case case_of(const Overrides& overrides, Precision precision) {
-  Case setup = parse_case(base_case, {.file = "case.yaml", .overrides = overrides});
-  setup.compute.precision = precision;
-  setup.compute.fused_steps = 1;
-  return setup;
-}
-
-/// Runs a case to its end, and adds the kernels that ran to `used`.
-Fingerprint run_case(Backend& backend, const Communicator& communicator, const Case& setup, KernelSet& used) {
-  const TransportProblem problem(setup);
-  Subdomain subdomain(backend, communicator, setup.grid, make_layout(problem, communicator.size()),
-                      setup.compute.precision);
-  const std::unique_ptr<Plan> plan = problem.plan_in_parallel(communicator, subdomain.owned());
-  TransportModel model(dynamic_cast<const TransportPlan&>(*plan), subdomain);
-  const ModelFields fields(problem, model, subdomain);
-  const StartingPoint start = start_afresh(*plan, model, fields);
-  TimeMarcher marcher(*plan, model, start);
-  // As in a real run, this records the initial range of u, to which error control scales its tolerance.
-  model.reason_to_stop(marcher.clock(), fields.statistics());
-  while (!marcher.finished()) marcher.advance(1000);
-
-  const StateStatistics state = fields.statistics();
-  EXPECT_TRUE(all_finite(state));
-  EXPECT_NE(checksum_of(state), start.state.inputs.initial);
-  used.insert(model.kernels().used().begin(), model.kernels().used().end());
-  return {checksum_of(state), marcher.clock().time, model.diagnostics(marcher.clock(), state)};
-}
 
 class ParallelPhysicsBits : public BackendTest {
  protected:
@@ -94,16 +21,16 @@ class ParallelPhysicsBits : public BackendTest {
     std::vector<KernelSet> used;
     for (const Precision precision : {Precision::float64, Precision::float32}) {
       Case setup = case_of(overrides, precision);
-      KernelSet of_reference;
-      const Fingerprint expected =
-          run_case(*make_cpu_backend(), world().split(world().rank()), setup, of_reference);
+      const Fingerprint expected = reference_of(world(), setup);
       used.emplace_back();
       for (const Index3& blocks : arrangements(setup)) {
         for (const int depth : depths) {
           setup.compute.decomposition = blocks;
           setup.compute.fused_steps = depth;
           setup.compute.loopback = depth == 2;
-          EXPECT_EQ(run_case(backend(), world(), setup, used.back()), expected)
+          CaseRun run = run_case(backend(), world(), setup);
+          used.back().merge(run.kernels);
+          EXPECT_EQ(run.fingerprint, expected)
               << fmt::format("{} blocks at depth {} in {}\n{}", setup.grid.describe(blocks), depth,
                              name_of(precision), setup.text);
         }
@@ -237,13 +164,12 @@ TEST(InstructionSets, AllGiveTheSameBitsForEveryFormula) {
         join({long_cube, swirl_in_cube}), join({long_cube, medium, swirl_in_cube})}) {
     for (const Precision precision : {Precision::float64, Precision::float32}) {
       const Case setup = case_of(overrides, precision);
-      KernelSet used;
-      const Fingerprint expected = run_case(*make_cpu_backend(sets.front()), alone, setup, used);
+      const CaseRun first = run_case(*make_cpu_backend(sets.front()), alone, setup);
       for (const cpu::InstructionSet instructions : std::span(sets).subspan(1))
-        EXPECT_EQ(run_case(*make_cpu_backend(instructions), alone, setup, used), expected)
+        EXPECT_EQ(run_case(*make_cpu_backend(instructions), alone, setup).fingerprint, first.fingerprint)
             << name_of(instructions) << '\n'
             << setup.text;
-      EXPECT_THAT(used, testing::Contains(sweeps));
+      EXPECT_THAT(first.kernels, testing::Contains(sweeps));
     }
   }
 }

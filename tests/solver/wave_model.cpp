@@ -11,7 +11,7 @@
 
 #include "kernels/fields/field.hpp"
 #include "mpi/entry_point.hpp"
-#include "mpi/halo_exchange.hpp"
+#include "mpi/halo/exchange.hpp"
 #include "solver/fields/field_pool.hpp"
 #include "solver/run/check.hpp"
 #include "solver/run/plan.hpp"
@@ -37,7 +37,7 @@ struct InvalidData {
 
 class WaveModel final : public Model {
  public:
-  WaveModel(Subdomain& subdomain, double amplitude, InvalidData invalid)
+  WaveModel(Subdomain& subdomain, const HaloOptions& options, double amplitude, InvalidData invalid)
       : subdomain_(subdomain),
         grid_(subdomain.grid()),
         amplitude_(amplitude),
@@ -45,7 +45,7 @@ class WaveModel final : public Model {
         pool_(subdomain, subdomain.layout().stored(subdomain.communicator().rank(), halo_depth), 3),
         exchange_(subdomain.backend(), subdomain.communicator(),
                   subdomain.layout().links(subdomain.communicator().rank(), halo_depth),
-                  subdomain.precision(), HaloRoute::host, 2) {}
+                  subdomain.precision(), options, 2) {}
 
   FieldView field(const std::string& name) override {
     if (name == "p") return p_.view();
@@ -117,7 +117,7 @@ class WaveModel final : public Model {
   void take_step(double dt) {
     const std::array fields{p_.view(), vx_.view()};
     exchange_.begin(fields);
-    exchange_.finish(fields);
+    exchange_.finish();
     const HostField p = subdomain_.download(p_.view(), pool_.box());
     const HostField vx = subdomain_.download(vx_.view(), pool_.box());
     const double dx = grid_.spacing(0);
@@ -164,7 +164,7 @@ class WavePlan final : public Plan {
   }
 
   std::unique_ptr<Model> make_model(Subdomain& subdomain) const override {
-    return std::make_unique<WaveModel>(subdomain, amplitude_, invalid_);
+    return std::make_unique<WaveModel>(subdomain, settings().compute.halo_options(), amplitude_, invalid_);
   }
 
  private:

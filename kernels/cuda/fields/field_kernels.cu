@@ -1,5 +1,6 @@
-// Kernels that visit each cell of a box once: copies, gathers, combinations and reductions.
+// Kernels that visit each cell of a box once: gathers, combinations and reductions.
 #include "core/grid.hpp"
+#include "kernels/cuda/fields/box_copies.hpp"
 #include "kernels/cuda/fields/field_kernels.hpp"
 #include "kernels/cuda/launcher.hpp"
 #include "kernels/cuda/threads.cuh"
@@ -45,22 +46,6 @@ struct ThreadLayout {
   }
 };
 
-struct CopyList {
-  static constexpr int most_copies = 8;
-  struct Entry {
-    FieldView from, to;
-    ThreadLayout layout;
-  };
-  Entry entries[most_copies];
-};
-
-template <class Real>
-__global__ void __launch_bounds__(block_threads) copy_boxes(const __grid_constant__ CopyList list) {
-  const CopyList::Entry copy = list.entries[blockIdx.y];
-  await_previous_kernel();
-  copy.layout.visit_cells([&](const Index3& cell) { *copy.to.at<Real>(cell) = *copy.from.at<Real>(cell); });
-}
-
 template <class Real>
 __global__ void __launch_bounds__(block_threads)
     gather_cells(FieldView field, const Index3* cells, Index count, double* values) {
@@ -100,20 +85,7 @@ class CudaFieldKernels final : public FieldKernels {
  public:
   explicit CudaFieldKernels(const Queue& queue) : queue_(queue) {}
 
-  void copy(std::span<const BoxCopy> copies) override {
-    while (!copies.empty()) {
-      CopyList list{};
-      dim3 blocks(1, std::min<std::size_t>(copies.size(), CopyList::most_copies));
-      for (unsigned i = 0; i < blocks.y; ++i) {
-        list.entries[i] = {copies[i].from, copies[i].to, ThreadLayout::of(copies[i].box)};
-        blocks.x = std::max<unsigned>(blocks.x, list.entries[i].layout.blocks());
-      }
-      with_real_type(copies.front().from.precision, [&](auto real) {
-        Launcher<copy_boxes<decltype(real)>>::on(queue_).launch(queue_, blocks, block_threads, 0, list);
-      });
-      copies = copies.subspan(blocks.y);
-    }
-  }
+  void copy(std::span<const BoxCopy> copies) override { launch_copies(queue_, copies); }
 
   void gather(const FieldView& field, std::span<const Index3> cells, double* values) override {
     const Index count = std::ssize(cells);
