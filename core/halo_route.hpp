@@ -21,16 +21,18 @@ enum class HaloPath {
   device,    ///< Through an MPI that reads and writes device memory.
 };
 
-struct HaloOptions {
-  HaloRoute route = HaloRoute::host;
-  bool shared_memory = true;
-
-  // Only tests change the rest, to take small grids and a single card along the paths of large runs.
-
+/// Only tests change these, to take small grids and a single card along the paths of large runs.
+struct HaloLimits {
   /// MPI copies shorter messages quickly enough, and a run that has only such needs no window.
   std::size_t least_window_bytes = std::size_t{1} << 16;
   std::size_t most_chunk_bytes = std::size_t{1} << 21;
   bool copies_within_card = false;  ///< Whether a peer on the same card is treated as one on another.
+};
+
+struct HaloOptions {
+  HaloRoute route = HaloRoute::host;
+  bool shared_memory = true;
+  HaloLimits limits{};
 };
 
 /// What the exchanges of all ranks use. It is the same on every rank.

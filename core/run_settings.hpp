@@ -30,14 +30,9 @@ struct ComputeSettings {
 
   // No case sets these. Tests do, to take small grids along the paths of large runs.
   std::optional<int> slab_phases;  ///< As in Overlap::of_slabs. If it is empty, the overlap is chosen.
-  HaloOptions halo_limits;
+  HaloLimits halo_limits;
 
-  HaloOptions halo_options() const {
-    HaloOptions options = halo_limits;
-    options.route = halo_route;
-    options.shared_memory = shared_memory;
-    return options;
-  }
+  HaloOptions halo_options() const { return {halo_route, shared_memory, halo_limits}; }
 };
 
 struct Probe {

@@ -20,6 +20,7 @@ if(HALOCLINE_HAS_CUDA)
     cuda/fields/box_copies.cu
     cuda/fields/field_kernels.cu
     cuda/transport/bricks.cu
+    cuda/transport/rim_joining.cpp
     cuda/transport/strips.cu
     cuda/transport/tiles.cu
     cuda/transport/volumes.cu)

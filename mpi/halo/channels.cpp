@@ -53,13 +53,13 @@ HaloChannels::HaloChannels(Backend& backend, const Communicator& communicator, c
       communicator_(communicator),
       node_(communicator.split_by_node()),
       capacities_(capacities),
-      copies_within_card_(options.copies_within_card) {
+      copies_within_card_(options.limits.copies_within_card) {
   for (const int rank : gather_values(node_, communicator.rank()))
     node_ranks_.emplace(rank, static_cast<int>(node_ranks_.size()));
   for (const auto& [peer, capacity] : capacities)
     channels_[peer].path = options.route == HaloRoute::device ? HaloPath::device : HaloPath::messages;
   if (options.route == HaloRoute::peer) try_in_place(HaloPath::peer, 0);
-  if (options.shared_memory) try_in_place(HaloPath::window, options.least_window_bytes);
+  if (options.shared_memory) try_in_place(HaloPath::window, options.limits.least_window_bytes);
   communicator.together([&] { allocate_private_buffers(); });
 }
 

@@ -13,7 +13,6 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "core/host.hpp"
 #include "mpi/session.hpp"
 
 namespace halocline {
@@ -24,7 +23,7 @@ namespace {
 std::size_t chunk_bytes(HaloPath path, std::size_t message_bytes, std::size_t most_staged_bytes) {
   constexpr std::size_t within_mpi_count = std::size_t{1} << 30;
   if (path == HaloPath::peer || path == HaloPath::device) return within_mpi_count;
-  static const Index usual_chunks = number_in_environment("X_CHUNKS").value_or(5);
+  constexpr Index usual_chunks = 5;
   constexpr Index least_bytes = Index{1} << 18;
   const Index wanted = std::max(divide_up(static_cast<Index>(message_bytes), usual_chunks), least_bytes);
   return std::min<std::size_t>(round_up(wanted, message_alignment), most_staged_bytes);
@@ -37,7 +36,7 @@ HaloTransfer::HaloTransfer(Backend& backend, const Communicator& communicator, c
     : backend_(backend),
       communicator_(communicator.split(0)),
       channels_(backend, communicator_, capacities, options),
-      most_chunk_bytes_(number_in_environment("X_MOST").value_or(options.most_chunk_bytes)),
+      most_chunk_bytes_(options.limits.most_chunk_bytes),
       copier_(communicator.together([&] { return backend.make_async_copier(); })) {}
 
 HaloTransfer::~HaloTransfer() {

@@ -19,12 +19,27 @@ int deepest_round(const HaloLayout& layout, const UpdateKind& kind, int per_step
   return fitting < per_step ? 1 : fitting - fitting % per_step;
 }
 
+/// Adds unused ghost columns, so that a block's own rows start on a whole 32-byte sector, and the stored rows
+/// end on one. A GPU stores part of a sector much more slowly than all of it.
+Box with_aligned_rows(Box stored, const HaloLayout& layout, int rank, int halo_depth) {
+  constexpr Index alignment = 4;
+  constexpr Index least_width = 32;  // Narrower blocks gain nothing, and a column might lie beyond a wall.
+  const Decomposition& blocks = layout.decomposition();
+  if (blocks.cells()[0] / blocks.blocks()[0] < least_width) return stored;
+  const Box owned = layout.owned(rank);
+  stored.lower[0] = owned.lower[0] - round_up(owned.lower[0] - stored.lower[0], alignment);
+  if (halo_depth > 1 && stored.upper[0] - owned.upper[0] == halo_depth)
+    stored.upper[0] = stored.lower[0] + round_up(stored.extent(0), alignment);
+  return stored;
+}
+
 }  // namespace
 
 RoundShape::RoundShape(const HaloLayout& layout, int rank, const UpdateKind& kind,
                        const StagePattern& pattern, const ComputeSettings& settings)
     : depth(deepest_round(layout, kind, pattern.stages_per_step, settings)),
-      stored(layout.stored(rank, depth * kind.radius())),
+      stored(
+          with_aligned_rows(layout.stored(rank, depth * kind.radius()), layout, rank, depth * kind.radius())),
       keeps_increments(pattern.steps_span_rounds || depth < pattern.stages_per_step),
       // A round reads one set of the exchanged fields and writes another.
       pool_size(2 * exchanged_fields() + (depth > kind.deepest_pass() ? fields_between_passes : 0) +

@@ -54,30 +54,37 @@ std::vector<Overlap> candidate_overlaps(const Subdomain& subdomain, const std::v
   const bool is_large = subdomain.grid().cell_count() >= least_timed_cells * layout.decomposition().ranks();
   if (!subdomain.backend().is_gpu() || !is_large || layout.margin(1) == Index3{}) return overlaps;
   overlaps.push_back(Overlap::of_interior(owned, links, {}));
-  for (const int phases : {3, 4, 6}) {
+  for (const int phases : {3, 4}) {
     if (const std::optional<int> axis = slab_axis(layout, halo_depth, phases))
       overlaps.push_back(Overlap::of_slabs(owned, links, *axis, phases));
   }
   return overlaps;
 }
 
-/// The time that each further round adds to a batch, on the slowest rank. The first round of a batch is not
-/// typical, since it waits for all its halos.
-double seconds_per_round(const Subdomain& subdomain, Stepper& stepper, const FieldView& values) {
-  constexpr Index few = 2;
-  constexpr Index many = 8;
-  const auto seconds = [&](Index rounds) {
+/// The time of a batch of rounds on the slowest rank. A short batch is repeated, and its best time counts.
+double seconds_of_batch(const Subdomain& subdomain, Stepper& stepper, const FieldView& values, Index rounds) {
+  constexpr double least_seconds_spent = 5e-3;
+  double best = std::numeric_limits<double>::infinity();
+  for (double spent = 0; spent < least_seconds_spent;) {
     const Stopwatch stopwatch;
     stepper.rehearse(
-        values, stepper.depth(), [](Index) { return Stage{}; }, {}, rounds);
+        values, stepper.depth(), [](Index /*number*/) { return Stage{}; }, {}, rounds);
     subdomain.backend().wait();
-    return subdomain.communicator().max(stopwatch.seconds());
-  };
-  const auto best_of_two = [&](Index rounds) { return std::min(seconds(rounds), seconds(rounds)); };
-  const double of_few = best_of_two(few);
-  const double of_many = best_of_two(many);
-  // Noise in the shorter batch must not make the rounds look much faster than their mean.
-  return std::max((of_many - of_few) / (many - few), of_many / (many + 1));
+    const double seconds = subdomain.communicator().max(stopwatch.seconds());
+    best = std::min(best, seconds);
+    spent += seconds;
+  }
+  return best;
+}
+
+/// What each further round adds to a batch. The first is not typical, since it waits for all its halos.
+double seconds_per_round(const Subdomain& subdomain, Stepper& stepper, const FieldView& values) {
+  constexpr Index rounds = 7;
+  seconds_of_batch(subdomain, stepper, values, 1);  // Loads the kernels.
+  const double of_first = seconds_of_batch(subdomain, stepper, values, 1);
+  const double of_all = seconds_of_batch(subdomain, stepper, values, rounds);
+  // The first round counts as two at most, so that noise in its time cannot make the others look fast.
+  return std::max((of_all - of_first) / (rounds - 1), of_all / (rounds + 1));
 }
 
 void use_fastest(const Subdomain& subdomain, FieldPool& pool, Stepper& stepper,

@@ -125,7 +125,7 @@ TEST_P(ParallelExchange, FillsEveryGhostByMessages) {
 }
 
 TEST_P(ParallelExchange, FillsEveryGhostThroughAWindow) {
-  check_all_layouts({.least_window_bytes = 0}, HaloPath::window);
+  check_all_layouts({.limits = {.least_window_bytes = 0}}, HaloPath::window);
 }
 
 TEST_P(ParallelExchange, FillsEveryGhostFromPeers) {
@@ -204,7 +204,7 @@ TEST_P(ParallelExchange, FallsBackOnlyWhereAWindowFails) {
     const Field field(faulty, layout.stored(world().rank(), 2), Precision::float64);
     reference.upload(faulty, field.view(), layout.owned(world().rank()));
     HaloExchange exchange(faulty, world(), layout.links(world().rank(), 2), Precision::float64,
-                          {.least_window_bytes = 0});
+                          {.limits = {.least_window_bytes = 0}});
     exchange.begin({&field.view(), 1});
     exchange.finish();
     EXPECT_EQ(reference.differences(faulty, field.view(), field.view().box), 0);

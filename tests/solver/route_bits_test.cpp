@@ -27,6 +27,7 @@ std::vector<RoutedCase> routed_cases() {
           {join({tall_cube, y_walls, medium}), Precision::float32, 3, 4},
           {join({tall_cube, swirl_in_cube, {"time.steps=4"}}), Precision::float64, 1, 3},
           {join({tall_square, {"time.steps=37"}}), Precision::float32, 5, 4},
+          {join({{"grid.cells=[163, 181]"}, medium, x_walls}), Precision::float64, 8, 3},
           {join({tall_square, x_walls, long_steps, {"time.dt=0.05"}}), Precision::float64, 4, 3}};
 }
 
@@ -58,8 +59,8 @@ class ParallelRouteBits : public BackendTest {
   ComputeSettings settings_for(const RoutedCase& routed, const Grid& grid, HaloOptions options) const {
     const Index along_last = world().size() % 2 == 0 ? 2 : 1;
     const Index3 others = squarest_blocks(static_cast<int>(world().size() / along_last));
-    options.least_window_bytes = 0;
-    options.most_chunk_bytes = 8192;
+    options.limits.least_window_bytes = 0;
+    options.limits.most_chunk_bytes = 8192;
     ComputeSettings settings;
     settings.precision = routed.precision;
     settings.decomposition = grid.dimensions == 3 ? Index3{others[1], others[0], along_last}
@@ -69,18 +70,20 @@ class ParallelRouteBits : public BackendTest {
     settings.slab_phases = routed.slab_phases;
     settings.halo_route = options.route;
     settings.shared_memory = options.shared_memory;
-    settings.halo_limits = options;
+    settings.halo_limits = options.limits;
     return settings;
   }
 
   void expect_paths(const HaloReport& report, HaloPath within_node, bool on_two_nodes) const {
     EXPECT_THAT(report.fallbacks, testing::IsEmpty());
     EXPECT_EQ(report.bytes_between_nodes > 0, on_two_nodes);
-    std::set<HaloPath> expected{within_node};
-    if (on_two_nodes && within_node != HaloPath::device) expected.insert(HaloPath::messages);
-    std::set<HaloPath> used;
-    for (const auto& [path, bytes] : report.bytes) used.insert(path);
-    EXPECT_EQ(used, expected);
+    double all_bytes = 0;
+    for (const auto& [path, bytes] : report.bytes) all_bytes += bytes;
+    std::map<HaloPath, double> expected{{within_node, all_bytes - report.bytes_between_nodes}};
+    expected[within_node == HaloPath::device ? HaloPath::device : HaloPath::messages] +=
+        report.bytes_between_nodes;
+    std::erase_if(expected, [](const auto& entry) { return entry.second == 0; });
+    EXPECT_EQ(report.bytes, expected);
   }
 };
 
@@ -91,7 +94,7 @@ TEST_P(ParallelRouteBits, ThroughAWindow) { check({}, HaloPath::window); }
 TEST_P(ParallelRouteBits, FromPeersOnOneCard) { check({.route = HaloRoute::peer}, HaloPath::peer); }
 
 TEST_P(ParallelRouteBits, FromPeersAsOnOtherCards) {
-  check({.route = HaloRoute::peer, .copies_within_card = true}, HaloPath::peer);
+  check({.route = HaloRoute::peer, .limits = {.copies_within_card = true}}, HaloPath::peer);
 }
 
 TEST_P(ParallelRouteBits, ByTheFastestRoute) { check({.route = HaloRoute::automatic}, {}); }

@@ -30,7 +30,7 @@ struct StridedBox {
 };
 
 struct CopyList {
-  static constexpr int most_copies = 32;
+  static constexpr int most_copies = 48;  // As many as fit in 4 KiB of parameters.
   struct Entry {
     StridedBox from, to;
     uint3 extents;

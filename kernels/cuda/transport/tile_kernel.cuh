@@ -27,11 +27,31 @@ using ShapeOf =
     TileShape<Real, Update::kind.varying || Update::kind.flows ? 1 : 4 / Chunk<Real>::size,
               warp_rows(Update::kind, sizeof(Real) == 8), tile_warps(Update::kind), Update::kind.radius()>;
 
-/// The boxes of one launch. Tiles are numbered box by box, with x fastest.
+/// What some tiles cover: JoinedRegions, in the plane's coordinates.
+struct TiledBoxes {
+  Rectangle first;
+  Rectangle second;  ///< Empty if there is only one.
+  Corner period;     ///< From the second box to its image beside the first.
+
+  /// From the first box to the end of the second's image.
+  constexpr Rectangle span() const {
+    return {first.left, std::max(first.right, second.right + period.column), first.bottom,
+            std::max(first.top, second.top + period.row)};
+  }
+
+  /// Whether the thread with this corner stores into the second box. A lane may also store its neighbour's
+  /// cells, so it must be well past the first.
+  __device__ bool is_for_second(Corner corner) const {
+    return (period.column > 0 && corner.column >= first.right + column_alignment) ||
+           (period.row > 0 && corner.row >= first.top);
+  }
+};
+
+/// The boxes of one launch. Tiles are numbered entry by entry, with x fastest.
 struct TileList {
   static constexpr int most_boxes = 4;
   struct Entry {
-    Rectangle box;
+    TiledBoxes boxes;
     int first_tile, tiles_across;
   };
   Entry entries[most_boxes];
@@ -79,11 +99,19 @@ class WarpTile {
     }
   }
 
-  __device__ __forceinline__ void store(const Rectangle& core) {
+  __device__ __forceinline__ void store(const TiledBoxes& boxes, const Rectangle& core) {
+    static_assert(Shape::rows <= least_joined_gap);
+    const bool is_for_second = boxes.is_for_second(corner_);
+    const int across = is_for_second ? boxes.period.column : 0;
+    const int up = is_for_second ? boxes.period.row : 0;
+    const Corner corner{corner_.column - across, corner_.row - up};
+    const Rectangle kept =
+        (is_for_second ? boxes.second : boxes.first)
+            .clip({core.left - across, core.right - across, core.bottom - up, core.top - up});
     if (!Update::kind.multistage || pass_.values.target != nullptr)
-      values_.store(pass_.values.target, pass_.values.pitch, corner_, core);
+      values_.store(pass_.values.target, pass_.values.pitch, corner, kept);
     if (Update::kind.multistage && pass_.new_increments != nullptr)
-      increments_.store(pass_.new_increments, pass_.values.pitch, corner_, core);
+      increments_.store(pass_.new_increments, pass_.values.pitch, corner, kept);
   }
 
  private:
@@ -128,12 +156,13 @@ __global__ void __launch_bounds__(warp_size* ShapeOf<Real, Update>::most_warps, 
 
   int entry = list.count - 1;
   while (static_cast<int>(blockIdx.x) < list.entries[entry].first_tile) --entry;
-  const auto [box, first_tile, tiles_across] = list.entries[entry];
-  const int tile = blockIdx.x - first_tile;
+  const TiledBoxes& boxes = list.entries[entry].boxes;
+  const int tiles_across = list.entries[entry].tiles_across;
+  const int tile = blockIdx.x - list.entries[entry].first_tile;
   const int core_width = Shape::core_width(pass.depth);
   const int core_height = Shape::core_height(pass.depth, blockDim.y);
-  const int left = box.aligned_left() + tile % tiles_across * core_width;
-  const int bottom = box.bottom + tile / tiles_across * core_height;
+  const int left = boxes.first.aligned_left() + tile % tiles_across * core_width;
+  const int bottom = boxes.first.bottom + tile / tiles_across * core_height;
 
   await_previous_kernel();
   WarpTile<Real, Update, Walls> rows(pass, Shape::corner(left, bottom, pass.depth));
@@ -141,7 +170,7 @@ __global__ void __launch_bounds__(warp_size* ShapeOf<Real, Update>::most_warps, 
   for (int stage = 0; stage < pass.depth; ++stage) {
     rows.advance(update, pass.stages[stage], reinterpret_cast<Edges<Shape>*>(tile_memory), stage & 1);
   }
-  rows.store(box.clip({left, left + core_width, bottom, bottom + core_height}));
+  rows.store(boxes, {left, left + core_width, bottom, bottom + core_height});
 }
 
 }  // namespace halocline::cuda

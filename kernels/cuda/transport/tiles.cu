@@ -1,6 +1,7 @@
 #include "kernels/cuda/launcher.hpp"
 #include "kernels/cuda/transport/kernel_arguments.hpp"
 #include "kernels/cuda/transport/launches.hpp"
+#include "kernels/cuda/transport/rim_joining.hpp"
 #include "kernels/cuda/transport/tile_kernel.cuh"
 #include "kernels/transport/formula_choice.hpp"
 
@@ -69,10 +70,13 @@ class TileLaunch {
 
   TileList list_tiles(int warps) const {
     TileList list{};
-    for (const Box& region : pass_.regions) {
-      const Rectangle box = rectangle_of(pass_, region);
+    for (const JoinedRegions& regions : join_rims(pass_, core())) {
+      const TiledBoxes boxes{rectangle_of(pass_, regions.first),
+                             regions.second.empty() ? Rectangle{} : rectangle_of(pass_, regions.second),
+                             {static_cast<int>(regions.period[0]), static_cast<int>(regions.period[1])}};
+      const Rectangle box = boxes.span();
       const int across = box.count_across(Shape::core_width(pass_.depth()));
-      list.entries[list.count++] = {box, list.tiles, across};
+      list.entries[list.count++] = {boxes, list.tiles, across};
       list.tiles += across * divide_up(box.height(), Shape::core_height(pass_.depth(), warps));
     }
     return list;

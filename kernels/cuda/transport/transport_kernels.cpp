@@ -5,6 +5,7 @@
 #include "core/tiling.hpp"
 #include "kernels/cuda/transport/alignment.hpp"
 #include "kernels/cuda/transport/launches.hpp"
+#include "kernels/cuda/transport/rim_joining.hpp"
 #include "kernels/fields/field.hpp"
 
 namespace halocline::cuda {
@@ -54,7 +55,7 @@ class CudaTransportKernels final : public TransportKernels {
   }
 
   Index3 rim_widths(const Pass& pass) const override {
-    return pass.terms.kind.dimensions == 3 ? volume_core(pass) : tile_core(pass);
+    return pass.terms.kind.dimensions == 3 ? volume_core(pass) : rim_for_tiles(pass, tile_core(pass));
   }
 
  private:
