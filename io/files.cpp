@@ -54,15 +54,35 @@ void OpenFile::write(std::string_view text) const {
   }
 }
 
+void OpenFile::write_at(std::uintmax_t offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = uninterrupted(
+        [&] { return pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)); });
+    if (written < 0) fail(Action::write, path_, errno);
+    bytes = bytes.subspan(written);
+    offset += written;
+  }
+}
+
+std::size_t OpenFile::read_at(std::uintmax_t offset, std::span<std::byte> bytes) const {
+  std::size_t total = 0;
+  while (total < bytes.size()) {
+    const ssize_t count = uninterrupted([&] {
+      return pread(descriptor_, &bytes[total], bytes.size() - total, static_cast<off_t>(offset + total));
+    });
+    if (count < 0) fail(Action::read, path_, errno);
+    if (count == 0) break;
+    total += count;
+  }
+  return total;
+}
+
 void OpenFile::read_in_pieces(const std::function<void(std::string_view)>& take) const {
   std::string buffer(std::size_t{1} << 20U, '\0');
-  for (off_t offset = 0;;) {
-    const ssize_t count =
-        uninterrupted([&] { return pread(descriptor_, buffer.data(), buffer.size(), offset); });
-    if (count < 0) fail(Action::read, path_, errno);
-    if (count == 0) return;
-    take(std::string_view(buffer).substr(0, count));
-    offset += count;
+  for (std::uintmax_t offset = 0;; offset += buffer.size()) {
+    const std::size_t count = read_at(offset, std::as_writable_bytes(std::span(buffer)));
+    if (count > 0) take(std::string_view(buffer).substr(0, count));
+    if (count < buffer.size()) return;
   }
 }
 
@@ -78,10 +98,21 @@ std::optional<std::uintmax_t> OpenFile::size_if_still_named() const {
   return opened.st_size;
 }
 
-void OpenFile::reserve(std::uintmax_t bytes) const {
+void OpenFile::reserve(std::uintmax_t offset, std::uintmax_t bytes) const {
   // Not posix_fallocate: where the file system lacks fallocate, that emulates it by writing to every block.
-  const int status = uninterrupted([&] { return fallocate(descriptor_, 0, 0, static_cast<off_t>(bytes)); });
+  const int status = uninterrupted(
+      [&] { return fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(bytes)); });
   if (status < 0 && errno != EOPNOTSUPP && errno != ENOSYS) fail(Action::write, path_, errno);
+}
+
+void OpenFile::resize(std::uintmax_t bytes) const {
+  if (uninterrupted([&] { return ftruncate(descriptor_, static_cast<off_t>(bytes)); }) < 0)
+    fail(Action::write, path_, errno);
+}
+
+void OpenFile::start_sync(std::uintmax_t offset, std::uintmax_t bytes) const {
+  // Only a hint, which a file system may refuse. `sync` reports a write that fails.
+  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(bytes), SYNC_FILE_RANGE_WRITE);
 }
 
 void OpenFile::sync() const {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,10 @@ class OpenFile {
   int descriptor() const { return descriptor_; }
 
   void write(std::string_view text) const;
+  void write_at(std::uintmax_t offset, std::span<const std::byte> bytes) const;
+
+  /// Fills `bytes`, unless the file ends first. Returns how many it has read.
+  std::size_t read_at(std::uintmax_t offset, std::span<std::byte> bytes) const;
 
   /// Reads the whole file from its start.
   void read_in_pieces(const std::function<void(std::string_view)>& take) const;
@@ -36,8 +41,13 @@ class OpenFile {
   /// Returns nothing if the file has been deleted, renamed or replaced since it was opened.
   std::optional<std::uintmax_t> size_if_still_named() const;
 
-  /// Claims disk space for the first `bytes`, on file systems that can.
-  void reserve(std::uintmax_t bytes) const;
+  /// Claims disk space for a part of the file, on file systems that can.
+  void reserve(std::uintmax_t offset, std::uintmax_t bytes) const;
+
+  void resize(std::uintmax_t bytes) const;
+
+  /// Sends a part of the file on its way to the disk, so that `sync` has less to wait for.
+  void start_sync(std::uintmax_t offset, std::uintmax_t bytes) const;
 
   /// Returns when the contents have reached the disk.
   void sync() const;

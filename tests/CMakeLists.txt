@@ -9,6 +9,7 @@ add_executable(halocline_tests
   core/schedule_test.cpp
   core/text_test.cpp
   io/case_reader_test.cpp
+  io/file_shares_test.cpp
   io/progress_meter_test.cpp
   io/table_test.cpp
   io/tile_cache_test.cpp

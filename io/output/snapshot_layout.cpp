@@ -71,8 +71,9 @@ class Scales {
   std::map<std::string, Handle> scales_;
 };
 
-void create_field(const Handle& file, Scales& scales, const Grid& grid, double time,
-                  const FieldDescription& field, Precision precision) {
+/// Returns the offset of the field's values in the file.
+Index create_field(const Handle& file, Scales& scales, const Grid& grid, double time,
+                   const FieldDescription& field, Precision precision) {
   const Index3 counts = grid.counts(field.location);
   hdf5::Shape shape = hdf5::in_file_order(counts, grid.dimensions);
   shape.insert(shape.begin(), 1);
@@ -87,15 +88,24 @@ void create_field(const Handle& file, Scales& scales, const Grid& grid, double t
            grid.dimensions - axis);
     scales.require(edges_name(axis), grid.cells[axis] + 1, [&](Index i) { return grid.edge(axis, i); });
   }
+  const haddr_t offset = H5Dget_offset(dataset.id());
+  if (offset == HADDR_UNDEF) hdf5::fail("asking where a field lies");
   dataset.close();
+  return static_cast<Index>(offset);
 }
 
-std::uintmax_t estimate_bytes(const SnapshotHeader& header, const Grid& grid,
-                              std::span<const FieldDescription> fields, Precision precision) {
+/// HDF5 reports a full disk, a limit on a file's size or a read-only folder badly, and does not recover from
+/// them. So this tries without it whether the file may be as long, and whether all that HDF5 writes will fit.
+void try_out_file(const std::filesystem::path& path, const SnapshotHeader& header, const Grid& grid,
+                  std::span<const FieldDescription> fields, Precision precision) {
   constexpr std::uintmax_t metadata_per_field = 1 << 15;
-  std::uintmax_t bytes = 2 * (grid.cells[0] + grid.cells[1] + grid.cells[2]) * sizeof(double);
-  bytes += static_cast<std::uintmax_t>(file_bytes(grid, fields, precision));
-  return bytes + header.case_text.size() + fields.size() * metadata_per_field;
+  constexpr std::uintmax_t slack = 4 << 20;
+  const std::uintmax_t coordinates = 2 * (grid.cells[0] + grid.cells[1] + grid.cells[2]) * sizeof(double);
+  const std::uintmax_t metadata = coordinates + header.case_text.size() + fields.size() * metadata_per_field;
+  const std::uintmax_t whole = metadata + static_cast<std::uintmax_t>(file_bytes(grid, fields, precision));
+  const OpenFile file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  file.reserve(0, std::min(whole, 2 * metadata + slack));
+  file.resize(whole);
 }
 
 }  // namespace
@@ -127,22 +137,19 @@ double file_bytes(const Grid& grid, std::span<const FieldDescription> fields, Pr
   return values * static_cast<double>(bytes_per_value(precision));
 }
 
-void create_snapshot_file(const std::filesystem::path& path, const SnapshotHeader& header, const Grid& grid,
-                          std::span<const FieldDescription> fields, Precision precision) {
-  // The file is first given its space without HDF5, which reports a full disk or a read-only
-  // folder badly, and does not recover from either.
-  OpenFile(path, O_WRONLY | O_CREAT | O_TRUNC).reserve(estimate_bytes(header, grid, fields, precision));
-
+std::vector<Index> create_snapshot_file(const std::filesystem::path& path, const SnapshotHeader& header,
+                                        const Grid& grid, std::span<const FieldDescription> fields,
+                                        Precision precision) {
+  try_out_file(path, header, grid, fields, precision);
   Handle file = create_file(path);
   hdf5::write_attributes(file, attributes_of(header));
   Scales scales(file);
+  std::vector<Index> offsets;
   for (const FieldDescription& field : fields)
-    create_field(file, scales, grid, header.clock.time, field, precision);
+    offsets.push_back(create_field(file, scales, grid, header.clock.time, field, precision));
   scales.close();
   file.close();
-
-  // Collective MPI-IO can silently lose data on a full disk, so the space is claimed beforehand.
-  OpenFile(path, O_WRONLY).reserve(std::filesystem::file_size(path));
+  return offsets;
 }
 
 std::vector<FieldDescription> fields_in_file(const std::filesystem::path& path,

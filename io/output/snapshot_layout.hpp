@@ -22,9 +22,11 @@ void check_field_names(std::span<const FieldDescription> fields);
 /// The bytes of the fields' values in one file.
 double file_bytes(const Grid& grid, std::span<const FieldDescription> fields, Precision precision);
 
-/// Creates a file with its header, its coordinates, and room on the disk for the fields. Not collective.
-void create_snapshot_file(const std::filesystem::path& path, const SnapshotHeader& header, const Grid& grid,
-                          std::span<const FieldDescription> fields, Precision precision);
+/// Creates a file with its header, its coordinates, and a gap for each field's values. Returns the offsets of
+/// those gaps, which have no space on the disk yet. Not collective.
+std::vector<Index> create_snapshot_file(const std::filesystem::path& path, const SnapshotHeader& header,
+                                        const Grid& grid, std::span<const FieldDescription> fields,
+                                        Precision precision);
 
 /// Those of `fields` that a file holds. Not collective.
 std::vector<FieldDescription> fields_in_file(const std::filesystem::path& path,

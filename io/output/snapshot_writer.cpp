@@ -112,16 +112,32 @@ FieldStatistics read_back(const Communicator& communicator, const fs::path& path
 
 }  // namespace
 
+std::vector<Index> lay_out_snapshot(const Communicator& communicator, const fs::path& path,
+                                    const SnapshotHeader& header, const Grid& grid,
+                                    std::span<const FieldToWrite> fields) {
+  std::vector<FieldDescription> descriptions(fields.size());
+  std::ranges::transform(fields, descriptions.begin(), &FieldToWrite::description);
+  std::vector<Index> offsets(fields.size());
+  communicator.on_root([&] {
+    create_striped(path);
+    offsets = create_snapshot_file(path, header, grid, descriptions, fields.front().view.precision);
+  });
+  for (Index& offset : offsets) offset = std::stoll(communicator.broadcast(std::to_string(offset)));
+  return offsets;
+}
+
+Error read_back_error(const fs::path& path) {
+  return Error(
+      fmt::format("'{}' does not read back as it was written; the disk is full or failing", path.string()));
+}
+
 void write_snapshot(const Communicator& communicator, const fs::path& path, const SnapshotHeader& header,
                     const Grid& grid, std::span<const FieldToWrite> fields, SlabTransfer& transfer) {
   const ProfilerRange range("write snapshot");
   const PendingFile pending(path);
-  std::vector<FieldDescription> descriptions(fields.size());
-  std::ranges::transform(fields, descriptions.begin(), &FieldToWrite::description);
-  communicator.on_root([&] {
-    create_striped(pending.path());
-    create_snapshot_file(pending.path(), header, grid, descriptions, fields.front().view.precision);
-  });
+  lay_out_snapshot(communicator, pending.path(), header, grid, fields);
+  // Collective MPI-IO can silently lose data on a full disk, so the space is claimed beforehand.
+  communicator.on_root([&] { OpenFile(pending.path(), O_WRONLY).reserve(0, fs::file_size(pending.path())); });
   write_fields(communicator, pending.path(), grid.dimensions, fields, transfer);
   communicator.barrier();
 
@@ -130,10 +146,7 @@ void write_snapshot(const Communicator& communicator, const fs::path& path, cons
            field.checksum;
   });
   communicator.on_root([&] {
-    if (!intact) {
-      throw Error(fmt::format("'{}' does not read back as it was written; the disk is full or failing",
-                              path.string()));
-    }
+    if (!intact) throw read_back_error(path);
     pending.commit();
   });
 }

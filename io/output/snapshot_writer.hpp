@@ -14,7 +14,17 @@ struct FieldToWrite {
   std::uint64_t checksum = 0;  ///< Of the whole field.
 };
 
-/// Collective. Writes a snapshot or checkpoint of distributed fields of one precision.
+/// Collective. The root creates a file with all but the fields' values. Returns the offset of each field.
+///
+/// It changes the process's working directory for a moment, so no other thread may be using a relative path.
+std::vector<Index> lay_out_snapshot(const Communicator& communicator, const std::filesystem::path& path,
+                                    const SnapshotHeader& header, const Grid& grid,
+                                    std::span<const FieldToWrite> fields);
+
+/// The error for a file that differs from what was written into it.
+Error read_back_error(const std::filesystem::path& path);
+
+/// Collective. Writes a snapshot or checkpoint of distributed fields of one precision, while the run waits.
 ///
 /// The root lays the file out under a temporary name, and all ranks write their blocks through parallel
 /// HDF5. They then read it back: only a file whose fields match their checksums, and which has reached the

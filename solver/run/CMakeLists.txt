@@ -2,6 +2,7 @@ add_library(halocline_run STATIC
   check.cpp
   damage.cpp
   descriptions.cpp
+  file_writer.cpp
   folder_claim.cpp
   folder_survey.cpp
   history_recovery.cpp
@@ -17,6 +18,7 @@ add_library(halocline_run STATIC
   same_problem.cpp
   signals.cpp
   simulation.cpp
+  spare_memory.cpp
   starting_point.cpp
   time_marcher.cpp)
 target_link_libraries(halocline_run PUBLIC halocline_fields halocline_io)

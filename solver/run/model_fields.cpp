@@ -2,7 +2,6 @@
 
 #include "io/files.hpp"
 #include "io/input/dataset_reader.hpp"
-#include "io/output/snapshot_writer.hpp"
 
 namespace halocline {
 
@@ -24,16 +23,6 @@ StateStatistics ModelFields::statistics() const {
   StateStatistics state;
   for (const FieldDescription& field : state_) state.push_back(subdomain_.statistics(view_of(field)));
   return state;
-}
-
-void ModelFields::write_snapshot(const std::filesystem::path& path, const SnapshotHeader& header,
-                                 const StateStatistics& state) const {
-  write(path, header, all_, state);
-}
-
-void ModelFields::write_checkpoint(const std::filesystem::path& path, const SnapshotHeader& header,
-                                   const StateStatistics& state) const {
-  write(path, header, state_, state);
 }
 
 std::optional<ReadFault> ModelFields::read_state(const std::filesystem::path& path,
@@ -73,18 +62,17 @@ FieldView ModelFields::view_of(const FieldDescription& field) const {
   return view;
 }
 
-void ModelFields::write(const std::filesystem::path& path, const SnapshotHeader& header,
-                        const std::vector<FieldDescription>& fields, const StateStatistics& state) const {
-  std::vector<FieldToWrite> to_write;
+std::vector<FieldToWrite> ModelFields::to_write(const std::vector<FieldDescription>& fields,
+                                                const StateStatistics& state) const {
+  std::vector<FieldToWrite> listed;
   auto known = state.begin();
   for (const FieldDescription& field : fields) {
     const FieldView view = view_of(field);
     const FieldStatistics statistics =
         field.role == FieldRole::state ? *known++ : subdomain_.statistics(view);
-    to_write.push_back({field, view, subdomain_.owned(field.location), statistics.checksum()});
+    listed.push_back({field, view, subdomain_.owned(field.location), statistics.checksum()});
   }
-  halocline::write_snapshot(subdomain_.communicator(), path, header, subdomain_.grid(), to_write,
-                            subdomain_.transfer());
+  return listed;
 }
 
 }  // namespace halocline

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "io/output/snapshot_header.hpp"
+#include "io/output/snapshot_writer.hpp"
 #include "solver/run/damage.hpp"
 #include "solver/run/problem.hpp"
 
@@ -14,7 +14,7 @@ std::vector<FieldDescription> state_fields(const Problem& problem);
 bool all_finite(const StateStatistics& state);
 std::uint64_t checksum_of(const StateStatistics& state);
 
-/// A model's fields taken together: measured, written and read. Every operation is collective.
+/// A model's fields taken together: measured, listed for a file, and read. Every operation is collective.
 class ModelFields {
  public:
   ModelFields(const Problem& problem, Model& model, Subdomain& subdomain)
@@ -25,10 +25,10 @@ class ModelFields {
   StateStatistics statistics() const;
 
   /// A snapshot has all fields, and a checkpoint those of the state. `state` must be up to date.
-  void write_snapshot(const std::filesystem::path& path, const SnapshotHeader& header,
-                      const StateStatistics& state) const;
-  void write_checkpoint(const std::filesystem::path& path, const SnapshotHeader& header,
-                        const StateStatistics& state) const;
+  std::vector<FieldToWrite> for_snapshot(const StateStatistics& state) const { return to_write(all_, state); }
+  std::vector<FieldToWrite> for_checkpoint(const StateStatistics& state) const {
+    return to_write(state_, state);
+  }
 
   /// Reads the state from a file. Returns the fault if any rank cannot read its part, or the state does not
   /// have this checksum. The state may then be partly overwritten.
@@ -36,8 +36,8 @@ class ModelFields {
 
  private:
   FieldView view_of(const FieldDescription& field) const;
-  void write(const std::filesystem::path& path, const SnapshotHeader& header,
-             const std::vector<FieldDescription>& fields, const StateStatistics& state) const;
+  std::vector<FieldToWrite> to_write(const std::vector<FieldDescription>& fields,
+                                     const StateStatistics& state) const;
 
   std::vector<FieldDescription> all_;
   std::vector<FieldDescription> state_;

@@ -17,7 +17,7 @@ constexpr double assumed_bytes_per_second = 100e6;
 void BatchReport::merge(const BatchReport& other) {
   seconds = std::max(seconds, other.seconds);
   elapsed = std::max(elapsed, other.elapsed);
-  longest_write = std::max(longest_write, other.longest_write);
+  writes.merge(other.writes);
   signalled = signalled || other.signalled;
 }
 
@@ -47,9 +47,10 @@ std::optional<StopReason> Pacer::stop_reason() const {
   return {};
 }
 
-bool Pacer::take_checkpoint_turn(Index step) {
+bool Pacer::take_checkpoint_turn(Index step, bool would_wait) {
   const Interval& every = settings_.checkpoint_every;
   if (every.steps) return step % *every.steps == 0;
+  if (would_wait) return false;
   if (!every.time || !period_start_ || latest_.elapsed - *period_start_ < *every.time) return false;
   period_start_.reset();
   return true;
@@ -57,12 +58,13 @@ bool Pacer::take_checkpoint_turn(Index step) {
 
 /// The time that must be left for the run to take another batch. It may need four writes before
 /// it has stopped: a snapshot and a periodic checkpoint now, and after that batch a snapshot
-/// and the last checkpoint.
+/// and the last checkpoint. The files that are unfinished come on top.
 double Pacer::seconds_to_reserve(double wall_time) const {
+  const WriteProgress& writes = latest_.writes;
   const double guess = std::min(settings_.snapshot_bytes / assumed_bytes_per_second, wall_time / 16);
-  const double write = latest_.longest_write.value_or(guess);
+  const double write = std::max(writes.longest_seconds.value_or(guess), writes.seconds_so_far);
   const double shutdown = std::clamp(0.02 * wall_time, 0.3, 30.0);
-  return 4 * write + 2 * std::max(latest_.seconds, batch_seconds) + shutdown;
+  return (4 + writes.unfinished) * write + 2 * std::max(latest_.seconds, batch_seconds) + shutdown;
 }
 
 }  // namespace halocline

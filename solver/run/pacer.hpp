@@ -4,15 +4,16 @@
 
 #include "core/schedule.hpp"
 #include "io/output/run_record.hpp"
+#include "io/output/write_progress.hpp"
 
 namespace halocline {
 
 /// What a rank has measured during a batch of steps. The reports are merged over all ranks, so that every
 /// rank's Pacer makes the same decisions.
 struct BatchReport {
-  double seconds = 0;                     ///< Spent on the batch.
-  double elapsed = 0;                     ///< Since the program started.
-  std::optional<double> longest_write{};  ///< Of the snapshots and checkpoints so far.
+  double seconds = 0;  ///< Spent on the batch.
+  double elapsed = 0;  ///< Since the program started.
+  WriteProgress writes{};
   bool signalled = false;
 
   void merge(const BatchReport& other);
@@ -38,8 +39,9 @@ class Pacer {
 
   std::optional<StopReason> stop_reason() const;
 
-  /// Whether a periodic checkpoint is due. Returning true also starts the next period.
-  bool take_checkpoint_turn(Index step);
+  /// Whether a periodic checkpoint is due. Returning true also starts the next period. One that goes by the
+  /// wall clock is put off for as long as it would have to wait for another file.
+  bool take_checkpoint_turn(Index step, bool would_wait);
 
  private:
   double seconds_to_reserve(double wall_time) const;

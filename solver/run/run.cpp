@@ -100,8 +100,8 @@ ExitCode run_problem(const Problem& problem, const RunOptions& options, const Co
     console.say("The run is done already; nothing to do.");
     return ExitCode::done;
   }
-  return simulate({*plan, *model, fields, subdomain, console, options.since_launch}, std::move(*run), options,
-                  placement);
+  return simulate({*plan, *model, fields, subdomain, placement, console, options.since_launch},
+                  std::move(*run), options, placement);
 }
 
 }  // namespace halocline

@@ -33,13 +33,20 @@ Simulation::Simulation(const Parts& parts, const StartingPoint& start, EarlierOu
       inputs_(start.state.inputs),
       planned_dt_(start.state.planned_dt),
       marcher_(parts.plan, parts.model, start),
-      recorder_(parts.subdomain.communicator(), parts.plan.problem(), parts.fields, start, std::move(earlier),
-                parts.console),
+      recorder_(parts.subdomain, parts.placement, parts.plan.problem(), parts.fields, start,
+                std::move(earlier), parts.console),
       pacer_(make_pacer(parts.plan.problem(), parts.model, wall_time)),
       due_{.snapshot = start.clock.step == 0, .row = start.clock.step == 0 || start.state.row_is_due},
       timings_(start.state.timings.value_or(Timings{})),
       halo_wait_in_setup_(parts.model.seconds_waited_for_halos()) {
   timings_.setup += parts_.since_launch.seconds();
+}
+
+template <class Work>
+void Simulation::count_as_output(const Work& work) {
+  const Stopwatch stopwatch;
+  work();
+  timings_.output += stopwatch.seconds();
 }
 
 StopReason Simulation::loop() {
@@ -59,8 +66,11 @@ StopReason Simulation::loop() {
 /// A checkpoint may find that the state has overflowed since the last test. Such a state gives no further
 /// output, so stopping here changes only the step that the summary names.
 std::optional<StopReason> Simulation::pause_between_batches() {
+  count_as_output([&] { recorder_.poll(); });
   const std::optional<StopReason> reason = pacer_.stop_reason();
-  if ((reason || pacer_.take_checkpoint_turn(clock().step)) && !checkpoint()) return StopReason::non_finite;
+  const bool is_due = reason || pacer_.take_checkpoint_turn(clock().step, recorder_.would_wait(clock().step));
+  if (is_due && !checkpoint(reason ? AfterFile::run_stops : AfterFile::run_goes_on))
+    return StopReason::non_finite;
   if (!reason) show_progress();
   return reason;
 }
@@ -71,7 +81,7 @@ StopReason Simulation::stop_at_invalid_data(const SharedError& error) {
   failure_ = error.what();
   const StateStatistics state = parts_.fields.statistics();
   if (all_finite(state) && due_.snapshot) recorder_.add_snapshot(clock(), state, {});
-  return checkpoint() ? StopReason::invalid_data : StopReason::non_finite;
+  return checkpoint(AfterFile::run_stops) ? StopReason::invalid_data : StopReason::non_finite;
 }
 
 void Simulation::show_progress() {
@@ -104,13 +114,16 @@ StopReason Simulation::run() {
   try {
     reason = loop();
   } catch (const SharedError& error) {
-    if (error.code() != ExitCode::bad_input) throw;
+    if (error.code() != ExitCode::bad_input) {
+      recorder_.salvage();
+      throw;
+    }
     reason = stop_at_invalid_data(error);
   } catch (const InputError& error) {
     // The exit code for bad input promises that nothing was written, so this is an ordinary failure.
     throw Error(error.what());
   }
-  recorder_.close(reason);
+  count_as_output([&] { recorder_.close(reason); });
   return reason;
 }
 
@@ -138,7 +151,7 @@ void Simulation::advance() {
   const BatchReport report =
       parts_.subdomain.communicator().merge(BatchReport{.seconds = stopwatch.seconds(),
                                                         .elapsed = parts_.since_launch.seconds(),
-                                                        .longest_write = recorder_.longest_write(),
+                                                        .writes = recorder_.write_progress(),
                                                         .signalled = stop_signal_received()});
   pacer_.observe(batch.steps, report);
   timings_.stepping += report.seconds;
@@ -174,10 +187,10 @@ bool Simulation::output(bool last) {
 }
 
 /// False, with nothing written, if the state is not finite.
-bool Simulation::checkpoint() {
+bool Simulation::checkpoint(AfterFile after) {
   const Stopwatch stopwatch;
   const StateStatistics state = parts_.fields.statistics();
-  if (all_finite(state)) recorder_.checkpoint(clock(), state, restart_state(timings()));
+  if (all_finite(state)) recorder_.checkpoint(clock(), state, restart_state(timings()), after);
   timings_.output += stopwatch.seconds();
   return all_finite(state);
 }

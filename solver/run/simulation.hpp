@@ -17,7 +17,8 @@ class Simulation {
     const Plan& plan;
     Model& model;
     const ModelFields& fields;
-    const Subdomain& subdomain;
+    Subdomain& subdomain;
+    const Placement& placement;
     Console& console;
     const Stopwatch& since_launch;
   };
@@ -51,7 +52,9 @@ class Simulation {
   void advance();
   std::optional<StopReason> test_state();
   bool output(bool last);
-  bool checkpoint();
+  bool checkpoint(AfterFile after);
+  template <class Work>
+  void count_as_output(const Work& work);
   RestartState restart_state(const std::optional<Timings>& timings) const;
   Timings timings();
   Progress progress() const;
