@@ -8,8 +8,8 @@ add_executable(halocline_tests
   core/overlap_test.cpp
   core/schedule_test.cpp
   core/text_test.cpp
+  io/background_writer_test.cpp
   io/case_reader_test.cpp
-  io/file_shares_test.cpp
   io/progress_meter_test.cpp
   io/table_test.cpp
   io/tile_cache_test.cpp

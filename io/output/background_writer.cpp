@@ -108,7 +108,7 @@ void BackgroundWriter::begin_renaming(File& file) {
   bool is_intact = true;
   for (std::size_t number = 0; number < file.fields.size(); ++number) {
     const ShareReport report = communicator_.merge(file.reports.at(number));
-    if (report.differs || report.statistics.checksum() != file.fields[number].checksum) is_intact = false;
+    if (report.differs || report.checksum != file.fields[number].checksum) is_intact = false;
   }
   if (!is_intact) throw SharedError(read_back_error(file.request.path));
   file.phase = Phase::renaming;

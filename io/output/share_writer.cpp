@@ -17,57 +17,57 @@ struct Piece {
   Stretch bytes;
 };
 
+/// A piece in host memory, with the values that begin in it.
+struct LoadedPiece {
+  std::span<const std::byte> bytes;
+  Stretch values;
+  const std::byte* first_value;
+  Precision precision;
+
+  std::uint64_t checksum() const {
+    FieldStatistics statistics;
+    with_real_type(precision, [&]<class Real>(Real) {
+      const auto* value = reinterpret_cast<const Real*>(first_value);
+      for (Index index = values.begin; index < values.end; ++index) statistics.add(*value++, index);
+    });
+    return statistics.checksum();
+  }
+};
+
 class ShareWriter {
  public:
   ShareWriter(const std::filesystem::path& path, WriteBuffer& buffer, std::span<const FieldPlace> places,
               int rank, const std::atomic<bool>& cancelled)
       : path_(path), buffer_(buffer), places_(places), rank_(rank), cancelled_(cancelled) {}
 
-  void write() const {
+  /// Also sums the checksums, while the disk is busy.
+  void write(std::span<ShareReport> reports) const {
     const OpenFile file(path_, O_WRONLY);
     for (const FieldPlace& place : places_) {
       for (const Stretch& bytes : bytes_of(place)) file.reserve(place.offset + bytes.begin, bytes.size());
     }
     for (const Piece& piece : pieces()) {
       if (cancelled_) return;
-      file.write_at(offset_of(piece), load(piece).bytes);
+      const LoadedPiece loaded = load(piece);
+      file.write_at(offset_of(piece), loaded.bytes);
       file.start_sync(offset_of(piece), piece.bytes.size());
+      reports[piece.place].checksum += loaded.checksum();
     }
     file.sync();
   }
 
-  std::vector<ShareReport> read_back() const {
+  void read_back(std::span<ShareReport> reports) const {
     const OpenFile file(path_, O_RDONLY);
-    std::vector<ShareReport> reports(places_.size());
     for (const Piece& piece : pieces()) {
-      if (cancelled_) return {};
-      const Loaded held = load(piece);
-      const std::size_t count = file.read_at(offset_of(piece), {buffer_.scratch(), held.bytes.size()});
-      const bool differs =
-          count != held.bytes.size() || std::memcmp(buffer_.scratch(), held.bytes.data(), count) != 0;
-      reports[piece.place].merge({held.statistics(), differs});
+      if (cancelled_) return;
+      const std::span<const std::byte> held = load(piece).bytes;
+      const std::size_t count = file.read_at(offset_of(piece), {buffer_.scratch(), held.size()});
+      if (count != held.size() || std::memcmp(buffer_.scratch(), held.data(), count) != 0)
+        reports[piece.place].differs = true;
     }
-    return reports;
   }
 
  private:
-  /// A piece in host memory, with the values that begin in it.
-  struct Loaded {
-    std::span<const std::byte> bytes;
-    Stretch values;
-    const std::byte* first_value;
-    Precision precision;
-
-    FieldStatistics statistics() const {
-      FieldStatistics statistics;
-      with_real_type(precision, [&]<class Real>(Real) {
-        const auto* value = reinterpret_cast<const Real*>(first_value);
-        for (Index index = values.begin; index < values.end; ++index) statistics.add(*value++, index);
-      });
-      return statistics;
-    }
-  };
-
   std::vector<Stretch> bytes_of(const FieldPlace& place) const {
     return buffer_.shares(place.field).written_bytes(rank_, place.offset);
   }
@@ -91,7 +91,7 @@ class ShareWriter {
     return pieces;
   }
 
-  Loaded load(const Piece& piece) const {
+  LoadedPiece load(const Piece& piece) const {
     const std::size_t field = places_[piece.place].field;
     const Index size = buffer_.shares(field).value_bytes();
     const Stretch touched{piece.bytes.begin / size, divide_up(piece.bytes.end, size)};
@@ -113,7 +113,7 @@ class ShareWriter {
 }  // namespace
 
 void ShareReport::merge(const ShareReport& other) {
-  statistics.merge(other.statistics);
+  checksum += other.checksum;
   differs = differs || other.differs;
 }
 
@@ -123,8 +123,10 @@ std::vector<ShareReport> write_share(const std::filesystem::path& path, WriteBuf
   if (!std::filesystem::exists(path))
     throw FileError(fmt::format("cannot find '{}'; all ranks must share its folder", path.string()));
   const ShareWriter writer(path, buffer, places, rank, cancelled);
-  writer.write();
-  return writer.read_back();
+  std::vector<ShareReport> reports(places.size());
+  writer.write(reports);
+  writer.read_back(reports);
+  return reports;
 }
 
 }  // namespace halocline

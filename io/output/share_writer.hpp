@@ -15,16 +15,16 @@ struct FieldPlace {
   Index offset = 0;
 };
 
-/// What a rank has found on reading its share of a field back.
+/// What a rank has written of a field, and found on reading it back.
 struct ShareReport {
-  FieldStatistics statistics{};  ///< Of the values whose first byte it wrote.
-  bool differs = false;          ///< Whether the file has other bytes than the buffer.
+  std::uint64_t checksum = 0;  ///< Of the values whose first byte it wrote.
+  bool differs = false;        ///< Whether the file has other bytes than the buffer.
 
   void merge(const ShareReport& other);
 };
 
 /// Claims the space for a rank's share of a file that is laid out already. Then writes it, syncs it and reads
-/// it back. Returns a report for each field, or none if `cancelled` is set meanwhile.
+/// it back. Returns a report for each field, which is incomplete if `cancelled` is set meanwhile.
 ///
 /// It calls neither MPI nor HDF5, so any thread may run it.
 std::vector<ShareReport> write_share(const std::filesystem::path& path, WriteBuffer& buffer,

@@ -95,7 +95,10 @@ int rename(const char* from, const char* to) {
 
 int remove(const char* name) { return disturb_name("remove", name) == fails ? -1 : REAL(remove)(name); }
 
-FILE* fopen64(const char* name, const char* mode) {
-  const bool is_replaced = getenv("FAULT_MEMORY") && strcmp(name, "/proc/meminfo") == 0;
-  return REAL(fopen64)(is_replaced ? getenv("FAULT_MEMORY") : name, mode);
+static const char* replaced(const char* name) {
+  return getenv("FAULT_MEMORY") && strcmp(name, "/proc/meminfo") == 0 ? getenv("FAULT_MEMORY") : name;
 }
+
+FILE* fopen(const char* name, const char* mode) { return REAL(fopen)(replaced(name), mode); }
+
+FILE* fopen64(const char* name, const char* mode) { return REAL(fopen64)(replaced(name), mode); }

@@ -216,7 +216,8 @@ def test_a_checkpoint_takes_the_state_from_a_snapshot_with_more_fields(faults, b
     def wave(folder, environment, *flags):
         program = ["mpirun", "-np", "3", Path(PROGRAM).with_name("wave_model"), folder, "--end", "0.01"]
         options = ["--every", "0.001", "--checkpoint-steps", "4", "--energy", *flags]
-        subprocess.run([*program, *options], env=environment, check=True, timeout=300)
+        log = subprocess.check_output([*program, *options], env=environment, text=True, timeout=300)
+        assert (WAITING in log) == (folder == "waiting")
         return Run(folder)
 
     run = wave("out", faults(), *["--gpu"] * (backend == "gpu"))

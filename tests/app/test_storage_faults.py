@@ -37,6 +37,15 @@ def test_a_full_disk_exits_with_1_and_leaves_only_whole_files(ranks):
     assert kept.go("--resume").results() == Run("whole", MEBIBYTE_FIELD).go().results()
 
 
+@pytest.mark.parametrize("steps", [0, 1], ids=["while the run waits", "in the background"])
+def test_a_file_that_several_ranks_write_does_not_fit(steps):
+    """A run takes no buffer for its last file."""
+    run = Run("disk", {"grid.cells": [2048, 1024], "time.steps": steps})
+    errors = run.go(ranks=4, prefix=on_a_disk_of("10m"), expect=1).result.stderr
+    assert errors.count("snapshot_000000.h5.partial': No space left on device; the disk is full") == 1
+    assert not Run("kept").files("*.h5*")
+
+
 def test_an_old_checkpoint_outlives_a_new_one_that_does_not_fit():
     values = MEBIBYTE_FIELD | {"output.snapshots": "false", "checkpoint.every_steps": 7, "checkpoint.keep": 1}
     full = Run("disk", values).go(ranks=4, prefix=on_a_disk_of("1600k"), expect=1)
@@ -119,8 +128,11 @@ def test_mpi_io_creates_each_snapshot_so_that_its_hints_hold():
     assert len(snapshots) == 5 and re.findall(r"MPI creates (\S+)", run.result.stdout) == snapshots
 
 
-@pytest.mark.parametrize("cells, blocks", [([2048, 255], [4, 1]), ([255, 64, 33], [2, 2, 1])])
-def test_the_read_back_reads_each_byte_about_once(cells, blocks):
+@pytest.mark.parametrize(
+    "cells, blocks, steps",
+    [([2048, 255], [4, 1], 0), ([255, 64, 33], [2, 2, 1], 0), ([2048, 1023], [4, 1], 1)],
+)
+def test_the_read_back_reads_each_byte_about_once(cells, blocks, steps):
     counting_reads = preloading("""
         #include <stdio.h>
         #include <sys/syscall.h>
@@ -134,10 +146,11 @@ def test_the_read_back_reads_each_byte_about_once(cells, blocks):
         ssize_t pread64(int file, void* data, size_t bytes, off64_t offset) {
           return pread(file, data, bytes, offset);
         }""")
-    values = {"grid": f"{{cells: {cells}}}", "compute.decomposition": blocks, "time.steps": 0}
+    values = {"grid": f"{{cells: {cells}}}", "compute.decomposition": blocks, "time.steps": steps}
     run = Run("out", values).go(ranks=4, prefix=counting_reads)
     read = sum(map(int, re.findall(r"read (\d+) bytes", run.result.stdout)))
-    assert run.field().nbytes <= read < 1.25 * run.field().nbytes
+    written = (steps + 1) * run.field().nbytes
+    assert written <= read < 1.25 * written
 
 
 def test_a_rank_that_dies_ends_the_others():

@@ -1,12 +1,10 @@
-#include "io/output/file_shares.hpp"
+#include "io/output/background_writer.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <map>
 
-#include "io/files.hpp"
-#include "io/output/share_writer.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "solver/fields/field_pool.hpp"
 #include "tests/support/backend_test.hpp"
@@ -143,7 +141,7 @@ class ParallelShares : public BackendTest {
     for (std::size_t field = 0; field < places.size(); ++field) {
       const ShareReport report = world().merge(reports.at(field));
       EXPECT_FALSE(report.differs);
-      EXPECT_EQ(report.statistics.checksum(), checksums[field]);
+      EXPECT_EQ(report.checksum, checksums[field]);
     }
     world().on_root([&] {
       EXPECT_TRUE(read_file(path) == expected);
@@ -158,6 +156,25 @@ TEST_P(ParallelShares, FillAFileFromAnyBlocks) {
     expect_file_of_labels<double>(blocks, Precision::float64, MemoryKind::device);
     expect_file_of_labels<float>(blocks, Precision::float32, MemoryKind::staging);
   }
+}
+
+TEST_P(ParallelShares, LeaveNoFileWhenAnExceptionUnwindsTheWriter) {
+  const HaloLayout layout({cube.cells, all_arrangements(cube.cells, world().size()).front()}, false);
+  Subdomain subdomain(backend(), world(), cube, layout, Precision::float64);
+  const Field field(backend(), subdomain.owned(), Precision::float64);
+  const std::array shares{shares_among(layout, cube.cells, Location::centre, Precision::float64, small_page)};
+  const std::array fields{FieldToWrite{{"u"}, field.view(), subdomain.owned()}};
+  const std::string path = world().broadcast(testing::TempDir() + "unwound_" + std::to_string(getpid()));
+  const auto write_and_fail = [&] {
+    BackgroundWriter writer(world(), cube, {"u"},
+                            {backend(), MemoryKind::staging, nullptr, shares, world().rank()}, [] {});
+    writer.write({.path = path, .header = {}}, fields);
+    EXPECT_TRUE(std::filesystem::exists(path + ".partial"));
+    world().barrier();
+    throw Error("the model has failed");
+  };
+  EXPECT_THROW(write_and_fail(), Error);
+  EXPECT_FALSE(std::filesystem::exists(path + ".partial") || std::filesystem::exists(path));
 }
 
 HALOCLINE_ON_BOTH_BACKENDS(ParallelShares);
