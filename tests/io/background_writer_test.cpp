@@ -97,7 +97,7 @@ class ParallelShares : public BackendTest {
     return static_cast<Real>(300 + field) + static_cast<Real>(index) / 777;
   }
 
-  std::unique_ptr<Backend> downloads_from(MemoryKind kind) const {
+  static std::unique_ptr<Backend> downloads_from(MemoryKind kind) {
     if (kind == MemoryKind::staging) return nullptr;
     return on_gpu() ? make_gpu_backend() : make_cpu_backend();
   }
