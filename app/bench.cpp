@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 #include "app/commands.hpp"
+#include "core/halo_description.hpp"
 #include "core/text.hpp"
 #include "io/table.hpp"
 #include "solver/run/descriptions.hpp"
@@ -10,80 +13,163 @@
 namespace halocline {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 /// Block sides, from one that fits in the cache to one far beyond it. Those too large for the
 /// free memory are left out.
-std::vector<Index> default_sizes(const Communicator& world, const Placement& placement) {
-  std::vector<Index> sizes =
-      placement.on_gpu() ? std::vector<Index>{1024, 4096, 8192, 16384} : std::vector<Index>{256, 1024, 4096};
+std::vector<Index> default_sizes(const Communicator& world, const Placement& placement, int dimensions) {
+  using Sizes = std::vector<Index>;
+  const Sizes squares = placement.on_gpu() ? Sizes{1024, 4096, 8192, 16384} : Sizes{256, 1024, 4096};
+  const Sizes cubes = placement.on_gpu() ? Sizes{256, 512} : Sizes{64, 256};
+  Sizes sizes = dimensions == 2 ? squares : cubes;
   const auto sharers = static_cast<double>(placement.ranks_sharing_memory_with(world.rank()).size());
   const double bytes = world.min(free_device_bytes(placement) / sharers);
   constexpr double bytes_per_cell = 3.5 * sizeof(double);
-  std::erase_if(sizes, [&](Index size) { return bytes_per_cell * static_cast<double>(size * size) > bytes; });
+  std::erase_if(sizes, [&](Index size) {
+    return bytes_per_cell * static_cast<double>(product(BenchBlock{size, dimensions}.cells())) > bytes;
+  });
   return sizes;
 }
 
-std::string as_table(const std::vector<BlockSpeed>& speeds) {
+std::vector<BenchBlock> plan_blocks(const BenchCommand& command, const Communicator& world,
+                                    const Placement& placement) {
+  std::vector<BenchBlock> blocks;
+  for (const int dimensions : {2, 3}) {
+    std::vector<Index> sizes = dimensions == 2 ? command.sizes : command.cube_sizes;
+    if (command.sizes.empty() && command.cube_sizes.empty())
+      sizes = default_sizes(world, placement, dimensions);
+    for (const Precision precision : {Precision::float64, Precision::float32}) {
+      for (const Index size : sizes) blocks.push_back({size, dimensions, precision});
+    }
+  }
+  return blocks;
+}
+
+std::string describe_block(const BenchBlock& block) {
+  return fmt::format("{}^{}", block.size, block.dimensions);
+}
+std::string format_ratio(double value, double base) { return fmt::format("{:.2f}", value / base); }
+std::string format_microseconds(double seconds) { return fmt::format("{:.0f} us", 1e6 * seconds); }
+
+std::string block_table(const std::vector<BlockSpeed>& speeds) {
   const auto rate = [](double value) { return fmt::format("{:.{}f}", 1e-9 * value, value >= 1e11 ? 0 : 2); };
-  const auto ratio = [](double value, double base) { return fmt::format("{:.2f}", value / base); };
   Table table{{"block", "precision", "copy", "plain", "tuned", "depth", "plain/copy", "tuned/copy",
                "tuned/plain", "halos/tuned", "exchange", "of"}};
   for (const BlockSpeed& speed : speeds) {
+    const RouteSpeed& staged = speed.staged();
     table.push_back(
-        {fmt::format("{}^2", speed.size), std::string(name_of(speed.precision)), rate(speed.copy_rate),
+        {describe_block(speed.block), std::string(name_of(speed.block.precision)), rate(speed.copy_rate),
          rate(speed.plain_rate), rate(speed.tuned_rate), std::to_string(speed.depth),
-         ratio(speed.plain_rate, speed.copy_rate), ratio(speed.tuned_rate, speed.copy_rate),
-         ratio(speed.tuned_rate, speed.plain_rate), ratio(speed.halo_rate, speed.tuned_rate),
-         fmt::format("{:.0f} us", 1e6 * speed.exchange_seconds), format_bytes(speed.exchange_bytes)});
+         format_ratio(speed.plain_rate, speed.copy_rate), format_ratio(speed.tuned_rate, speed.copy_rate),
+         format_ratio(speed.tuned_rate, speed.plain_rate), format_ratio(staged.halo_rate, speed.tuned_rate),
+         format_microseconds(staged.exchange_seconds), format_bytes(staged.exchange_bytes)});
   }
   return format_columns(table);
 }
 
-std::string as_json(const Placement& placement, const std::vector<BlockSpeed>& speeds) {
-  using Json = nlohmann::ordered_json;
+std::string route_table(const std::vector<BlockSpeed>& speeds) {
+  Table table{{"route", "block", "precision", "paths", "between nodes", "halos/tuned", "exchange", "GB/s"}};
+  for (const BlockSpeed& speed : speeds) {
+    for (const RouteSpeed& route : speed.routes) {
+      if (route.why_skipped) continue;
+      table.push_back({std::string(route.variant.name), describe_block(speed.block),
+                       std::string(name_of(speed.block.precision)), path_names(route.report),
+                       format_share(route.report.bytes_between_nodes / total_bytes(route.report)),
+                       format_ratio(route.halo_rate, speed.tuned_rate),
+                       format_microseconds(route.exchange_seconds),
+                       format_ratio(1e-9 * route.exchange_bytes, route.exchange_seconds)});
+    }
+  }
+  return format_columns(table);
+}
+
+/// Says each thing once, though it holds for many blocks.
+void explain_missing_routes(Console& console, const std::vector<BlockSpeed>& speeds) {
+  std::set<std::string> skipped;
+  std::set<std::string> fallbacks;
+  for (const BlockSpeed& speed : speeds) {
+    for (const RouteSpeed& route : speed.routes) {
+      if (route.why_skipped) {
+        skipped.insert(fmt::format("Skipped {}: {}.", route.variant.name, *route.why_skipped));
+      } else {
+        fallbacks.insert(route.report.fallbacks.begin(), route.report.fallbacks.end());
+      }
+    }
+  }
+  for (const std::string& line : skipped) console.say(line);
+  for (const std::string& line : fallbacks) console.warn(line);
+}
+
+Json route_as_json(const RouteSpeed& route) {
+  Json entry{{"name", route.variant.name},
+             {"halo_exchange", name_of(route.variant.route)},
+             {"shared_memory", route.variant.shared_memory}};
+  if (route.why_skipped) {
+    entry["why_skipped"] = *route.why_skipped;
+    return entry;
+  }
+  for (const auto& [path, bytes] : route.report.bytes) entry["paths"].push_back(name_of(path));
+  entry["share_between_nodes"] = route.report.bytes_between_nodes / total_bytes(route.report);
+  entry["with_halos"] = route.halo_rate;
+  entry["exchange_seconds"] = route.exchange_seconds;
+  entry["exchange_bytes"] = route.exchange_bytes;
+  return entry;
+}
+
+Json results_as_json(const std::vector<BlockSpeed>& speeds, int dimensions) {
   Json results = Json::array();
   for (const BlockSpeed& speed : speeds) {
-    results.push_back({{"size", speed.size},
-                       {"precision", name_of(speed.precision)},
+    if (speed.block.dimensions != dimensions) continue;
+    Json routes = Json::array();
+    for (const RouteSpeed& route : speed.routes) routes.push_back(route_as_json(route));
+    results.push_back({{"size", speed.block.size},
+                       {"precision", name_of(speed.block.precision)},
                        {"copy", speed.copy_rate},
                        {"plain", speed.plain_rate},
                        {"tuned", speed.tuned_rate},
                        {"fused_steps", speed.depth},
-                       {"with_halos", speed.halo_rate},
-                       {"exchange_seconds", speed.exchange_seconds},
-                       {"exchange_bytes", speed.exchange_bytes}});
+                       {"with_halos", speed.staged().halo_rate},
+                       {"exchange_seconds", speed.staged().exchange_seconds},
+                       {"exchange_bytes", speed.staged().exchange_bytes},
+                       {"routes", routes}});
   }
+  return results;
+}
+
+std::string as_json(const Placement& placement, const std::vector<BlockSpeed>& speeds) {
   return Json{{"format_version", 1},
               {"backend", placement.backend_name()},
               {"ranks", placement.ranks.size()},
+              {"nodes", placement.nodes()},
               {"gpus", placement.distinct_gpus()},
               {"devices", placement.device_names()},
-              {"results", results}}
+              {"results", results_as_json(speeds, 2)},
+              {"results_3d", results_as_json(speeds, 3)}}
       .dump(2);
 }
 
 }  // namespace
 
 ExitCode execute(const BenchCommand& command, const Communicator& world) {
-  Console console(world.is_root(), false);
+  Console console(world.is_root(), command.json);
   const Placement placement = place_ranks(world, command.backend);
   const std::unique_ptr<Backend> backend = open_backend(world, placement);
   warn_about_placement(console, placement);
-  if (!command.json) {
-    console.say(describe_backend(placement, command.backend));
-    console.say(
-        fmt::format("Gcell-updates/s on each rank's block. Halos are staged through the host, to {}.\n",
-                    world.size() > 1 ? "the other ranks" : "the rank itself"));
-  }
-  const std::vector<Index> sizes = command.sizes.empty() ? default_sizes(world, placement) : command.sizes;
+  console.say(describe_backend(placement, command.backend));
+  console.say(fmt::format("Gcell-updates/s on each rank's block. Halos are staged through the host, to {}.\n",
+                          world.size() > 1 ? "the other ranks" : "the rank itself"));
   std::vector<BlockSpeed> speeds;
-  for (const Precision precision : {Precision::float64, Precision::float32}) {
-    for (const Index size : sizes) {
-      console.show_status(
-          command.json ? "" : fmt::format("timing {}^2 in {} precision", size, name_of(precision)));
-      speeds.push_back(measure_block(*backend, world, size, precision, command.seconds));
-    }
+  for (const BenchBlock& block : plan_blocks(command, world, placement)) {
+    console.show_status(
+        fmt::format("timing {} in {} precision", describe_block(block), name_of(block.precision)));
+    speeds.push_back(measure_block(*backend, world, block, command.seconds));
   }
-  console.say(command.json ? as_json(placement, speeds) : as_table(speeds));
+  console.say(block_table(speeds));
+  console.say(
+      "\nThe same halos by each route. host-mpi is host with shared_memory: false, as between nodes.\n");
+  console.say(route_table(speeds));
+  explain_missing_routes(console, speeds);
+  if (command.json) Console(world.is_root(), false).say(as_json(placement, speeds));
   return ExitCode::done;
 }
 

@@ -106,6 +106,9 @@ void add_bench_options(CLI::App& app, BenchCommand& bench) {
   app.add_option("--size", bench.sizes, "The sides of the square blocks, such as 1024,4096")
       ->delimiter(',')
       ->check(CLI::Range(16, 1 << 18));
+  app.add_option("--size-3d", bench.cube_sizes, "The sides of the cubic blocks, such as 256,512")
+      ->delimiter(',')
+      ->check(CLI::Range(16, 1 << 12));
   app.add_option("--seconds", bench.seconds, "The time to spend on each figure")
       ->check(CLI::Range(0.001, 60.0))
       ->capture_default_str();
@@ -131,6 +134,9 @@ void add_scale_options(CLI::App& app, ScaleCommand& scale) {
 void add_report_options(CLI::App& app, ScaleReportCommand& report) {
   app.add_option("folder", report.folder, "The study's folder")->required()->type_name("DIR");
   app.add_option("--project", report.project, "Add modelled rows up to this many GPUs")
+      ->check(CLI::Range(1, max_ranks));
+  app.add_option("--ranks-per-node", report.ranks_per_node,
+                 "The ranks on each projected node; by default the study's")
       ->check(CLI::Range(1, max_ranks));
   const auto add_scaled = [&](const std::string& name, double& value, double unit, const std::string& text) {
     return app

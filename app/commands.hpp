@@ -37,7 +37,9 @@ struct ListChecksCommand {};
 
 struct BenchCommand {
   BackendChoice backend = BackendChoice::automatic;
-  std::vector<Index> sizes;  ///< If empty, the back end's default sizes are used.
+  /// The sides of the squares and of the cubes. If both are empty, the back end's default sizes are used.
+  std::vector<Index> sizes;
+  std::vector<Index> cube_sizes;
   double seconds = 0.3;
   bool json = false;
 };
@@ -57,6 +59,7 @@ struct ScaleCommand {
 struct ScaleReportCommand {
   std::filesystem::path folder;
   std::optional<int> project;
+  std::optional<int> ranks_per_node;
   Network network;
 };
 

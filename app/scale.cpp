@@ -39,7 +39,8 @@ Study plan_study(const ScaleCommand& command) {
           .name = base->settings().file.stem(),
           .case_text = base->settings().text,
           .ranks = {command.ranks.begin(), command.ranks.end()},
-          .repeats = command.repeats};
+          .repeats = command.repeats,
+          .ranks_per_node = SlurmResources(command.sbatch_options, false).ranks_per_node()};
 }
 
 void print_points(Console& console, const StudyFolder& folder, const Study& study) {
@@ -52,7 +53,7 @@ void print_points(Console& console, const StudyFolder& folder, const Study& stud
     const Decomposition decomposition = make_layout(*problem, point.ranks).decomposition();
     table.push_back({std::to_string(point.ranks), setup.grid.describe(setup.grid.cells),
                      setup.grid.describe(decomposition.blocks()),
-                     setup.grid.describe(decomposition.owned(0).extents()),
+                     setup.grid.describe(decomposition.largest().extents()),
                      std::to_string(point.missing_repeats.size())});
   }
   console.say(format_columns(table) + '\n');
@@ -60,13 +61,19 @@ void print_points(Console& console, const StudyFolder& folder, const Study& stud
 
 void add_model(Report& report, const StudyFolder& folder, const ScaleReportCommand& command) {
   const std::optional<Calibration> calibration = read_calibration(folder.calibration_file());
+  const std::string remedy =
+      format_command({"mpirun", "-np", "2", "halocline", "scale", "calibrate", folder.path()});
   if (command.project && !calibration) {
     throw InputError(fmt::format(
-        "--project: the model is not calibrated; run the study again, or on a compute "
-        "node: {}",
-        format_command({"mpirun", "-np", "2", "halocline", "scale", "calibrate", folder.path()})));
+        "--project: the model is not calibrated; run the study again, or on a compute node: {}", remedy));
   }
-  if (calibration) apply_model(report, *calibration, command.network, command.project);
+  if (!calibration) return;
+  if (command.ranks_per_node && !calibration->knows_nodes()) {
+    throw InputError(fmt::format(
+        "--ranks-per-node: the calibration has no costs within a node; measure them on a compute node: {}",
+        remedy));
+  }
+  apply_model(report, *calibration, command.network, command.ranks_per_node, command.project);
 }
 
 }  // namespace
@@ -78,9 +85,7 @@ ExitCode execute(const ScaleCommand& command) {
     throw InputError(
         fmt::format("'{}' would go to sbatch, which needs --slurm", command.sbatch_options.front()));
   const std::string launcher = command.launcher.value_or("mpirun -np {ranks}");
-  // These two only refuse a bad --launcher or a bad count for sbatch, before anything is written.
-  launcher_for(launcher, 1);
-  const SlurmResources checked(command.sbatch_options, false);
+  launcher_for(launcher, 1);  // Only to refuse a bad --launcher before anything is written.
   const Study wanted = plan_study(command);
   const StudyFolder folder(command.output.empty() ? "out" / std::filesystem::path(fmt::format(
                                                                 "{}_{}", wanted.name, name_of(wanted.kind)))
@@ -102,7 +107,7 @@ ExitCode execute(const ScaleCommand& command) {
   const bool succeeded = run_locally(folder, study, launcher, command.dry_run, console);
   if (command.dry_run) return ExitCode::done;
   console.say("");
-  execute(ScaleReportCommand{.folder = folder.path(), .project = {}, .network = {}});
+  execute(ScaleReportCommand{.folder = folder.path(), .project = {}, .ranks_per_node = {}, .network = {}});
   return succeeded ? ExitCode::done : ExitCode::failed;
 }
 

@@ -66,7 +66,7 @@ std::array<bool, axis_count> HaloLayout::upper_walls_of(int rank) const {
 }
 
 int HaloLayout::fitting_depth(int wanted) const {
-  const Box smallest = decomposition_.owned(decomposition_.ranks() - 1);
+  const Box smallest = decomposition_.smallest();
   Index depth = wanted;
   for (int axis = 0; axis < axis_count; ++axis) {
     if (has_halo_[axis]) depth = std::min(depth, smallest.extent(axis));
@@ -75,7 +75,7 @@ int HaloLayout::fitting_depth(int wanted) const {
 }
 
 Index HaloLayout::face_cells() const {
-  const Box largest = decomposition_.owned(0);
+  const Box largest = decomposition_.largest();
   Index cells = 0;
   for (int axis = 0; axis < axis_count; ++axis) {
     if (has_halo_[axis]) cells += 2 * largest.volume() / largest.extent(axis);
@@ -124,6 +124,20 @@ HaloLink HaloLayout::link(int rank, const Index3& offset, int depth) const {
     link.receive = slab_from(link.receive, offset[axis]);
   }
   return link;
+}
+
+FaceCells HaloLayout::face_cells_of(int rank, const std::vector<int>& nodes) const {
+  const Box block = decomposition_.owned(rank);
+  FaceCells cells;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    for (const int side : {lower_side, upper_side}) {
+      if (!has_neighbour(rank, axis, side)) continue;
+      const int peer = decomposition_.neighbour(rank, shifted({}, axis, outward(side)));
+      (nodes[peer] == nodes[rank] ? cells.on_node : cells.between_nodes) +=
+          block.volume() / block.extent(axis);
+    }
+  }
+  return cells;
 }
 
 }  // namespace halocline

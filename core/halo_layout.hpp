@@ -35,6 +35,14 @@ struct HaloLink {
   Box received_values(Location location) const { return values_of(receive, location, ends_at_wall); }
 };
 
+/// The cells in a block's halo one cell deep, without its corners, by where they come from.
+struct FaceCells {
+  Index on_node = 0;
+  Index between_nodes = 0;
+
+  Index total() const { return on_node + between_nodes; }
+};
+
 /// Says which cells the blocks of a decomposition exchange.
 ///
 /// An axis with a single block needs no halo, since kernels wrap their reads around it. With `loopback`, such
@@ -67,6 +75,9 @@ class HaloLayout {
 
   /// Only the links and the cells that a stencil reaches.
   std::vector<HaloLink> links(int rank, const StencilReach& reach) const;
+
+  /// `nodes` holds each rank's node.
+  FaceCells face_cells_of(int rank, const std::vector<int>& nodes) const;
 
  private:
   bool has_neighbour(int rank, int axis, int side) const;

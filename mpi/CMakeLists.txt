@@ -13,6 +13,7 @@ add_library(halocline_mpi STATIC
   parallel_file.cpp
   placement.cpp
   placement_warnings.cpp
+  route_variants.cpp
   send_and_receive.cpp
   session.cpp)
 target_link_libraries(halocline_mpi PUBLIC halocline_kernels MPI::MPI_CXX PRIVATE nlohmann_json::nlohmann_json)

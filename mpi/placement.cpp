@@ -116,6 +116,12 @@ int Placement::nodes() const {
   return static_cast<int>(distinct(ranks, [](const RankPlace& place) { return place.node; }).size());
 }
 
+NodeOfRank Placement::node_of_rank() const {
+  NodeOfRank numbers(ranks.size());
+  std::ranges::transform(ranks, numbers.begin(), &RankPlace::node);
+  return numbers;
+}
+
 int Placement::distinct_gpus() const {
   if (!on_gpu()) return 0;
   return static_cast<int>(distinct(ranks, [](const RankPlace& place) { return place.gpu.uuid; }).size());
@@ -147,6 +153,10 @@ std::string Placement::describe() const {
   }
   return fmt::format("{} of {}{} ({})", rank_count, count_of(ranks.front().threads, "thread"), spread,
                      name_of(cpu::available_instruction_sets().back()));
+}
+
+NodeOfRank find_nodes(const Communicator& communicator) {
+  return gather_values(communicator, static_cast<int>(communicator.split_by_node().min(communicator.rank())));
 }
 
 double processor_share(const std::vector<int>& allowed, const std::vector<int>& ranks_per_processor) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/nodes/block_placement.hpp"
 #include "core/run_settings.hpp"
 #include "kernels/gpu.hpp"
 #include "mpi/communicator.hpp"
@@ -34,7 +35,9 @@ struct Placement {
   bool on_gpu() const { return ranks.front().on_gpu; }
   std::string backend_name() const;
   int nodes() const;
+  NodeOfRank node_of_rank() const;
   int distinct_gpus() const;
+  bool shares_cards() const { return on_gpu() && distinct_gpus() < std::ssize(ranks); }
   bool shares_cores() const;
 
   /// The ranks on the same card as `rank`, or on its node on the CPU back end, itself included.
@@ -46,6 +49,9 @@ struct Placement {
   /// "4 ranks on 1 GPU (NVIDIA H100)" or "2 ranks of 8 threads (AVX2)".
   std::string describe() const;
 };
+
+/// Collective. Each rank's node, numbered as in RankPlace::node.
+NodeOfRank find_nodes(const Communicator& communicator);
 
 /// A rank's share of the processors it may run on, given how many of the node's ranks may run on each.
 double processor_share(const std::vector<int>& allowed, const std::vector<int>& ranks_per_processor);

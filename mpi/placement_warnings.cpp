@@ -11,6 +11,9 @@
 namespace halocline {
 namespace {
 
+constexpr std::string_view remedy_for_hidden_cards =
+    "ask Slurm for GPUs by node and not by task, or give srun --gpu-bind=none";
+
 struct NodeCards {
   std::set<std::string> visible;  ///< To any of the node's ranks.
   std::set<std::string> used;
@@ -50,16 +53,29 @@ std::vector<std::string> gpu_warnings(const Placement& placement) {
   std::vector<std::string> warnings;
   const std::map<int, NodeCards> nodes = cards_by_node(placement);
   const std::ptrdiff_t idle = count_idle_cards(nodes);
-  if (placement.distinct_gpus() < std::ssize(placement.ranks) && idle > 0) {
+  if (placement.shares_cards() && idle > 0) {
     warnings.push_back(fmt::format(
         "{} ranks share {} and leave {} idle; start as many ranks on each node as it has GPUs, let each rank "
         "see all of them, and leave compute.gpus_per_node at auto",
         placement.ranks.size(), count_of(placement.distinct_gpus(), "GPU"), count_of(idle, "GPU")));
   }
-  if (placement.halo_route != HaloRoute::host && hides_a_neighbours_card(placement, nodes)) {
-    warnings.emplace_back(
-        "ranks of one node cannot see each other's GPUs, so halos from card to card may fail or be slow; "
-        "ask Slurm for GPUs by node and not by task, or give srun --gpu-bind=none");
+  // The peer route finds out for itself whether it works, and reports a fallback if not.
+  const bool may_suffer_unnoticed =
+      placement.halo_route == HaloRoute::device || placement.halo_route == HaloRoute::automatic;
+  if (may_suffer_unnoticed && hides_a_neighbours_card(placement, nodes)) {
+    warnings.push_back(fmt::format(
+        "ranks of one node cannot see each other's GPUs, so halos from card to card may fail or be slow; {}",
+        remedy_for_hidden_cards));
+  }
+  return warnings;
+}
+
+std::vector<std::string> fallback_warnings(const Placement& placement, const HaloReport& report) {
+  std::vector<std::string> warnings = report.fallbacks;
+  if (!warnings.empty() && placement.on_gpu() && placement.halo_route == HaloRoute::peer &&
+      hides_a_neighbours_card(placement, cards_by_node(placement))) {
+    warnings.front() +=
+        fmt::format(". Ranks of one node cannot see each other's GPUs; {}", remedy_for_hidden_cards);
   }
   return warnings;
 }

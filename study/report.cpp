@@ -68,8 +68,17 @@ void add_row(Report& report, ReportRow row) {
   report.rows.push_back(std::move(row));
 }
 
-/// The scaling model's row for a rank count, or nothing if the ranks do not fit on the grid.
-std::optional<ReportRow> projected_row(const Report& report, const Calibration& calibration, int ranks) {
+/// The most ranks on a measured node. Ranks that shared a card count as one, as a projection shares none.
+int fullest_node(const std::vector<ReportRow>& rows) {
+  Index most = 1;
+  for (const ReportRow& row : rows)
+    most = std::max(most, divide_up(row.gpus > 0 ? row.gpus : row.ranks, std::max(row.nodes.value(), 1)));
+  return static_cast<int>(most);
+}
+
+/// The scaling model's row for ranks on nodes, or nothing if the ranks do not fit on the grid.
+std::optional<ReportRow> projected_row(const Report& report, const Calibration& calibration, int ranks,
+                                       int node_count) {
   const ReportRow& baseline = report.rows.front();
   std::unique_ptr<Problem> problem = point_problem(report.study, ranks);
   if (const std::optional<Index3> blocks = problem->settings().compute.decomposition;
@@ -77,9 +86,12 @@ std::optional<ReportRow> projected_row(const Report& report, const Calibration& 
     problem = point_problem(report.study, ranks, {"compute.decomposition=auto"});
   const RunSettings& setup = problem->settings();
   if (!Decomposition::best(setup.grid.cells, ranks, problem->least_block().width)) return {};
-  const StagePrediction stage = predict_stage(calibration, make_layout(*problem, ranks), report.network);
+  const NodeOfRank nodes = fill_nodes(ranks, calibration.knows_nodes() ? node_count : 1);
+  const StagePrediction stage =
+      predict_stage(calibration, make_layout(*problem, nodes), nodes, report.network);
   ReportRow row;
   row.ranks = ranks;
+  if (calibration.knows_nodes()) row.nodes = node_count;
   row.gpus = baseline.gpus > 0 ? ranks : 0;
   row.threads_per_rank = baseline.threads_per_rank;
   row.cells.assign(setup.grid.cells.begin(), setup.grid.cells.begin() + setup.grid.dimensions);
@@ -127,15 +139,20 @@ Report make_report(const Study& study, const std::vector<PointResults>& points) 
 }
 
 void apply_model(Report& report, const Calibration& calibration, const Network& network,
-                 std::optional<int> most_ranks) {
+                 std::optional<int> ranks_per_node, std::optional<int> most_ranks) {
+  const int node_size =
+      ranks_per_node.value_or(report.study.ranks_per_node.value_or(fullest_node(report.rows)));
   report.network = network;
+  report.calibrated_route = calibration.route;
+  if (calibration.knows_nodes()) report.ranks_per_node = node_size;
   for (ReportRow& row : report.rows) {
-    if (const auto modelled = projected_row(report, calibration, row.ranks))
+    if (const auto modelled = projected_row(report, calibration, row.ranks, row.nodes.value()))
       row.model_seconds = modelled->seconds;
   }
   for (int ranks = report.rows.back().ranks; most_ranks && ranks < *most_ranks;) {
     ranks = std::min(2 * ranks, *most_ranks);
-    if (const auto row = projected_row(report, calibration, ranks)) add_row(report, *row);
+    const auto node_count = static_cast<int>(divide_up(ranks, node_size));
+    if (const auto row = projected_row(report, calibration, ranks, node_count)) add_row(report, *row);
   }
 }
 

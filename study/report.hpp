@@ -25,7 +25,7 @@ enum class Flag {
 /// One rank count, measured or projected. Times are those of stepping, on the slowest rank.
 struct ReportRow {
   int ranks = 0;
-  std::optional<int> nodes;  ///< Unknown in a projection.
+  std::optional<int> nodes;  ///< Unknown in a projection whose calibration does not know nodes.
   int gpus = 0;
   int threads_per_rank = 0;
   std::vector<Index> cells;
@@ -62,6 +62,8 @@ struct Report {
   std::vector<ReportRow> rows;  ///< By rising rank count. The first is the baseline.
   std::vector<PointResults> unfinished;
   Network network;
+  std::optional<int> ranks_per_node;  ///< In the projections. Empty if the calibration does not know nodes.
+  std::string calibrated_route;
 
   bool has(Flag flag) const;
 
@@ -74,8 +76,9 @@ struct Report {
 Report make_report(const Study& study, const std::vector<PointResults>& points);
 
 /// Sets each row's `model_seconds` from the scaling model. With `most_ranks`, also adds projected rows,
-/// doubling the rank count each time until it reaches that.
+/// doubling the rank count each time until it reaches that. Their nodes hold `ranks_per_node`, or else as
+/// many as the study asked of Slurm, or else as many as the fullest measured node.
 void apply_model(Report& report, const Calibration& calibration, const Network& network,
-                 std::optional<int> most_ranks);
+                 std::optional<int> ranks_per_node, std::optional<int> most_ranks);
 
 }  // namespace halocline

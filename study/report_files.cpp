@@ -116,10 +116,19 @@ std::string largest_size_note(std::string_view source, const ReportRow& row) {
 void add_projection_notes(const Report& report, std::vector<std::string>& notes) {
   if (const ReportRow* largest = report.largest_efficient(true))
     notes.push_back(largest_size_note("projected", *largest));
-  notes.push_back(
-      fmt::format("Projections use measured compute, staging and two-rank MPI costs, and assume a network of "
-                  "{:g} microseconds latency and {:g} GB/s for each rank.",
-                  1e6 * report.network.latency, 1e-9 * report.network.bandwidth));
+  const std::string network =
+      fmt::format("a network of {:g} microseconds latency and {:g} GB/s for each rank",
+                  1e6 * report.network.latency, 1e-9 * report.network.bandwidth);
+  if (report.ranks_per_node) {
+    notes.push_back(
+        fmt::format("Projections use the measured costs of compute and of halos by the {} route. They assume "
+                    "nodes of {}, "
+                    "and between nodes {}.",
+                    report.calibrated_route, count_of(*report.ranks_per_node, "rank"), network));
+  } else {
+    notes.push_back(fmt::format(
+        "Projections use measured compute, staging and two-rank MPI costs, and assume {}.", network));
+  }
 }
 
 std::vector<std::string> notes_of(const Report& report) {

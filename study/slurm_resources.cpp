@@ -110,6 +110,11 @@ Words SlurmResources::one_gpu() const {
       fmt::format("--gpus-per-node={}1", gpus_per_task_.value_or(gpus_per_job_.value_or(GpuCount{})).type)};
 }
 
+std::optional<int> SlurmResources::ranks_per_node() const {
+  if (tasks_per_node_ > 0) return tasks_per_node_;
+  return gpus_per_node_ > 0 ? gpus_per_node_ : std::nullopt;
+}
+
 std::vector<Words> SlurmResources::for_point(int ranks) const {
   const Words anywhere = joined({others_, gpus_for(ranks), {fmt::format("--ntasks={}", ranks)}});
   if (tasks_per_node_ > 0) return {joined({anywhere, node_options(ranks, *tasks_per_node_)})};

@@ -19,6 +19,9 @@ class SlurmResources {
   /// InputError if a count is not a number.
   SlurmResources(const Words& options, bool needs_gpus);
 
+  /// The most ranks that a point puts on a node, if the options say.
+  std::optional<int> ranks_per_node() const;
+
   std::vector<Words> for_point(int ranks) const;
 
   /// Two ranks on one node. Only one of them uses a GPU.

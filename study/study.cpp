@@ -35,11 +35,13 @@ Study read_study(const StudyFolder& folder) {
     const auto manifest = nlohmann::json::parse(read_file(folder.manifest()));
     if (manifest.at("format_version") > study_format_version)
       throw InputError(fmt::format("{} is from a later release; use that", folder.manifest().string()));
+    const int ranks_per_node = manifest.value("ranks_per_node", 0);
     return {.kind = manifest.at("kind") == "weak" ? StudyKind::weak : StudyKind::strong,
             .name = manifest.at("name"),
             .case_text = manifest.at("case"),
             .ranks = manifest.at("ranks"),
-            .repeats = manifest.at("repeats")};
+            .repeats = manifest.at("repeats"),
+            .ranks_per_node = ranks_per_node > 0 ? std::optional(ranks_per_node) : std::nullopt};
   } catch (const nlohmann::json::exception& error) {
     throw InputError(fmt::format("{} is damaged: {}", folder.manifest().string(), error.what()));
   }
@@ -56,16 +58,18 @@ Study extend_study(const StudyFolder& folder, Study wanted) {
   if (earlier.case_text != wanted.case_text) throw refuse("a study of another case, or with another --set");
   wanted.ranks.merge(earlier.ranks);
   wanted.repeats = std::max(wanted.repeats, earlier.repeats);
+  if (!wanted.ranks_per_node) wanted.ranks_per_node = earlier.ranks_per_node;
   return wanted;
 }
 
 void write_study(const StudyFolder& folder, const Study& study) {
-  const nlohmann::ordered_json manifest{{"format_version", study_format_version},
-                                        {"kind", name_of(study.kind)},
-                                        {"name", study.name},
-                                        {"ranks", study.ranks},
-                                        {"repeats", study.repeats},
-                                        {"case", study.case_text}};
+  nlohmann::ordered_json manifest{{"format_version", study_format_version},
+                                  {"kind", name_of(study.kind)},
+                                  {"name", study.name},
+                                  {"ranks", study.ranks},
+                                  {"repeats", study.repeats},
+                                  {"case", study.case_text}};
+  if (study.ranks_per_node) manifest["ranks_per_node"] = *study.ranks_per_node;
   write_whole_file(folder.manifest(),
                    manifest.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
   make_folder(folder.calibration());

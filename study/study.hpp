@@ -18,6 +18,7 @@ struct Study {
   std::string case_text;  ///< With the overrides applied.
   std::set<int> ranks;
   int repeats = 3;
+  std::optional<int> ranks_per_node{};  ///< From the options for sbatch, if they say.
 };
 
 /// The names of the files in a study's folder. A point is one rank count.

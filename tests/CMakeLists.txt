@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_executable(halocline_tests
+  core/block_placement_test.cpp
   core/bounds_test.cpp
   core/expression_test.cpp
   core/geometry_test.cpp
@@ -24,6 +25,7 @@ add_executable(halocline_tests
   physics/feature_search_test.cpp
   physics/wall_integral_test.cpp
   solver/fields_test.cpp
+  solver/halo_advice_test.cpp
   solver/pacer_test.cpp
   solver/physics_bits_test.cpp
   solver/route_bits_test.cpp

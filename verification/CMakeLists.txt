@@ -1,6 +1,7 @@
 add_library(halocline_verification STATIC
   catalogue.cpp
   distance.cpp
+  halo_check.cpp
   images.cpp
   matmul.cpp
   solver_checks.cpp

@@ -12,7 +12,8 @@ namespace {
 /// For the memory estimates: the bytes of padding that each row of a pitched matrix may get.
 constexpr double row_padding = 512;
 
-// The default sizes are primes. On a GPU they are far beyond its caches.
+// The default sizes are primes. On a GPU they are far beyond its caches. Each face of the halo is large
+// enough to take a shared window.
 // clang-format off
 const std::array<Check, 8> catalogue{{
     {"vector-add", "C = A + B, in three mappings of elements to threads",
@@ -34,8 +35,8 @@ const std::array<Check, 8> catalogue{{
     {"transfer", "Host to device and back, pinned and pageable",
      {"bytes"}, {67'108'859}, {8'388'593},
      [](double bytes, double, double) { return 5 * bytes; }, check_transfer},
-    {"halo", "The solver's exchange with all neighbours, every ghost cell checked",
-     {"width", "height"}, {2053, 2039}, {521, 509},
+    {"halo", "The solver's exchange by each route, every ghost cell checked",
+     {"width", "height"}, {2053, 2039}, {523, 521},
      [](double width, double height, double) { return 24 * (width + 32) * (height + 32); }, check_halo},
     {"stencil", "The solver's tuned kernel against plain stepping and an exact decay",
      {"width", "height"}, {4099, 4093}, {521, 509},

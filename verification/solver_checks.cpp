@@ -1,4 +1,4 @@
-// The checks of the solver's own exchange and kernels.
+// The checks of the solver's own kernels.
 #include <fmt/format.h>
 
 #include <numbers>
@@ -12,31 +12,6 @@ namespace {
 /// Two passes of the greatest depth, and a shorter one.
 constexpr int checked_steps = 2 * max_fused_steps + 3;
 
-template <class Real>
-void upload_box(Workbench& bench, const std::vector<Real>& values, const FieldView& field, const Box& box) {
-  const auto packed = bench.upload(values);
-  bench.backend().fields().copy_box({FieldView::packed(packed.data(), box, field.precision), field, box});
-  bench.backend().wait();
-}
-
-template <class Real>
-std::vector<Real> download_box(Workbench& bench, const FieldView& field, const Box& box) {
-  const auto packed = bench.allocate<Real>(box.volume());
-  bench.backend().fields().copy_box({field, FieldView::packed(packed.data(), box, field.precision), box});
-  return bench.download(packed);
-}
-
-/// A pseudo-random value for each cell of a box of a periodic grid. It depends only on the cell's global
-/// position, so a rank can compute what its neighbours should send.
-std::vector<double> labels_of(const Box& box, const Index3& cells) {
-  std::vector<double> labels;
-  for (Index y = box.lower[1]; y < box.upper[1]; ++y) {
-    for (Index x = box.lower[0]; x < box.upper[0]; ++x)
-      labels.push_back(1 + uniform_random(1, wrap(y, cells[1]) * cells[0] + wrap(x, cells[0])));
-  }
-  return labels;
-}
-
 /// Advances `values` by `checked_steps` steps on this rank alone, and returns the result. Sets `rate` to the
 /// measured speed, in Gcell/s.
 template <class Real>
@@ -45,11 +20,11 @@ std::vector<Real> step_alone(Workbench& bench, const std::vector<Real>& values, 
   const HaloLayout layout(Decomposition(cells, {1, 1, 1}), false);
   Subdomain subdomain(bench.backend(), bench.alone(), grid_of(layout), layout, settings.precision);
   TransportTrial trial(subdomain, settings);
-  upload_box(bench, values, trial.field(), subdomain.owned());
+  bench.upload_box(values, trial.field(), subdomain.owned());
   trial.advance(checked_steps);
   rate = bench.rate(static_cast<double>(product(cells) * trial.stages_per_round()),
                     [&] { trial.rehearse({}, 1); });
-  return download_box<Real>(bench, trial.field(), subdomain.owned());
+  return bench.download_box<Real>(trial.field(), subdomain.owned());
 }
 
 template <class Real>
@@ -94,32 +69,6 @@ CheckResult compare_with_decay(Workbench& bench, const Index3& cells, const Comp
 }
 
 }  // namespace
-
-CheckResults check_halo(Workbench& bench, const Index3& size) {
-  const Communicator& world = bench.world();
-  const HaloLayout layout = layout_of_equal_blocks({size[0], size[1], 1}, world.size());
-  const Index3& cells = layout.decomposition().cells();
-  const int depth = layout.fitting_depth(max_fused_steps);
-  const Box owned = layout.decomposition().owned(world.rank());
-  const Field field(bench.backend(), layout.stored(world.rank(), depth), Precision::float64);
-  const FieldView& view = field.view();
-  upload_box(bench, labels_of(owned, cells), view, owned);
-
-  const std::vector<HaloLink> links = layout.links(world.rank(), depth);
-  if (links.empty()) return {{.variant = "no neighbours", .why_skipped = "the grid is a single cell"}};
-  HaloExchange exchange(bench.backend(), world, links, view.precision, {});
-  const auto exchange_once = [&] {
-    exchange.begin({&view, 1});
-    exchange.finish();
-  };
-  exchange_once();
-  const auto found = download_box<double>(bench, view, view.box);
-  const auto expected = labels_of(view.box, cells);
-  return {{.variant = fmt::format("{} neighbours, {} deep", links.size(), depth),
-           .error = largest_error(view.box.volume(), [&](Index i) { return found[i] - expected[i]; }),
-           .rate = 1e-9 * HaloExchange::bytes(links, view.precision) /
-                   bench.timer(world).seconds_per_call(exchange_once)}};
-}
 
 CheckResults check_stencil(Workbench& bench, const Index3& size) {
   CheckResults results;

@@ -101,6 +101,20 @@ class Workbench {
     return values;
   }
 
+  template <class Real>
+  void upload_box(const std::vector<Real>& values, const FieldView& field, const Box& box) {
+    const auto packed = upload(values);
+    backend_.fields().copy_box({FieldView::packed(packed.data(), box, field.precision), field, box});
+    backend_.wait();
+  }
+
+  template <class Real>
+  std::vector<Real> download_box(const FieldView& field, const Box& box) {
+    const auto packed = allocate<Real>(box.volume());
+    backend_.fields().copy_box({field, FieldView::packed(packed.data(), box, field.precision), box});
+    return download(packed);
+  }
+
   /// Waits for results that are on their way to the host.
   template <class Value>
   void receive(std::span<Value> values) {

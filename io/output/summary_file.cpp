@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/build_info.hpp"
+#include "core/halo_description.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/hdf5.hpp"
@@ -33,6 +34,16 @@ Json describe_hardware(const Placement& placement) {
           {"host", placement.ranks.front().host},
           {"threads_per_rank", placement.ranks.front().threads},
           {"ranks_share_cores", placement.shares_cores()}};
+}
+
+Json describe_exchange(const ComputeSettings& compute, const HaloReport& report) {
+  Json paths = Json::object();
+  for (const auto& [path, bytes] : report.bytes)
+    paths[std::string(name_of(path))] = static_cast<Index>(bytes);
+  return {{"requested_route", name_of(compute.halo_route)},
+          {"bytes", paths},
+          {"bytes_between_nodes", static_cast<Index>(report.bytes_between_nodes)},
+          {"fallbacks", report.fallbacks}};
 }
 
 Json describe_build() {
@@ -112,6 +123,8 @@ void write_summary(const std::filesystem::path& path, const RunSettings& setup, 
                {"gpus", placement.distinct_gpus()},
                {"decomposition", per_axis(outcome.blocks, setup.grid)},
                {"fused_steps", outcome.fused_steps},
+               {"halo_route", route_name(outcome.halos)},
+               {"halos", describe_exchange(setup.compute, outcome.halos)},
                {"checksum", outcome.checksum ? Json(format_checksum(*outcome.checksum)) : Json()},
                {"initial_checksum", format_checksum(outcome.inputs.initial)}};
   if (!outcome.inputs.files.empty()) summary["input_checksums"] = format_checksums(outcome.inputs.files);

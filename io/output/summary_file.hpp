@@ -28,6 +28,7 @@ struct Outcome {
   Timings timings;
   Index3 blocks{};
   int fused_steps = 1;
+  HaloReport halos;
 };
 
 /// The rate that a run prints, in which each stage updates every cell.

@@ -5,6 +5,8 @@ add_library(halocline_run STATIC
   file_writer.cpp
   folder_claim.cpp
   folder_survey.cpp
+  halo_advice.cpp
+  halo_review.cpp
   history_recovery.cpp
   layout.cpp
   model_fields.cpp

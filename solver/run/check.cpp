@@ -34,7 +34,8 @@ void check_problem(const Problem& problem, int ranks) {
   console.say(fmt::format("{} is valid on {}.", setup.file.string(), count_of(ranks, "rank")));
   console.say("grid", describe_grid(setup));
   for (const Findings::Line& line : preview.lines) console.say(line.label, line.text);
-  console.say("layout", describe_blocks(setup, layout, problem.round_size(layout)));
+  const auto route = layout.face_cells() > 0 ? std::optional(setup.compute.halo_route) : std::nullopt;
+  console.say("layout", describe_blocks(setup, layout, problem.round_size(layout), route));
   console.say("memory", format_bytes(problem.device_bytes(layout, 0)) + " per rank");
   console.say("output", describe_output(*plan));
   console.say("disk", describe_disk(*plan));

@@ -2,29 +2,49 @@
 
 #include <fmt/format.h>
 
+#include "core/halo_description.hpp"
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "mpi/launch.hpp"
 #include "mpi/placement_warnings.hpp"
 
 namespace halocline {
+namespace {
+
+std::string describe_route(HaloRoute route, bool shared_memory) {
+  if (route == HaloRoute::device) return "halos sent from the device";
+  if (route == HaloRoute::peer) return "halos passed from peer to peer";
+  if (route == HaloRoute::automatic) return "halos sent by the fastest route";
+  return shared_memory ? "halos staged through the host" : "halos staged through the host and MPI";
+}
+
+}  // namespace
 
 std::string describe_grid(const RunSettings& setup) {
   return fmt::format("{} cells in {} precision", setup.grid.describe(setup.grid.cells),
                      name_of(setup.compute.precision));
 }
 
-std::string describe_blocks(const RunSettings& setup, const HaloLayout& layout, const RoundSize& round) {
+std::string describe_blocks(const RunSettings& setup, const HaloLayout& layout, const RoundSize& round,
+                            std::optional<HaloRoute> route) {
   const Decomposition& decomposition = layout.decomposition();
-  const std::string halos = setup.compute.halo_route == HaloRoute::host ? "halos staged through the host"
-                                                                        : "halos sent from the device";
-
+  if (!route) return fmt::format("one block, {} at a time", round.description);
+  const std::string halos = describe_route(*route, setup.compute.shared_memory);
   if (decomposition.ranks() == 1)
-    return fmt::format("one block, {}{} at a time", setup.compute.loopback ? halos + " to itself, " : "",
-                       round.description);
+    return fmt::format("one block, {} to itself, {} at a time", halos, round.description);
   return fmt::format("{} blocks of up to {} cells, {}, {} at a time",
                      setup.grid.describe(decomposition.blocks()),
-                     setup.grid.describe(decomposition.owned(0).extents()), halos, round.description);
+                     setup.grid.describe(decomposition.largest().extents()), halos, round.description);
+}
+
+std::string describe_halos(const ComputeSettings& compute, const HaloReport& report) {
+  const double bytes = total_bytes(report);
+  std::string text = fmt::format("{}{}: {} an exchange, {}", route_name(report),
+                                 compute.halo_route == HaloRoute::automatic ? " (auto)" : "",
+                                 format_bytes(bytes), describe_paths(report));
+  if (report.bytes_between_nodes > 0)
+    text += fmt::format("; {} between nodes", format_share(report.bytes_between_nodes / bytes));
+  return text;
 }
 
 std::string describe_output(const Plan& plan) {

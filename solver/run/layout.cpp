@@ -7,10 +7,10 @@
 namespace halocline {
 namespace {
 
-Decomposition best_decomposition(const RunSettings& setup, const LeastBlock& least, int ranks) {
+std::vector<Decomposition> fitting_decompositions(const RunSettings& setup, const LeastBlock& least,
+                                                  int ranks) {
   const Grid& grid = setup.grid;
-  if (const std::optional<Decomposition> best = Decomposition::best(grid.cells, ranks, least.width))
-    return *best;
+  if (auto found = compact_decompositions(grid.cells, ranks, least.width); !found.empty()) return found;
   int fitting = static_cast<int>(std::min<Index>(ranks, grid.cell_count()));
   while (!Decomposition::best(grid.cells, fitting, least.width)) --fitting;
   throw setup.keys.error(
@@ -38,13 +38,26 @@ Decomposition given_decomposition(const RunSettings& setup, const LeastBlock& le
   return {grid.cells, blocks};
 }
 
+HaloLayout best_layout(const RunSettings& setup, const std::vector<Decomposition>& candidates,
+                       const NodeOfRank& nodes) {
+  return {place_on_nodes(candidates, setup.grid.walled, nodes), setup.compute.loopback, setup.grid.walled};
+}
+
 }  // namespace
 
-HaloLayout make_layout(const Problem& problem, int ranks) {
+HaloLayout make_layout(const Problem& problem, const NodeOfRank& nodes) {
   const RunSettings& setup = problem.settings();
-  return {setup.compute.decomposition ? given_decomposition(setup, problem.least_block(), ranks)
-                                      : best_decomposition(setup, problem.least_block(), ranks),
-          setup.compute.loopback, setup.grid.walled};
+  if (!setup.compute.decomposition) return make_automatic_layout(problem, nodes);
+  const auto ranks = static_cast<int>(nodes.size());
+  return best_layout(setup, {given_decomposition(setup, problem.least_block(), ranks)}, nodes);
+}
+
+HaloLayout make_layout(const Problem& problem, int ranks) { return make_layout(problem, NodeOfRank(ranks)); }
+
+HaloLayout make_automatic_layout(const Problem& problem, const NodeOfRank& nodes) {
+  const RunSettings& setup = problem.settings();
+  const auto ranks = static_cast<int>(nodes.size());
+  return best_layout(setup, fitting_decompositions(setup, problem.least_block(), ranks), nodes);
 }
 
 void require_memory(const Communicator& communicator, const Placement& placement, const Problem& problem,

@@ -6,8 +6,15 @@
 
 namespace halocline {
 
-/// The case's decomposition, or the best one. Throws InputError if the ranks do not fit.
+/// The case's decomposition, or the best one, with its blocks placed so that few halo cells leave a node.
+/// Throws InputError if the ranks do not fit.
+HaloLayout make_layout(const Problem& problem, const NodeOfRank& nodes);
+
+/// As above, with all ranks on one node.
 HaloLayout make_layout(const Problem& problem, int ranks);
+
+/// The layout of `decomposition: auto`, whatever the case says.
+HaloLayout make_automatic_layout(const Problem& problem, const NodeOfRank& nodes);
 
 /// Collective. Refuses a grid whose blocks do not fit the cards, or the nodes, that their ranks share.
 void require_memory(const Communicator& communicator, const Placement& placement, const Problem& problem,

@@ -5,7 +5,9 @@
 #include "core/build_info.hpp"
 #include "core/text.hpp"
 #include "io/output/snapshot_layout.hpp"
+#include "mpi/placement_warnings.hpp"
 #include "solver/run/descriptions.hpp"
+#include "solver/run/halo_review.hpp"
 #include "solver/run/layout.hpp"
 #include "solver/run/resume.hpp"
 #include "solver/run/simulation.hpp"
@@ -13,19 +15,23 @@
 namespace halocline {
 namespace {
 
-void print_banner(Console& console, const Plan& plan, const Placement& placement, const std::string& blocks) {
+void print_banner(Console& console, const Plan& plan, const Placement& placement, const HaloLayout& layout,
+                  const Model& model) {
   const RunSettings& setup = plan.settings();
+  const HaloReport halos = model.halo_report();
   console.say(fmt::format("Halocline {}: {}", build_info().version, setup.file.string()));
   console.say("grid", describe_grid(setup));
   console.say("time", plan.describe_time());
   console.say("backend", describe_backend(placement, setup.compute.backend));
-  console.say("layout", blocks);
+  console.say("layout", describe_blocks(setup, layout, model.round_size(), halos.route));
+  if (halos.route) console.say("halos", describe_halos(setup.compute, halos));
   console.say("output", describe_output(plan));
   warn_about_placement(console, placement);
+  for (const std::string& fallback : fallback_warnings(placement, halos)) console.warn(fallback);
 }
 
 ExitCode print_ending(Console& console, const RunSettings& setup, const Outcome& outcome,
-                      const Findings& findings) {
+                      const Findings& findings, const std::vector<Findings::Line>& on_halos) {
   const std::string position = fmt::format("step {}, t = {:g}", outcome.clock.step, outcome.clock.time);
   if (outcome.reason == StopReason::non_finite) {
     throw SharedError(Error(
@@ -40,6 +46,7 @@ ExitCode print_ending(Console& console, const RunSettings& setup, const Outcome&
         Error(fmt::format("{}\nStopped at {}, with a checkpoint of that state.", outcome.failure, position)));
   }
   if (!is_done(outcome.reason)) {
+    for (const Findings::Line& line : on_halos) console.say(line.label, line.text);
     console.announce(
         fmt::format("Stopped {} at {}, with a checkpoint. Continue with --resume.",
                     outcome.reason == StopReason::signal ? "by a signal" : "before the wall time", position));
@@ -52,6 +59,7 @@ ExitCode print_ending(Console& console, const RunSettings& setup, const Outcome&
                           format_duration(outcome.timings.stepping), format_duration(outcome.timings.total)));
   for (const Findings::Line& line : findings.lines) console.say(line.label, line.text);
   for (const std::string& warning : findings.warnings) console.warn(warning);
+  for (const Findings::Line& line : on_halos) console.say(line.label, line.text);
   console.say("checksum", format_checksum(outcome.checksum.value()));
   return ExitCode::done;
 }
@@ -66,9 +74,12 @@ ExitCode simulate(const Simulation::Parts& parts, ResumedRun run, const RunOptio
   const Findings findings = is_done(reason) ? parts.model.conclude(simulation.clock(), reason) : Findings{};
   Outcome outcome = simulation.outcome(reason);
   outcome.results = findings.summary;
+  outcome.halos = parts.model.halo_report();
   parts.subdomain.communicator().on_root(
       [&] { write_summary(RunFolder(setup.output.directory).summary(), setup, placement, outcome); });
-  return print_ending(parts.console, setup, outcome, findings);
+  return print_ending(parts.console, setup, outcome, findings,
+                      review_halos(parts.plan.problem(), parts.subdomain.layout(), placement, outcome,
+                                   run.start.state.timings.value_or(Timings{})));
 }
 
 }  // namespace
@@ -77,7 +88,8 @@ ExitCode run_problem(const Problem& problem, const RunOptions& options, const Co
   const RunSettings& setup = problem.settings();
   Console console(world.is_root(), options.quiet);
   world.together([&] { check_field_names(problem.fields()); });
-  const HaloLayout layout = world.together([&] { return make_layout(problem, world.size()); });
+  const NodeOfRank nodes = find_nodes(world);
+  const HaloLayout layout = world.together([&] { return make_layout(problem, nodes); });
   world.on_root([&] { check_output_folder(problem, options.existing); });
 
   const Placement placement = place_ranks(world, setup.compute, setup.keys);
@@ -91,7 +103,7 @@ ExitCode run_problem(const Problem& problem, const RunOptions& options, const Co
 
   // The input is good. Nothing has been written up to here.
   const FolderClaim claim(world, problem, options.existing, console);
-  print_banner(console, *plan, placement, describe_blocks(setup, layout, model->round_size()));
+  print_banner(console, *plan, placement, layout, *model);
   for (const std::string& warning : plan->warnings(fields.statistics())) console.warn(warning);
   std::optional<ResumedRun> run = options.existing == ExistingRun::resume
                                       ? resume(world, *plan, *model, fields, fresh, console)

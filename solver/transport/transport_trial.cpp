@@ -4,9 +4,11 @@
 
 namespace halocline {
 
-HaloLayout layout_of_equal_blocks(const Index3& block, int ranks) {
-  const Index3 blocks = Decomposition::squarest({ranks, ranks, 1}, ranks);
-  return {Decomposition({block[0] * blocks[0], block[1] * blocks[1], 1}, blocks), true};
+HaloLayout layout_of_equal_blocks(const Index3& block, const NodeOfRank& nodes) {
+  const auto ranks = static_cast<int>(nodes.size());
+  const Index3 blocks = Decomposition::squarest({ranks, ranks, block[2] > 1 ? ranks : 1}, ranks);
+  const Decomposition equal({block[0] * blocks[0], block[1] * blocks[1], block[2] * blocks[2]}, blocks);
+  return {place_on_nodes({equal}, {}, nodes), true};
 }
 
 TransportTrial::TransportTrial(Subdomain& subdomain, const ComputeSettings& settings,

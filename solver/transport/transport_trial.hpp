@@ -1,12 +1,13 @@
 #pragma once
 
+#include "core/nodes/block_placement.hpp"
 #include "solver/transport/coefficients.hpp"
 #include "solver/transport/stepper_tuning.hpp"
 
 namespace halocline {
 
-/// A periodic 2D grid of one block for each rank, with halos on all sides.
-HaloLayout layout_of_equal_blocks(const Index3& block, int ranks);
+/// A periodic grid of one block for each rank, with halos on all sides. It is 2D if the block is.
+HaloLayout layout_of_equal_blocks(const Index3& block, const NodeOfRank& nodes);
 
 /// A unit square with the cells of a periodic 2D layout.
 inline Grid grid_of(const HaloLayout& layout) { return {.cells = layout.decomposition().cells()}; }

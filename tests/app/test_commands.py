@@ -130,5 +130,6 @@ def test_bench_reports_both_precisions_and_the_halos_it_moved(backend, ranks):
     assert [result["precision"] for result in results] == ["double", "single"]
     for result in results:
         assert all(result[key] > 0 for key in ("copy", "plain", "tuned", "with_halos", "exchange_seconds"))
-    assert results[0]["exchange_bytes"] == 8 * (96**2 - 64**2)
+    # Sixteen steps reach 16 layers across each side, and 15 into each corner.
+    assert results[0]["exchange_bytes"] == 8 * (4 * 16 * 64 + 4 * 15**2)
     assert "tuned/copy" in halocline(*arguments, ranks=ranks).stdout

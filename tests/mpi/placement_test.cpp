@@ -112,6 +112,17 @@ TEST_F(ParallelPlacement, WarnsOfDeviceHalosBetweenCardsThatAreHiddenFromEachOth
               AllOf(testing::SizeIs(world.size() > 1 ? 1 : 0), testing::Each(HasSubstr("--gpu-bind=none"))));
 }
 
+TEST_F(ParallelPlacement, WarnsOnceOfHiddenCardsThatStopThePeerRoute) {
+  compute.halo_route = HaloRoute::peer;
+  const Placement bound = place(pretend_gpus({std::to_string(world.rank())}));
+  const HaloReport fell_back{.fallbacks = {"no peers"}};
+  EXPECT_THAT(gpu_warnings(bound), testing::IsEmpty());
+  EXPECT_THAT(fallback_warnings(bound, {}), testing::IsEmpty());
+  EXPECT_THAT(fallback_warnings(bound, fell_back),
+              testing::ElementsAre(HasSubstr(world.size() > 1 ? "--gpu-bind=none" : "no peers")));
+  EXPECT_EQ(fallback_warnings(place(pretend_gpus({"a", "b"})), fell_back), fell_back.fallbacks);
+}
+
 TEST(GpuWarnings, CountsCardsThatIdleOnAnotherNode) {
   Placement placement;
   for (const auto& [node, card] : {std::pair{0, "a"}, {0, "b"}, {0, "a"}, {3, "c"}}) {

@@ -1,6 +1,7 @@
 import csv
 import itertools
 import json
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -75,7 +76,8 @@ def test_a_strong_study_runs_and_gives_the_plain_runs_field(backend):
     assert output.count(": done in") == 1 and "1 rank, run 2 of 2" in output
     assert "another case" in scale("strong", "--set", "time.end=2", expect=2).stderr
     assert "holds a strong" in scale("weak", *flags, expect=2).stderr
-    assert report("--project", 8)[1][8]["source"] == "projected"
+    text, rows = report("--project", 8)
+    assert rows[8]["source"] == "projected" and "halos by the host route" in text
 
 
 def test_a_weak_study_holds_the_block_the_spacing_and_the_steps():
@@ -246,6 +248,94 @@ def test_the_projection_follows_its_formula(overlaps, wait):
     assert "2000 microseconds" in text
     for suffix in ("csv", "md", "tex"):
         assert Path(f"study/scaling.{suffix}").read_text().count("projected") >= 2
+
+
+def invent_costs(between_nodes, on_node):
+    """Costs in milliseconds a step. They are the same for any block of up to 2000 cells."""
+
+    def blocks(costs):
+        seconds = {name: 1e-3 * costs[name] for name in ("compute", "rim", "staging", "mpi_pair")}
+        sizes = {"cells": 2000, "face_cells": 2000, "exchanges": 0.5, "bytes": 3000}
+        return [sizes | seconds | {"mpi_self": 0, "overlap": costs["overlap"]}]
+
+    calibration = {"blocks": blocks(between_nodes), "on_node": blocks(on_node), "halo_route": "peer"}
+    edit_json("study/calibration/calibration.json", lambda old: old.update(calibration, overlaps=True))
+
+
+BY_MESSAGES = {"compute": 20, "rim": 0, "staging": 30, "mpi_pair": 47, "overlap": 0.9}
+BY_PEER = {"compute": 18, "rim": 16, "staging": 6, "mpi_pair": 0, "overlap": 0.5}
+
+
+@pytest.mark.parametrize(
+    "per_node, nodes, milliseconds",
+    [
+        (4, 1, 18 + 6 - 0.5 * 2),
+        (2, 2, 20 + (6 / 2 + (30 + 47 + 3) / 2 + 1) - 0.9 * 20),
+        (1, 4, 20 + (30 + 47 + 3 + 1) - 0.9 * 20),
+    ],
+)
+def test_neighbours_on_the_node_and_beyond_it_are_priced_apart(per_node, nodes, milliseconds):
+    """Four ranks take strips with two neighbours each. The network costs 1 ms, and 3 ms for both faces."""
+    invent_study("strong", {1: [400] * 3})
+    edit_json("study/study.json", lambda study: study.update(case=with_strips(study["case"])))
+    invent_costs(BY_MESSAGES, BY_PEER)
+    text, rows = report("--project", 4, "--ranks-per-node", per_node, "--latency", 2000, "--bandwidth", 0.001)
+    assert float(rows[4]["seconds"]) == pytest.approx(milliseconds)
+    assert int(rows[4]["nodes"]) == nodes
+    assert "by the peer route" in text and f"nodes of {per_node} rank" in text
+
+
+def with_strips(case):
+    return case.replace("[37, 22]", "[100, 4]")
+
+
+def test_a_wall_costs_no_halo():
+    invent_study("strong", {1: [400] * 3})
+    invent_costs(BY_MESSAGES, BY_PEER)
+    calibration = json.loads(Path("study/calibration/calibration.json").read_text())
+    # Beyond the largest calibrated halo, its cost is in proportion to its cells.
+    calibration["on_node"][0].update(face_cells=1, overlap=0)
+    Path("study/calibration/calibration.json").write_text(json.dumps(calibration))
+
+    def wait_with(walls):
+        edit_json("study/study.json", lambda study: study.update(case=with_strips(study["case"]) + walls))
+        return float(report("--project", 2, "--ranks-per-node", 2)[1][2]["halo_wait_seconds"])
+
+    assert wait_with("") == pytest.approx(2 * 4 * 6)
+    assert wait_with("\nboundaries: {x_min: {flux: 0}, x_max: {flux: 0}}\n") == pytest.approx(4 * 6)
+
+
+def test_projected_nodes_are_those_of_slurm_or_else_of_the_measured_points():
+    invent_study("strong", {1: [400] * 3, 8: [60] * 3})
+    invent_costs(BY_MESSAGES, BY_PEER)
+    assert column(report("--project", 32)[1], "nodes") == [1, 2, 4, 8]
+    edit_json("study/study.json", lambda study: study.update(ranks_per_node=8))
+    assert column(report("--project", 32)[1], "nodes") == [1, 2, 2, 4]
+
+
+@pytest.mark.parametrize("options, expected", [("--ntasks-per-node=3 --gres=gpu:4", 3), ("--gres=gpu:4", 4)])
+def test_a_study_keeps_the_ranks_per_node_that_it_asks_of_slurm(options, expected):
+    Path("sbatch").write_text("#!/bin/sh\necho 1\n")
+    Path("sbatch").chmod(0o755)
+    environment = os.environ | {"PATH": f"{Path.cwd()}:{os.environ['PATH']}"}
+    scale("strong", "--ranks", 1, "--slurm", "--", *options.split(), env=environment)
+    assert json.loads(Path("study/study.json").read_text())["ranks_per_node"] == expected
+
+
+def test_the_calibration_takes_the_cases_route_within_a_node_and_messages_beyond(backend):
+    values = {"compute.halo_exchange": "peer", "compute.backend": backend}
+    scale("strong", "--ranks", 1, "--repeats", 1, *settings(values))
+    calibration = json.loads(Path("study/calibration/calibration.json").read_text())
+    assert calibration["halo_route"] == "peer"
+    assert [block["cells"] for block in calibration["on_node"]] == [16**2, 24**2]
+    for near, far in zip(calibration["on_node"], calibration["blocks"], strict=True):
+        assert near["mpi_pair"] == 0 < far["mpi_pair"] and near["staging"] > 0
+
+
+def test_a_calibration_without_costs_on_a_node_cannot_be_given_nodes():
+    shutil.copytree(FORMAT_1, "study")
+    stderr = halocline("scale", "report", "study", "--ranks-per-node", 4, expect=2).stderr
+    assert "scale calibrate" in stderr
 
 
 def test_names_stay_text_in_the_tables():

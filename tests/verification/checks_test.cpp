@@ -37,7 +37,8 @@ class ParallelChecks : public BackendTest {
     for (const CheckResult& result : results) {
       EXPECT_FALSE(result.failed()) << result.check << ", " << result.variant << " at " << result.size << ": "
                                     << result.error << " > " << result.tolerance;
-      EXPECT_TRUE(result.rate > 0 || result.variant.ends_with("cuBLAS") || result.variant == "no neighbours");
+      EXPECT_TRUE(result.rate > 0 || result.variant.ends_with("cuBLAS") ||
+                  result.variant == "no neighbours" || result.why_skipped == "MPI is not CUDA-aware");
     }
   }
 };
