@@ -106,7 +106,7 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy background_writes commands flow heat_transfer input input_axes input_storage input_values installation launch
+foreach(topic accuracy background_writes commands flow halo_reports heat_transfer input input_axes input_storage input_values installation launch
     outputs pinned probes pulses read_volume resume resume_history resume_read_errors resume_snapshots storage_faults
     thin_grids three_dimensions total_flux verify warnings)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")

@@ -24,8 +24,7 @@ int deepest_round(const HaloLayout& layout, const UpdateKind& kind, int per_step
 Box with_aligned_rows(Box stored, const HaloLayout& layout, int rank, int halo_depth) {
   constexpr Index alignment = 4;
   constexpr Index least_width = 32;  // Narrower blocks gain nothing, and a column might lie beyond a wall.
-  const Decomposition& blocks = layout.decomposition();
-  if (blocks.cells()[0] / blocks.blocks()[0] < least_width) return stored;
+  if (layout.decomposition().smallest().extent(0) < least_width) return stored;
   const Box owned = layout.owned(rank);
   stored.lower[0] = owned.lower[0] - round_up(owned.lower[0] - stored.lower[0], alignment);
   if (halo_depth > 1 && stored.upper[0] - owned.upper[0] == halo_depth)

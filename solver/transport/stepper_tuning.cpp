@@ -32,8 +32,7 @@ Box choose_interior(const Subdomain& subdomain, int halo_depth, const Index3& pr
 std::optional<int> slab_axis(const HaloLayout& layout, int halo_depth, int phases) {
   const Index3 margin = layout.margin(halo_depth);
   const int axis = margin[2] > 0 ? 2 : 1;
-  const Decomposition& blocks = layout.decomposition();
-  const Index least_extent = blocks.cells()[axis] / blocks.blocks()[axis];
+  const Index least_extent = layout.decomposition().smallest().extent(axis);
   const bool fit = margin[axis] > 0 && Overlap::thinnest_slab(least_extent, phases) >= halo_depth;
   return fit ? std::optional(axis) : std::nullopt;
 }

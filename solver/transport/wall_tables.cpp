@@ -16,10 +16,10 @@ Index closure_bytes(Precision precision) {
   return with_real_type(precision, []<class Real>(Real) { return Index{sizeof(WallClosure<Real>)}; });
 }
 
-/// As many slots as fit in the memory of a field, or in 64 MiB if that is more. Rank 0 has the largest block,
-/// and is taken to touch every wall, so that all ranks agree.
+/// As many slots as fit in the memory of a field, or in 64 MiB if that is more. The largest block
+/// is taken to touch every wall, so that all ranks agree.
 Index fitting_slots(const Case& setup, const HaloLayout& layout, Index most_slots) {
-  const Box block = layout.decomposition().owned(0);
+  const Box block = layout.decomposition().largest();
   Index slot_bytes = 1;
   for (const Wall& wall : setup.physics.walls) {
     const Box touching = block.with_range(wall.axis, 0, setup.grid.cells[wall.axis]);

@@ -163,7 +163,8 @@ TEST_P(ParallelShares, LeaveNoFileWhenAnExceptionUnwindsTheWriter) {
   Subdomain subdomain(backend(), world(), cube, layout, Precision::float64);
   const Field field(backend(), subdomain.owned(), Precision::float64);
   const std::array shares{shares_among(layout, cube.cells, Location::centre, Precision::float64, small_page)};
-  const std::array fields{FieldToWrite{{"u"}, field.view(), subdomain.owned()}};
+  const FieldDescription description{"u"};
+  const std::array fields{FieldToWrite{description, field.view(), subdomain.owned()}};
   const std::string path = world().broadcast(testing::TempDir() + "unwound_" + std::to_string(getpid()));
   const auto write_and_fail = [&] {
     BackgroundWriter writer(world(), cube, {"u"},
