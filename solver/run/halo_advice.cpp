@@ -18,7 +18,7 @@ constexpr int ample_fused_steps = 8;
 void advise_within_nodes(const HaloCircumstances& run, Advice& advice) {
   const double bytes_of_a_rank = (total_bytes(run.report) - run.report.bytes_between_nodes) / run.ranks;
   const bool would_take_a_window =
-      bytes_of_a_rank >= static_cast<double>(run.compute.halo_options().least_window_bytes);
+      bytes_of_a_rank >= static_cast<double>(run.compute.halo_limits.least_window_bytes);
   if (!run.compute.shared_memory && run.report.route == HaloRoute::host && would_take_a_window)
     advice.emplace_back("set compute.shared_memory=true, so that the ranks of a node read halos in place");
   if (run.on_gpu && run.compute.halo_route == HaloRoute::host) {
