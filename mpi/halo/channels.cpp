@@ -59,7 +59,10 @@ HaloChannels::HaloChannels(Backend& backend, const Communicator& communicator, c
   for (const auto& [peer, capacity] : capacities)
     channels_[peer].path = options.route == HaloRoute::device ? HaloPath::device : HaloPath::messages;
   if (options.route == HaloRoute::peer) try_in_place(HaloPath::peer, 0);
-  if (options.shared_memory) try_in_place(HaloPath::window, options.limits.least_window_bytes);
+  // The CPU's peers share a window too. Where that has failed, so would a second.
+  const bool lacks_window = !backend.is_gpu() && node_.any(fallbacks_.contains(HaloPath::peer));
+  if (options.shared_memory && !lacks_window)
+    try_in_place(HaloPath::window, options.limits.least_window_bytes);
   communicator.together([&] { allocate_private_buffers(); });
 }
 

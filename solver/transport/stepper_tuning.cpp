@@ -1,9 +1,7 @@
 #include "solver/transport/stepper_tuning.hpp"
 
-#include <cstdio>
 #include <limits>
 
-#include "core/host.hpp"
 #include "core/stopwatch.hpp"
 
 namespace halocline {
@@ -94,12 +92,7 @@ void use_fastest(const Subdomain& subdomain, FieldPool& pool, Stepper& stepper,
     stepper.use(overlap);
     seconds.push_back(seconds_per_round(subdomain, stepper, values.view()));
   }
-  if (number_in_environment("X_SHOW")) {
-    for (double s : seconds) std::printf("%.0f ", s * 1e6);
-    std::printf("| ");
-  }
-  stepper.use(
-      overlaps[number_in_environment("X_USE").value_or(std::ranges::min_element(seconds) - seconds.begin())]);
+  stepper.use(overlaps[std::ranges::min_element(seconds) - seconds.begin()]);
 }
 
 /// What the kernels prefer for a round.

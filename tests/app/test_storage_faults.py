@@ -15,16 +15,34 @@ MEBIBYTE_FIELD = {"grid.cells": [512, 256], "time.steps": 40, "output.every_step
 ENDLESS = {"grid.cells": [512, 512], "time.end": 1e4, "output.every": ""}
 
 
-def on_a_disk_of(size):
-    """A command prefix that mounts a small private disk on `disk`, and afterwards copies it to `kept`."""
-    script = (
-        f'mount -t tmpfs -o size={size} tmpfs disk || exit 99; "$@"; code=$?; cp -r disk/. kept; exit $code'
-    )
+def with_private_mounts(script):
+    """A command prefix that runs a shell script, which exits with 99 if it cannot mount what it needs."""
     prefix = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else []), "sh", "-c", script, "sh"]
-    Path("disk").mkdir()
     if subprocess.run([*prefix, "true"], capture_output=True).returncode != 0:
         pytest.skip("no private file system can be mounted here")
     return prefix
+
+
+def on_a_disk_of(size):
+    """A command prefix that mounts a small private disk on `disk`, and afterwards copies it to `kept`."""
+    Path("disk").mkdir()
+    return with_private_mounts(
+        f'mount -t tmpfs -o size={size} tmpfs disk || exit 99; "$@"; code=$?; cp -r disk/. kept; exit $code'
+    )
+
+
+@pytest.mark.parametrize("route", ["host", "peer", "auto"])
+def test_halos_that_do_not_fit_in_shared_memory_go_through_mpi(route):
+    """The two ranks' window would take 32 MiB, and a write beyond the 24 that there are is a bus error."""
+    values = {"grid.cells": [32768, 64], "compute.decomposition": [1, 2], "compute.fused_steps": 16}
+    values |= {"time.end": "", "time.steps": 40, "output.every": "", "output.snapshots": "false"}
+    prefix = with_private_mounts('mount -t tmpfs -o size=24m tmpfs /dev/shm || exit 99; "$@"')
+    run = Run("small", values | {"compute.halo_exchange": route}).go(ranks=2, prefix=prefix)
+    assert set(run.summary["halos"]["bytes"]) <= {"messages", "device"}
+    assert run.result.stderr.count("free in /dev/shm") == (run.summary["halo_route"] == "host")
+    roomy = Run("roomy", values).go(ranks=2)
+    assert set(roomy.summary["halos"]["bytes"]) == {"window"}
+    assert run.summary["checksum"] == roomy.summary["checksum"]
 
 
 @pytest.mark.parametrize("ranks", [1, 4])
