@@ -8,6 +8,7 @@ add_library(halocline_mpi STATIC
   halo/peer_memory.cpp
   halo/route_choice.cpp
   halo/shared_window.cpp
+  halo/signature.cpp
   halo/transfer.cpp
   launch.cpp
   parallel_file.cpp

@@ -21,6 +21,8 @@
 namespace halocline {
 namespace {
 
+constexpr const char* window_folder_variable = "OMPI_MCA_osc_sm_backing_directory";
+
 bool has_loaded_cray_transport() {
   const auto is_transport = [](dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
     return std::string_view(library->dlpi_name).find("libmpi_gtl") == std::string_view::npos ? 0 : 1;
@@ -60,6 +62,8 @@ MpiSession::MpiSession() {
     if (mkdtemp(folder.data()) != nullptr)
       setenv("OMPI_MCA_orte_tmpdir_base", (scratch_folder_ = folder).c_str(), 0);
   }
+  // Open MPI must use the folder whose space is checked, and not one that a file of settings names.
+  setenv(window_folder_variable, shared_window_folder().c_str(), 0);
   drop_unusable_gpu_support(inspect_library());
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
@@ -95,6 +99,11 @@ std::string mpi_library_name() {
   const std::string version = text.data();
   // MPICH and its relatives pad their first line with tabs and spaces.
   return std::regex_replace(version.substr(0, version.find_first_of(",\n")), std::regex(R"(\s+)"), " ");
+}
+
+std::filesystem::path shared_window_folder() {
+  const char* const chosen = std::getenv(window_folder_variable);
+  return chosen != nullptr ? chosen : "/dev/shm";
 }
 
 std::string host_name() {

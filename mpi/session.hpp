@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,5 +37,8 @@ inline bool mpi_is_cuda_aware() { return !missing_for_cuda_aware_mpi(); }
 std::string mpi_library_name();
 
 std::string host_name();
+
+/// Where MPI keeps the files behind shared windows.
+std::filesystem::path shared_window_folder();
 
 }  // namespace halocline

@@ -21,6 +21,7 @@ add_executable(halocline_tests
   kernels/thin_boxes_test.cpp
   kernels/wall_closure_test.cpp
   mpi/halo_exchange_test.cpp
+  mpi/halo_fallback_test.cpp
   mpi/placement_test.cpp
   physics/feature_search_test.cpp
   physics/wall_integral_test.cpp

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "mpi/gather.hpp"
+#include "mpi/halo/signature.hpp"
 #include "mpi/session.hpp"
 
 namespace halocline {
@@ -13,29 +14,6 @@ namespace {
 /// The room for one message, in whole granules.
 std::size_t room_for(std::size_t capacity) {
   return round_up(static_cast<Index>(capacity), static_cast<Index>(SharedSegments::granule));
-}
-
-/// Some machines grant access to another card's memory, and then deliver wrong bytes. So each rank writes a
-/// signature where its messages will be, and its peer must find it there.
-using Signature = std::array<int, 64>;
-
-Signature signature_of(int sender, int receiver) {
-  Signature signature{};
-  for (std::size_t i = 0; i < signature.size(); ++i)
-    signature[i] = static_cast<int>(i) + (i % 2 == 0 ? sender : receiver);
-  return signature;
-}
-
-void sign(Backend& backend, std::byte* address, const Signature& signature) {
-  backend.copy_bytes(address, signature.data(), sizeof signature);
-  backend.wait();
-}
-
-void require_signature(Backend& backend, const std::byte* address, const Signature& expected) {
-  Signature found{};
-  backend.copy_bytes(found.data(), address, sizeof found);
-  backend.wait();
-  if (found != expected) throw Error("a trial message arrived with wrong bytes");
 }
 
 /// Collective. The text of the first rank that has one.
@@ -107,7 +85,7 @@ void HaloChannels::connect(HaloPath path, SharedSegments& segments, const BytesB
   };
   for_each_peer([&](int peer, std::size_t bytes) {
     own[peer] = segments.open(node_.rank(), offsets.at(peer), bytes);
-    sign(backend_, own[peer], signature_of(self, peer));
+    Signature{self, peer}.write(backend_, own[peer]);
   });
   const std::vector<BytesByPeer> all_offsets = gather_values(node_, offsets);
   for_each_peer([&](int peer, std::size_t bytes) {
@@ -115,7 +93,8 @@ void HaloChannels::connect(HaloPath path, SharedSegments& segments, const BytesB
     const int node_rank = node_ranks_.at(peer);
     theirs[peer] =
         peer == self ? own[peer] : segments.open(node_rank, all_offsets[node_rank].at(self), bytes);
-    require_signature(backend_, theirs[peer], signature_of(peer, self));
+    if (!Signature{peer, self}.is_at(backend_, theirs[peer]))
+      throw Error("a trial message arrived with wrong bytes");
     readable.insert(peer);
   });
   const std::vector<std::set<int>> all_readable = gather_values(node_, readable);

@@ -22,10 +22,9 @@ HaloExchange::HaloExchange(Backend& backend, const Communicator& communicator,
   BytesByPeer sent;
   for (const HaloLink& link : links) sent[link.peer] += link.send.volume() * bytes_per_value(precision);
   BytesByPeer room = capacities(links);
-  HaloOptions chosen = options;
-  chosen.route = choose_route(backend, communicator, room, options);
+
   for (auto& [peer, bytes] : room) bytes += most_parts * message_alignment;
-  transfer_ = std::make_unique<HaloTransfer>(backend, communicator, room, chosen);
+  transfer_ = open_route(backend, communicator, room, options);
   report_ = transfer_->channels().report(sent);
   divide({links});
 }

@@ -4,9 +4,12 @@
 
 namespace halocline {
 
-/// Collective. The route of `options`. If that is `automatic`, the one that moves messages of these lengths
-/// the fastest, among those that work here.
-HaloRoute choose_route(Backend& backend, const Communicator& communicator, const BytesByPeer& lengths,
-                       HaloOptions options);
+/// Collective. A transfer by the route of `options`. If that is `automatic`, it takes the route that moves
+/// messages of the full capacities the fastest, among those that work here. No capacity may be less than two
+/// signatures.
+///
+/// Throws a SharedError if a route that goes from device to device delivers wrong bytes.
+std::unique_ptr<HaloTransfer> open_route(Backend& backend, const Communicator& communicator,
+                                         const BytesByPeer& capacities, HaloOptions options);
 
 }  // namespace halocline

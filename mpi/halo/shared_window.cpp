@@ -1,11 +1,11 @@
 // Shared segments of host memory.
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 
@@ -16,16 +16,10 @@
 namespace halocline {
 namespace {
 
-/// Where MPI keeps the file behind a window.
-std::filesystem::path backing_folder() {
-  const char* const chosen = std::getenv("OMPI_MCA_osc_sm_backing_directory");
-  return chosen != nullptr ? chosen : "/dev/shm";
-}
-
 /// If Open MPI's first rank cannot make the window's file, the other ranks wait for ever. So this looks
 /// first. It leaves half of the free space to MPI's own buffers, which grow in the same folder.
 void require_room_for_window(double bytes) {
-  const std::filesystem::path folder = backing_folder();
+  const std::filesystem::path folder = shared_window_folder();
   std::error_code failure;
   const auto free = static_cast<double>(std::filesystem::space(folder, failure).available);
   if (failure || access(folder.c_str(), W_OK) != 0)
@@ -40,6 +34,14 @@ void require_room_for_window(double bytes) {
     throw Error("the limit on the size of files is too low for it");
 }
 
+/// Every rank maps the whole window, and Open MPI also hangs if one of them cannot.
+void require_address_space(double bytes) {
+  const auto length = static_cast<std::size_t>(bytes) + (std::size_t{4} << 20);
+  void* const address = mmap(nullptr, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (address == MAP_FAILED || munmap(address, length) != 0)
+    throw Error(fmt::format("the limit on virtual memory leaves no room for its {}", format_bytes(bytes)));
+}
+
 /// Gives each page of a range its memory now. Where the program's own first write would end in a bus error
 /// for want of space, a system call that writes there only fails.
 void commit_pages(std::byte* start, std::size_t bytes) {
@@ -50,7 +52,7 @@ void commit_pages(std::byte* start, std::size_t bytes) {
     if (count > 0) {
       done += count;
     } else if (errno != EINTR) {
-      throw Error(fmt::format("{} is full", backing_folder().string()));
+      throw Error(fmt::format("{} is full", shared_window_folder().string()));
     }
   }
 }
@@ -62,7 +64,8 @@ class Window {
     const int status = MPI_Win_allocate_shared(static_cast<MPI_Aint>(bytes), 1, MPI_INFO_NULL, node.handle(),
                                                &own, &handle_);
     node.together([&] {
-      check_mpi(status, "making it");
+      if (status != MPI_SUCCESS)
+        throw Error("MPI cannot make one; with Open MPI, add sm to the components in OMPI_MCA_osc");
       check_mpi(MPI_Win_set_errhandler(handle_, MPI_ERRORS_RETURN), "setting its error handler");
     });
   }
@@ -118,6 +121,7 @@ std::unique_ptr<SharedSegments> share_host_memory(Backend& backend, const Commun
   const double total = node.sum(static_cast<double>(bytes + SharedSegments::granule));
   // The window of a single rank is ordinary memory.
   if (node.size() > 1) node.on_root([&] { require_room_for_window(total); });
+  node.together([&] { require_address_space(total); });
   auto segments = std::make_unique<WindowSegments>(backend, node, bytes);
   try {
     node.together([&] { commit_pages(segments->start(node.rank()), bytes); });

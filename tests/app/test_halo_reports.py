@@ -59,6 +59,18 @@ def test_a_fallback_is_one_warning_even_in_a_quiet_run():
     assert run.summary["halos"]["bytes"] == {"messages": WIDE_BYTES}
 
 
+def test_a_folder_for_windows_in_a_file_of_settings_cannot_hang_the_run(tmp_path):
+    (tmp_path / "mca.conf").write_text("osc_sm_backing_directory=/absent\n")
+    run = Run("out", WIDE).go(ranks=2, env=os.environ | {"OMPI_MCA_mca_base_param_files": "mca.conf"})
+    assert run.summary["halos"]["bytes"] == {"window": WIDE_BYTES}
+
+
+def test_the_warning_says_how_to_turn_windows_on():
+    run = Run("out", WIDE).go(ranks=2, env=os.environ | {"OMPI_MCA_osc": "^sm,ucx"})
+    assert run.result.stderr.count("add sm to the components in OMPI_MCA_osc") == 1
+    assert run.summary["halos"]["bytes"] == {"messages": WIDE_BYTES}
+
+
 def test_the_device_route_is_named():
     run = Run("out", WIDE | {"compute.halo_exchange": "device"}).go(ranks=2)
     assert run.summary["halo_route"] == "device" and "halos sent from the device" in run.result.stdout

@@ -176,44 +176,6 @@ TEST_P(ParallelExchange, SendsWhatAStencilReachesAndNoFurther) {
   }
 }
 
-/// A back end on which shared memory fails in some way on the last rank.
-class FaultyBackend : public ForwardingBackend {
- public:
-  enum class Fault { none, refuses_to_pin, pins_other_memory };
-
-  FaultyBackend(Backend& inner, Fault fault) : ForwardingBackend(inner), fault_(fault) {}
-
-  Memory pin(std::byte* address, std::size_t bytes) override {
-    if (fault_ == Fault::refuses_to_pin) throw Error("pinning is not allowed");
-    return fault_ == Fault::none ? ForwardingBackend::pin(address, bytes)
-                                 : allocate(bytes, MemoryKind::device);
-  }
-
- private:
-  Fault fault_;
-};
-
-TEST_P(ParallelExchange, FallsBackOnlyWhereAWindowFails) {
-  using Fault = FaultyBackend::Fault;
-  if (world().size() == 1) return;
-  const HaloLayout layout(Decomposition({Index{5} * world().size(), 9, 1}, {world().size(), 1, 1}), true);
-  const Reference reference(layout.decomposition().cells(), Precision::float64);
-  for (const auto& [fault, reason] : {std::pair{Fault::refuses_to_pin, "shared window"},
-                                      std::pair{Fault::pins_other_memory, "wrong bytes"}}) {
-    FaultyBackend faulty(backend(), world().rank() == world().size() - 1 ? fault : Fault::none);
-    const Field field(faulty, layout.stored(world().rank(), 2), Precision::float64);
-    reference.upload(faulty, field.view(), layout.owned(world().rank()));
-    HaloExchange exchange(faulty, world(), layout.links(world().rank(), 2), Precision::float64,
-                          {.limits = {.least_window_bytes = 0}});
-    exchange.begin({&field.view(), 1});
-    exchange.finish();
-    EXPECT_EQ(reference.differences(faulty, field.view(), field.view().box), 0);
-    EXPECT_TRUE(exchange.report().uses(HaloPath::window));
-    EXPECT_TRUE(exchange.report().uses(HaloPath::messages));
-    EXPECT_THAT(exchange.report().fallbacks, testing::ElementsAre(testing::HasSubstr(reason)));
-  }
-}
-
 HALOCLINE_ON_BOTH_BACKENDS(ParallelExchange);
 
 class ParallelDirectExchange : public ParallelExchange {};
