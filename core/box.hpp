@@ -22,7 +22,7 @@ struct Box {
     return {lower[0], lower[1] + row % extent(1), lower[2] + row / extent(1)};
   }
 
-  constexpr Box first_row() const { return {lower, {upper[0], lower[1] + 1, lower[2] + 1}}; }
+  
 
   constexpr Box grown(const Index3& margin) const {
     return {{lower[0] - margin[0], lower[1] - margin[1], lower[2] - margin[2]},

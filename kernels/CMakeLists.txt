@@ -20,7 +20,7 @@ if(HALOCLINE_HAS_CUDA)
     cuda/fields/box_copies.cu
     cuda/fields/field_kernels.cu
     cuda/transport/bricks.cu
-    cuda/transport/rim_joining.cpp
+    cuda/transport/pairs.cu
     cuda/transport/strips.cu
     cuda/transport/tiles.cu
     cuda/transport/volumes.cu)
@@ -31,6 +31,7 @@ if(HALOCLINE_HAS_CUDA)
     cuda/cuda_backend.cpp
     cuda/gpu.cpp
     cuda/runtime.cpp
+    cuda/transport/rim_joining.cpp
     cuda/transport/transport_kernels.cpp
     ${device_sources})
   set_source_files_properties(${device_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -19,6 +19,7 @@ add_executable(halocline_tests
   kernels/device_headers_test.cpp
   kernels/reductions_test.cpp
   kernels/thin_boxes_test.cpp
+  kernels/volumes_test.cpp
   kernels/wall_closure_test.cpp
   mpi/halo_exchange_test.cpp
   mpi/halo_fallback_test.cpp

@@ -13,6 +13,14 @@ class Field {
       : memory_(backend.allocate(static_cast<std::size_t>(bytes(box, precision)), MemoryKind::device)),
         view_{memory_.get(), box, pitch(box, precision), precision, location} {}
 
+  /// A field at cell centres that stores only its distinct cells.
+  static Field varying_along(const VaryingAxes& axes, Backend& backend, const Box& box, Precision precision) {
+    Field field(backend, distinct_cells_of(box, axes), precision);
+    field.view_.box = box;
+    field.view_.varies = axes;
+    return field;
+  }
+
   /// Returns a double, since a case may ask for more than an integer holds.
   static double bytes(const Box& box, Precision precision) {
     return static_cast<double>(pitch(box, precision) * box.rows()) *

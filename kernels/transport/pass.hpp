@@ -12,7 +12,7 @@ namespace halocline {
 struct RightHandSide {
   UpdateKind kind{};
   DiffusionRates conductance{};  ///< D / h^2, where the medium does not vary.
-  /// Each covers the same box as the pass's fields. A spatially constant one is a FieldView::uniform.
+  /// Each has the box and the pitch of the pass's fields, but its stride along y or z may be zero.
   std::array<FieldView, coefficient::count> coefficients{};
   WallViews walls{};
 };

@@ -17,6 +17,7 @@ enum class TransportKernel {
   wall_tiles,
   columns,
   wall_columns,
+  pairs,
   cells,
   bricks
 };

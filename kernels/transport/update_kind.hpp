@@ -42,6 +42,7 @@ struct UpdateKind {
   constexpr int radius() const { return flows ? 2 : 1; }
   constexpr bool plain_diffusion() const { return !varying && !flows && !multistage; }
   constexpr bool five_point() const { return dimensions == 2 && plain_diffusion(); }
+  constexpr bool fuses_in_pairs() const { return dimensions == 3 && !flows && !plain_diffusion(); }
 
   constexpr bool uses(int index) const {
     if (!coefficient::is_on_faces(index)) return varying;
@@ -51,7 +52,8 @@ struct UpdateKind {
   /// The most stages in one pass. Coefficients and increments take registers, which makes a tile smaller. A
   /// smaller tile has relatively more redundant work at its margin, so fusing stops paying at a lower depth.
   constexpr int deepest_pass() const {
-    if (dimensions == 3) return plain_diffusion() ? 3 : 1;
+    if (fuses_in_pairs()) return 2;
+    if (dimensions == 3) return flows ? 1 : 3;
     if (flows) return 3;
     return plain_diffusion() ? max_fused_steps : 8;
   }

@@ -11,12 +11,9 @@ Coefficients::Coefficients(const Subdomain& subdomain, const Equation& equation,
   subdomain.communicator().together([&] {
     for (int index = 0; index < coefficient::count; ++index) {
       if (!equation.kind.uses(index)) continue;
-      const bool uniform = equation.uniform[index];
-      const FieldView& view =
-          storage_
-              .emplace_back(subdomain.backend(), uniform ? stored.first_row() : stored, subdomain.precision())
-              .view();
-      terms_.coefficients[index] = uniform ? FieldView::uniform(view.data, stored, view.precision) : view;
+      storage_.push_back(Field::varying_along(equation.varying_axes[index], subdomain.backend(), stored,
+                                              subdomain.precision()));
+      terms_.coefficients[index] = storage_.back().view();
     }
   });
 }
@@ -25,12 +22,22 @@ void Coefficients::load(const Medium& medium) const {
   if (storage_.empty()) return;
   subdomain_.communicator().together([&] {
     const Index3 usual = terms_.kind.dimensions == 2 ? Index3{4096, 256, 1} : Index3{256, 256, 16};
-    const std::vector<Box> slabs = cut_into_tiles(stored_, stretched_tile(stored_, usual));
+    const Box cells = distinct_cells();
+    const std::vector<Box> slabs = cut_into_tiles(cells, stretched_tile(cells, usual));
     const std::size_t slab_bytes = slabs.front().volume() * bytes_per_value(subdomain_.precision());
     const Memory staging =
         subdomain_.backend().allocate(coefficient::count * slab_bytes, MemoryKind::staging);
     for (const Box& slab : slabs) load_slab(medium, slab, staging.get(), slab_bytes);
   });
+}
+
+/// The least box that holds the distinct cells of every coefficient.
+Box Coefficients::distinct_cells() const {
+  VaryingAxes of_any{};
+  for (const Field& field : storage_) {
+    for (int axis = 0; axis < axis_count; ++axis) of_any[axis] = of_any[axis] || field.view().varies[axis];
+  }
+  return distinct_cells_of(stored_, of_any);
 }
 
 /// `staging` has room for a slab of each coefficient.

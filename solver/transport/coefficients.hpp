@@ -8,7 +8,7 @@
 
 namespace halocline {
 
-/// An equation's coefficients on a rank's device.
+/// An equation's coefficients on a rank's device. Each is stored only along the axes on which it varies.
 class Coefficients {
  public:
   /// Collective. Allocates them for the cells of `stored`, without values.
@@ -25,6 +25,7 @@ class Coefficients {
   }
 
  private:
+  Box distinct_cells() const;
   void load_slab(const Medium& medium, const Box& slab, std::byte* staging, std::size_t slab_bytes) const;
 
   const Subdomain& subdomain_;

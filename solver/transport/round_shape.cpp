@@ -47,12 +47,10 @@ RoundShape::RoundShape(const HaloLayout& layout, int rank, const UpdateKind& kin
 double device_bytes_of(const HaloLayout& layout, int rank, const Equation& equation,
                        const StagePattern& pattern, const ComputeSettings& settings) {
   const RoundShape shape(layout, rank, equation.kind, pattern, settings);
-  int fields = shape.pool_size;
-  for (int index = 0; index < coefficient::count; ++index)
-    fields += equation.kind.uses(index) && !equation.uniform[index] ? 1 : 0;
   const double sent =
       HaloExchange::bytes(layout.links(rank, shape.depth * equation.kind.radius()), settings.precision);
-  return fields * Field::bytes(shape.stored, settings.precision) +
+  return shape.pool_size * Field::bytes(shape.stored, settings.precision) +
+         equation.coefficient_bytes(shape.stored, settings.precision) +
          HaloExchange::device_copies(settings.halo_route) * shape.exchanged_fields() * sent;
 }
 

@@ -103,15 +103,17 @@ struct KernelChoices {
 
 KernelChoices ask_kernels(const Subdomain& subdomain, FieldPool& pool, TransportKernels& kernels,
                           const RightHandSide& terms, int deepest, const ComputeSettings& settings) {
-  // Most of a block lies away from its walls, so the choices are made without them.
-  const RightHandSide without_walls{terms.kind, terms.conductance, terms.coefficients, {}};
+  // Most of a 2D block lies away from its walls, so the choices are made without them.
+  RightHandSide tried = terms;
+  if (terms.kind.dimensions == 2) tried.walls = {};
   const FieldPool::Loan source = pool.borrow();
   const FieldPool::Loan target = pool.borrow();
   const Box owned = subdomain.owned();
   const std::vector<Stage> stages(deepest);
-  Pass pass{without_walls, {source.view()}, {target.view()}, {&owned, 1}, stages};
+  Pass pass{tried, {source.view()}, {target.view()}, {&owned, 1}, stages};
 
-  const bool is_timed = !settings.fused_steps && terms.kind.five_point();
+  const bool is_pair = terms.kind.fuses_in_pairs() && deepest == 2;
+  const bool is_timed = !settings.fused_steps && (terms.kind.five_point() || is_pair);
   const int depth = is_timed ? fastest_depth(subdomain.communicator(), kernels, pass) : deepest;
   pass.stages = pass.stages.first(std::min(depth, terms.kind.deepest_pass()));
   return {depth, kernels.rim_widths(pass)};

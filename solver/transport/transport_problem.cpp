@@ -93,7 +93,7 @@ std::vector<std::string> TransportProblem::weak_scaling_overrides() const {
 
 std::unique_ptr<Trial> TransportProblem::make_trial(Subdomain& subdomain) const {
   auto trial = std::make_unique<TransportTrial>(
-      subdomain, setup_.compute, Equation{equation_.kind, TransportTrial::numbers, equation_.uniform},
+      subdomain, setup_.compute, Equation{equation_.kind, TransportTrial::numbers, equation_.varying_axes},
       scheme_->pattern(), scheme_->trial_stages(1));
   trial->fill_with_noise();
   return trial;

@@ -124,15 +124,17 @@ TEST_P(ParallelPhysicsBits, OnLargeGrids) {
              {}, {tiles, wall_tiles});
   expect_ran(check(join({swirl, wide, x_walls, y_walls}), {1}), {}, {tiles, wall_tiles});
   expect_ran(check(join({cube, {"grid.cells=[401, 331, 211]"}, x_walls, y_walls, z_walls}), {3}), {},
-             {columns, wall_columns});
+             {columns, bricks});
+  expect_ran(check(join({cube, {"grid.cells=[61, 53, 411]"}, z_walls}), {3}), {}, {columns, wall_columns});
 }
 
 TEST_P(ParallelPhysicsBits, InThreeDimensions) {
   expect_ran(check(cube), {sweeps}, {columns});
   expect_ran(check(join({cube, x_walls, y_walls, z_walls})), {sweeps}, {wall_columns});
-  expect_ran(check(join({cube, medium, z_walls}), {2}), {sweeps}, {cells});
-  check(join({cube, long_steps, y_walls}), {1});
-  check(join({cube, medium, controlled_steps, x_walls}), {1});
+  expect_ran(check(join({cube, medium, z_walls}), {1, 2}), {sweeps}, {cells, bricks});
+  expect_ran(check(join({cube, long_steps, y_walls}), {1, 2}), {sweeps}, {cells, bricks});
+  check(join({cube, medium, controlled_steps, x_walls}), {2});
+  check(join({cube, {"time.scheme=rk3", "time.steps=2"}, medium, y_walls}), {2});
   check(join({cube, swirl_in_cube, x_walls, z_walls}), {2});
   check(join({cube, swirl_in_cube, medium, y_walls, {"grid.cells=[15, 4, 5]"}}), {1});
 }
@@ -141,6 +143,8 @@ TEST_P(ParallelPhysicsBits, OnSeveralColumnsInThreeDimensions) {
   const Overrides grid{on_gpu() ? "grid.cells=[131, 97, 61]" : "grid.cells=[21, 40, 37]"};
   expect_ran(check(join({cube, grid}), {3}), {sweeps}, {columns});
   expect_ran(check(join({cube, grid, x_walls, y_walls, z_walls}), {3}), {sweeps}, {wall_columns});
+  const Overrides extruded{"physics.conductivity=1 + x", "physics.heat_capacity=2 + y", "physics.source=x*y"};
+  expect_ran(check(join({cube, grid, extruded, x_walls, y_walls, z_walls}), {3}), {sweeps}, {pairs, bricks});
 }
 
 /// The wavefront takes the middle of a block, and the sweeps take the cells along its walls.
@@ -149,7 +153,47 @@ TEST_P(ParallelPhysicsBits, WhereTwoKernelsShareABlock) {
              {wall_tiles});
 }
 
+/// In place of {0}, a term that is zero but names every axis makes each coefficient take a whole field.
+TEST_P(ParallelPhysicsBits, WhetherOrNotCoefficientsAreStoredAlongEveryAxis) {
+  const Overrides in_cube = join({cube, x_walls, z_walls});
+  const std::vector<std::pair<Overrides, Overrides>> cases{
+      {in_cube, {"conductivity=1 + x{0}", "heat_capacity=2 + y{0}", "source=x*y{0}"}},
+      {in_cube, {"conductivity=(z > 0.3){0}", "heat_capacity=(z > 0.3){0}", "source=y{0}", "decay=2{0}"}},
+      {in_cube, {"conductivity=1 + y{0}", "decay=z{0}"}},
+      {in_cube, {"heat_capacity=2 + z{0}", "conductivity=0.02{0}", "velocity=[y{0}, 1{0}, x{0}]"}},
+      {x_walls, {"heat_capacity=2 + y{0}", "conductivity=0.02{0}", "stream_function=sin(x){0}"}}};
+  for (const auto& [grid, physics] : cases) {
+    const auto case_with = [&, &grid = grid, &physics = physics](const std::string& zero) {
+      Overrides overrides = join({grid, {"time.steps=3"}});
+      for (const std::string& line : physics)
+        overrides.push_back("physics." + fmt::format(fmt::runtime(line), zero));
+      Case setup = case_of(overrides, Precision::float64);
+      setup.compute.fused_steps = 2;
+      return setup;
+    };
+    const Case lean = case_with("");
+    const Case whole = case_with(lean.grid.dimensions == 3 ? " + 0*x*y*z" : " + 0*x*y");
+    KernelSet used;
+    EXPECT_EQ(run_case(backend(), world(), lean, used), run_case(backend(), world(), whole, used))
+        << lean.text;
+  }
+}
+
 HALOCLINE_ON_BOTH_BACKENDS(ParallelPhysicsBits);
+
+TEST(CoefficientMemory, CountsOnlyTheAxesAlongWhichEachVaries) {
+  const auto bytes = [](const Overrides& physics) {
+    const TransportProblem problem(
+        case_of(join({cube, {"grid.cells=[16, 10, 7]"}, physics}), Precision::float64));
+    return problem.device_bytes(make_layout(problem, 1), 0);
+  };
+  const auto rows_for = [&](const Overrides& physics) { return (bytes(physics) - bytes({})) / (16 * 8); };
+  // The coefficients are three conductances, the inverse capacity, the source and the decay.
+  EXPECT_EQ(rows_for({"physics.conductivity=1 + x", "physics.heat_capacity=2 + y", "physics.source=x*y"}),
+            3 + 10 + 10 + 1);
+  EXPECT_EQ(rows_for({"physics.conductivity=1 + z", "physics.decay=y*z"}), 3 * 7 + 1 + 1 + 70);
+  EXPECT_EQ(rows_for({"physics.conductivity=random(1)"}), 3 * 70 + 1 + 1 + 1);
+}
 
 /// Each case uses a different formula. The rows are long enough for the vector loops, and leave a remainder.
 TEST(InstructionSets, AllGiveTheSameBitsForEveryFormula) {

@@ -10,8 +10,9 @@ Index3 largest_tile(const Pass& pass, const Box& region, int axis) {
   constexpr Index width = TileSweeper<double>::max_tile_width;
   if (pass.terms.kind.dimensions == 2) return axis == 0 ? Index3{width / 2, 96, 1} : Index3{96, width / 2, 1};
   if (axis == 0) return {width, 16, 16};
-  // A turned tile keeps its coefficients in cache too, so it is flatter where a single stage needs no margin.
-  const Index across = pass.depth() == 1 ? std::max<Index>(64 / region.extent(0), 4) : 16;
+  // A turned tile keeps its coefficients in cache too, so it is flatter where few stages need little margin.
+  const Index flat = pass.depth() * std::max<Index>(64 / region.extent(0), 4);
+  const Index across = pass.depth() == 1 || pass.terms.kind.fuses_in_pairs() ? flat : 16;
   return axis == 1 ? Index3{24, width / 2, across} : Index3{24, across, width / 2};
 }
 
@@ -19,7 +20,9 @@ Index3 largest_tile(const Pass& pass, const Box& region, int axis) {
 
 int sweep_axis(const Pass& pass, const Box& region) {
   // Turning a tile costs the same for any number of stages, so deeper passes gain from it on longer rows.
-  return loop_axis(region, std::clamp<Index>(Index{16} * pass.depth(), 20, 96));
+  // A pair of stages is too few for that.
+  const Index depth = pass.terms.kind.fuses_in_pairs() ? 1 : pass.depth();
+  return loop_axis(region, std::clamp<Index>(16 * depth, 20, 96));
 }
 
 std::vector<SweptTile> sweeper_tiles(const Pass& pass) {
@@ -80,12 +83,17 @@ auto TileSweeper<Real>::load(const FieldView& field, const Box& box, std::vector
     -> View {
   const View view = View::of(field);
   if (!view.exists() || view.strides[along_] == 1) return view;
-  if (field.is_uniform()) {
-    storage.assign(box.extent(along_), *view.data);
-    return {storage.data(), box, shifted({}, along_, 1)};
+  // Rows that are all the same are copied once.
+  Box distinct = box;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (axis != along_ && !field.varies[axis]) distinct.upper[axis] = box.lower[axis] + 1;
   }
-  const View turned = scratch(storage, box);
-  copy_turning(view, turned, box, along_);
+  View turned = scratch(storage, distinct);
+  copy_turning(view, turned, distinct, along_);
+  turned.box = box;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (distinct.extent(axis) == 1 && axis != along_) turned.strides[axis] = 0;
+  }
   return turned;
 }
 

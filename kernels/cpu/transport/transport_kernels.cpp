@@ -78,8 +78,13 @@ class CpuTransportKernels final : public TransportKernels {
       note_use(sweep_axis(pass, region) == 0 ? TransportKernel::sweeps : TransportKernel::turned_sweeps);
   }
 
-  /// No timing is needed: even the deepest pass fits any L2 cache, with a few percent of redundant work.
-  int fastest_depth(const Pass& pass) override { return pass.depth(); }
+  /// No timing is needed: even the deepest pass fits any L2 cache, with a few percent of redundant work. A
+  /// pair of stages in 3D adds a tenth, which pays only in a block that is too large for the caches.
+  int fastest_depth(const Pass& pass) override {
+    const Index cached_cells = std::max(omp_get_max_threads(), 8) * (Index{1} << 17);
+    const bool is_cached = pass.regions.front().volume() <= cached_cells;
+    return pass.terms.kind.fuses_in_pairs() && is_cached ? 1 : pass.depth();
+  }
 
   Index3 rim_widths(const Pass& pass) const override {
     const Index across = Index{pass.terms.kind.dimensions == 2 ? 8 : 4} * pass.depth();

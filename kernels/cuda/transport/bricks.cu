@@ -35,7 +35,7 @@ class BrickCut {
     for (int axis = 0; axis < axis_count; ++axis) {
       grid.core[axis] = core_[axis];
       grid.counts[axis] = divide_up(region_.extent(axis), core_[axis]);
-      grid.growth[axis] = growth(axis);
+      grid.margin[axis] = pass_.depth() * growth(axis);
     }
     return grid;
   }
@@ -67,12 +67,19 @@ void launch_bricks_of(const Queue& queue, const Pass& pass, const Update& update
   constexpr Index bytes_per_cell = brick_copies(Update::kind) * sizeof(Real);
   constexpr Index most_cells =
       std::min<Index>((48 << 10) / bytes_per_cell, Update::kind.dimensions == 2 ? 2048 : 3072);
-  for (const Box& region : pass.regions) {
-    const BrickCut cut(pass, region, most_cells);
-    const BrickGrid grid = cut.grid();
+  for (std::span<const Box> regions = pass.regions; !regions.empty();) {
+    BrickList list{};
+    dim3 blocks(1, std::min<std::size_t>(regions.size(), BrickList::most_grids));
+    Index held_cells = 0;
+    for (unsigned i = 0; i < blocks.y; ++i) {
+      const BrickCut cut(pass, regions[i], most_cells);
+      list.grids[i] = cut.grid();
+      blocks.x = std::max<unsigned>(blocks.x, list.grids[i].count());
+      held_cells = std::max(held_cells, cut.held_cells());
+    }
     Launcher<advance_bricks<Real, Update>>::on(queue).launch(
-        queue, grid.counts[0] * grid.counts[1] * grid.counts[2], brick_threads,
-        cut.held_cells() * bytes_per_cell, device_pass_of<Real>(pass), grid, update);
+        queue, blocks, brick_threads, held_cells * bytes_per_cell, device_pass_of<Real>(pass), list, update);
+    regions = regions.subspan(blocks.y);
   }
 }
 

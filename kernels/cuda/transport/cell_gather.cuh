@@ -30,8 +30,8 @@ struct BoxLayout {
 };
 
 template <class Real>
-__device__ __forceinline__ BoxLayout<Index> stored_layout(const DevicePass<Real>& pass, int pitch) {
-  return {{pass.extent(0), pass.extent(1), pass.extent(2)}, pitch};
+__device__ __forceinline__ BoxLayout<Index> stored_layout(const DevicePass<Real>& pass) {
+  return {{pass.extent(0), pass.extent(1), pass.extent(2)}, pass.values.pitch};
 }
 
 /// Where a cell and its neighbours are read: from the field itself, or from a copy of a part of it.
@@ -79,12 +79,13 @@ __device__ __forceinline__ Neighbourhood<Real, Update::kind.radius()> gather_cel
 #pragma unroll
   for (int index = 0; index < coefficient::count; ++index) {
     if (!kind.uses(index)) continue;
-    const auto [data, pitch] = pass.coefficients[index];
-    const BoxLayout<Index> layout = stored_layout(pass, pitch);
-    cell.own[index] = data[layout.offset(position)];
-    if (coefficient::is_on_faces(index))
-      cell.upper[index] =
-          data[layout.offset(layout.neighbour(position, coefficient::axis_of(index), upper_side))];
+    const auto& array = pass.coefficients[index];
+    const Real* const own = array.at(position[0], position[1], position[2]);
+    cell.own[index] = *own;
+    if (!coefficient::is_on_faces(index)) continue;
+    const int axis = coefficient::axis_of(index);
+    const Index stride = axis == 0 ? 1 : axis == 1 ? array.pitch : array.plane_pitch;
+    cell.upper[index] = own[(next(position[axis], pass.extent(axis)) - position[axis]) * stride];
   }
   const Real centre = source.values[source.layout.offset(source.cell)];
 #pragma unroll

@@ -8,10 +8,8 @@ namespace halocline::cuda {
 
 inline constexpr int cell_threads = 256;
 
-/// A box, and how its thread blocks are numbered: along x, then y, then z.
-struct CellGrid {
+struct CellBox {
   Position lower, upper;
-  unsigned across, up;
 };
 
 /// The minimum of thread blocks per multiprocessor, for __launch_bounds__. Without it, the largest formula
@@ -24,14 +22,13 @@ constexpr int least_resident_blocks(UpdateKind kind) {
 
 template <class Real, class Update>
 __global__ void __launch_bounds__(cell_threads, least_resident_blocks<Real>(Update::kind))
-    advance_cells(const __grid_constant__ DevicePass<Real> pass, CellGrid grid, Update update) {
-  const Position position{
-      grid.lower[0] + static_cast<int>(blockIdx.x % grid.across * blockDim.x + threadIdx.x),
-      grid.lower[1] + static_cast<int>(blockIdx.x / grid.across % grid.up * blockDim.y + threadIdx.y),
-      grid.lower[2] + static_cast<int>(blockIdx.x / grid.across / grid.up * blockDim.z + threadIdx.z)};
+    advance_cells(const __grid_constant__ DevicePass<Real> pass, CellBox box, Update update) {
+  const Position position{box.lower[0] + static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x),
+                          box.lower[1] + static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y),
+                          box.lower[2] + static_cast<int>(blockIdx.z * blockDim.z + threadIdx.z)};
   await_previous_kernel();
-  if (position[0] >= grid.upper[0] || position[1] >= grid.upper[1] || position[2] >= grid.upper[2]) return;
-  const ValueSource<Real, Index> source{pass.values.source, stored_layout(pass, pass.values.pitch), position};
+  if (position[0] >= box.upper[0] || position[1] >= box.upper[1] || position[2] >= box.upper[2]) return;
+  const ValueSource<Real, Index> source{pass.values.source, stored_layout(pass), position};
   const Index offset = source.layout.offset(position);
   Real increment = pass.increments != nullptr ? pass.increments[offset] : 0;
   const Real value =

@@ -32,8 +32,7 @@ struct ColumnCut {
 constexpr ColumnCut best_column_cut(int columns, int planes, int wave, int start_planes) {
   ColumnCut best{columns, 0, planes, planes};
   Index least_work = divide_up(columns, wave) * (planes + start_planes);
-  const int choices_of_whole_waves[] = {columns / wave, 0};
-  for (const int whole_waves : choices_of_whole_waves) {
+  const auto try_bands_after = [&](int whole_waves) {
     const int banded = columns - whole_waves * wave;
     for (int bands = 2; bands <= planes && bands <= 2 * wave; ++bands) {
       const int band = (planes + bands - 1) / bands;
@@ -43,7 +42,9 @@ constexpr ColumnCut best_column_cut(int columns, int planes, int wave, int start
       least_work = work;
       best = {columns - banded, banded, planes, band};
     }
-  }
+  };
+  try_bands_after(columns / wave);
+  try_bands_after(0);
   return best;
 }
 

@@ -5,7 +5,7 @@
 // `depth` steps. The load of the next plane overlaps with this work.
 #pragma once
 
-#include "kernels/cuda/transport/column_cut.hpp"
+#include "kernels/cuda/transport/column_grid.cuh"
 #include "kernels/cuda/transport/padded_rows.cuh"
 #include "kernels/transport/finite_volume.hpp"
 
@@ -18,14 +18,6 @@ template <class Real, bool Walls>
 using ColumnShape = TileShape<Real, 1, Walls ? 5 : 6, 8, 1>;
 
 inline constexpr int column_levels = SevenPoint<double>::kind.deepest_pass();
-
-/// A box, cut into tiles in x and y. The columns over them are numbered along x, then y.
-struct ColumnGrid {
-  Rectangle box;
-  int across;
-  int first_plane;
-  ColumnCut cut;
-};
 
 template <class Real, bool Walls>
 class ColumnLevel {
@@ -92,15 +84,7 @@ __global__ void __launch_bounds__(warp_size* ColumnShape<Real, Walls>::most_warp
   extern __shared__ int4 column_memory[];
   auto* const edges = reinterpret_cast<Edges<Shape>*>(column_memory);
 
-  const int core_width = Shape::core_width(pass.depth);
-  const int core_height = Shape::core_height(pass.depth, blockDim.y);
-  const ColumnPiece piece = grid.cut.piece(blockIdx.x);
-  const int left = grid.box.aligned_left() + piece.column % grid.across * core_width;
-  const int bottom = grid.box.bottom + piece.column / grid.across * core_height;
-  const int first = grid.first_plane + piece.first_plane;
-  const int end = grid.first_plane + piece.end_plane;
-  const Rectangle core = grid.box.clip({left, left + core_width, bottom, bottom + core_height});
-  const Corner corner = Shape::corner(left, bottom, pass.depth);
+  const auto [core, corner, first, end] = grid.share<Shape>(pass.depth);
   const Planes<Real>& planes = pass.values;
   const Index plane_size = Index{planes.pitch} * planes.height;
 

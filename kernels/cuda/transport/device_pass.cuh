@@ -11,7 +11,16 @@ template <class Real>
 struct DevicePass {
   struct Coefficient {
     const Real* data;
-    int pitch;
+    int pitch;          ///< Zero if it does not vary along y.
+    Index plane_pitch;  ///< Zero if it does not vary along z.
+
+    __device__ const Real* plane(int z) const { return data + z * plane_pitch; }
+
+    /// Unsigned positions need no sign extension, which shortens the 64-bit arithmetic.
+    __device__ const Real* at(unsigned x, unsigned y, unsigned z) const {
+      return data + (z * static_cast<std::size_t>(plane_pitch) +
+                     (y * std::size_t{static_cast<unsigned>(pitch)} + x));
+    }
   };
 
   Planes<Real> values;

@@ -27,10 +27,18 @@ void launch_tiles(const Queue& queue, const Pass& pass);
 /// The extents of the largest tile's core, which is the part that its thread block stores.
 Index3 tile_core(const Pass& pass);
 
-/// Launches a 3D pass: the column kernel for plain diffusion, and the cell kernel otherwise.
+/// Launches a 3D pass: the column kernel for plain diffusion, and otherwise the cell kernel, which takes one
+/// stage.
 void launch_volumes(const Queue& queue, const Pass& pass);
 /// The extents of a box that one thread block of the 3D kernel advances efficiently.
 Index3 volume_core(const Pass& pass);
+
+/// The pair kernel takes two stages of a formula that fuses_in_pairs, and ignores walls.
+void launch_pairs(const Queue& queue, const Pass& pass);
+/// The part of a region that the pair kernel should take. It leaves out the cells that a wall influences, and
+/// those that read around the end of a row which ends in the middle of a chunk. It is empty if the rest is a
+/// mere layer, or if the card's shared memory is too small for the coefficients of a tile.
+Box part_for_pairs(const Queue& queue, const Pass& pass, const Box& region);
 
 /// The brick kernel takes any pass. It is the only fused kernel that needs no aligned rows.
 void launch_bricks(const Queue& queue, const Pass& pass);

@@ -52,6 +52,21 @@ struct Edges {
   }
 };
 
+/// Gives a lane's cells one of their coefficients. On the faces along y or z, `beyond` holds that of the next
+/// row or plane. Other coefficients ignore it.
+template <class Cells, class Row>
+__device__ __forceinline__ void set_coefficient(Cells& cells, int index, const Row& own, const Row& beyond) {
+  const bool is_face = coefficient::is_on_faces(index);
+  const bool along_x = is_face && coefficient::axis_of(index) == 0;
+  const auto next_lane = along_x ? __shfl_down_sync(whole_warp, own[0], 1) : 0;
+#pragma unroll
+  for (int i = 0; i < Row::size; ++i) {
+    cells[i].own[index] = own[i];
+    if (along_x) cells[i].upper[index] = i + 1 < Row::size ? own[i + 1] : next_lane;
+    if (is_face && !along_x) cells[i].upper[index] = beyond[i];
+  }
+}
+
 /// A warp's rows, with those of its neighbours above and below.
 template <class Shape>
 class PaddedRows {

@@ -82,6 +82,18 @@ __device__ __forceinline__ void copy_async_if(bool condition, Chunk<Real>* share
 #endif
 }
 
+template <class Real>
+__device__ __forceinline__ void copy_async(Chunk<Real>* shared, const Real* global) {
+  copy_async_if(true, shared, global);
+}
+
+/// Waits for all of this thread's asynchronous copies.
+__device__ __forceinline__ void await_async_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 /// A lane's adjacent cells in a row that a warp holds in registers.
 template <class Real, int Chunks>
 struct LaneRow {

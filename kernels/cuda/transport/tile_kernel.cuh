@@ -75,8 +75,8 @@ class WarpTile {
       increments_.load(pass.increments, pass.values.pitch, pass.values, corner);
 #pragma unroll
     for (int index = 0; index < coefficient::count; ++index) {
-      const auto [data, pitch] = pass.coefficients[index];
-      if (kind.uses(index)) coefficients_[index].load(data, pitch, pass.values, corner);
+      const auto& array = pass.coefficients[index];
+      if (kind.uses(index)) coefficients_[index].load(array.data, array.pitch, pass.values, corner);
     }
   }
 
@@ -119,17 +119,8 @@ class WarpTile {
     constexpr UpdateKind kind = Update::kind;
 #pragma unroll
     for (int index = 0; index < coefficient::count; ++index) {
-      if (!kind.uses(index)) continue;
-      const Row& own = coefficients_[index].rows[r];
-      const bool is_face = coefficient::is_on_faces(index);
-      const bool along_x = is_face && coefficient::axis_of(index) == 0;
-      const Real next_lane = along_x ? __shfl_down_sync(whole_warp, own[0], 1) : 0;
-#pragma unroll
-      for (int i = 0; i < Row::size; ++i) {
-        cells[i].own[index] = own[i];
-        if (along_x) cells[i].upper[index] = i + 1 < Row::size ? own[i + 1] : next_lane;
-        if (is_face && !along_x) cells[i].upper[index] = coefficients_[index].rows[r + 1][i];
-      }
+      const auto& rows = coefficients_[index].rows;
+      if (kind.uses(index)) set_coefficient(cells, index, rows[r], rows[r + 1]);
     }
 #pragma unroll
     for (int i = 0; i < Row::size && Walls; ++i) {

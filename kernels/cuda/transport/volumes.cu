@@ -1,3 +1,4 @@
+#include "core/tiling.hpp"
 #include "kernels/cuda/launcher.hpp"
 #include "kernels/cuda/transport/cell_kernel.cuh"
 #include "kernels/cuda/transport/column_kernel.cuh"
@@ -23,13 +24,8 @@ template <bool Walls, class Real>
 void launch_columns(const Queue& queue, const Pass& pass, const Box& region, const SevenPoint<Real>& update) {
   using Shape = ColumnShape<Real, Walls>;
   const int warps = column_warps<Shape>(queue);
-  ColumnGrid grid{};
-  grid.box = rectangle_of(pass, region);
-  grid.first_plane = region.lower[2] - pass.stored().lower[2];
-  grid.across = grid.box.count_across(Shape::core_width(pass.depth()));
-  const int up = divide_up(grid.box.height(), Shape::core_height(pass.depth(), warps));
-  // A piece loads `depth` planes beyond each of its ends, and waits for about two more while it starts.
-  grid.cut = best_column_cut(grid.across * up, region.extent(2), queue.multiprocessors, 2 * pass.depth() + 2);
+  const ColumnGrid grid = column_grid_of(
+      queue, pass, region, {Shape::core_width(pass.depth()), Shape::core_height(pass.depth(), warps)});
   Launcher<advance_columns<Real, Walls>>::on(queue).launch(queue, grid.cut.pieces(), dim3(warp_size, warps),
                                                            warps * column_bytes_per_warp<Shape>,
                                                            device_pass_of<Real>(pass), grid, update);
@@ -37,18 +33,21 @@ void launch_columns(const Queue& queue, const Pass& pass, const Box& region, con
 
 template <class Real, class Update>
 void launch_cells(const Queue& queue, const Pass& pass, const Box& region, const Update& update) {
-  CellGrid grid{};
-  Index3 blocks{};
-  for (int axis = 0; axis < axis_count; ++axis) {
-    grid.lower[axis] = region.lower[axis] - pass.stored().lower[axis];
-    grid.upper[axis] = region.upper[axis] - pass.stored().lower[axis];
-    blocks[axis] = divide_up(region.extent(axis), cell_block[axis]);
+  // CUDA limits the thread blocks of a launch along y and z.
+  constexpr Index most_blocks = 65535;
+  for (const Box& part :
+       cut_into_tiles(region, {region.extent(0), most_blocks * cell_block[1], most_blocks * cell_block[2]})) {
+    CellBox box{};
+    Index3 blocks{};
+    for (int axis = 0; axis < axis_count; ++axis) {
+      box.lower[axis] = part.lower[axis] - pass.stored().lower[axis];
+      box.upper[axis] = part.upper[axis] - pass.stored().lower[axis];
+      blocks[axis] = divide_up(part.extent(axis), cell_block[axis]);
+    }
+    Launcher<advance_cells<Real, Update>>::on(queue).launch(queue, dim3(blocks[0], blocks[1], blocks[2]),
+                                                            dim3(cell_block[0], cell_block[1], cell_block[2]),
+                                                            0, device_pass_of<Real>(pass), box, update);
   }
-  grid.across = blocks[0];
-  grid.up = blocks[1];
-  Launcher<advance_cells<Real, Update>>::on(queue).launch(queue, product(blocks),
-                                                          dim3(cell_block[0], cell_block[1], cell_block[2]),
-                                                          0, device_pass_of<Real>(pass), grid, update);
 }
 
 template <class Real, class Update>
