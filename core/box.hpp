@@ -22,8 +22,6 @@ struct Box {
     return {lower[0], lower[1] + row % extent(1), lower[2] + row / extent(1)};
   }
 
-  
-
   constexpr Box grown(const Index3& margin) const {
     return {{lower[0] - margin[0], lower[1] - margin[1], lower[2] - margin[2]},
             {upper[0] + margin[0], upper[1] + margin[1], upper[2] + margin[2]}};

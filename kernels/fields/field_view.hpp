@@ -36,8 +36,6 @@ struct FieldView {
     return {data, box, box.extent(0), precision};
   }
 
-  
-
   constexpr bool exists() const { return data != nullptr; }
 
   constexpr Box distinct_cells() const { return distinct_cells_of(box, varies); }

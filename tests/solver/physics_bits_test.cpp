@@ -173,8 +173,7 @@ TEST_P(ParallelPhysicsBits, WhetherOrNotCoefficientsAreStoredAlongEveryAxis) {
     };
     const Case lean = case_with("");
     const Case whole = case_with(lean.grid.dimensions == 3 ? " + 0*x*y*z" : " + 0*x*y");
-    KernelSet used;
-    EXPECT_EQ(run_case(backend(), world(), lean, used), run_case(backend(), world(), whole, used))
+    EXPECT_EQ(run_case(backend(), world(), lean).fingerprint, run_case(backend(), world(), whole).fingerprint)
         << lean.text;
   }
 }
