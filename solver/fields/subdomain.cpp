@@ -2,12 +2,12 @@
 
 namespace halocline {
 
-Subdomain::Subdomain(Backend& backend, const Communicator& communicator, const Grid& grid,
-                     const HaloLayout& layout, Precision precision)
+Subdomain::Subdomain(Backend& backend, const Communicator& communicator, const Grid& grid, HaloLayout layout,
+                     Precision precision)
     : backend_(backend),
       communicator_(communicator),
       grid_(grid),
-      layout_(layout),
+      layout_(std::move(layout)),
       precision_(precision),
       transfer_(communicator.together([&] { return SlabTransfer(backend, owned(), precision); })) {}
 

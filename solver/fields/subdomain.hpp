@@ -12,7 +12,7 @@ namespace halocline {
 class Subdomain {
  public:
   /// Collective.
-  Subdomain(Backend& backend, const Communicator& communicator, const Grid& grid, const HaloLayout& layout,
+  Subdomain(Backend& backend, const Communicator& communicator, const Grid& grid, HaloLayout layout,
             Precision precision);
 
   Backend& backend() const { return backend_; }

@@ -144,8 +144,8 @@ TEST_P(ParallelExchange, CountsTheBytesBetweenNodes) {
   const Index3 blocks{world().size(), 1, 1};
   const HaloReport report = check_exchange({{16 * blocks[0], 20, 1}, blocks}, {.route = HaloRoute::peer});
   // The ring of blocks is cut twice, and each cut is crossed both ways by a face with its two corners.
-  constexpr double across_a_face = 16 * (20 + 2 * 16) * sizeof(double);
-  constexpr double to_itself = 2 * 16 * 16 * sizeof(double);
+  constexpr double across_a_face = sizeof(double) * 16 * (20 + 2 * 16);
+  constexpr double to_itself = sizeof(double) * 2 * 16 * 16;
   EXPECT_EQ(report.route, HaloRoute::peer);
   EXPECT_EQ(report.bytes_between_nodes, 4 * across_a_face);
   EXPECT_EQ(report.bytes.at(HaloPath::messages), 4 * across_a_face);

@@ -74,7 +74,7 @@ class ParallelRouteBits : public BackendTest {
     return settings;
   }
 
-  void expect_paths(const HaloReport& report, HaloPath within_node, bool on_two_nodes) const {
+  static void expect_paths(const HaloReport& report, HaloPath within_node, bool on_two_nodes) {
     EXPECT_THAT(report.fallbacks, testing::IsEmpty());
     EXPECT_EQ(report.bytes_between_nodes > 0, on_two_nodes);
     double all_bytes = 0;

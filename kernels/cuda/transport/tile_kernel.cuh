@@ -33,12 +33,6 @@ struct TiledBoxes {
   Rectangle second;  ///< Empty if there is only one.
   Corner period;     ///< From the second box to its image beside the first.
 
-  /// From the first box to the end of the second's image.
-  constexpr Rectangle span() const {
-    return {first.left, std::max(first.right, second.right + period.column), first.bottom,
-            std::max(first.top, second.top + period.row)};
-  }
-
   /// Whether the thread with this corner stores into the second box. A lane may also store its neighbour's
   /// cells, so it must be well past the first.
   __device__ bool is_for_second(Corner corner) const {

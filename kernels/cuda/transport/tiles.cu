@@ -8,6 +8,13 @@
 namespace halocline::cuda {
 namespace {
 
+/// From the first box to the end of the second's image.
+Rectangle span_of(const TiledBoxes& boxes) {
+  const auto& [first, second, period] = boxes;
+  return {first.left, std::max(first.right, second.right + period.column), first.bottom,
+          std::max(first.top, second.top + period.row)};
+}
+
 static_assert(most_tiled_regions == TileList::most_boxes);
 
 template <class Real, class Update, bool Walls>
@@ -74,7 +81,7 @@ class TileLaunch {
       const TiledBoxes boxes{rectangle_of(pass_, regions.first),
                              regions.second.empty() ? Rectangle{} : rectangle_of(pass_, regions.second),
                              {static_cast<int>(regions.period[0]), static_cast<int>(regions.period[1])}};
-      const Rectangle box = boxes.span();
+      const Rectangle box = span_of(boxes);
       const int across = box.count_across(Shape::core_width(pass_.depth()));
       list.entries[list.count++] = {boxes, list.tiles, across};
       list.tiles += across * divide_up(box.height(), Shape::core_height(pass_.depth(), warps));
