@@ -9,7 +9,7 @@ ExpressionBounds BoundsEvaluator::operator()(const Expression& expression, const
   const bool is_one_stride = time.varies() && time.rate == time.range.width();
   of_nodes_.clear();
   for (const Expression::Node& node : expression.nodes()) {
-    if (node.operation != nullptr) {
+    if (node.arity() > 0) {
       of_nodes_.push_back(of_operation(node));
     } else {
       of_nodes_.push_back({node.variable ? region[*node.variable] : Bounds::of(node.constant), {}});
@@ -24,12 +24,15 @@ ExpressionBounds BoundsEvaluator::operator()(const Expression& expression, const
 }
 
 ExpressionBounds BoundsEvaluator::of_operation(const Expression::Node& node) const {
-  const std::span arguments(node.arguments.data(), node.operation->arity);
+  const std::span arguments(node.arguments.data(), node.arity());
   if (std::ranges::all_of(arguments, [&](std::size_t index) { return of_nodes_[index].is_point(); }))
     return {Bounds::of(at_lowest(node)), {}};
 
   const auto& [first, second, third] = node.arguments;
-  ExpressionBounds result{node.operation->bound(of_nodes_[first], of_nodes_[second], of_nodes_[third]), {}};
+  ExpressionBounds result{node.function
+                              ? node.function->over(of_nodes_[first])
+                              : node.operation->bound(of_nodes_[first], of_nodes_[second], of_nodes_[third]),
+                          {}};
   const bool takes_nan =
       std::ranges::any_of(arguments, [&](std::size_t index) { return of_nodes_[index].may_be_nan(); });
   if (takes_nan && std::isnan(at_lowest(node))) result.range = Bounds::whole_line;
@@ -46,13 +49,13 @@ ExpressionBounds BoundsEvaluator::of_operation(const Expression::Node& node) con
 
 std::optional<std::array<double, 3>> BoundsEvaluator::samples_of(const Expression::Node& node) const {
   Operands operands;
-  for (int i = 0; i < node.operation->arity; ++i) {
+  for (int i = 0; i < node.arity(); ++i) {
     const auto& samples = of_nodes_[node.arguments[i]].samples;
     if (!samples) return {};
     operands.at(i) = {samples->data()};
   }
   std::array<double, 3> results{};
-  node.operation->apply(operands, results.data(), std::ssize(results));
+  node.apply(operands, results.data(), std::ssize(results));
   return results;
 }
 
@@ -60,13 +63,13 @@ std::optional<std::array<double, 3>> BoundsEvaluator::samples_of(const Expressio
 double BoundsEvaluator::at_lowest(const Expression::Node& node) const {
   std::array<double, 3> values{};
   Operands operands;
-  for (int i = 0; i < node.operation->arity; ++i) {
+  for (int i = 0; i < node.arity(); ++i) {
     const Bounds& argument = of_nodes_[node.arguments[i]];
     values[i] = argument.may_be_nan() ? std::nan("") : argument.range.lowest;
     operands[i] = {&values[i], true};
   }
   double result = 0;
-  node.operation->apply(operands, &result, 1);
+  node.apply(operands, &result, 1);
   return result;
 }
 

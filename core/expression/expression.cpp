@@ -2,6 +2,18 @@
 
 namespace halocline {
 
+void Expression::Node::apply(const Operands& operands, double* results, Index count) const {
+  if (operation != nullptr) return operation->apply(operands, results, count);
+  for (Index i = 0; i < count; ++i) results[i] = (*function)(operands[0][i]);
+}
+
+bool Expression::Node::operator==(const Node& other) const {
+  const bool same_function = function && other.function ? function->checksum() == other.function->checksum()
+                                                        : function == other.function;
+  return same_function && operation == other.operation && arguments == other.arguments &&
+         variable == other.variable && constant == other.constant;
+}
+
 Expression::Expression(double constant) : nodes_(1) { nodes_[0].constant = constant; }
 
 Expression::Expression(Variable variable) : nodes_(1) {
@@ -12,6 +24,17 @@ Expression::Expression(Variable variable) : nodes_(1) {
 Expression::Expression(const Operation& operation, std::vector<Expression> arguments) {
   Node result;
   result.operation = &operation;
+  finish(std::move(result), std::move(arguments));
+}
+
+Expression::Expression(std::shared_ptr<const DataFunction> function, Expression argument) {
+  Node result;
+  result.function = std::move(function);
+  finish(std::move(result), {std::move(argument)});
+}
+
+/// Appends the arguments and then their result, or only its value if they are constant.
+void Expression::finish(Node result, std::vector<Expression> arguments) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     result.arguments[i] = append(std::move(arguments[i].nodes_));
     result.inputs.merge(nodes_.back().inputs);
@@ -19,11 +42,12 @@ Expression::Expression(const Operation& operation, std::vector<Expression> argum
   if (result.inputs.empty()) {
     Operands operands;
     for (std::size_t i = 0; i < nodes_.size(); ++i) operands[i] = {&nodes_[i].constant, true};
-    result = {};
-    operation.apply(operands, &result.constant, 1);
+    Node folded;
+    result.apply(operands, &folded.constant, 1);
+    result = std::move(folded);
     nodes_.clear();
   }
-  nodes_.push_back(result);
+  nodes_.push_back(std::move(result));
 }
 
 std::optional<double> Expression::constant() const {
@@ -37,9 +61,9 @@ std::size_t Expression::append(std::vector<Node> nodes) {
     return nodes_.size() - 1;
   }
   const std::size_t shift = nodes_.size();
-  for (Node node : nodes) {
-    for (int i = 0; node.operation != nullptr && i < node.operation->arity; ++i) node.arguments[i] += shift;
-    nodes_.push_back(node);
+  for (Node& node : nodes) {
+    for (int i = 0; i < node.arity(); ++i) node.arguments[i] += shift;
+    nodes_.push_back(std::move(node));
   }
   return nodes_.size() - 1;
 }

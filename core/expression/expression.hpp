@@ -1,9 +1,11 @@
 #pragma once
 
 #include <bitset>
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "core/expression/data_function.hpp"
 #include "core/expression/operations.hpp"
 
 namespace halocline {
@@ -39,20 +41,30 @@ class Variables {
 /// Its constant parts are folded as it is built.
 class Expression {
  public:
-  /// An operation on earlier nodes, or else a variable, or else a constant.
+  /// An operation or a data function of earlier nodes, or else a variable, or else a constant.
   struct Node {
     const Operation* operation = nullptr;
+    std::shared_ptr<const DataFunction> function;
     std::array<std::size_t, 3> arguments{};
     std::optional<Variable> variable;
     double constant = 0;
     Variables inputs;
 
-    friend bool operator==(const Node&, const Node&) = default;
+    /// The number of arguments, which is 0 for a variable or a constant.
+    int arity() const {
+      return operation != nullptr ? operation->arity : static_cast<int>(function != nullptr);
+    }
+
+    /// As Operation::apply, for a node that has arguments.
+    void apply(const Operands& operands, double* results, Index count) const;
+
+    bool operator==(const Node& other) const;
   };
 
   explicit Expression(double constant = 0);
   explicit Expression(Variable variable);
   Expression(const Operation& operation, std::vector<Expression> arguments);
+  Expression(std::shared_ptr<const DataFunction> function, Expression argument);
 
   const std::vector<Node>& nodes() const { return nodes_; }
 
@@ -64,6 +76,7 @@ class Expression {
   friend bool operator==(const Expression&, const Expression&) = default;
 
  private:
+  void finish(Node result, std::vector<Expression> arguments);
   std::size_t append(std::vector<Node> nodes);
 
   std::vector<Node> nodes_;

@@ -36,11 +36,11 @@ void PointEvaluator::prepare(const Expression& expression, std::span<const Point
 
     if (place.by_point && place.by_time) {
       mixed_nodes_.push_back(places_.size() - 1);
-    } else if (node.operation != nullptr) {
+    } else if (node.arity() > 0) {
       Operands operands;
-      for (int i = 0; i < node.operation->arity; ++i)
+      for (int i = 0; i < node.arity(); ++i)
         operands[i] = {&values_[places_[node.arguments[i]].offset], nodes_[node.arguments[i]].inputs.empty()};
-      node.operation->apply(operands, values, static_cast<Index>(count));
+      node.apply(operands, values, static_cast<Index>(count));
     } else if (node.variable) {
       write_variable(*node.variable, points, times, values);
     } else {
@@ -53,8 +53,8 @@ Operand PointEvaluator::at(Index time_number) {
   for (const std::size_t index : mixed_nodes_) {
     const Expression::Node& node = nodes_[index];
     Operands operands;
-    for (int i = 0; i < node.operation->arity; ++i) operands[i] = operand(node.arguments[i], time_number);
-    node.operation->apply(operands, &values_[places_[index].offset], point_count_);
+    for (int i = 0; i < node.arity(); ++i) operands[i] = operand(node.arguments[i], time_number);
+    node.apply(operands, &values_[places_[index].offset], point_count_);
   }
   return operand(nodes_.size() - 1, time_number);
 }

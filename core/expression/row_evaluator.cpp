@@ -35,10 +35,10 @@ Operand RowEvaluator::row(Index first_index, Index second_index) {
 void RowEvaluator::evaluate(std::size_t index) {
   const Expression::Node& node = nodes_[index];
   std::vector<double>& values = values_[index];
-  if (node.operation != nullptr) {
+  if (node.arity() > 0) {
     Operands operands;
-    for (int i = 0; i < node.operation->arity; ++i) operands[i] = operand(node.arguments[i]);
-    node.operation->apply(operands, values.data(), std::ssize(values));
+    for (int i = 0; i < node.arity(); ++i) operands[i] = operand(node.arguments[i]);
+    node.apply(operands, values.data(), std::ssize(values));
   } else if (node.variable) {
     evaluate_variable(*node.variable, values);
   } else {

@@ -52,10 +52,11 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   if (tree.kind == Setting::Kind::empty) tree = {};
   for (const std::string& assignment : request.overrides) apply_override(tree, assignment);
 
-  EntryContext context{.keys = KeyLocations(request.file.string()), .constants = {}};
+  EntryContext context{
+      .keys = KeyLocations(request.file.string()), .constants = {}, .uses_stand_ins = request.uses_stand_ins};
   const Entry root(&tree, "", context);
-  root.section({"constants", "grid", "physics", "boundaries", "initial", "exact", "time", "output",
-                "checkpoint", "compute"});
+  root.section({"constants", "tables", "grid", "physics", "materials", "contacts", "boundaries", "initial",
+                "exact", "time", "output", "checkpoint", "compute"});
   read_constants(root["constants"], context.constants);
 
   Case setup;

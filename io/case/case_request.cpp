@@ -23,7 +23,7 @@ std::string read_case_text(const Communicator& communicator, const std::filesyst
 
 std::optional<OutputTimes> read_output_times(const std::string& case_text) try {
   Setting tree = parse_yaml(case_text, "case");
-  EntryContext context{.keys = KeyLocations("case"), .constants = {}};
+  EntryContext context{.keys = KeyLocations("case"), .constants = {}, .uses_stand_ins = true};
   const Entry root(&tree, "", context);
   for (const std::string& name : root["constants"].keys()) {
     const double value = root["constants"][name].number();

@@ -18,6 +18,8 @@ struct CaseRequest {
   std::vector<std::string> overrides{};  ///< "dotted.key=value"
   /// Overrides the output folder. Unlike `overrides`, it is not written into the case's text.
   std::optional<std::filesystem::path> output{};
+  /// For the text of an earlier run, whose files may have moved or changed since. See Entry::uses_stand_ins.
+  bool uses_stand_ins = false;
 };
 
 /// The text of a case file. Throws InputError.

@@ -14,6 +14,7 @@ namespace halocline {
 struct EntryContext {
   KeyLocations keys;
   Constants constants;
+  bool uses_stand_ins = false;
 };
 
 /// One key of a case, which may be absent, with accessors that read its value as a given type. A bad value is
@@ -27,6 +28,16 @@ class Entry {
   bool is_map() const { return given() && setting_->kind == Setting::Kind::map; }
   bool is_word(std::string_view word) const;
   bool overridden() const { return given() && setting_->location.overridden; }
+
+  /// Whether the case is that of an earlier run. A reader must then open no file, and makes do with stand-in
+  /// data and with what it has `record`ed.
+  bool uses_stand_ins() const { return context_->uses_stand_ins; }
+
+  /// Sets a key of this map to a YAML value, so that the case's text keeps it: a file's checksum, say. The
+  /// entries within this one are no longer valid afterwards.
+  void record(const std::string& key, const std::string& value) const {
+    apply_override(*setting_, key + "=" + value);
+  }
 
   /// Whether the key is given as anything but `auto`.
   bool chosen() const { return given() && !is_word("auto"); }

@@ -90,7 +90,7 @@ std::unique_ptr<Model> TransportPlan::make_model(Subdomain& subdomain) const {
 }
 
 Case TransportPlan::parse_earlier_case(const std::string& text) const {
-  return parse_case(text, {.file = RunFolder(setup().output.directory).case_file()});
+  return parse_case(text, {.file = RunFolder(setup().output.directory).case_file(), .uses_stand_ins = true});
 }
 
 std::string TransportPlan::describe_limit() const {
