@@ -16,6 +16,8 @@ add_library(halocline_core STATIC
   expression/bounds_evaluator.cpp
   expression/expression.cpp
   expression/lexer.cpp
+  expression/line_evaluator.cpp
+  expression/linear_table.cpp
   expression/operations.cpp
   expression/parser.cpp
   expression/point_evaluator.cpp

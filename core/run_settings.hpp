@@ -1,7 +1,9 @@
 // The parts of a case that mean the same for every model.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -63,6 +65,7 @@ struct RunSettings {
   std::filesystem::path file;
   std::string text;  ///< The whole case as YAML, with the overrides applied and input paths absolute.
   KeyLocations keys;
+  std::map<std::string, std::uint64_t> table_checksums;  ///< By the tables' names.
 };
 
 }  // namespace halocline

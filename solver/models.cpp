@@ -1,9 +1,27 @@
 #include "solver/models.hpp"
 
+#include "core/text.hpp"
 #include "io/case/case_reader.hpp"
 #include "solver/transport/transport_problem.hpp"
 
 namespace halocline {
+namespace {
+
+/// Each rank reads a table's file for itself, perhaps while a logger still writes it.
+void require_same_tables_on_all_ranks(const Communicator& communicator, const RunSettings& setup) {
+  for (const auto& table : setup.table_checksums) {
+    const std::string own = format_checksum(table.second);
+    const bool is_same = communicator.broadcast(own) == own;
+    communicator.together([&] {
+      if (!is_same)
+        throw setup.keys.error(
+            "tables." + table.first,
+            "the ranks read different rows; give them all the same file, and one that is not being written");
+    });
+  }
+}
+
+}  // namespace
 
 std::unique_ptr<Problem> parse_problem(const std::string& text, const CaseRequest& request) {
   return std::make_unique<TransportProblem>(parse_case(text, request));
@@ -15,7 +33,9 @@ std::unique_ptr<Problem> load_problem(const CaseRequest& request) {
 
 std::unique_ptr<Problem> load_problem(const Communicator& communicator, const CaseRequest& request) {
   const std::string text = read_case_text(communicator, request.file);
-  return communicator.together([&] { return parse_problem(text, request); });
+  std::unique_ptr<Problem> problem = communicator.together([&] { return parse_problem(text, request); });
+  require_same_tables_on_all_ranks(communicator, problem->settings());
+  return problem;
 }
 
 }  // namespace halocline

@@ -6,7 +6,7 @@
 
 namespace halocline {
 
-/// Parses a case's text, without opening any file that it names. Throws InputError.
+/// Parses a case's text, with the files of its tables, but not those of its fields. Throws InputError.
 std::unique_ptr<Problem> parse_problem(const std::string& text, const CaseRequest& request);
 
 /// Reads and parses the case's file. Throws InputError.

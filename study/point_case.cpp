@@ -35,7 +35,8 @@ std::vector<std::string> resize_overrides(const Grid& grid, const Index3& cells)
 std::vector<std::string> study_overrides() { return {"output.snapshots=false", "checkpoint=never"}; }
 
 std::unique_ptr<Problem> study_problem(const Study& study, const std::vector<std::string>& overrides) {
-  return parse_problem(study.case_text, {.file = study.name + ".yaml", .overrides = overrides});
+  return parse_problem(study.case_text,
+                       {.file = study.name + ".yaml", .overrides = overrides, .uses_stand_ins = true});
 }
 
 std::vector<std::string> point_overrides(const Problem& base, StudyKind kind, int ranks) {

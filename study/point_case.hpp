@@ -8,7 +8,7 @@ namespace halocline {
 /// The overrides that every study starts from, before the user's own: no snapshots, and no checkpoints.
 std::vector<std::string> study_overrides();
 
-/// The study's own case, with further overrides.
+/// The study's own case, with further overrides. It has stand-ins for the data of files, so it cannot be run.
 std::unique_ptr<Problem> study_problem(const Study& study, const std::vector<std::string>& overrides = {});
 
 /// The overrides that turn `base` into the case of one point. A strong study has none. A weak one repeats

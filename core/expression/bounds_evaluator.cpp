@@ -44,7 +44,25 @@ ExpressionBounds BoundsEvaluator::of_operation(const Expression::Node& node) con
     if (2 * of_nodes_[index].roughness >= result.roughness) result.rough_in.merge(of_nodes_[index].rough_in);
   }
   if (result.rough_in.empty() && result.roughness > 0) result.rough_in = node.inputs;
+  if (result.switches()) result.likely_switch = likely_switch_of(node);
   return result;
+}
+
+/// A table's switch is foreseen only if its argument is linear in time.
+std::optional<double> BoundsEvaluator::likely_switch_of(const Expression::Node& node) const {
+  if (const Bounds& argument = of_nodes_[node.arguments[0]];
+      node.function && argument.samples && argument.roughness == 0) {
+    const double from = argument.samples->front();
+    const double to = argument.samples->back();
+    const std::optional<double> at = node.function->first_switch(from, to);
+    return at ? std::optional((*at - from) / (to - from)) : std::nullopt;
+  }
+  std::optional<double> earliest;
+  for (int i = 0; i < node.arity(); ++i) {
+    const std::optional<double>& share = of_nodes_[node.arguments[i]].likely_switch;
+    if (share && (!earliest || share < earliest)) earliest = share;
+  }
+  return earliest;
 }
 
 std::optional<std::array<double, 3>> BoundsEvaluator::samples_of(const Expression::Node& node) const {

@@ -21,6 +21,9 @@ class Region {
 struct ExpressionBounds : Bounds {
   /// The variables of the parts that make the expression as rough as it is. In y * (t < 1), that is t alone.
   Variables rough_in;
+
+  /// If the region is a single stride in time, a share of it at which a table is likely to switch first.
+  std::optional<double> likely_switch{};
 };
 
 /// Bounds expressions over regions. It keeps its scratch memory from call to call.
@@ -31,6 +34,7 @@ class BoundsEvaluator {
  private:
   ExpressionBounds of_operation(const Expression::Node& node) const;
   std::optional<std::array<double, 3>> samples_of(const Expression::Node& node) const;
+  std::optional<double> likely_switch_of(const Expression::Node& node) const;
   double at_lowest(const Expression::Node& node) const;
 
   std::vector<ExpressionBounds> of_nodes_;

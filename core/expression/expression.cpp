@@ -1,5 +1,7 @@
 #include "core/expression/expression.hpp"
 
+#include <algorithm>
+
 namespace halocline {
 
 void Expression::Node::apply(const Operands& operands, double* results, Index count) const {
@@ -48,6 +50,11 @@ void Expression::finish(Node result, std::vector<Expression> arguments) {
     nodes_.clear();
   }
   nodes_.push_back(std::move(result));
+}
+
+bool Expression::calls_data_of(Variable variable) const {
+  return std::ranges::any_of(
+      nodes_, [&](const Node& node) { return node.function && node.inputs.contains(variable); });
 }
 
 std::optional<double> Expression::constant() const {

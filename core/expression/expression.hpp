@@ -70,6 +70,9 @@ class Expression {
 
   const Variables& inputs() const { return nodes_.back().inputs; }
 
+  /// Whether it calls a data function with an argument that depends on this variable.
+  bool calls_data_of(Variable variable) const;
+
   /// The value, if it depends on nothing.
   std::optional<double> constant() const;
 

@@ -30,6 +30,10 @@ Binding infix_binding(const Token& token) {
   return text.find_first_of("<>=") == std::string::npos ? Binding::none : Binding::comparison;
 }
 
+bool is_built_in_function(std::string_view name) {
+  return name == "random" || std::ranges::count(named_functions(), name, &Operation::name) > 0;
+}
+
 template <class... Arguments>
 Expression combine(const Operation& operation, Arguments... arguments) {
   std::vector<Expression> list;
@@ -40,8 +44,9 @@ Expression combine(const Operation& operation, Arguments... arguments) {
 /// A precedence-climbing parser.
 class Parser {
  public:
-  Parser(std::string_view text, const Constants& constants, const Variables& allowed)
-      : tokens_(split_into_tokens(text)), constants_(constants), allowed_(allowed) {}
+  Parser(std::string_view text, const Constants& constants, const Variables& allowed,
+         const TableCalls& tables)
+      : tokens_(split_into_tokens(text)), constants_(constants), tables_(tables), allowed_(allowed) {}
 
   Expression whole() {
     Expression result = tighter_than(Binding::none);
@@ -117,7 +122,10 @@ class Parser {
                                    fmt::join(known.begin() + 1, known.end(), ", "),
                                    known.size() > 1 ? " and " : ""));
     }
-    if (name == "random" || std::ranges::count(named_functions(), name, &Operation::name) > 0)
+    if (tables_.contains(name))
+      throw InputError(fmt::format("'{0}' is a table; give it an argument, as in {0}({1})", name,
+                                   known.back() == "pi" ? "1" : known.back()));
+    if (is_built_in_function(name))
       throw InputError(fmt::format("'{0}' is a function; write {0}(...)", name));
     for (const auto& constant : constants_) known.push_back(constant.first);
     throw InputError(fmt::format("unknown name '{}'; {}", name, suggest(name, known)));
@@ -137,6 +145,8 @@ class Parser {
   }
 
   Expression call(const std::string& written) {
+    if (const auto table = tables_.find(written); table != tables_.end())
+      return table->second(std::move(arguments_of(written, 1)[0]));
     const std::string name = lower_case(written);
     if (name == "random") {
       if (!allowed_.contains(Variable::cell))
@@ -150,11 +160,13 @@ class Parser {
     }
     if (written == "pi" || constants_.contains(written) || std::ranges::count(variable_names, written) > 0)
       throw InputError(fmt::format("'{0}' is not a function; to multiply, write {0}*(...)", written));
+    for (const auto& table : tables_) known.push_back(table.first);
     throw InputError(fmt::format("unknown function '{}'; {}", written, suggest(name, known)));
   }
 
   std::vector<Token> tokens_;
   const Constants& constants_;
+  const TableCalls& tables_;
   Variables allowed_;
   std::size_t position_ = 0;
   int nesting_ = 0;
@@ -162,11 +174,12 @@ class Parser {
 
 }  // namespace
 
-Expression parse_expression(std::string_view text, const Constants& constants, const Variables& allowed) {
+Expression parse_expression(std::string_view text, const Constants& constants, const Variables& allowed,
+                            const TableCalls& tables) {
   if (text.size() > max_expression_length) {
     throw InputError(fmt::format("the expression is longer than {} characters", max_expression_length));
   }
-  return Parser(text, constants, allowed).whole();
+  return Parser(text, constants, allowed, tables).whole();
 }
 
 void check_constant_name(std::string_view name) {
@@ -174,6 +187,16 @@ void check_constant_name(std::string_view name) {
     throw InputError("a constant's name is letters, digits and underscores, and starts with no digit");
   if (std::ranges::count(variable_names, name) + std::ranges::count(operator_words, lower_case(name)) > 0) {
     throw InputError(fmt::format("'{}' is reserved; give the constant another name", name));
+  }
+}
+
+void check_table_name(std::string_view name) {
+  if (!is_name(name))
+    throw InputError("a table's name is letters, digits and underscores, and starts with no digit");
+  const std::string word = lower_case(name);
+  if (is_built_in_function(word) || name == "pi" || name == "u" ||
+      std::ranges::count(variable_names, name) + std::ranges::count(operator_words, word) > 0) {
+    throw InputError(fmt::format("'{}' is reserved; give the table another name", name));
   }
 }
 

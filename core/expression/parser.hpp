@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -10,13 +11,20 @@ namespace halocline {
 
 using Constants = std::map<std::string, double>;
 
+/// For each table's name, what makes its call from the argument. That may throw InputError.
+using TableCalls = std::map<std::string, std::function<Expression(Expression)>>;
+
 inline constexpr std::size_t max_expression_length = 20000;
 inline constexpr int max_expression_nesting = 200;
 
 /// Parses an expression that may depend on the `allowed` variables only. Throws InputError.
-Expression parse_expression(std::string_view text, const Constants& constants, const Variables& allowed);
+Expression parse_expression(std::string_view text, const Constants& constants, const Variables& allowed,
+                            const TableCalls& tables = {});
 
 /// Throws InputError if a constant cannot have this name.
 void check_constant_name(std::string_view name);
+
+/// Throws InputError if a table cannot have this name.
+void check_table_name(std::string_view name);
 
 }  // namespace halocline

@@ -9,10 +9,8 @@ void write_variable(Variable variable, std::span<const Point> points, std::span<
                     double* values) {
   if (variable == Variable::t) {
     std::ranges::copy(times, values);
-  } else if (variable == Variable::cell) {
-    std::ranges::transform(points, values, &Point::cell);
   } else {
-    for (const Point& point : points) *values++ = point.position[static_cast<std::size_t>(variable)];
+    for (const Point& point : points) *values++ = point[variable];
   }
 }
 

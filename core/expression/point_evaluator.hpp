@@ -11,6 +11,11 @@ namespace halocline {
 struct Point {
   std::array<double, axis_count> position{};
   double cell = 0;  ///< The global index that random() takes.
+
+  /// For any variable but t.
+  double operator[](Variable variable) const {
+    return variable == Variable::cell ? cell : position[static_cast<std::size_t>(variable)];
+  }
 };
 
 /// Evaluates an expression at scattered points and at several times. What does not depend on the time is

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "io/case/definitions.hpp"
 #include "io/case/field_reader.hpp"
 #include "io/case/physics_reader.hpp"
 #include "io/case/settings_reader.hpp"
@@ -11,18 +12,6 @@
 
 namespace halocline {
 namespace {
-
-void read_constants(const Entry& section, Constants& constants) {
-  for (const std::string& name : section.keys()) {
-    try {
-      check_constant_name(name);
-    } catch (const InputError& error) {
-      section[name].fail(error.what());
-    }
-    const double value = section[name].number();
-    constants[name] = value;
-  }
-}
 
 void read_scheme(const Entry& section, Case& setup) {
   const Entry scheme = section["scheme"];
@@ -57,7 +46,7 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   const Entry root(&tree, "", context);
   root.section({"constants", "tables", "grid", "physics", "materials", "contacts", "boundaries", "initial",
                 "exact", "time", "output", "checkpoint", "compute"});
-  read_constants(root["constants"], context.constants);
+  Definitions definitions(root, context, request.file);
 
   Case setup;
   setup.file = request.file;
@@ -70,7 +59,12 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   if (request.output) setup.output.directory = *request.output;
   setup.checkpoint = read_checkpoint(root["checkpoint"]);
   setup.compute = read_compute(root["compute"], setup.grid.dimensions);
+  definitions.record_tables();
+  setup.table_checksums = definitions.table_checksums();
   setup.text = std::string(written_case_header) + write_yaml(tree);
+  // A resume reads this text, which may be longer than the user's own.
+  if (root["tables"].given() && setup.text.size() > max_case_bytes)
+    root["tables"].fail("the case grows beyond the 1 MiB that it may have; put its long tables in files");
   setup.keys = std::move(context.keys);
   return setup;
 }

@@ -5,7 +5,7 @@
 
 namespace halocline {
 
-/// Reads a case from its text, without opening any file that it names. Throws InputError.
+/// Reads a case from its text, with the files of its tables, but not those of its fields. Throws InputError.
 Case parse_case(const std::string& text, const CaseRequest& request);
 
 }  // namespace halocline

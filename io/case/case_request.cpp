@@ -1,5 +1,6 @@
 #include "io/case/case_request.hpp"
 
+#include "io/case/definitions.hpp"
 #include "io/case/settings_reader.hpp"
 #include "io/case/yaml_reader.hpp"
 #include "io/files.hpp"
@@ -25,10 +26,7 @@ std::optional<OutputTimes> read_output_times(const std::string& case_text) try {
   Setting tree = parse_yaml(case_text, "case");
   EntryContext context{.keys = KeyLocations("case"), .constants = {}, .uses_stand_ins = true};
   const Entry root(&tree, "", context);
-  for (const std::string& name : root["constants"].keys()) {
-    const double value = root["constants"][name].number();
-    context.constants[name] = value;
-  }
+  Definitions definitions(root, context, {});
   const OutputSettings output = read_output(root["output"], read_grid(root["grid"]), {});
   return OutputTimes{.end = read_end(root["time"]), .snapshots = output.every, .rows = output.history_every};
 } catch (const InputError&) {

@@ -74,9 +74,7 @@ void Entry::keep_one_of(const std::string& first, const std::string& second) con
 std::size_t Entry::list_size() const {
   const std::vector<Setting>& items =
       require(Setting::Kind::list, "a list with one value for each axis, such as [64, 32]").children;
-  if (std::ranges::any_of(items, is_split_expression)) {
-    fail("the parentheses of an item do not match; put an expression with commas in quotes");
-  }
+  require_whole_expressions(items);
   return items.size();
 }
 
@@ -89,6 +87,12 @@ std::vector<Entry> Entry::per_axis(int count) const {
                          : ""));
   }
   return one_or_more();
+}
+
+std::vector<Entry> Entry::items(std::string_view expected) const {
+  const std::vector<Setting>& children = require(Setting::Kind::list, expected).children;
+  require_whole_expressions(children);
+  return children.empty() ? std::vector<Entry>() : one_or_more();
 }
 
 std::vector<Entry> Entry::one_or_more() const {
@@ -111,7 +115,7 @@ Expression Entry::expression(const Variables& allowed) const {
   if (is_word(".nan") || is_word(".inf") || is_word("-.inf") || is_word("+.inf"))
     fail("the value must be finite");
   try {
-    return parse_expression(source, context_->constants, allowed);
+    return parse_expression(source, context_->constants, allowed, context_->tables);
   } catch (const InputError& error) {
     fail(allowed.empty() ? fmt::format("expected a number: {}", error.what()) : error.what());
   }
@@ -162,6 +166,11 @@ const Setting& Entry::require(Setting::Kind kind, std::string_view expected) con
   if (!given()) fail(fmt::format("this key is required; give it {}", expected));
   if (setting_->kind != kind) fail(fmt::format("expected {}, not {}", expected, describe(*setting_)));
   return *setting_;
+}
+
+void Entry::require_whole_expressions(const std::vector<Setting>& list) const {
+  if (std::ranges::any_of(list, is_split_expression))
+    fail("the parentheses of an item do not match; put an expression with commas in quotes");
 }
 
 void Entry::fail_choice(const std::vector<std::string>& words) const {

@@ -14,6 +14,7 @@ namespace halocline {
 struct EntryContext {
   KeyLocations keys;
   Constants constants;
+  TableCalls tables{};
   bool uses_stand_ins = false;
 };
 
@@ -55,6 +56,9 @@ class Entry {
   std::vector<Entry> per_axis(int count) const;
   std::size_t list_size() const;
 
+  /// The items of a list. `expected` says what to give, for the error if it is no list.
+  std::vector<Entry> items(std::string_view expected) const;
+
   /// The items of a list, or else this entry alone.
   std::vector<Entry> one_or_more() const;
 
@@ -81,6 +85,7 @@ class Entry {
 
  private:
   const Setting& require(Setting::Kind kind, std::string_view expected) const;
+  void require_whole_expressions(const std::vector<Setting>& list) const;
   [[noreturn]] void fail_choice(const std::vector<std::string>& words) const;
 
   Setting* setting_;

@@ -1,27 +1,11 @@
 #include "io/case/yaml_text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
-#include <cstdint>
-#include <memory>
+
+#include "io/text_encoding.hpp"
 
 namespace halocline {
 namespace {
-
-/// Converts UTF-16 to UTF-8. Returns the bytes unchanged if that fails.
-std::string from_utf16(std::string bytes) {
-  iconv_t opened = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(opened) == -1) return bytes;
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
-  std::string text(2 * bytes.size(), '\0');
-  char* input = bytes.data();
-  char* output = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  if (iconv(converter.get(), &input, &unread, &output, &room) == static_cast<std::size_t>(-1)) return bytes;
-  return text.substr(0, text.size() - room);
-}
 
 class QuoteScanner {
  public:
@@ -95,13 +79,9 @@ class QuoteScanner {
 }  // namespace
 
 YamlText prepare_yaml(const std::string& bytes) {
-  constexpr std::string_view byte_order_mark = "\uFEFF";
-  std::string text =
-      bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? from_utf16(bytes) : bytes;
+  std::string text = decode_text(bytes);
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return QuoteScanner(
-             std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0))
-      .scan();
+  return QuoteScanner(text).scan();
 }
 
 }  // namespace halocline

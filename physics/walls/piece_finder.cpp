@@ -20,6 +20,8 @@ constexpr double slivers_of_round_off = 16;
 /// A gap that is shorter than this share of a sliver is not worth finding.
 constexpr double least_gap = 1e-3;
 
+constexpr double growth_of_strides = 4;
+
 /// Once slivers exceed this share of the time, the bounds have failed to locate the switch.
 constexpr double greatest_sliver_share = 1e-7;
 
@@ -56,8 +58,8 @@ void PieceFinder::search(FaceSet set, Period period, Progress& progress) {
     if (!judged.switches() && period.stride > sliver_length(period.end))
       return search_halves(set, period, progress);
 
-    const double before =
-        last_time_before_switch(set, period, std::max(least_gap * growth, 1.0) * sliver_length(period.start));
+    const double before = last_time_before_switch(
+        set, period, std::max(least_gap * growth, 1.0) * sliver_length(period.start), judged.likely_switch);
     search(set, Period::whole(period.start, before), progress);
     const double gap = before - period.start;
     if (gap <= 1.02 * std::exchange(last_gap, gap)) growth *= 2;
@@ -100,18 +102,31 @@ bool PieceFinder::is_resolved(const ExpressionBounds& judged, const Period& peri
 
 /// Finds, by bisection, how far the period is free of switches that all faces share. One that differs from
 /// face to face is left for a division of the set. Returns the start unless at least `least_length` is free.
-double PieceFinder::last_time_before_switch(const FaceSet& set, const Period& period, double least_length) {
+///
+/// Once a table has said where the switch is likely, the search goes out from there in growing strides, until
+/// it has passed the switch.
+double PieceFinder::last_time_before_switch(const FaceSet& set, const Period& period, double least_length,
+                                            std::optional<double> likely_share) {
+  std::optional<double> guess;
+  if (likely_share) guess = period.start + *likely_share * period.stride;
   FaceSet scratch;
   const auto switches_before = [&](double time) {
     scratch = set;
     const ExpressionBounds judged = survey_.judge(scratch, Period::whole(period.start, time));
+    if (!guess && judged.likely_switch) guess = std::lerp(period.start, time, *judged.likely_switch);
     return judged.switches() && !axis_to_halve(set.box, judged.rough_in);
   };
   double free = period.start + least_length;
   if (free >= period.end || switches_before(free)) return period.start;
+  double slivers = 0.5;  // In the next stride.
   for (double switched = period.end; switched - free > sliver_length(free);) {
-    const double middle = Period::whole(free, switched).middle();
-    (switches_before(middle) ? switched : free) = middle;
+    const bool follows_guess = guess && free < *guess && *guess < switched;
+    const double time = follows_guess ? *guess : Period::whole(free, switched).middle();
+    const bool switches = switches_before(time);
+    (switches ? switched : free) = time;
+    if (!follows_guess) continue;
+    *guess += (switches ? -slivers : slivers) * sliver_length(time);
+    slivers *= growth_of_strides;
   }
   return free;
 }

@@ -46,7 +46,8 @@ class PieceFinder {
   void search(FaceSet set, Period period, Progress& progress);
   void search_halves(const FaceSet& set, const Period& period, Progress& progress);
   static bool is_resolved(const ExpressionBounds& judged, const Period& period, const Progress& progress);
-  double last_time_before_switch(const FaceSet& set, const Period& period, double least_length);
+  double last_time_before_switch(const FaceSet& set, const Period& period, double least_length,
+                                 std::optional<double> likely_share);
   double cross_switch(const FaceSet& set, const Period& period, double length, Progress& progress);
   void emit(const FaceSet& set, Piece piece, Progress& progress);
   double sliver_length(double time) const;

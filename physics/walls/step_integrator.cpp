@@ -12,6 +12,12 @@ constexpr Index most_pieces_in_a_step = Index{1} << 24;
 /// The most that a transfer may change in a step, relative to its size, for its mean to stand for it.
 constexpr double most_change_of_transfer = 0.05;
 
+/// Whether the part's closure is linear in some tables of t, and changes through nothing else.
+bool is_linear_in_tables(const WallPart* part) {
+  return part != nullptr && !part->transfer.inputs().contains(Variable::t) &&
+         LineEvaluator::can_evaluate(part->datum);
+}
+
 }  // namespace
 
 template <class ClosureOf>
@@ -49,6 +55,8 @@ void StepIntegrator::integrate(FaceSet set, Index from, Index to) {
 
   const Period period = steps_.period(from, to);
   const ExpressionBounds judged = sampler_.survey().judge(set, period);
+  if (judged.switches() && is_linear_in_tables(set.only_part()))
+    return integrate_tables(set, first_wanted, last_wanted);
   if (sampler_.survey().divide(set, judged, period,
                                [&](FaceSet subset) { integrate(std::move(subset), from, to); }))
     return;
@@ -100,6 +108,27 @@ void StepIntegrator::integrate_smooth(const FaceSet& set, GaussRule rule, Index 
       });
     }
     store(step, set.faces, [&](std::size_t i) { return set.faces[i].closure(kind, means_[i]); });
+  }
+}
+
+/// The sampler refuses invalid data, and gives all but the datum.
+void StepIntegrator::integrate_tables(const FaceSet& set, Index from, Index to) {
+  const WallPart& part = *set.only_part();
+  times_.clear();
+  for (Index step = from; step < to; ++step) times_.push_back(steps_.middle_of(step));
+  sampler_.prepare(&part, set.faces, times_);
+  lines_.prepare(part.datum, sampler_.survey().points_of(set.faces));
+  means_.resize(set.faces.size());
+  for (Index step = from; step < to; ++step) {
+    const Period period = steps_.period(step, step + 1);
+    lines_.evaluate(period.start, period.end);
+    sampler_.data_at(step - from, [&](Index i, const WallData& data) {
+      const auto [mean, rise] = lines_.line(i);
+      means_[i] = data;
+      means_[i].datum = mean;
+      means_[i].slope = rise;
+    });
+    store(step, set.faces, [&](std::size_t i) { return set.faces[i].closure(part.kind, means_[i]); });
   }
 }
 

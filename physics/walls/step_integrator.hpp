@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/expression/line_evaluator.hpp"
 #include "core/precision.hpp"
 #include "physics/walls/wall_sampler.hpp"
 
@@ -48,7 +49,8 @@ struct IntegrationNotes {
 /// Gives faces the closures that deliver the integral of a wall's data over each step.
 ///
 /// Smooth data take a Gauss rule with as few points as their bounds allow, for many steps at once. A step
-/// with a switch or a peak is cut into pieces.
+/// with a switch or a peak is cut into pieces, unless the data are linear in tables, which know their own
+/// means.
 class StepIntegrator {
  public:
   StepIntegrator(const RunSettings& setup, const Wall& wall, const TimeSteps& steps,
@@ -65,12 +67,14 @@ class StepIntegrator {
   void integrate(FaceSet set, Index from, Index to);
   bool is_smooth(const FaceSet& set, const ExpressionBounds& judged, const Period& period);
   void integrate_smooth(const FaceSet& set, GaussRule rule, Index from, Index to);
+  void integrate_tables(const FaceSet& set, Index from, Index to);
   void integrate_rough(const FaceSet& set, Index step);
 
   template <class ClosureOf>
   void store(Index step, std::span<const WallFace> faces, const ClosureOf& closure_of) const;
 
   WallSampler sampler_;
+  LineEvaluator lines_;
   TimeSteps steps_;
   ClosureTable table_;
   std::vector<double> times_;

@@ -134,6 +134,8 @@ ExpressionBounds WallSurvey::bounds_of_data(const WallPart& part, const Box& box
   if (!datum.varies()) return transfer;
   ExpressionBounds both{bounds::multiply(datum, transfer), {}};
   both.range = Bounds::whole_line;
+  if (datum.likely_switch || transfer.likely_switch)
+    both.likely_switch = std::min(datum.likely_switch.value_or(1), transfer.likely_switch.value_or(1));
   for (const ExpressionBounds& factor : {datum, transfer}) {
     if (2 * factor.roughness >= both.roughness) both.rough_in.merge(factor.rough_in);
   }

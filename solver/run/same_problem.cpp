@@ -34,6 +34,11 @@ void refuse_to_resume(const RunSettings& setup, const std::string& key, const st
 }
 
 void require_same_settings(const RunSettings& setup, const RunSettings& before) {
+  for (const auto& [name, checksum] : setup.table_checksums) {
+    const auto earlier = before.table_checksums.find(name);
+    if (earlier != before.table_checksums.end() && earlier->second != checksum)
+      refuse_to_resume(setup, "tables." + name, "the table holds other rows than the run started with");
+  }
   const auto old_values = defining_values(before);
   const auto new_values = defining_values(setup);
   for (std::size_t i = 0; i < old_values.size(); ++i)
