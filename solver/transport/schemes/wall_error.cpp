@@ -8,6 +8,12 @@ namespace {
 
 constexpr Index slices = 8;
 
+bool follows_a_table(const Wall& wall) {
+  return std::ranges::any_of(wall.parts, [](const WallPart& part) {
+    return part.datum.calls_data_of(Variable::t) || part.transfer.calls_data_of(Variable::t);
+  });
+}
+
 /// Compares a patch's data with their line over a step. The line has their integral, so only their timing can
 /// be wrong. The comparison is of means over parts of the step, which no pulse can slip between.
 class LineComparison {
@@ -19,7 +25,12 @@ class LineComparison {
         range_(range),
         spectral_radius_(spectral_radius) {}
 
-  double error() const { return std::max({at_ends(), in_slices(), just_before_end()}); }
+  /// A formula's departure from the line is taken to last for the whole step. A table's counts only for as
+  /// long as it is seen to last, or the noise in a record would shorten every step to a row.
+  double error() const {
+    if (follows_a_table(patch_.wall())) return std::max(in_slices(step_.length / slices), just_before_end());
+    return std::max({at_ends(), in_slices(step_.length), just_before_end()});
+  }
 
  private:
   /// The samples stop just short of the step's ends, where the data may jump.
@@ -31,7 +42,7 @@ class LineComparison {
     return error;
   }
 
-  double in_slices() const {
+  double in_slices(double duration) const {
     const Index at_once = patch_.count() <= (1 << 16) ? slices : 1;  // To bound the memory.
     TimeSteps some{.anchor = middle() - step_.length / 2,
                    .length = step_.length / slices,
@@ -42,8 +53,8 @@ class LineComparison {
       const WallPatch::Closures means = patch_.closures(some);
       for (Index i = 0; i < at_once; ++i) {
         const double offset = (static_cast<double>(some.first + i) + 0.5) / slices - 0.5;
-        error = std::max(error, effect(std::span(means).subspan(i * patch_.count(), patch_.count()), offset,
-                                       step_.length));
+        error = std::max(
+            error, effect(std::span(means).subspan(i * patch_.count(), patch_.count()), offset, duration));
       }
     }
     return error;
