@@ -6,11 +6,13 @@ add_executable(halocline_tests
   core/expression_test.cpp
   core/geometry_test.cpp
   core/host_test.cpp
+  core/linear_table_test.cpp
   core/overlap_test.cpp
   core/schedule_test.cpp
   core/text_test.cpp
   io/background_writer_test.cpp
   io/case_reader_test.cpp
+  io/csv_test.cpp
   io/progress_meter_test.cpp
   io/table_test.cpp
   io/tile_cache_test.cpp
@@ -110,7 +112,7 @@ endfunction()
 
 foreach(topic accuracy background_writes commands flow halo_reports heat_transfer input input_axes input_storage input_values installation launch
     outputs pinned probes pulses read_volume resume resume_history resume_read_errors resume_snapshots storage_faults
-    thin_grids three_dimensions total_flux verify warnings)
+    tables thin_grids three_dimensions total_flux verify warnings)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
 add_python_group(wave_model solver -m "not gpu" -k "not paraview")

@@ -71,7 +71,7 @@ class LayoutFinder {
       }
     }
     if (!names_.empty() && headers_.empty()) refuse_names();
-    throw Fault{records_.empty() ? 1 : records_.front().line,
+    throw Fault{records_.front().line,
                 fmt::format("found no row with numbers in both columns{}; separate the columns with commas, "
                             "semicolons, tabs or spaces",
                             records_.size() == longest_preamble
@@ -177,7 +177,7 @@ class LayoutFinder {
     const auto is_row = [](const Record& record) { return separator_of(record, 2).has_value(); };
     const std::size_t end = std::ranges::find_if(records_, is_row) - records_.begin();
     if (end == 0) {
-      throw Fault{records_.empty() ? 1 : records_.front().line,
+      throw Fault{records_.front().line,
                   fmt::format("there is no header to name '{}'; give the columns by number", names_.front())};
     }
     const char separator = separator_of(records_[std::min(end, records_.size() - 1)], 1).value_or(',');

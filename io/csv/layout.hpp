@@ -23,7 +23,8 @@ struct Layout {
       0;  ///< Among the records. It is no comment. Titles, the header and units are above it.
 };
 
-/// A damaged row at the top counts as a row, so that it is refused and not passed over. Throws Fault.
+/// There must be a record. A damaged row at the top counts as a row, so that it is refused and not passed
+/// over. Throws Fault.
 Layout find_layout(std::span<const Record> records, const Columns& wanted);
 
 }  // namespace halocline::csv

@@ -28,7 +28,7 @@ void require_same_shape(const Cells& cells, int line, const Cells& first, int fi
   if (cells.size() == first.size() || filled_width(cells) == filled_width(first)) return;
   throw Fault{line, fmt::format("this row has {}, but that on line {} has {}; all rows need the same cells, "
                                 "and a remark needs a # before it",
-                                count_of(static_cast<Index>(filled_width(cells)), "cell"), first_line,
+                                count_of(static_cast<std::int64_t>(filled_width(cells)), "cell"), first_line,
                                 filled_width(first))};
 }
 
@@ -38,6 +38,7 @@ std::vector<TableRow> read_table_rows(std::string bytes, const Options& options)
   const std::string text = decode_text(std::move(bytes));
   require_text(text);
   std::vector<Record> records = split_records(text);
+  if (records.empty()) throw Fault{1, "the file is empty"};
   const Layout layout = find_layout(records, options.columns);
   records.erase(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(layout.first_row));
   std::erase_if(records, [](const Record& record) { return record.is_comment; });

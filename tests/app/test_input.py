@@ -94,7 +94,7 @@ def cases_in_the_manual():
 
 
 def case_files():
-    return [pytest.param(path.read_text(), id=path.name) for path in sorted(ROOT.glob("cases/*"))]
+    return [pytest.param(path.read_text(), id=path.name) for path in sorted(ROOT.glob("cases/*.yaml"))]
 
 
 def test_the_examples_are_found():
@@ -103,6 +103,8 @@ def test_the_examples_are_found():
 
 @pytest.mark.parametrize("text", [*cases_in_the_manual(), *case_files()])
 def test_every_example_is_valid_and_starts(text):
+    for table in ROOT.glob("cases/*.csv"):
+        Path(table.name).symlink_to(table)
     Path("case.yaml").write_text(text)
     result = halocline("check", "case.yaml")
     assert "is valid" in result.stdout and not result.stderr
