@@ -71,8 +71,9 @@ Bounds LinearTable::over(const Bounds& argument) const {
   all.range.add(at_end);
   if (!argument.varies() || all.range.width() == 0) return {all.range};
   if (ends_in_jump) return {all.range, Bounds::infinity, Bounds::infinity};
-  return {all.range, all.steepest * argument.rate,
-          first_switch(from, to) ? Bounds::infinity : argument.roughness};
+  const double rate = all.steepest * argument.rate;
+  if (first_switch(from, to)) return {all.range, rate, Bounds::infinity};
+  return {all.range, rate, argument.roughness};
 }
 
 std::optional<double> LinearTable::first_switch(double from, double to) const {

@@ -114,6 +114,7 @@ void record_table(const Entry& entry, std::uint64_t checksum,
                   const std::map<double, double>& constant_calls) {
   if (!entry.is_map()) return;
   std::vector<std::string> rows;
+  rows.reserve(constant_calls.size());
   for (const auto& [argument, value] : constant_calls)
     rows.push_back(fmt::format("[{}, {}]", argument, value));
   const std::string values = rows.empty() ? "" : fmt::format(", values: [{}]", fmt::join(rows, ", "));
