@@ -27,6 +27,7 @@ include(cmake/CompileOptions.cmake)
 
 # Each layer uses only those before it.
 add_subdirectory(core)
+add_subdirectory(shapes)
 add_subdirectory(kernels)
 add_subdirectory(mpi)
 add_subdirectory(io)
