@@ -28,6 +28,10 @@ add_executable(halocline_tests
   mpi/placement_test.cpp
   physics/feature_search_test.cpp
   physics/wall_integral_test.cpp
+  shapes/closing_test.cpp
+  shapes/crossings_test.cpp
+  shapes/shells_test.cpp
+  shapes/stl_test.cpp
   solver/fields_test.cpp
   solver/halo_advice_test.cpp
   solver/pacer_test.cpp
@@ -39,7 +43,7 @@ add_executable(halocline_tests
   support/reference.cpp
   verification/checks_test.cpp
   verification/verdict_test.cpp)
-target_link_libraries(halocline_tests PRIVATE halocline_study halocline_verification GTest::gmock GTest::gtest)
+target_link_libraries(halocline_tests PRIVATE halocline_shapes halocline_study halocline_verification GTest::gmock GTest::gtest)
 
 if(TARGET CUDA::nvrtc)
   target_link_libraries(halocline_tests PRIVATE CUDA::nvrtc)
