@@ -15,6 +15,8 @@ dependencies:
   - cuda-nvtx-dev
   - openmpi>=5
   - hdf5=*=mpi_openmpi_*
+  - libtiff
+  - zlib
   - yaml-cpp
   - fmt
   - cli11
@@ -31,3 +33,5 @@ dependencies:
   - netcdf4
   - h5netcdf
   - scipy
+  - tifffile
+  - pillow

@@ -3,9 +3,9 @@
 # shellcheck disable=SC2034  # The lists are for the scripts that source this file.
 
 build_packages=(g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev
-  libyaml-cpp-dev libcli11-dev libfmt-dev nlohmann-json3-dev libgtest-dev libgmock-dev)
+  libyaml-cpp-dev libcli11-dev libfmt-dev nlohmann-json3-dev libtiff-dev zlib1g-dev libgtest-dev libgmock-dev)
 test_packages=(python3-pytest python3-numpy python3-h5py python3-xarray python3-netcdf4 python3-h5netcdf
-  python3-matplotlib python3-scipy netcdf-bin)
+  python3-matplotlib python3-scipy python3-tifffile python3-pil netcdf-bin)
 slurm_packages=(slurm-wlm slurm-wlm-plugins munge)
 fuzz_packages=(clang libclang-rt-dev libomp-dev)
 lint_packages=(git clang-format clang-tidy libomp-dev shellcheck python3-venv)

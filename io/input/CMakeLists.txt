@@ -2,6 +2,7 @@ target_sources(halocline_io PRIVATE
   axis_alignment.cpp
   axis_clues.cpp
   axis_matching.cpp
+  data_file.cpp
   dataset_reader.cpp
   encoding.cpp
   field_sampler.cpp
@@ -16,5 +17,17 @@ target_sources(halocline_io PRIVATE
   hdf5/netcdf_encoding.cpp
   hdf5/storage.cpp
   input_review.cpp
+  npy/header_dictionary.cpp
+  npy/npy_array.cpp
+  npy/npy_header.cpp
+  number_type.cpp
+  raw_array.cpp
   stored_array.cpp
+  tiff/chunk_cache.cpp
+  tiff/chunk_decoder.cpp
+  tiff/page.cpp
+  tiff/stack.cpp
+  tiff/stack_description.cpp
+  tiff/tiff_array.cpp
+  tiff/tiff_file.cpp
   tile_cache.cpp)

@@ -15,9 +15,12 @@ constexpr Index most_cached_cells = Index{1} << 23;
 constexpr Index cells_per_read = Index{1} << 16;
 constexpr Index cells_per_page = 512;
 
-std::array<int, axis_count> order_in_array(const AxisMatch& match) {
+std::array<int, axis_count> order_in_array(const AxisMatch& match, const StoredArray& array) {
   std::array axes{0, 1, 2};
-  std::ranges::stable_sort(axes, std::greater{}, [&](int axis) { return match.dimension_of[axis]; });
+  std::ranges::stable_sort(axes, std::greater{}, [&](int axis) {
+    const std::optional<std::size_t> position = match.dimension_of[axis];
+    return position && array.is_column_major() ? array.dimensions().size() - 1 - *position : position;
+  });
   return axes;
 }
 
@@ -49,7 +52,7 @@ FileField::FileField(DatasetReference source, const Grid& grid)
       cells_(grid.cells),
       array_(open_array(source_)),
       match_(match_axes(*array_, source_, grid)),
-      fastest_first_(order_in_array(match_)),
+      fastest_first_(order_in_array(match_, *array_)),
       warnings_(match_.warnings),
       cache_(grid.box(), tile_extents_for(grid, fastest_first_[0]), most_cached_cells,
              [this](const FieldView& tile) { load(tile, tile.box); }) {

@@ -13,7 +13,6 @@ namespace halocline {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_view_literals;
 
 std::string convert_netcdf(const DatasetReference& source) {
   return "convert it to netCDF-4 with: " +
@@ -38,24 +37,23 @@ std::string convert_matlab(const DatasetReference& source) {
              R"(f[name] = scipy.io.loadmat(old)[name].T; f[name].attrs["MATLAB_class"] = "double")");
 }
 
-std::string convert_npy(const DatasetReference& source) {
-  return convert_with_python(source, "numpy", "f[name] = numpy.load(old)");
-}
-
-std::string convert_npz(const DatasetReference& source) {
-  return "unpack it or, if it is NumPy's .npz, " +
-         convert_with_python(source, "numpy", "f[name] = numpy.load(old)[name]");
+std::string unpack_zip(const DatasetReference& source) {
+  return "name one of the files in it, which in NumPy's .npz are a .npy for each array; unpack it with: " +
+         format_command({"python3", "-m", "zipfile", "-e", source.file, converted_name(source.file, "")});
 }
 
 std::string unpack_gzip(const DatasetReference& source) {
-  const fs::path unpacked = converted_name(fs::path(source.file).replace_extension(), ".h5");
+  const fs::path inner = fs::path(source.file).replace_extension();
+  const fs::path unpacked = converted_name(inner, inner.has_extension() ? inner.extension().string() : ".h5");
   return fmt::format("unpack it with: {} > {}", format_command({"gzip", "-dc", source.file}),
                      format_command({unpacked}));
 }
 
 std::string fetch_again(const DatasetReference& /*source*/) { return "fetch the data that it stands for"; }
 
-std::string use_hdf5(const DatasetReference& /*source*/) { return "a field must be in HDF5 or netCDF-4"; }
+std::string use_known_format(const DatasetReference& /*source*/) {
+  return "a field must be in HDF5, netCDF-4, .npy or TIFF";
+}
 
 struct ForeignFormat {
   std::string_view signature;
@@ -68,15 +66,12 @@ constexpr std::array foreign_formats{
     ForeignFormat{"CDF\x02", "a netCDF 64-bit offset (netCDF-3) file", convert_netcdf},
     ForeignFormat{"CDF\x05", "a netCDF 64-bit data (CDF5) file", convert_netcdf},
     ForeignFormat{"MATLAB 5.0", "a MATLAB v5 file, as -v6 and -v7 write", convert_matlab},
-    ForeignFormat{"\x93NUMPY", "a NumPy .npy file", convert_npy},
-    ForeignFormat{"PK\x03\x04", "a zip archive", convert_npz},
+    ForeignFormat{"PK\x03\x04", "a zip archive", unpack_zip},
     ForeignFormat{"\x1F\x8B", "compressed with gzip", unpack_gzip},
-    ForeignFormat{"\x0E\x03\x13\x01", "an HDF4 file", use_hdf5},
-    ForeignFormat{"GRIB", "a GRIB file", use_hdf5},
-    ForeignFormat{"II*\0"sv, "a TIFF image", use_hdf5},
-    ForeignFormat{"MM\0*"sv, "a TIFF image", use_hdf5},
-    ForeignFormat{"\x89PNG", "a PNG image", use_hdf5},
-    ForeignFormat{"# vtk", "a VTK file", use_hdf5},
+    ForeignFormat{"\x0E\x03\x13\x01", "an HDF4 file", use_known_format},
+    ForeignFormat{"GRIB", "a GRIB file", use_known_format},
+    ForeignFormat{"\x89PNG", "a PNG image", use_known_format},
+    ForeignFormat{"# vtk", "a VTK file", use_known_format},
     ForeignFormat{"version https://git-lfs", "a Git LFS pointer", fetch_again},
     ForeignFormat{"<!DOCTYPE html", "a web page", fetch_again},
 };
@@ -86,14 +81,14 @@ constexpr std::array foreign_formats{
 void refuse_foreign_file(const DatasetReference& source) {
   const std::string path = source.file.string();
   if (std::error_code ignored; fs::is_directory(source.file, ignored))
-    throw Error(fmt::format("'{}' is a folder; {}", path, use_hdf5(source)));
+    throw Error(fmt::format("'{}' is a folder; {}", path, use_known_format(source)));
   const std::string start = read_file(source.file, 64);
   if (start.empty()) throw Error(fmt::format("'{}' is empty", path));
   for (const ForeignFormat& format : foreign_formats) {
     if (start.starts_with(format.signature))
       throw Error(fmt::format("'{}' is {}; {}", path, format.description, format.advice(source)));
   }
-  throw Error(fmt::format("'{}' has the signature of no known format; {}", path, use_hdf5(source)));
+  throw Error(fmt::format("'{}' has the signature of no known format; {}", path, use_known_format(source)));
 }
 
 fs::path converted_name(const fs::path& file, const std::string& extension) {

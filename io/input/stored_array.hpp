@@ -22,7 +22,7 @@ struct Dimension {
   double coordinate_epsilon = 0;      ///< The relative precision in which they were stored.
 };
 
-/// A rectangular part of an array, slowest dimension first.
+/// A rectangular part of an array, with an entry for each dimension.
 struct ArrayPart {
   std::vector<Index> start;
   std::vector<Index> count;
@@ -38,7 +38,7 @@ class StoredArray {
  public:
   virtual ~StoredArray() = default;
 
-  /// Slowest first.
+  /// Slowest first, unless the array is column-major.
   virtual const std::vector<Dimension>& dimensions() const = 0;
   virtual const Encoding& encoding() const = 0;
 
@@ -46,6 +46,9 @@ class StoredArray {
   virtual bool is_from_matlab() const = 0;
 
   virtual bool is_compressed() const = 0;
+
+  /// Whether its first dimension is the fastest, both in the file and in what `read` returns.
+  virtual bool is_column_major() const { return false; }
 
   /// Must be called before `read`, with a part that holds all that will be read. Throws if some of its data
   /// are in other files that are lost or too short. Returns warnings.
@@ -58,7 +61,7 @@ class StoredArray {
 /// Opens an array with the reader for its file's format. Throws Error if there is no such reader or array.
 std::unique_ptr<StoredArray> open_array(const DatasetReference& source);
 
-/// "the dataset 'T' in '/data/a.nc'".
+/// "the dataset 'T' in '/data/a.nc'", or "the array in '/data/a.npy'".
 std::string describe_dataset(const DatasetReference& source);
 
 }  // namespace halocline

@@ -187,7 +187,7 @@ def test_a_chunk_that_cannot_be_decoded_is_refused(compression, chunk, words):
 ODD_NAME = "it's $(a) b"
 
 
-def convert(name, words):
+def convert(name, words, made=".*"):
     """Runs the command that a refusal gives, and returns the name of what it made."""
     message = refusal(file=f'"{name}"')
     assert words in message
@@ -195,7 +195,7 @@ def convert(name, words):
     if not shutil.which(shlex.split(command)[0]):
         pytest.skip(f"no {shlex.split(command)[0]}")
     subprocess.run(command.replace("python3", sys.executable, 1), shell=True, check=True)
-    [converted] = Path().glob(f"{ODD_NAME}-converted.*")
+    [converted] = Path().glob(f"{ODD_NAME}-converted{made}")
     return f'"{converted}"'
 
 
@@ -217,13 +217,16 @@ def test_older_matlab_is_refused_with_a_command_that_converts_it():
     assert np.array_equal(read(SQUARE, file=converted, axes="xy"), SQUARE_FIELD)
 
 
-@pytest.mark.parametrize(("suffix", "words"), [("npy", ".npy"), ("npz", ".npz"), ("h5.gz", "gzip")])
-def test_other_formats_are_refused_with_a_command_that_converts_them(suffix, words):
-    np.save(ODD_NAME, FIELD)
+def test_an_npz_is_refused_with_a_command_that_unpacks_it():
     np.savez(ODD_NAME, T=FIELD)
+    unpacked = convert(f"{ODD_NAME}.npz", ".npz", made="/T.npy")
+    assert np.array_equal(read(file=unpacked, dataset=None), FIELD)
+
+
+def test_a_file_in_gzip_is_refused_with_a_command_that_unpacks_it():
     write_hdf5(FIELD)
     Path(f"{ODD_NAME}.h5.gz").write_bytes(gzip.compress(Path("in.nc").read_bytes()))
-    assert np.array_equal(read(file=convert(f"{ODD_NAME}.{suffix}", words)), FIELD)
+    assert np.array_equal(read(file=convert(f"{ODD_NAME}.h5.gz", "gzip")), FIELD)
 
 
 def test_what_holds_no_field_is_named():

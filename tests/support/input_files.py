@@ -26,7 +26,7 @@ CUBE = grid_of(6, 6, 6)
 
 
 def source(file="in.nc", dataset="T", **keys):
-    items = {"file": file, "dataset": dataset} | keys
+    items = {"file": file} | ({"dataset": dataset} if dataset else {}) | keys
     return "{" + ", ".join(f"{key}: {value}" for key, value in items.items()) + "}"
 
 
@@ -80,6 +80,31 @@ def write_hdf5(values, file="in.nc", attributes=None, **options):
 
 def decoded_by_xarray():
     return xr.load_dataset("in.nc")["T"].values
+
+
+def read_single_array(file, shape, ranks=1, values=None, **keys):
+    """The field from a .npy or TIFF file, on a grid of NumPy's `shape`. Nothing may appear on stderr."""
+    run = start(grid_of(*shape[::-1]) | (values or {}), ranks, file=file, dataset=None, **keys)
+    assert not run.result.stderr
+    return run.field()
+
+
+def single_array_refusal(file, shape=FIELD.shape, **keys):
+    """It must be one message that names the file."""
+    [message] = refusal(grid_of(*shape[::-1]), file=file, **{"dataset": None} | keys).splitlines()
+    assert file in message
+    return message
+
+
+def numbers_of(dtype, shape):
+    """Finite numbers whose bits are random, so that they span the type."""
+    dtype = np.dtype(dtype)
+    noise = np.random.default_rng(2).bytes(dtype.itemsize * np.prod(shape))
+    if dtype.kind == "b":
+        return np.frombuffer(noise, "i1").reshape(shape) < 0
+    values = np.frombuffer(noise, dtype).reshape(shape).copy()
+    values[~(np.abs(values) < 1e100) | ~np.isfinite(values)] = 1
+    return values
 
 
 def with_holes(values, *markers):
