@@ -9,16 +9,13 @@ grid:
   cells: [300, 40]
   size: [30*mm, 4*mm]
   origin: [-15*mm, 0]
-physics:
-  # Copper, then silicon, and beside the chip nothing: a conductivity of 0 makes a cell inert.
-  conductivity: if(y < spreader_top, 400, if(abs(x) < chip_half_width, 150, 0))
-  heat_capacity: if(y < spreader_top, 3.45e6, 1.63e6)
-  source: (y > spreader_top and abs(x) < chip_half_width) * power / (2*chip_half_width * 1*mm)
+materials: # The first that claims a cell has it.
+  spreader: {where: y < spreader_top, conductivity: 400, heat_capacity: 3.45e6}
+  chip: {where: abs(x) < chip_half_width, conductivity: 150, heat_capacity: 1.63e6, power: power}
+  air: {where: 1, void: true} # Outside the domain, and insulated unless it has a surface.
 boundaries:
-  x_min: {flux: 0}
-  x_max: {flux: 0}
+  default: insulated
   y_min: {transfer: 5000, ambient: 25}
-  y_max: {flux: 0}
 initial: 25
 time:
   scheme: rkl2 # Long steps, chosen to meet the tolerance.

@@ -23,15 +23,18 @@ add_library(halocline_core STATIC
   expression/point_evaluator.cpp
   expression/row_evaluator.cpp
   gauss_rule.cpp
+  grid.cpp
   halo_description.cpp
   halo_layout.cpp
   host.cpp
+  images.cpp
   key_locations.cpp
   nodes/block_graph.cpp
   nodes/block_placement.cpp
   nodes/pencils.cpp
   nodes/swap_search.cpp
   overlap.cpp
+  physics.cpp
   schedule.cpp
   text.cpp
   tiling.cpp

@@ -57,6 +57,23 @@ struct Box {
     return result;
   }
 
+  /// The least box that holds both.
+  constexpr Box hull(const Box& other) const {
+    if (empty() || other.empty()) return empty() ? other : *this;
+    Box result;
+    for (int axis = 0; axis < axis_count; ++axis) {
+      result.lower[axis] = std::min(lower[axis], other.lower[axis]);
+      result.upper[axis] = std::max(upper[axis], other.upper[axis]);
+    }
+    return result;
+  }
+
+  /// The place of one of its cells among all, with x fastest.
+  constexpr Index offset_of(const Index3& cell) const {
+    return cell[0] - lower[0] +
+           (upper[0] - lower[0]) * (cell[1] - lower[1] + (upper[1] - lower[1]) * (cell[2] - lower[2]));
+  }
+
   static constexpr Box of_cell(const Index3& cell) { return {cell, {cell[0] + 1, cell[1] + 1, cell[2] + 1}}; }
   constexpr bool contains(const Index3& cell) const { return !intersection(of_cell(cell)).empty(); }
 

@@ -15,6 +15,7 @@ struct FieldDescription {
   std::string name;  ///< Also the name of its dataset in files.
   Location location = Location::centre;
   FieldRole role = FieldRole::state;
+  bool has_voids = false;  ///< Whether some cells may be outside the domain, and so NaN in files.
 };
 
 }  // namespace halocline

@@ -28,6 +28,13 @@ constexpr std::uint64_t combine_checksums(std::span<const std::uint64_t> checksu
   return total;
 }
 
+inline std::uint64_t checksum_of_values(std::span<const double> values) {
+  std::uint64_t checksum = 0;
+  for (Index index = 0; index < std::ssize(values); ++index)
+    checksum += split_mix(bits_of(values[index]), index);
+  return checksum;
+}
+
 /// Uniform on [0, 1), and a function of the seed and the index alone.
 constexpr double uniform_random(double seed, Index index) {
   const std::uint64_t stream = split_mix(bits_of(seed + 0.0), 0);  // Adding zero turns -0 into 0.

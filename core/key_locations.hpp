@@ -21,8 +21,20 @@ class KeyLocations {
 
   void add(const std::string& key, const Location& location) { locations_[key] = location; }
 
+  bool contains(const std::string& key) const { return locations_.contains(key); }
+
   /// "FILE:LINE: key: problem". A key that was left out takes the line of its section.
   InputError error(const std::string& key, const std::string& problem) const;
+
+  /// Returns what `work` does. If that throws an Error, it becomes an error of the key.
+  template <class Work>
+  auto blaming(const std::string& key, const Work& work) const {
+    try {
+      return work();
+    } catch (const Error& failure) {
+      throw error(key, failure.what());
+    }
+  }
 
  private:
   std::string file_;

@@ -65,6 +65,8 @@ struct RunSettings {
   std::filesystem::path file;
   std::string text;  ///< The whole case as YAML, with the overrides applied and input paths absolute.
   KeyLocations keys;
+  std::vector<std::filesystem::path> input_files;        ///< All that the case names.
+  std::vector<std::string> warnings;                     ///< From reading the case. Each starts with its key.
   std::map<std::string, std::uint64_t> table_checksums;  ///< By the tables' names.
 };
 

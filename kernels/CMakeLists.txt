@@ -20,8 +20,10 @@ if(HALOCLINE_HAS_CUDA)
     cuda/fields/box_copies.cu
     cuda/fields/field_kernels.cu
     cuda/transport/bricks.cu
+    cuda/transport/layer_starts.cu
     cuda/transport/pairs.cu
     cuda/transport/strips.cu
+    cuda/transport/surfaces.cu
     cuda/transport/tiles.cu
     cuda/transport/volumes.cu)
   target_sources(halocline_kernels PRIVATE

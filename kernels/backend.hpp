@@ -44,6 +44,14 @@ class Backend {
   virtual void wait() = 0;
 };
 
+template <class Value>
+Memory copy_to_device(Backend& backend, std::span<const Value> values) {
+  Memory memory = backend.allocate(values.size_bytes(), MemoryKind::device);
+  backend.copy_bytes(memory.get(), values.data(), values.size_bytes());
+  backend.wait();
+  return memory;
+}
+
 /// Creates a family of kernels, such as TransportKernels, for a back end, which must outlive it. The family's
 /// interface declares `for_cpu` and `for_gpu`, and its folders under cpu/ and cuda/ define them.
 template <class Family>

@@ -57,7 +57,7 @@ std::optional<UnseenFeature> FeatureProbe::examine(const Index3& cell) {
   const Range samples = range_of(samples_in(lattice_.around(cell, 1)));
   if (samples.empty()) return {};
   int tries = tries_per_cell;
-  const std::optional<Lattice::Position> outlier = find_outlier(extent, samples, tries);
+  const std::optional<Position> outlier = find_outlier(extent, samples, tries);
   if (outlier && !is_singular_at_wall(*outlier) &&
       !is_tip(LevelSet::between(samples, value_at(*outlier)), cell, *outlier))
     return UnseenFeature{UnseenFeature::Kind::missed, *outlier};
@@ -71,7 +71,7 @@ double FeatureProbe::mean_magnitude(const Index3& cell) {
   for (int axis = 0; axis < axis_count; ++axis) parts.upper[axis] = lattice_.spans(axis) ? count : 1;
   std::vector<Point> points;
   parts.for_each_cell([&](const Index3& part) {
-    Lattice::Position position{};
+    Position position{};
     for (int axis = 0; axis < axis_count; ++axis)
       position[axis] = std::lerp(extent[axis].lowest, extent[axis].highest,
                                  (static_cast<double>(part[axis]) + 0.5) / count);
@@ -139,12 +139,12 @@ std::optional<UnseenFeature> FeatureProbe::find_spike(const Index3& cell) {
 }
 
 /// A position whose value stands out from the samples, by branch and bound.
-std::optional<Lattice::Position> FeatureProbe::find_outlier(const Lattice::Extent& extent,
-                                                            const Range& samples, int& tries) {
+std::optional<Position> FeatureProbe::find_outlier(const Lattice::Extent& extent, const Range& samples,
+                                                   int& tries) {
   if (--tries < 0) return {};
   const ExpressionBounds bounds = bounds_over(extent);
   if (!stands_out(bounds.range.lowest, samples) && !stands_out(bounds.range.highest, samples)) return {};
-  Lattice::Position position{};
+  Position position{};
   std::optional<int> widest;
   double greatest_width = thinnest_feature;
   for (int axis = 0; axis < axis_count; ++axis) {
@@ -161,13 +161,13 @@ std::optional<Lattice::Position> FeatureProbe::find_outlier(const Lattice::Exten
   std::array halves{extent, extent};
   halves[0][*widest].highest = halves[1][*widest].lowest =
       std::midpoint(extent[*widest].lowest, extent[*widest].highest);
-  const std::optional<Lattice::Position> found = find_outlier(halves[0], samples, tries);
+  const std::optional<Position> found = find_outlier(halves[0], samples, tries);
   return found ? found : find_outlier(halves[1], samples, tries);
 }
 
 /// Whether the position is within a cell of a wall on which the expression is singular, as log(y) and y^0.2
 /// are. No grid resolves such a profile, and its samples still stand for it.
-bool FeatureProbe::is_singular_at_wall(const Lattice::Position& position) {
+bool FeatureProbe::is_singular_at_wall(const Position& position) {
   for (int axis = 0; axis < axis_count; ++axis) {
     for (const double wall : {lattice_.domain(axis).lowest, lattice_.domain(axis).highest}) {
       if (std::abs(position[axis] - wall) >= lattice_.spacing(axis)) continue;
@@ -184,7 +184,7 @@ bool FeatureProbe::is_singular_at_wall(const Lattice::Position& position) {
 
 /// Whether a feature is thick here, or tapers from something that is: the tip of a shape, or the gap where
 /// two touch. Such a gap is thinner than a cell for about the square root of the shapes' size in cells.
-bool FeatureProbe::is_tip(const LevelSet& set, const Index3& cell, const Lattice::Position& position) {
+bool FeatureProbe::is_tip(const LevelSet& set, const Index3& cell, const Position& position) {
   // Noise has a value of its own in every cell, so a cell that an edge cuts would count as a layer or a spot.
   const bool is_noisy = expression_.inputs().contains(Variable::cell);
   if (!is_noisy && is_even_layer(set, position)) return false;
@@ -216,7 +216,7 @@ bool FeatureProbe::is_enclosed(const LevelSet& set, const Index3& cell) {
 
 /// Whether the set is thin along some axes, and keeps that thickness for a cell along each of the others.
 /// Such a layer, crack or rod is a feature even if it joins larger parts.
-bool FeatureProbe::is_even_layer(const LevelSet& set, const Lattice::Position& position) {
+bool FeatureProbe::is_even_layer(const LevelSet& set, const Position& position) {
   std::array<double, axis_count> chords{};
   for (int axis = 0; axis < axis_count; ++axis)
     chords[axis] = lattice_.spans(axis) ? chord(set, position, axis) : 1;
@@ -224,7 +224,7 @@ bool FeatureProbe::is_even_layer(const LevelSet& set, const Lattice::Position& p
   if (chords[across] >= least_thickness || std::ranges::max(chords) < least_thickness) return false;
   const auto is_even_towards = [&](int axis, int direction) {
     return std::ranges::all_of(std::array{0.5, 1.0}, [&](double cells) {
-      Lattice::Position other = position;
+      Position other = position;
       other[axis] += direction * cells * lattice_.spacing(axis);
       return lattice_.has(other) && set.contains(value_at(other)) &&
              std::abs(chord(set, other, across) / chords[across] - 1) < 0.01;
@@ -255,11 +255,11 @@ bool FeatureProbe::has_thick_part(const LevelSet& set, const Box& box) {
 }
 
 /// The set's length through a position within it, in cells, but at most one cell to either side.
-double FeatureProbe::chord(const LevelSet& set, const Lattice::Position& position, int axis) {
+double FeatureProbe::chord(const LevelSet& set, const Position& position, int axis) {
   double length = 0;
   for (const int direction : {-1, 1}) {
     const auto reaches = [&](double cells) {
-      Lattice::Position other = position;
+      Position other = position;
       other[axis] += direction * cells * lattice_.spacing(axis);
       return lattice_.has(other) && set.contains(value_at(other));
     };
@@ -276,7 +276,7 @@ double FeatureProbe::chord(const LevelSet& set, const Lattice::Position& positio
   return length;
 }
 
-double FeatureProbe::value_at(const Lattice::Position& position) {
+double FeatureProbe::value_at(const Position& position) {
   work_ += static_cast<double>(expression_.nodes().size());
   const Point point = lattice_.point(position);
   return values_(expression_, {&point, 1}, time_)[0];

@@ -39,16 +39,15 @@ class FeatureProbe {
   Range survey_range();
   bool stands_out(double value, const Range& others) const;
   std::optional<UnseenFeature> find_spike(const Index3& cell);
-  std::optional<Lattice::Position> find_outlier(const Lattice::Extent& extent, const Range& samples,
-                                                int& tries);
-  bool is_singular_at_wall(const Lattice::Position& position);
-  bool is_tip(const LevelSet& set, const Index3& cell, const Lattice::Position& position);
+  std::optional<Position> find_outlier(const Lattice::Extent& extent, const Range& samples, int& tries);
+  bool is_singular_at_wall(const Position& position);
+  bool is_tip(const LevelSet& set, const Index3& cell, const Position& position);
   bool is_enclosed(const LevelSet& set, const Index3& cell);
-  bool is_even_layer(const LevelSet& set, const Lattice::Position& position);
+  bool is_even_layer(const LevelSet& set, const Position& position);
   bool has_thick_part(const LevelSet& set, const Box& box);
-  double chord(const LevelSet& set, const Lattice::Position& position, int axis);
+  double chord(const LevelSet& set, const Position& position, int axis);
 
-  double value_at(const Lattice::Position& position);
+  double value_at(const Position& position);
   std::vector<double> samples_in(const Box& box);
   std::vector<double> values_at(const std::vector<Point>& points);
 

@@ -27,8 +27,8 @@ class FeatureSearch {
         quantity_(quantity),
         probe_(expression, quantity, lattice, moment) {}
 
-  std::optional<UnseenFeature> find() {
-    search(lattice_.box(), work_limit);
+  std::optional<UnseenFeature> find(double effort) {
+    search(lattice_.box(), effort * work_limit);
     const bool can_weigh =
         quantity_ == Quantity::density && is_complete_ && rough_.size() <= most_cells_to_weigh;
     return found_ || !can_weigh ? found_ : weigh();
@@ -82,9 +82,12 @@ class FeatureSearch {
 }  // namespace
 
 std::optional<UnseenFeature> find_unseen_feature(const Expression& expression, Quantity quantity,
-                                                 const Lattice& lattice, const Moment& moment) {
+                                                 const Lattice& lattice, const Moment& moment,
+                                                 double effort) {
   if (!expression.inputs().contains_position()) return {};
-  return FeatureSearch(expression, quantity, lattice, moment).find();
+  std::optional<UnseenFeature> feature = FeatureSearch(expression, quantity, lattice, moment).find(effort);
+  if (feature) feature->position = lattice.in_space(feature->position);
+  return feature;
 }
 
 }  // namespace halocline

@@ -28,7 +28,7 @@ struct UnseenFeature {
   };
 
   Kind kind = Kind::missed;
-  Lattice::Position position{};
+  Position position{};
   double ratio = 1;  ///< For a wrong amount: that on the grid, over the true one.
 };
 
@@ -36,8 +36,10 @@ struct UnseenFeature {
 /// resolves.
 ///
 /// Bounds on the expression lead the search to its jumps and peaks, however small. The work is limited, so
-/// where those cross very many cells, only an even spread of them is examined.
+/// where those cross very many cells, only an even spread of them is examined. `effort` is the
+/// share of the usual work to spend.
 std::optional<UnseenFeature> find_unseen_feature(const Expression& expression, Quantity quantity,
-                                                 const Lattice& lattice, const Moment& moment = {});
+                                                 const Lattice& lattice, const Moment& moment = {},
+                                                 double effort = 1);
 
 }  // namespace halocline

@@ -10,9 +10,11 @@ namespace halocline {
 
 /// The points at which a grid samples an expression: its cell centres, faces or corners, or those of one
 /// wall. Each point stands for the cell around it.
+///
+/// Its positions are those of a uniform grid with the same cells and size. On a stretched grid, `in_space`
+/// gives the true ones.
 class Lattice {
  public:
-  using Position = std::array<double, axis_count>;
   using Extent = std::array<Range, axis_count>;
 
   Lattice(const Grid& grid, const Stagger& stagger) : grid_(grid), stagger_(stagger), box_(grid.box()) {
@@ -40,16 +42,19 @@ class Lattice {
   Range domain(int axis) const { return {grid_.origin[axis], grid_.origin[axis] + grid_.size[axis]}; }
 
   Position position(const Index3& index) const {
-    return {grid_.coordinate(0, index[0], stagger_), grid_.coordinate(1, index[1], stagger_),
-            grid_.coordinate(2, index[2], stagger_)};
+    return {coordinate(0, index[0]), coordinate(1, index[1]), coordinate(2, index[2])};
+  }
+
+  Position in_space(const Position& position) const {
+    return {in_space(0, position[0]), in_space(1, position[1]), in_space(2, position[2])};
   }
 
   /// What the cells of a box cover, within the domain.
   Extent extent(const Box& box) const {
     Extent result;
     for (int axis = 0; axis < axis_count; ++axis) {
-      const double first = grid_.coordinate(axis, box.lower[axis], stagger_) - spacing(axis) / 2;
-      const double last = grid_.coordinate(axis, box.upper[axis] - 1, stagger_) + spacing(axis) / 2;
+      const double first = coordinate(axis, box.lower[axis]) - spacing(axis) / 2;
+      const double last = coordinate(axis, box.upper[axis] - 1) + spacing(axis) / 2;
       result[axis] = {std::max(first, domain(axis).lowest), std::min(last, domain(axis).highest)};
     }
     return result;
@@ -87,20 +92,39 @@ class Lattice {
       cell[axis] =
           grid_.image(axis, static_cast<Index>((position[axis] - grid_.origin[axis]) / grid_.spacing(axis)));
     }
-    return {position, static_cast<double>(global_index(cell, grid_.cells))};
+    return {in_space(position), static_cast<double>(global_index(cell, grid_.cells))};
   }
 
   /// An extent at some times, with a stride of one cell along every axis.
   Region region(const Extent& extent, const Range& times) const {
     Region result;
     for (int axis = 0; axis < axis_count; ++axis)
-      result[static_cast<Variable>(axis)] = {extent[axis], spacing(axis)};
+      result[static_cast<Variable>(axis)] = bounds_in_space(axis, extent[axis]);
     result[Variable::t] = {times};
     result[Variable::cell] = {{0, static_cast<double>(grid_.cell_count())}};
     return result;
   }
 
  private:
+  double coordinate(int axis, Index index) const {
+    return grid_.origin[axis] +
+           (static_cast<double>(index) + (stagger_[axis] ? 0 : 0.5)) * grid_.spacing(axis);
+  }
+
+  double in_space(int axis, double position) const {
+    if (!grid_.is_stretched(axis)) return position;
+    const double cells = (position - grid_.origin[axis]) / grid_.spacing(axis);
+    const auto cell = static_cast<Index>(std::floor(cells));
+    return std::lerp(grid_.edge(axis, cell), grid_.edge(axis, cell + 1), cells - std::floor(cells));
+  }
+
+  /// On a stretched axis, the stride is the mean width of the cells in the range.
+  Bounds bounds_in_space(int axis, const Range& range) const {
+    if (!grid_.is_stretched(axis)) return {range, spacing(axis)};
+    const Range stretched{in_space(axis, range.lowest), in_space(axis, range.highest)};
+    return {stretched, range.width() > 0 ? spacing(axis) * stretched.width() / range.width() : 0};
+  }
+
   Grid grid_;
   Stagger stagger_;
   Box box_;

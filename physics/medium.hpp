@@ -1,39 +1,40 @@
 #pragma once
 
-#include "core/case.hpp"
-#include "io/input/field_sampler.hpp"
-#include "kernels/transport/update_kind.hpp"
+#include <map>
+
+#include "physics/materials/materials.hpp"
 
 namespace halocline {
 
 /// Evaluates a case's material properties, sources and flow on any box. A bad value is an InputError.
 class Medium {
  public:
-  using Coefficients = std::array<HostField, coefficient::count>;
+  /// `materials` must outlive the medium.
+  explicit Medium(const Materials& materials);
 
-  explicit Medium(const Case& setup);
+  const Case& setup() const { return setup_; }
+  const Materials& materials() const { return materials_; }
+  const MaterialShapes& shapes() const { return materials_.shapes(); }
 
-  /// Cuts a box into pieces whose coefficients fit in cache. Threads may evaluate several pieces at once.
-  static std::vector<Box> pieces_of(const Box& box);
-
-  HostField conductivity(const Box& box) const;
-  HostField heat_capacity(const Box& box) const;
+  /// A property in the cells of a map. It is zero in voids.
+  HostField sample(Property property, const MaterialMap& map) const;
+  HostField sample(Property property, const Box& box) const { return sample(property, shapes().map(box)); }
 
   /// The velocity's component along an axis, on the cells' lower faces.
   HostField velocity(int axis, const Box& box) const;
 
-  /// The coefficients that the kernels read. On a face, k and c are the harmonic means of its two cells. If
-  /// the case has only a constant diffusivity, they are divided by c, so that the heat capacity is 1.
-  Coefficients coefficients(const Box& box) const;
+  /// As FieldSampler::error_at, for the field that gives a property in a cell of a map.
+  InputError error_at(Property property, const MaterialMap& map, const Index3& cell,
+                      const std::string& problem, const std::string& rule) const;
 
  private:
+  HostField values_of(Property property, const MaterialMap& map) const;
+  std::optional<double> constant_of(Property property, MaterialNumber number) const;
+  HostField velocity_from_stream_function(int axis, const Box& box) const;
+
   const Case& setup_;
-  bool varying_;
-  FieldSampler conductivity_;
-  FieldSampler heat_capacity_;
-  FieldSampler source_;
-  FieldSampler decay_;
-  std::vector<FieldSampler> flow_;  ///< The velocity's components, or the stream function.
+  const Materials& materials_;
+  std::map<const FieldInput*, FieldSampler> samplers_;
 };
 
 }  // namespace halocline

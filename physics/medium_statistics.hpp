@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/case.hpp"
+#include <bitset>
+
 #include "core/range.hpp"
-#include "kernels/fields/reductions.hpp"
+#include "physics/medium.hpp"
 
 namespace halocline {
 
@@ -15,17 +16,6 @@ struct CellRates {
   Index3 cell{};
 
   double total() const { return diffusion + advection + decay; }
-};
-
-/// Cells that have something in common.
-struct CellCount {
-  Index count = 0;
-  Index3 first{};
-
-  void merge(const CellCount& other) {
-    if (count == 0 || (other.count > 0 && other.first < first)) first = other.first;
-    count += other.count;
-  }
 };
 
 /// What the time step and the warnings need to know of a case's medium and walls. It does not
@@ -53,16 +43,18 @@ struct MediumStatistics {
   CellCount crossed_without_conduction;  ///< With k = 0 and a flow.
   CellCount heated_without_capacity;     ///< With c = 0 and a source, which is lost.
 
+  std::bitset<max_contacts> contacts_met;  ///< Whether the two materials of each contact touch.
+
   void note(const CellRates& rates);
   void merge(const MediumStatistics& other);
 };
 
 /// Looks at the cells of a box, for a scheme that is stable along the negative real axis up to
 /// `stability_interval`. Throws InputError for a fault in the medium or the walls.
-MediumStatistics analyse_medium(const Case& setup, const Box& box, double stability_interval);
+MediumStatistics analyse_medium(const Medium& medium, const Box& box, double stability_interval);
 
 /// For each physics input that comes from a file, the statistics of its values in `box`. The order is
 /// that of Physics::inputs.
-std::vector<FieldStatistics> analyse_input_files(const Case& setup, const Box& box);
+std::vector<FieldStatistics> analyse_input_files(const MaterialShapes& shapes, const Box& box);
 
 }  // namespace halocline

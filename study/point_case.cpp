@@ -22,12 +22,38 @@ Index3 arrange_blocks(const Grid& grid, int ranks) {
   return Decomposition::squarest(room, ranks);
 }
 
-/// The overrides for a grid of `cells` with the spacing of `grid`.
-std::vector<std::string> resize_overrides(const Grid& grid, const Index3& cells) {
+/// The override that repeats the cells of a stretched axis, until there are `cells` of them.
+std::string edges_override(const Grid& grid, int axis, Index cells) {
+  std::vector<double> edges;
+  for (Index edge = 0; edge <= cells; ++edge) {
+    const Index repeats = edge / grid.cells[axis];
+    edges.push_back(grid.edge(axis, edge % grid.cells[axis]) +
+                    static_cast<double>(repeats) * grid.size[axis]);
+  }
+  return fmt::format("grid.edges.{}=[{}]", axis_names[axis], fmt::join(edges, ", "));
+}
+
+/// The overrides for a grid of `cells` with the case's widths. A report compares the text that they give with
+/// that of each run, which may be from an earlier release.
+std::vector<std::string> resize_overrides(const RunSettings& setup, const Index3& cells) {
+  constexpr Index most_listed_cells = 1 << 14;
+  const Grid& grid = setup.grid;
   std::array size = grid.size;
   for (int axis = 0; axis < axis_count; ++axis)
     size[axis] *= static_cast<double>(cells[axis]) / static_cast<double>(grid.cells[axis]);
-  return {list_override("grid.cells", cells, grid), list_override("grid.size", size, grid)};
+  std::vector overrides{list_override("grid.cells", cells, grid), list_override("grid.size", size, grid)};
+  if (!setup.keys.contains("grid.edges")) return overrides;
+  overrides.insert(overrides.end(), {list_override("grid.origin", grid.origin, grid), "grid.edges="});
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (!grid.is_stretched(axis)) continue;
+    if (cells[axis] > most_listed_cells) {
+      throw setup.keys.error("grid.edges", fmt::format("a weak study lists the edges in each point's case, "
+                                                       "so a stretched axis may grow to {} cells, not {}",
+                                                       most_listed_cells, cells[axis]));
+    }
+    overrides.push_back(edges_override(grid, axis, cells[axis]));
+  }
+  return overrides;
 }
 
 }  // namespace
@@ -42,14 +68,14 @@ std::unique_ptr<Problem> study_problem(const Study& study, const std::vector<std
 std::vector<std::string> point_overrides(const Problem& base, StudyKind kind, int ranks) {
   if (kind == StudyKind::strong) return {};
   const RunSettings& setup = base.settings();
-  if (const std::vector<FieldInput> files = base.file_inputs(); !files.empty())
+  if (const std::vector<std::string> keys = base.keys_of_files(); !keys.empty())
     throw setup.keys.error(
-        files.front().key,
+        keys.front(),
         "a weak study grows the grid, which a file cannot follow; give an expression, such as random(1)");
   const Index3 blocks = arrange_blocks(setup.grid, ranks);
   Index3 cells = setup.grid.cells;
   for (int axis = 0; axis < axis_count; ++axis) cells[axis] *= blocks[axis];
-  std::vector<std::string> overrides = resize_overrides(setup.grid, cells);
+  std::vector<std::string> overrides = resize_overrides(setup, cells);
   overrides.push_back(list_override("compute.decomposition", blocks, setup.grid));
   std::ranges::copy(base.weak_scaling_overrides(), std::back_inserter(overrides));
   return overrides;

@@ -89,7 +89,7 @@ endforeach()
 
 # The program as users meet it, with its files opened by real readers.
 function(has_test_modules result python)
-  execute_process(COMMAND "${python}" -c "import pytest, h5py, xarray, netCDF4, h5netcdf, matplotlib"
+  execute_process(COMMAND "${python}" -c "import pytest, h5py, xarray, netCDF4, h5netcdf, matplotlib, scipy, tifffile"
     RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
   if(NOT status EQUAL 0)
     set(${result} FALSE PARENT_SCOPE)
@@ -114,9 +114,10 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy background_writes commands flow halo_reports heat_transfer input input_axes input_storage input_values installation launch
-    outputs pinned probes pulses read_volume resume resume_history resume_read_errors resume_snapshots storage_faults
-    tables thin_grids three_dimensions total_flux verify warnings)
+foreach(topic accuracy background_writes commands flow grids halo_reports heat_transfer input input_axes input_npy
+    input_storage input_tiff input_values installation launch materials outputs pinned probes pulses read_volume resume
+    resume_history resume_read_errors resume_snapshots stl storage_faults tables thin_grids three_dimensions total_flux
+    verify voids walls warnings)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
 add_python_group(wave_model solver -m "not gpu" -k "not paraview")

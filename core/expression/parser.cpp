@@ -45,8 +45,10 @@ Expression combine(const Operation& operation, Arguments... arguments) {
 class Parser {
  public:
   Parser(std::string_view text, const Constants& constants, const Variables& allowed,
-         const TableCalls& tables)
-      : tokens_(split_into_tokens(text)), constants_(constants), tables_(tables), allowed_(allowed) {}
+         const TableCalls& tables, std::string_view name_of_x = variable_names[0])
+      : tokens_(split_into_tokens(text)), constants_(constants), tables_(tables), allowed_(allowed) {
+    names_[0] = name_of_x;
+  }
 
   Expression whole() {
     Expression result = tighter_than(Binding::none);
@@ -114,8 +116,8 @@ class Parser {
     std::vector<std::string> known{"pi"};
     for (std::size_t i = 0; i < variable_names.size(); ++i) {
       const auto variable = static_cast<Variable>(i);
-      if (allowed_.contains(variable) && name == variable_names[i]) return Expression(variable);
-      if (allowed_.contains(variable)) known.emplace_back(variable_names[i]);
+      if (allowed_.contains(variable) && name == names_[i]) return Expression(variable);
+      if (allowed_.contains(variable)) known.emplace_back(names_[i]);
     }
     if (name == "u" || std::ranges::count(variable_names, name) > 0) {
       throw InputError(fmt::format("'{}' cannot be used here; this may depend only on {}{}constants", name,
@@ -168,6 +170,7 @@ class Parser {
   const Constants& constants_;
   const TableCalls& tables_;
   Variables allowed_;
+  std::array<std::string_view, 4> names_ = variable_names;
   std::size_t position_ = 0;
   int nesting_ = 0;
 };
@@ -180,6 +183,10 @@ Expression parse_expression(std::string_view text, const Constants& constants, c
     throw InputError(fmt::format("the expression is longer than {} characters", max_expression_length));
   }
   return Parser(text, constants, allowed, tables).whole();
+}
+
+Expression parse_function(std::string_view text, const Constants& constants, std::string_view variable) {
+  return Parser(text, constants, {Variable::x}, {}, variable).whole();
 }
 
 void check_constant_name(std::string_view name) {

@@ -21,6 +21,9 @@ inline constexpr int max_expression_nesting = 200;
 Expression parse_expression(std::string_view text, const Constants& constants, const Variables& allowed,
                             const TableCalls& tables = {});
 
+/// Parses an expression of one variable with this name, which is evaluated as Variable::x. Throws InputError.
+Expression parse_function(std::string_view text, const Constants& constants, std::string_view variable);
+
 /// Throws InputError if a constant cannot have this name.
 void check_constant_name(std::string_view name);
 

@@ -2,10 +2,10 @@
 
 namespace halocline {
 
-RowEvaluator::RowEvaluator(const Expression& expression, const Grid& grid, double time, Index first_column,
+RowEvaluator::RowEvaluator(const Expression& expression, Grid grid, double time, Index first_column,
                            Index columns, const Stagger& stagger, int axis)
     : nodes_(expression.nodes()),
-      grid_(grid),
+      grid_(std::move(grid)),
       stagger_(stagger),
       time_(time),
       axis_(axis),

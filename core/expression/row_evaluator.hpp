@@ -15,7 +15,7 @@ namespace halocline {
 class RowEvaluator {
  public:
   /// The expression must outlive the evaluator.
-  RowEvaluator(const Expression& expression, const Grid& grid, double time, Index first_column, Index columns,
+  RowEvaluator(const Expression& expression, Grid grid, double time, Index first_column, Index columns,
                const Stagger& stagger = {}, int axis = 0);
 
   /// The values along a row, valid until the next call. Its indices are those on the two axes that follow its

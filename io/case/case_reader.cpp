@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "io/case/definitions.hpp"
 #include "io/case/field_reader.hpp"
+#include "io/case/grid_reader.hpp"
 #include "io/case/physics_reader.hpp"
 #include "io/case/settings_reader.hpp"
 #include "io/case/yaml_reader.hpp"
@@ -50,7 +51,7 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
 
   Case setup;
   setup.file = request.file;
-  setup.grid = read_grid(root["grid"]);
+  setup.grid = read_grid(root["grid"], request.file);
   setup.physics = read_physics(root, setup.grid, request.file);
   setup.initial = read_field(root["initial"], field_variables(setup.grid, true), request.file);
   if (root["exact"].given()) setup.exact = root["exact"].expression(field_variables(setup.grid, true));
@@ -63,9 +64,13 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   setup.table_checksums = definitions.table_checksums();
   setup.text = std::string(written_case_header) + write_yaml(tree);
   // A resume reads this text, which may be longer than the user's own.
-  if (root["tables"].given() && setup.text.size() > max_case_bytes)
-    root["tables"].fail("the case grows beyond the 1 MiB that it may have; put its long tables in files");
+  for (const Entry& lists : {root["tables"], root["grid"]["edges"]}) {
+    if (lists.given() && setup.text.size() > max_case_bytes)
+      lists.fail("the case grows beyond the 1 MiB that it may have; put its long lists in files");
+  }
   setup.keys = std::move(context.keys);
+  setup.input_files = std::move(context.input_files);
+  setup.warnings = std::move(context.warnings);
   return setup;
 }
 

@@ -1,6 +1,7 @@
 #include "io/case/case_request.hpp"
 
 #include "io/case/definitions.hpp"
+#include "io/case/grid_reader.hpp"
 #include "io/case/settings_reader.hpp"
 #include "io/case/yaml_reader.hpp"
 #include "io/files.hpp"
@@ -27,7 +28,7 @@ std::optional<OutputTimes> read_output_times(const std::string& case_text) try {
   EntryContext context{.keys = KeyLocations("case"), .constants = {}, .uses_stand_ins = true};
   const Entry root(&tree, "", context);
   Definitions definitions(root, context, {});
-  const OutputSettings output = read_output(root["output"], read_grid(root["grid"]), {});
+  const OutputSettings output = read_output(root["output"], read_grid(root["grid"], {}), {});
   return OutputTimes{.end = read_end(root["time"]), .snapshots = output.every, .rows = output.history_every};
 } catch (const InputError&) {
   return {};

@@ -71,6 +71,21 @@ void Entry::keep_one_of(const std::string& first, const std::string& second) con
   setting_->erase(one.overridden() ? second : first);
 }
 
+void Entry::displace_if_set_anew(const std::vector<std::string>& first,
+                                 const std::vector<std::string>& second) const {
+  const auto is_in_file = [&](const std::string& key) {
+    const Setting* child = setting_->find(key);
+    return child != nullptr && (!child->location.overridden || child->replaces_value_in_file);
+  };
+  const auto is_given = [&](const std::string& key) { return (*this)[key].given(); };
+  for (const auto& [newer, older] : {std::pair(&first, &second), std::pair(&second, &first)}) {
+    if (std::ranges::none_of(*newer, is_given) || std::ranges::any_of(*newer, is_in_file)) continue;
+    for (const std::string& key : *older) {
+      if (is_given(key) && !(*this)[key].overridden()) setting_->erase(key);
+    }
+  }
+}
+
 std::size_t Entry::list_size() const {
   const std::vector<Setting>& items =
       require(Setting::Kind::list, "a list with one value for each axis, such as [64, 32]").children;
@@ -121,6 +136,11 @@ Expression Entry::expression(const Variables& allowed) const {
   }
 }
 
+Expression Entry::function_of(const std::string& name) const {
+  const std::string& source = text();
+  return blamed_for([&] { return parse_function(source, context_->constants, name); });
+}
+
 double Entry::number() const {
   const double value = expression({}).constant().value();
   if (!std::isfinite(value)) fail(fmt::format("the value must be finite, not {}", value));
@@ -155,6 +175,8 @@ bool Entry::flag() const {
   if (is_word("no") || is_word("off")) return false;
   return choice<bool>({{"true", true}, {"false", false}});
 }
+
+std::uint64_t Entry::checksum() const { return parse_checksum(text()); }
 
 void Entry::fail(const std::string& problem) const {
   // The items of a list share one key, so the line that was noted for it may be that of another item.

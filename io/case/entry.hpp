@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <utility>
@@ -16,6 +17,8 @@ struct EntryContext {
   Constants constants;
   TableCalls tables{};
   bool uses_stand_ins = false;
+  std::vector<std::string> warnings{};
+  std::vector<std::filesystem::path> input_files{};
 };
 
 /// One key of a case, which may be absent, with accessors that read its value as a given type. A bad value is
@@ -27,6 +30,7 @@ class Entry {
   const std::string& key() const { return key_; }
   bool given() const { return setting_ != nullptr; }
   bool is_map() const { return given() && setting_->kind == Setting::Kind::map; }
+  bool is_list() const { return given() && setting_->kind == Setting::Kind::list; }
   bool is_word(std::string_view word) const;
   bool overridden() const { return given() && setting_->location.overridden; }
 
@@ -52,6 +56,11 @@ class Entry {
   /// removed. If both come from the file, or both from --set, this fails.
   void keep_one_of(const std::string& first, const std::string& second) const;
 
+  /// For two groups of keys that may go together. If --set brings in a key of one group, and the file has
+  /// only the other, that is removed.
+  void displace_if_set_anew(const std::vector<std::string>& first,
+                            const std::vector<std::string>& second) const;
+
   /// The items of a list, which must have one for each of `count` axes.
   std::vector<Entry> per_axis(int count) const;
   std::size_t list_size() const;
@@ -63,13 +72,22 @@ class Entry {
   std::vector<Entry> one_or_more() const;
 
   const std::string& text() const;
-  void replace_text(const std::string& text) const { setting_->text = text; }
+
+  /// Notes that this entry names an input file, and writes the file's full path into the case.
+  void name_input_file(const std::filesystem::path& path) const {
+    setting_->text = path.string();
+    context_->input_files.push_back(path);
+  }
+
   Expression expression(const Variables& allowed) const;
+  /// An expression of one variable with this name, which is evaluated as Variable::x.
+  Expression function_of(const std::string& name) const;
   double number() const;
   double positive_number() const;
   double non_negative_number() const;
   Index whole_number(Index least, Index most) const;
   bool flag() const;
+  std::uint64_t checksum() const;
 
   template <class Value>
   Value choice(const std::vector<std::pair<std::string, Value>>& choices) const {
@@ -82,6 +100,13 @@ class Entry {
   }
 
   [[noreturn]] void fail(const std::string& problem) const;
+  void warn(const std::string& doubt) const { context_->warnings.push_back(key_ + ": " + doubt); }
+
+  /// Returns what `work` does. If that throws an Error, this entry fails with its message.
+  template <class Work>
+  auto blamed_for(const Work& work) const {
+    return context_->keys.blaming(key_, work);
+  }
 
  private:
   const Setting& require(Setting::Kind kind, std::string_view expected) const;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/grid.hpp"
 #include "core/text.hpp"
 
 namespace halocline {
@@ -29,9 +28,27 @@ std::vector<int> read_axis_order(const Entry& entry) {
   return axes;
 }
 
-DatasetReference read_dataset_reference(const Entry& entry, const fs::path& case_file) {
+std::vector<std::string> dataset_keys() {
+  return {"file", "dataset", "index", "missing", "scale", "offset", "axes"};
+}
+
+}  // namespace
+
+Variables field_variables(const Grid& grid, bool of_time) {
+  Variables variables{Variable::x, Variable::y, Variable::cell};
+  if (grid.dimensions == 3) variables.merge({Variable::z});
+  if (of_time) variables.merge({Variable::t});
+  return variables;
+}
+
+std::vector<std::string> dataset_keys_and(const std::string& other) {
+  std::vector<std::string> keys = dataset_keys();
+  keys.push_back(other);
+  return keys;
+}
+
+DatasetReference read_dataset_reference(const Entry& section, const fs::path& case_file) {
   constexpr Index largest_index = Index{1} << 52;
-  const Entry& section = entry.section({"file", "dataset", "index", "missing", "scale", "offset", "axes"});
   DatasetReference source{.file = read_input_path(section["file"], case_file),
                           .dataset = section["dataset"].given() ? section["dataset"].text() : "u"};
   if (section["index"].given()) {
@@ -45,8 +62,6 @@ DatasetReference read_dataset_reference(const Entry& entry, const fs::path& case
   return source;
 }
 
-}  // namespace
-
 fs::path read_input_path(const Entry& entry, const fs::path& case_file) {
   fs::path path = case_file.parent_path() / entry.text();
   std::error_code ignored;
@@ -54,13 +69,13 @@ fs::path read_input_path(const Entry& entry, const fs::path& case_file) {
     path = entry.text();
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path), ignored);
   path = resolved.empty() ? fs::absolute(path) : resolved;
-  entry.replace_text(path.string());
+  entry.name_input_file(path);
   return path;
 }
 
 FieldInput read_field(const Entry& entry, const Variables& allowed, const fs::path& case_file) {
   if (!entry.is_map()) return {entry.key(), entry.expression(allowed)};
-  return {entry.key(), read_dataset_reference(entry, case_file)};
+  return {entry.key(), read_dataset_reference(entry.section(dataset_keys()), case_file)};
 }
 
 }  // namespace halocline

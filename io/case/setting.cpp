@@ -28,6 +28,7 @@ void assign(Setting& map, std::string_view dotted_key, Setting value) {
   }
   if (dot == std::string_view::npos) {
     mark_overridden(value, child->location.line);
+    value.replaces_value_in_file = !child->location.overridden || child->replaces_value_in_file;
     *child = std::move(value);
   } else {
     if (child->kind != Setting::Kind::map) child->children.clear();

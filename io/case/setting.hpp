@@ -17,6 +17,7 @@ struct Setting {
   std::string text;
   std::vector<Setting> children;
   KeyLocations::Location location;
+  bool replaces_value_in_file = false;  ///< Whether it comes from --set, for a key that the file gives too.
 
   const Setting* find(std::string_view child_key) const;
   Setting* find(std::string_view child_key);

@@ -12,24 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Kernels address a row or a column with 32 bits, and fixed-point sums hold 2^44 terms.
-constexpr Index max_axis_cells = Index{1} << 30;
-constexpr double max_cells = 0x1p44;
 constexpr Index max_count = 1'000'000'000;
 constexpr auto max_steps = static_cast<Index>(Schedule::max_steps);
-
-void read_cells(const Entry& cells, Grid& grid) {
-  if (cells.list_size() == 1) cells.fail("expected cells along x and y; for one dimension write [N, 1]");
-  grid.dimensions = cells.list_size() >= 3 ? 3 : 2;
-  double count = 1;
-  for (int axis = 0; const Entry& item : cells.per_axis(grid.dimensions)) {
-    grid.cells[axis] = item.whole_number(1, max_axis_cells);
-    count *= static_cast<double>(grid.cells[axis++]);
-  }
-  if (count > max_cells)
-    cells.fail(
-        fmt::format("{:.3g} cells are too many for any memory; the limit is {:.3g}", count, max_cells));
-}
 
 Interval read_interval(const Entry& section, const std::string& key) {
   const std::string in_steps = key + "_steps";
@@ -83,23 +67,6 @@ std::optional<Index3> read_decomposition(const Entry& entry, int dimensions) {
 }
 
 }  // namespace
-
-Grid read_grid(const Entry& entry) {
-  const Entry& section = entry.section({"cells", "size", "origin"});
-  Grid grid;
-  read_cells(section["cells"], grid);
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    if (section["size"].given())
-      grid.size[axis] = section["size"].per_axis(grid.dimensions)[axis].positive_number();
-    if (section["origin"].given())
-      grid.origin[axis] = section["origin"].per_axis(grid.dimensions)[axis].number();
-    if (!std::isnormal(grid.spacing(axis) * grid.spacing(axis))) {
-      section["size"].fail(
-          "the square of the spacing is outside the range of double precision; use other units");
-    }
-  }
-  return grid;
-}
 
 Interval read_end(const Entry& section) {
   section.keep_one_of("end", "steps");

@@ -6,9 +6,6 @@
 
 namespace halocline {
 
-/// All axes come back periodic.
-Grid read_grid(const Entry& entry);
-
 /// `end` or `steps` of the section `time`, whose other keys are the model's.
 Interval read_end(const Entry& section);
 

@@ -90,7 +90,7 @@ std::vector<TableRow> read_rows_of_file(const Entry& entry, const std::filesyste
 }
 
 std::shared_ptr<const DataFunction> read_stand_in_table(const Entry& recorded) {
-  const std::uint64_t checksum = parse_checksum(recorded["checksum"].text());
+  const std::uint64_t checksum = recorded["checksum"].checksum();
   return std::make_shared<StandInTable>(
       checksum, recorded["values"].given() ? read_listed_rows(recorded["values"]) : std::vector<TableRow>());
 }

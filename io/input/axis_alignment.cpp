@@ -28,7 +28,12 @@ struct SortedCoordinates {
   /// A tenth of a cell allows for coordinates that were rounded, and is less than centres differ from edges.
   bool agrees_with(const Grid& grid, int axis, double epsilon) const {
     const double magnitude = std::max(std::abs(values.front()), std::abs(values.back()));
-    return distance_from(grid, axis) <= grid.spacing(axis) / 10 + epsilon * magnitude;
+    for (Index cell = 0; cell < std::ssize(values); ++cell) {
+      if (std::abs(values[cell] - grid.centre(axis, cell)) >
+          grid.width(axis, cell) / 10 + epsilon * magnitude)
+        return false;
+    }
+    return true;
   }
 
   std::vector<Index> positions;
@@ -63,12 +68,14 @@ std::string describe_mismatch(const Dimension& dimension, const SortedCoordinate
   const double last = sorted.values.back();
   const double spacing = (last - first) / static_cast<double>(dimension.length - 1);
   Grid fitted = grid;
+  fitted.stretching[axis] = nullptr;
   fitted.origin[axis] = first - spacing / 2;
   fitted.size[axis] = last - first + spacing;
   const std::string remedy =
       sorted.agrees_with(fitted, axis, dimension.coordinate_epsilon)
           ? fmt::format("the file's cells span {:.9g} to {:.9g}", fitted.origin[axis], last + spacing / 2)
-          : "the file's are not evenly spaced";
+          : fmt::format("the file's are not {}",
+                        grid.is_stretched(axis) ? "spaced as the grid's are" : "evenly spaced");
   const double at_first_cell = dimension.coordinates[sorted.positions.front()];
   const double at_last_cell = dimension.coordinates[sorted.positions.back()];
   return fmt::format(

@@ -4,19 +4,11 @@
 
 #include <cmath>
 
+#include "core/images.hpp"
 #include "io/input/file_field.hpp"
 
 namespace halocline {
 namespace {
-
-template <class Action>
-void naming_the_key(const RunSettings& setup, const FieldInput& input, const Action& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    throw setup.keys.error(input.key, error.what());
-  }
-}
 
 /// The offset of the first value that is not finite, if there is one.
 template <class Real>
@@ -29,40 +21,42 @@ std::optional<Index> first_non_finite(const Real* values, Index count) {
   return std::find_if(values, values + count, [](Real value) { return !std::isfinite(value); }) - values;
 }
 
-/// A part of a box that may lie outside the grid, and the box of the same shape inside the grid from
-/// which it takes its values.
-struct Image {
-  Box part;
-  Box original;
-};
+/// Whether a test holds for all the cells that a centre, a face or a corner touches.
+bool holds_around(const CellTest& test, const Index3& index, const Stagger& stagger) {
+  Box cells = Box::of_cell(index);
+  for (int axis = 0; axis < axis_count; ++axis) cells.lower[axis] -= stagger[axis] ? 1 : 0;
+  bool holds = true;
+  cells.for_each_cell([&](const Index3& cell) { holds = holds && test(cell); });
+  return holds;
+}
 
-std::vector<Image> images_of(const Grid& grid, const Box& box, const Stagger& stagger) {
-  std::vector<Image> images{{box, box}};
-  for (int axis = 0; axis < axis_count; ++axis) {
-    const Index end = grid.cells[axis] + (grid.walled[axis] && stagger[axis] ? 1 : 0);
-    std::vector<Image> finer;
-    for (Index first = box.lower[axis], length = 0; first < box.upper[axis]; first += length) {
-      const Index start = first >= 0 && first < end ? first : grid.image(axis, first);
-      length = grid.walled[axis] && start != first ? 1 : std::min(end - start, box.upper[axis] - first);
-      for (const Image& image : images)
-        finer.push_back({image.part.with_range(axis, first, first + length),
-                         image.original.with_range(axis, start, start + length)});
-    }
-    images = std::move(finer);
-  }
-  return images;
+/// Sets to zero those values that are not finite and that lie among masked cells.
+template <class Real>
+void clear_where_masked(const FieldView& slab, const Stagger& stagger, const CellMask& mask) {
+  Box cells = slab.box;
+  for (int axis = 0; axis < axis_count; ++axis) cells.lower[axis] -= stagger[axis] ? 1 : 0;
+  const CellTest is_masked = mask(cells);
+  slab.box.for_each_cell([&](const Index3& index) {
+    Real& value = *slab.at<Real>(index);
+    if (!std::isfinite(value) && holds_around(is_masked, index, stagger)) value = 0;
+  });
 }
 
 }  // namespace
 
-std::string describe_position(const Grid& grid, const Index3& cell, const Stagger& stagger) {
+std::string describe_position(const Grid& grid, const Position& position) {
   std::string text;
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    text += fmt::format(
-        "{}{} = {:g}", axis == 0 ? "" : ", ", axis_names[axis],
-        stagger[axis] ? grid.edge(axis, cell[axis]) : grid.centre(axis, grid.image(axis, cell[axis])));
-  }
+  for (int axis = 0; axis < grid.dimensions; ++axis)
+    text += fmt::format("{}{} = {:g}", axis == 0 ? "" : ", ", axis_names[axis], position[axis]);
   return text;
+}
+
+std::string describe_position(const Grid& grid, const Index3& cell, const Stagger& stagger) {
+  Position position = grid.centre(grid.image(cell));
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (stagger[axis]) position[axis] = grid.edge(axis, cell[axis]);
+  }
+  return describe_position(grid, position);
 }
 
 HostField sample_with_images(const Grid& grid, const Box& box, const Stagger& stagger,
@@ -80,9 +74,10 @@ HostField sample_with_images(const Grid& grid, const Box& box, const Stagger& st
   return whole;
 }
 
-FieldSampler::FieldSampler(const RunSettings& setup, const FieldInput& input) : setup_(setup), input_(input) {
+FieldSampler::FieldSampler(const RunSettings& setup, const FieldInput& input, CellMask ignored)
+    : setup_(setup), input_(input), ignored_(std::move(ignored)) {
   if (input.is_from_file())
-    naming_the_key(setup, input, [&] { file_ = std::make_shared<FileField>(*input.dataset(), setup.grid); });
+    setup.keys.blaming(input.key, [&] { file_ = std::make_shared<FileField>(*input.dataset(), setup.grid); });
 }
 
 HostField FieldSampler::sample(const Box& box, const Stagger& stagger) const {
@@ -111,12 +106,14 @@ InputError FieldSampler::error_at(const Index3& cell, const std::string& problem
 
 void FieldSampler::fill(const FieldView& slab, const Stagger& stagger) const {
   if (file_) {
-    naming_the_key(setup_, input_, [&] { file_->fill(slab); });
+    setup_.keys.blaming(input_.key, [&] { file_->fill(slab); });
   } else {
     cpu::sample(*input_.expression(), setup_.grid, 0, slab, stagger);
   }
   const std::optional<Index> offset = with_real_type(slab.precision, [&]<class Real>(Real) {
-    return first_non_finite(slab.at<Real>(slab.box.lower), slab.box.volume());
+    const auto search = [&] { return first_non_finite(slab.at<Real>(slab.box.lower), slab.box.volume()); };
+    if (ignored_ && search()) clear_where_masked<Real>(slab, stagger, ignored_);
+    return search();
   });
   if (!offset) return;
   const Index3 cell = shifted(slab.box.row_start(*offset / slab.pitch), 0, *offset % slab.pitch);
@@ -130,9 +127,14 @@ HostField FieldSampler::average_to_faces(const Grid& grid, const Box& box, Stagg
   const HostField centres = sample_on(grid, box.grown(shifted({}, axis, 2)), stagger);
   return {box, [&](const Index3& cell) {
             const auto at = [&](Index offset) { return centres[shifted(cell, axis, offset)]; };
-            if (grid.walled[axis] && cell[axis] == 0) return at(0) + (at(0) - at(1)) / 2;
-            if (grid.walled[axis] && cell[axis] == grid.cells[axis]) return at(-1) + (at(-1) - at(-2)) / 2;
-            return (at(-1) + at(0)) / 2;
+            const auto width = [&](Index offset) { return grid.width(axis, cell[axis] + offset); };
+            const auto share = [&](Index own, Index other) {
+              return width(own) / (width(own) + width(other));
+            };
+            if (grid.walled[axis] && cell[axis] == 0) return at(0) + (at(0) - at(1)) * share(0, 1);
+            if (grid.walled[axis] && cell[axis] == grid.cells[axis])
+              return at(-1) + (at(-1) - at(-2)) * share(-1, -2);
+            return at(-1) * share(0, -1) + at(0) * share(-1, 0);
           }};
 }
 

@@ -6,13 +6,15 @@
 
 #include "core/field_input.hpp"
 #include "core/run_settings.hpp"
+#include "io/input/cell_mask.hpp"
 #include "kernels/cpu/fields/host_field.hpp"
 
 namespace halocline {
 
 class FileField;
 
-/// The coordinates of a cell or face as text, such as "x = 0.25, y = 1".
+/// The coordinates of a position, a cell or a face as text, such as "x = 0.25, y = 1".
+std::string describe_position(const Grid& grid, const Position& position);
 std::string describe_position(const Grid& grid, const Index3& cell, const Stagger& stagger = {});
 
 /// The values on a box that may reach beyond the grid. `produce` is asked only for parts inside the grid,
@@ -25,13 +27,14 @@ HostField sample_with_images(const Grid& grid, const Box& box, const Stagger& st
 /// is not finite, is an InputError that names the field's key.
 class FieldSampler {
  public:
-  FieldSampler(const RunSettings& setup, const FieldInput& input);
+  /// In the `ignored` cells, a value that is missing or not finite is no fault, and becomes zero.
+  FieldSampler(const RunSettings& setup, const FieldInput& input, CellMask ignored = {});
 
   /// Fills a packed view within the grid, at cell centres.
   void fill(const FieldView& slab) const { fill(slab, {}); }
 
   /// The values on any box, which may reach beyond the grid. An expression is evaluated directly
-  /// at the centres or faces. A file holds values at cell centres, which are averaged to faces
+  /// at the centres or faces. A file holds values at cell centres, which are interpolated to faces
   /// and extrapolated to walls.
   HostField sample(const Box& box, const Stagger& stagger = {}) const;
 
@@ -49,6 +52,7 @@ class FieldSampler {
 
   const RunSettings& setup_;
   const FieldInput& input_;
+  CellMask ignored_;
   std::shared_ptr<const FileField> file_;  ///< Null for an expression.
 };
 

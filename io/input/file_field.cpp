@@ -78,16 +78,18 @@ void FileField::fill(const FieldView& target) const {
   for_each_in_parallel(cut_for_reading(box), [&](const Box& part) { load(target, part); });
 }
 
-CellCensus FileField::census(const Box& box) const {
+CellCensus FileField::census(const Box& box, const CellMask& ignored) const {
   CellCensus total;
   for_each_in_parallel(cut_for_reading(box), [&](const Box& part) {
     CellCensus found;
     for (const Piece& piece : pieces_of(part)) {
       const StoredValues stored = read(piece);
       if (stored.states.empty()) continue;
+      const CellTest is_ignored = ignored ? ignored(piece.box) : CellTest();
       piece.box.for_each_cell([&](const Index3& cell) {
         const CellState state = stored.states[piece.offset_of(cell)];
-        if (state != CellState::good) found[state].merge({1, global_index(cell, cells_)});
+        if (state != CellState::good && !(is_ignored && is_ignored(cell)))
+          found[state].merge({1, global_index(cell, cells_)});
       });
     }
 #pragma omp critical(cell_census)

@@ -8,6 +8,7 @@
 
 #include "io/input/axis_alignment.hpp"
 #include "io/input/axis_matching.hpp"
+#include "io/input/cell_mask.hpp"
 #include "io/input/tile_cache.hpp"
 
 namespace halocline {
@@ -43,8 +44,9 @@ class FileField {
   /// Fills a view within the grid. A cell that is missing, and that the case does not replace, gets NaN.
   void fill(const FieldView& target) const;
 
-  /// Of a box of any size. Unwritten and prefilled cells count as good if the case gives their value.
-  CellCensus census(const Box& box) const;
+  /// Of a box of any size. Unwritten and prefilled cells count as good if the case gives their value, and
+  /// the `ignored` cells always do.
+  CellCensus census(const Box& box, const CellMask& ignored = {}) const;
 
  private:
   /// A box whose cells are a rectangular part of the array.

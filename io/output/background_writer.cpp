@@ -20,10 +20,13 @@ struct ThreadStates {
 
 }  // namespace
 
-BackgroundWriter::BackgroundWriter(const Communicator& communicator, const Grid& grid,
+BackgroundWriter::BackgroundWriter(const Communicator& communicator, Grid grid,
                                    std::vector<std::string> names, WriteBuffer buffer,
                                    const std::function<void()>& bind)
-    : communicator_(communicator), grid_(grid), names_(std::move(names)), buffer_(std::move(buffer)) {
+    : communicator_(communicator),
+      grid_(std::move(grid)),
+      names_(std::move(names)),
+      buffer_(std::move(buffer)) {
   thread_.start(bind);
   thread_.wait();
 }
@@ -94,7 +97,8 @@ void BackgroundWriter::begin_writing(File& file) {
   const std::vector<Index> offsets =
       lay_out_snapshot(communicator_, file.pending->path(), file.request.header, grid_, file.fields);
   std::vector<FieldPlace> places;
-  for (const FieldToWrite& field : file.fields) places.push_back({number_of(field), offsets[places.size()]});
+  for (const FieldToWrite& field : file.fields)
+    places.push_back({number_of(field), offsets[places.size()], field.description.has_voids});
   file.seconds += stopwatch.seconds();
   in_phase_ = {};
   thread_.start([this, &file, places = std::move(places)] {

@@ -35,7 +35,7 @@ class BackgroundWriter {
  public:
   /// `names` are those of the buffer's fields. The communicator must carry no other messages. `bind` gives
   /// the new thread its device. Not collective.
-  BackgroundWriter(const Communicator& communicator, const Grid& grid, std::vector<std::string> names,
+  BackgroundWriter(const Communicator& communicator, Grid grid, std::vector<std::string> names,
                    WriteBuffer buffer, const std::function<void()>& bind);
   ~BackgroundWriter() { cancelled_ = true; }
   BackgroundWriter(const BackgroundWriter&) = delete;

@@ -14,8 +14,8 @@ namespace halocline {
 /// The XDMF index through which ParaView and VisIt read the snapshots as a time series.
 class SeriesFile {
  public:
-  SeriesFile(std::filesystem::path path, const Grid& grid, Precision precision)
-      : path_(std::move(path)), grid_(grid), precision_(precision) {}
+  SeriesFile(std::filesystem::path path, Grid grid, Precision precision)
+      : path_(std::move(path)), grid_(std::move(grid)), precision_(precision) {}
 
   /// Adds a complete snapshot in the same folder to the list, without writing the file. The fields' names
   /// must have passed check_field_names, so that they are safe in XML.

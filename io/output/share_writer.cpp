@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "io/files.hpp"
+#include "kernels/cpu/fields/host_loops.hpp"
 
 namespace halocline {
 namespace {
@@ -96,7 +97,11 @@ class ShareWriter {
     const Index size = buffer_.shares(field).value_bytes();
     const Stretch touched{piece.bytes.begin / size, divide_up(piece.bytes.end, size)};
     const Stretch begun{divide_up(piece.bytes.begin, size), touched.end};
-    const std::byte* address = buffer_.load(field, touched);
+    std::byte* address = buffer_.load(field, touched);
+    if (places_[piece.place].has_voids) {
+      cpu::turn_voids_into_nan(
+          FieldView::packed(address, {{}, {touched.size(), 1, 1}}, buffer_.shares(field).precision()));
+    }
     return {.bytes = {address + piece.bytes.begin % size, static_cast<std::size_t>(piece.bytes.size())},
             .values = begun,
             .first_value = address + (begun.begin - touched.begin) * size,

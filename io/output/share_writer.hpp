@@ -13,6 +13,7 @@ namespace halocline {
 struct FieldPlace {
   std::size_t field = 0;
   Index offset = 0;
+  bool has_voids = false;
 };
 
 /// What a rank has written of a field, and found on reading it back.

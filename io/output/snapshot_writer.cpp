@@ -72,8 +72,10 @@ void write_field(const Communicator& communicator, const Handle& file, int dimen
   const auto most_slabs = static_cast<int>(communicator.max(own_slabs));
   Handle dataset(H5Dopen2(file.id(), field.description.name.c_str(), H5P_DEFAULT), "opening a field",
                  Handle::Closing::collective);
-  transfer.download(field.view, field.owned,
-                    [&](const FieldView& slab) { write_slab(dataset, slab, dimensions); });
+  transfer.download(field.view, field.owned, [&](const FieldView& slab) {
+    if (field.description.has_voids) cpu::turn_voids_into_nan(slab);
+    write_slab(dataset, slab, dimensions);
+  });
   // Every rank must make the same number of collective calls.
   double nothing = 0;
   for (int slab = own_slabs; slab < most_slabs; ++slab)

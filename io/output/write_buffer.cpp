@@ -62,11 +62,11 @@ void WriteBuffer::capture(const Communicator& communicator, std::size_t field, c
   backend_.wait();
 }
 
-const std::byte* WriteBuffer::load(std::size_t field, const Stretch& values) {
+std::byte* WriteBuffer::load(std::size_t field, const Stretch& values) {
   const Index value_bytes = shares(field).value_bytes();
   for (const HeldStretch& held : fields_[field].stretches) {
     if (!held.values.contains(values)) continue;
-    const std::byte* address = held.memory.get() + (values.begin - held.values.begin) * value_bytes;
+    std::byte* address = held.memory.get() + (values.begin - held.values.begin) * value_bytes;
     if (!downloads_) return address;
     downloads_->copy_bytes(outgoing_.get(), address, values.size() * value_bytes);
     downloads_->wait();

@@ -34,7 +34,7 @@ class WriteBuffer {
   Index piece_bytes() const { return piece_bytes_; }
 
   /// Up to a piece of the values that this rank holds, in host memory. It is valid until the next call.
-  const std::byte* load(std::size_t field, const Stretch& values);
+  std::byte* load(std::size_t field, const Stretch& values);
 
   /// Host memory for one piece, which `load` does not use.
   std::byte* scratch() { return incoming_.get(); }

@@ -51,6 +51,17 @@ class CpuFieldKernels final : public FieldKernels {
     cpu::combine(target, formula, first, second, box);
   }
 
+  void select(const FieldView& target, const Selection& selection, const FieldView& field,
+              const Box& box) override {
+    with_real_type(target.precision, [&]<class Real>(Real) {
+      for_each_line(box, [&](const Line& line) {
+        const Strided<Real> values = line.in<Real>(field);
+        const Strided<Real> result = line.in<Real>(target);
+        for (Index i = 0; i < line.length; ++i) result[i] = selection(values[i], line.cell(i));
+      });
+    });
+  }
+
   FieldStatistics statistics(const FieldView& field, const Box& box, const Index3& counts) override {
     return cpu::statistics(field, box, counts);
   }

@@ -5,6 +5,7 @@
 #include "kernels/fields/combination.hpp"
 #include "kernels/fields/field_view.hpp"
 #include "kernels/fields/reductions.hpp"
+#include "kernels/fields/selection.hpp"
 
 namespace halocline {
 
@@ -30,6 +31,10 @@ class FieldKernels {
   /// Sets the cells of `box` in `target` to `formula(first, second)`. The target may be one of the two.
   virtual void combine(const FieldView& target, const Combination& formula, const FieldView& first,
                        const FieldView& second, const Box& box) = 0;
+
+  /// Sets the cells of `box` in `target` to `selection(field)`.
+  virtual void select(const FieldView& target, const Selection& selection, const FieldView& field,
+                      const Box& box) = 0;
 
   /// `counts` is the size of the whole field, from which the checksum takes a value's global index.
   virtual FieldStatistics statistics(const FieldView& field, const Box& box, const Index3& counts) = 0;

@@ -9,15 +9,20 @@
 #include <limits>
 
 #include "core/hashing.hpp"
-#include "core/host_device.hpp"
+#include "kernels/fields/void_value.hpp"
 
 namespace halocline {
 
-/// The extremes and the checksum of a field.
+/// The extremes and the checksum of a field. A void has no part in the extremes, and counts in the checksum
+/// as the NaN that files have for it.
 class FieldStatistics {
  public:
   template <class Real>
   HALOCLINE_HOST_DEVICE void add(Real value, Index index) {
+    if (is_void(value)) {
+      checksum_ += split_mix(bits_of(std::numeric_limits<Real>::quiet_NaN()), index);
+      return;
+    }
     const std::int64_t key = flip_negative(std::bit_cast<std::int64_t>(static_cast<double>(value)));
     lowest_ = std::min(lowest_, key);
     highest_ = std::max(highest_, key);
@@ -49,7 +54,8 @@ class FieldStatistics {
 };
 
 /// A sum in 128-bit fixed point, of up to 2^44 finite values. It is given a bound on their magnitude, and
-/// drops whatever lies more than 82 bits below that. Sums that are merged must have the same bound.
+/// drops whatever lies more than 82 bits below that. Sums that are merged must have the same bound. Voids
+/// are left out.
 class FixedPointSum {
  public:
   explicit FixedPointSum(double bound) {
@@ -60,11 +66,10 @@ class FixedPointSum {
 
   template <class Real>
   HALOCLINE_HOST_DEVICE void add(Real value, Index /*index*/) {
-    const double scaled = static_cast<double>(value) * scale_;
-    const auto whole = static_cast<std::int64_t>(scaled);
-    const auto fraction = static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * fraction_units);
-    total_ += Wide{whole} * fraction_units + fraction;
+    if (!is_void(value)) total_ += units_of(value);
   }
+
+  void add_copies(double value, Index count) { total_ += units_of(value) * count; }
 
   HALOCLINE_HOST_DEVICE void merge(const FixedPointSum& other) { total_ += other.total_; }
 
@@ -81,6 +86,13 @@ class FixedPointSum {
   using Wide = __int128_t;
   static constexpr int whole_bits = 62;
   static constexpr int fraction_units = 1 << 20;
+
+  HALOCLINE_HOST_DEVICE Wide units_of(double value) const {
+    const double scaled = value * scale_;
+    const auto whole = static_cast<std::int64_t>(scaled);
+    const auto fraction = static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * fraction_units);
+    return Wide{whole} * fraction_units + fraction;
+  }
 
   Wide total_ = 0;
   double scale_;

@@ -1,6 +1,7 @@
 // d(c u)/dt + div(c v u) = div(k grad u) + q - decay c u, in two or three dimensions.
 #pragma once
 
+#include "kernels/fields/void_value.hpp"
 #include "kernels/transport/neighbourhood.hpp"
 #include "kernels/transport/stage.hpp"
 #include "kernels/transport/wall_closure.hpp"
@@ -22,9 +23,9 @@ HALOCLINE_HOST_DEVICE Real limited_face_value(Real far_upwind, Real upwind, Real
   return std::fma(sign, least > 0 ? least : 0, upwind);
 }
 
-template <class Real, int Dimensions, bool Varying, bool Flows, bool Multistage>
+template <class Real, int Dimensions, bool Varying, bool Flows, bool Multistage, bool HeightFactors = false>
 struct FiniteVolume {
-  static constexpr UpdateKind kind{Dimensions, Varying, Flows, Multistage};
+  static constexpr UpdateKind kind{Dimensions, Varying, Flows, Multistage, HeightFactors};
   static constexpr int radius = kind.radius();
   using Cell = Neighbourhood<Real, radius>;
 
@@ -57,7 +58,12 @@ struct FiniteVolume {
 
   template <int Axis>
   HALOCLINE_HOST_DEVICE Real add_axis(const Cell& cell, Real net) const {
-    if constexpr (Varying || Flows) {
+    if constexpr (HeightFactors && Axis == 2) {
+      net = std::fma(cell.own[coefficient::height_factor(lower_side)], flux<2, lower_side>(cell, cell.own),
+                     net);
+      return std::fma(-cell.own[coefficient::height_factor(upper_side)],
+                      flux<2, upper_side>(cell, cell.upper), net);
+    } else if constexpr (Varying || Flows) {
       const Real gained = flux<Axis, lower_side>(cell, cell.own) - flux<Axis, upper_side>(cell, cell.upper);
       return Axis == 0 ? gained : net + gained;
     } else {
@@ -81,8 +87,9 @@ struct FiniteVolume {
       const bool forward = flow > 0;
       const Real second_before = line[radius + Side - 2];
       const Real second_after = line[radius + Side + 1];
-      const Real far_upwind = forward ? second_before : second_after;
       const Real upwind = forward ? before : after;
+      const Real behind = forward ? second_before : second_after;
+      const Real far_upwind = Varying && is_void(behind) ? upwind : behind;
       const Real limited = limited_face_value(far_upwind, upwind, forward ? after : before);
       const FacePlace place = cell.faces[Axis][Side];
       // Beyond a wall, the second value is the one that the flow carries through it.

@@ -29,6 +29,12 @@ void with_update(const Pass& pass, Function&& function) {
   const DiffusionRates& numbers = pass.terms.conductance;
   const std::array conductance{static_cast<Real>(numbers[0]), static_cast<Real>(numbers[1]),
                                static_cast<Real>(numbers[2])};
+  if constexpr (Dimensions == 3) {
+    if (kind.has_height_factors && kind.multistage)
+      return function(FiniteVolume<Real, 3, true, false, true, true>{conductance});
+    if (kind.has_height_factors)
+      return function(FiniteVolume<Real, 3, true, false, false, true>{conductance});
+  }
   if (kind.flows && kind.varying)
     return function(FiniteVolume<Real, Dimensions, true, true, true>{conductance});
   if (kind.flows) return function(FiniteVolume<Real, Dimensions, false, true, true>{conductance});

@@ -15,6 +15,15 @@ struct RightHandSide {
   /// Each has the box and the pitch of the pass's fields, but its stride along y or z may be zero.
   std::array<FieldView, coefficient::count> coefficients{};
   WallViews walls{};
+  /// What TransportKernels::find_layers gave, if anything. Only a pass of several stages relies on it.
+  const void* layers = nullptr;
+
+  bool varies_along_z() const {
+    for (int index = 0; index < coefficient::count; ++index) {
+      if (kind.uses(index) && coefficients[index].varies[2]) return true;
+    }
+    return false;
+  }
 };
 
 /// What a stage reads or writes. A view that does not exist reads as zero, and is not written.

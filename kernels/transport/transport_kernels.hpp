@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <set>
 
 #include "kernels/backend.hpp"
 #include "kernels/transport/pass.hpp"
+#include "kernels/transport/surface_terms.hpp"
 
 namespace halocline {
 
@@ -18,6 +20,7 @@ enum class TransportKernel {
   columns,
   wall_columns,
   pairs,
+  layered_pairs,
   cells,
   bricks
 };
@@ -31,6 +34,15 @@ class TransportKernels {
   virtual ~TransportKernels() = default;
 
   virtual void advance(const Pass& pass) = 0;
+
+  /// It must have at least one cell.
+  virtual void update_surfaces(const SurfaceUpdate& update) = 0;
+
+  /// Finds where the coefficients repeat from plane to plane, if that makes these kernels faster. The result
+  /// is for RightHandSide::layers, and holds for as long as the coefficients keep their values.
+  virtual std::optional<Memory> find_layers(Backend& /*backend*/, const RightHandSide& /*terms*/) {
+    return {};
+  }
 
   /// The depth, at most that of `pass`, that takes the least time per step. It may run trial passes, which
   /// overwrite the target of `pass`.

@@ -25,7 +25,8 @@ struct GhostValues {
 ///     flux q          datum                 0                              q h / k       u
 ///     total flux q    0                     0                              q / (c v)     the datum
 ///
-/// Here v is the inward velocity. Where it is zero, a total flux is a flux. The default is an insulated wall.
+/// Here v is the inward velocity. Where it is zero, a total flux is a flux. A flux q that adds to a transfer
+/// is that transfer with q / H added to its ambient value. The default is an insulated wall.
 template <class Real>
 struct WallClosure {
   static constexpr int value_weight = 2;
@@ -44,9 +45,7 @@ struct WallClosure {
   }
 
   /// Whether the datum is a value of u that the field relaxes towards, rather than a flux.
-  HALOCLINE_HOST_DEVICE bool has_target_value() const {
-    return kind == WallKind::value || kind == WallKind::transfer;
-  }
+  HALOCLINE_HOST_DEVICE bool has_target_value() const { return halocline::has_target_value(kind); }
 
   /// The ghost minus the cell inside.
   HALOCLINE_HOST_DEVICE Real jump(Real inside) const {

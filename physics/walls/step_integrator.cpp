@@ -41,8 +41,7 @@ void StepIntegrator::integrate(const FaceSet& set) {
 /// take most of the work.
 double StepIntegrator::negligible_swing(const FaceSet& set, const Period& period) {
   const WallPart* part = set.only_part();
-  if (part == nullptr || part->kind == WallKind::transfer || !part->datum.inputs().contains_position())
-    return 0;
+  if (part == nullptr || has_transfer(part->kind) || !part->datum.inputs().contains_position()) return 0;
   WallSurvey& survey = sampler_.survey();
   if (gauss_rule(survey.bounds_of(part->datum, set.box, period).roughness).size() <= 2) return 0;
   return std::numeric_limits<double>::epsilon() * survey.great_magnitude(part->datum, set.box, period);
@@ -76,8 +75,7 @@ void StepIntegrator::integrate(FaceSet set, Index from, Index to) {
 /// transfer.
 bool StepIntegrator::is_smooth(const FaceSet& set, const ExpressionBounds& judged, const Period& period) {
   if (judged.roughness > most_roughness) return false;
-  if (set.only_part() == nullptr || set.only_part()->kind != WallKind::transfer || !judged.varies())
-    return true;
+  if (set.only_part() == nullptr || !has_transfer(set.only_part()->kind) || !judged.varies()) return true;
   const Bounds transfer = sampler_.survey().bounds_of(set.only_part()->transfer, set.box, period);
   if (!transfer.varies()) return true;
   const bool ambient_varies = set.only_part()->datum.inputs().contains(Variable::t);

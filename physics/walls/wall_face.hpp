@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/physics.hpp"
+#include "core/wall.hpp"
 #include "kernels/transport/wall_closure.hpp"
 
 namespace halocline {
@@ -20,22 +20,31 @@ struct WallData {
 };
 
 struct WallFace {
-  Index3 index{};          ///< Its global index, inside the grid.
+  Index3 index{};          ///< Where it is, as FacePlaces counts.
   Index slot = 0;          ///< The place of its closure in a patch's table.
-  double conductance = 0;  ///< k / h of the cell inside.
+  double conductance = 0;  ///< k over twice the distance from the centre of the cell inside.
   double inflow = 0;       ///< c times the inward velocity.
+  double area_share =
+      1;  ///< The true area that it stands for, over its own. A void that covers it leaves none.
 
   WallClosure<double> closure(WallKind kind, const WallData& data) const {
     constexpr WallClosure<double> insulated;
+    if (area_share == 0) return insulated;
     if (kind == WallKind::value)
       return {kind, inflow > 0 ? 1.0F : 0.0F, WallClosure<double>::value_weight, data.datum, data.slope};
     if (kind == WallKind::total_flux && carries_flux())
       return {kind, 1, 0, data.datum / inflow, data.slope / inflow};
     if (conductance == 0) return insulated;
-    if (kind != WallKind::transfer)
-      return {WallKind::flux, 0, 0, data.datum / conductance, data.slope / conductance};
-    if (data.transfer == 0) return insulated;
-    return {kind, 0, 2 * data.transfer / (data.transfer + 2 * conductance), data.datum, data.slope};
+    const double transfer = area_share * data.transfer;
+    const double weight = 2 * transfer / (transfer + 2 * conductance);
+    if (kind == WallKind::transfer)
+      return transfer == 0 ? insulated : WallClosure<double>{kind, 0, weight, data.datum, data.slope};
+    constexpr double least_weight =
+        1e-20;  // A weaker transfer changes nothing, and the datum could overflow.
+    if (kind == WallKind::flux_and_transfer && weight > least_weight)
+      return {kind, 0, weight, data.datum / data.transfer, data.slope / data.transfer};
+    return {WallKind::flux, 0, 0, area_share * data.datum / conductance,
+            area_share * data.slope / conductance};
   }
 
   /// The ghost minus the cell inside, for reading the field near the wall. It is the closure's own jump,

@@ -24,8 +24,7 @@ void WallSampler::prepare(const WallPart* part, std::span<const WallFace> faces,
 }
 
 InputError WallSampler::error_at(const WallFace& face, double time, const std::string& problem) const {
-  const std::string position =
-      describe_position(setup_.grid, face.index, stagger_of(faces_normal_to(wall_.axis)));
+  const std::string position = describe_position(setup_.grid, survey_.places().point_of(face.index).position);
   const std::string moment = wall_.changes_in_time() ? fmt::format(" and t = {:g}", time) : "";
   return setup_.keys.error(wall_.key(), fmt::format("at {}{}, {}", position, moment, problem));
 }

@@ -16,6 +16,11 @@ constexpr double few_pieces = 8;
 /// Beyond this many candidates, a box is halved to rule some out before any is evaluated on each face.
 constexpr std::size_t few_candidates = 4;
 
+/// The volume of a box on a surface may be too large for an integer.
+bool holds_more_than(const Box& box, Index count) {
+  return std::ranges::max(box.extents()) > count || box.volume() > count;
+}
+
 }  // namespace
 
 ExpressionBounds WallSurvey::judge(FaceSet& set, const Period& period) {
@@ -43,7 +48,7 @@ ExpressionBounds WallSurvey::judge(FaceSet& set, const Period& period) {
 bool WallSurvey::divide(const FaceSet& set, const ExpressionBounds& judged, const Period& period,
                         const Visit& visit) {
   if (set.candidates.empty()) return false;
-  const bool is_large = set.box.volume() > few_faces;
+  const bool is_large = holds_more_than(set.box, few_faces);
   const std::optional<int> axis = axis_to_halve(set.box, judged.rough_in);
   if (set.only_part() == nullptr && !judged.varies()) {
     if (axis && is_large && set.candidates.size() > few_candidates) {
@@ -94,8 +99,8 @@ ExpressionBounds WallSurvey::bounds_of(const Expression& expression, const Box& 
   Region region;
   region[Variable::t] = {{period.start, period.end}, period.stride};
   const Index3 last{box.upper[0] - 1, box.upper[1] - 1, box.upper[2] - 1};
-  const Point low = point_of(box.lower);
-  const Point high = point_of(last);
+  const Point low = places_.point_of(box.lower);
+  const Point high = places_.point_of(last);
   for (int axis = 0; axis < axis_count; ++axis)
     region[static_cast<Variable>(axis)] = {{low.position[axis], high.position[axis]}};
   region[Variable::cell] = {{low.cell, high.cell}};
@@ -120,7 +125,8 @@ double WallSurvey::great_magnitude(const Expression& expression, Box box, Period
 
 std::span<const Point> WallSurvey::points_of(std::span<const WallFace> faces) {
   points_.resize(faces.size());
-  std::ranges::transform(faces, points_.begin(), [&](const WallFace& face) { return point_of(face.index); });
+  std::ranges::transform(faces, points_.begin(),
+                         [&](const WallFace& face) { return places_.point_of(face.index); });
   return points_;
 }
 
@@ -128,7 +134,7 @@ std::span<const Point> WallSurvey::points_of(std::span<const WallFace> faces) {
 /// roughness is that of their product, and the range is unknown.
 ExpressionBounds WallSurvey::bounds_of_data(const WallPart& part, const Box& box, const Period& period) {
   ExpressionBounds datum = bounds_of(part.datum, box, period);
-  if (part.kind != WallKind::transfer) return datum;
+  if (!has_transfer(part.kind)) return datum;
   const ExpressionBounds transfer = bounds_of(part.transfer, box, period);
   if (!transfer.varies()) return datum;
   if (!datum.varies()) return transfer;
@@ -160,10 +166,6 @@ void WallSurvey::halve(const FaceSet& set, int axis, const Visit& visit) {
                                               set.faces.begin());
   if (count > 0) visit({set.faces.first(count), boxes[0], set.candidates});
   if (count < set.faces.size()) visit({set.faces.subspan(count), boxes[1], set.candidates});
-}
-
-Point WallSurvey::point_of(const Index3& face) const {
-  return {lattice_.position(face), static_cast<double>(global_index(face, lattice_.grid().cells))};
 }
 
 }  // namespace halocline

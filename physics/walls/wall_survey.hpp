@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "physics/lattice.hpp"
+#include "core/expression/bounds_evaluator.hpp"
+#include "physics/walls/face_places.hpp"
 #include "physics/walls/wall_face.hpp"
 
 namespace halocline {
@@ -46,10 +47,9 @@ class WallSurvey {
  public:
   using Visit = std::function<void(FaceSet)>;
 
-  WallSurvey(const Grid& grid, const Wall& wall) : lattice_(Lattice::of_wall(grid, wall.axis, wall.side)) {}
+  WallSurvey(const Grid& grid, const Wall& wall) : places_(grid, wall) {}
 
-  /// All faces of the wall.
-  const Box& whole_wall() const { return lattice_.box(); }
+  const FacePlaces& places() const { return places_; }
 
   /// From now on, data whose range is narrower than this count as smooth.
   void overlook_swings_below(double swing) { negligible_swing_ = swing; }
@@ -84,9 +84,8 @@ class WallSurvey {
   ExpressionBounds bounds_of_data(const WallPart& part, const Box& box, const Period& period);
   bool has_smoother_faces(const FaceSet& set, double roughness, const Period& period);
   static void halve(const FaceSet& set, int axis, const Visit& visit);
-  Point point_of(const Index3& face) const;
 
-  Lattice lattice_;
+  FacePlaces places_;
   double negligible_swing_ = 0;
   BoundsEvaluator bounds_;
   PointEvaluator values_;

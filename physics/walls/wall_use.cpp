@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/tiling.hpp"
+#include "physics/lattice.hpp"
+#include "physics/walls/surface_patch.hpp"
 #include "physics/walls/wall_patch.hpp"
 
 namespace halocline {
@@ -24,7 +26,7 @@ struct Claim {
 };
 
 /// For each of a patch's slots.
-std::vector<std::vector<Claim>> claims_on(const Case& setup, const WallPatch& patch) {
+std::vector<std::vector<Claim>> claims_on(const Case& setup, const BoundaryPatch& patch) {
   std::vector<double> times = telling_times(setup, patch.wall());
   times.push_back(0);
   WallSurvey survey(setup.grid, patch.wall());
@@ -46,37 +48,61 @@ std::vector<std::vector<Claim>> claims_on(const Case& setup, const WallPatch& pa
   return claims;
 }
 
-void add_patch(const Case& setup, const Medium& medium, const WallPatch& patch,
-               std::vector<WallUse::OfPart>& of_parts) {
-  const Wall& wall = patch.wall();
-  const std::vector<std::vector<Claim>> claims = claims_on(setup, patch);
-  const HostField inflow = wall_inflow(medium, wall, patch.layer());
-  const HostField capacity = medium.heat_capacity(patch.layer());
-  patch.layer().for_each_cell([&](const Index3& cell) {
-    for (const auto& [part, strength] : claims[patch.index_of(cell)]) {
-      WallUse::OfPart& use = of_parts[part - wall.parts.data()];
-      use.faces += 1;
-      use.strength += strength;
-      if (is_open(part->kind, patch.face(cell).conductance, inflow[cell])) {
-        use.open_faces += 1;
-        use.open_strength += strength;
-      }
-      if (inflow[cell] > 0) use.inflow += inflow[cell] / capacity[cell] * setup.grid.face_area(wall.axis);
+/// `inflow` is c times the inward velocity, and `volume_rate` the volume that it brings in.
+void add_face(const Wall& wall, const WallFace& face, std::span<const Claim> claims, double inflow,
+              double volume_rate, std::vector<WallUse::OfPart>& of_parts) {
+  for (const auto& [part, strength] : claims) {
+    WallUse::OfPart& use = of_parts[part - wall.parts.data()];
+    use.faces += 1;
+    use.strength += strength;
+    if (is_open(part->kind, face.conductance, inflow)) {
+      use.open_faces += 1;
+      use.open_strength += strength;
     }
+    use.inflow += volume_rate;
+  }
+}
+
+void add_patch(const Medium& medium, const WallPatch& patch, std::vector<WallUse::OfPart>& of_parts) {
+  const Wall& wall = patch.wall();
+  const std::vector<std::vector<Claim>> claims = claims_on(medium.setup(), patch);
+  const HostField inflow = wall_inflow(medium, wall, patch.layer());
+  const HostField capacity = medium.sample(Property::heat_capacity, patch.layer());
+  patch.layer().for_each_cell([&](const Index3& cell) {
+    const double volume_rate =
+        inflow[cell] > 0
+            ? inflow[cell] / capacity[cell] * medium.setup().grid.face_area(wall.axis, cell, wall.side)
+            : 0;
+    add_face(wall, patch.face(cell), claims[patch.index_of(cell)], inflow[cell], volume_rate, of_parts);
   });
 }
 
 }  // namespace
 
-WallUse::WallUse(const Case& setup, const Box& box) {
-  const Medium medium(setup);
+bool WallUse::covers(const Wall* wall) {
+  return !wall->is_surface() || (wall->parts.size() > 1 && !wall->parts_move());
+}
+
+WallUse::WallUse(const Medium& medium, const Box& box) {
+  const Case& setup = medium.setup();
+  std::map<const Wall*, std::vector<OfPart>> uses;
+  for (const Wall* wall : setup.physics.boundaries()) uses[wall].resize(wall->parts.size());
   for (const Wall& wall : setup.physics.walls) {
-    std::vector<OfPart> of_parts(wall.parts.size());
-    if (const Box layer = WallPatch::layer_of(setup.grid, wall, box); !layer.empty()) {
-      for (const Box& slab : cut_into_slabs(layer, 1 << 16))
-        add_patch(setup, medium, WallPatch(setup, medium, wall, slab), of_parts);
+    const Box layer = WallPatch::layer_of(setup.grid, wall, box);
+    if (layer.empty()) continue;
+    for (const Box& slab : cut_into_slabs(layer, 1 << 16))
+      add_patch(medium, {medium, wall, slab}, uses[&wall]);
+  }
+  if (std::ranges::any_of(setup.physics.open_surfaces(), covers)) {
+    for (const SurfacePatch& patch : surface_patches(medium, box)) {
+      if (!covers(&patch.wall())) continue;
+      const std::vector<std::vector<Claim>> claims = claims_on(setup, patch);
+      for (const WallFace& face : patch.faces())
+        add_face(patch.wall(), face, claims[face.slot], 0, 0, uses[&patch.wall()]);
     }
-    for (const OfPart& use : of_parts)
+  }
+  for (const Wall* wall : setup.physics.boundaries()) {
+    for (const OfPart& use : uses[wall])
       sums_.insert(sums_.end(), {use.faces, use.open_faces, use.strength, use.open_strength, use.inflow});
   }
 }
@@ -91,7 +117,8 @@ std::vector<double> telling_times(const Case& setup, const Wall& wall) {
   if (!wall.changes_in_time() || !setup.end.time) return {};
   const double end = *setup.end.time;
   std::vector times{0.3 * end, 0.6 * end, end};
-  const Lattice faces = Lattice::of_wall(setup.grid, wall.axis, wall.side);
+  const Lattice faces =
+      wall.is_surface() ? Lattice(setup.grid, {}) : Lattice::of_wall(setup.grid, wall.axis, wall.side);
   const Lattice::Extent extent = faces.extent(faces.box());
   for (const WallPart& part : wall.parts) {
     for (const Expression* expression : {&part.where, &part.datum, &part.transfer}) {

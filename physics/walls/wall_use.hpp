@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/case.hpp"
+#include "physics/medium.hpp"
 
 namespace halocline {
 
@@ -18,9 +18,13 @@ class WallUse {
   };
 
   /// Looks at the faces next to a box's cells.
-  WallUse(const Case& setup, const Box& box);
+  WallUse(const Medium& medium, const Box& box);
 
-  /// The walls' parts are numbered in the case's order, through all walls.
+  /// Whether it looks at a wall. A void's surface takes a pass over all cells, so it is looked at only if it
+  /// has several parts, which stay where they are.
+  static bool covers(const Wall* wall);
+
+  /// The walls' parts are numbered through all of Physics::boundaries.
   OfPart of_part(std::size_t number) const;
 
   /// All sums, so that those of several boxes can be added up.

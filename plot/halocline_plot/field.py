@@ -6,6 +6,9 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from halocline_plot.figures import InputError, new_figure, save_frames, symbol
@@ -37,21 +40,35 @@ def draw_snapshot(snapshot: Snapshot, style: FieldStyle) -> Figure:
 def draw_profile(snapshot: Snapshot, style: FieldStyle) -> Figure:
     """A field of one row or one column, as a curve."""
     along = 0 if snapshot.values.shape[0] == 1 else 1
-    start, end = snapshot.extent[2 * along : 2 * along + 2]
-    values = snapshot.values.ravel()
+    edges = snapshot.edges[along]
     figure = new_figure(5, 3.2)
     axes = figure.subplots()
-    axes.plot(start + (np.arange(values.size) + 0.5) * (end - start) / values.size, values)
+    axes.plot((edges[:-1] + edges[1:]) / 2, snapshot.values.ravel())
     axes.set(
         xlabel=f"${snapshot.axes[along]}$",
         ylabel=symbol(snapshot.name),
-        xlim=(start, end),
+        xlim=(edges[0], edges[-1]),
         title=snapshot.title,
     )
     if style.limits:
         axes.set_ylim(*style.limits)
     axes.grid()
     return figure
+
+
+def draw_cells(axes: Axes, snapshot: Snapshot, colormap: str, norm: Normalize) -> ScalarMappable:
+    """Voids stay blank."""
+    axes.set_aspect("equal")
+    if snapshot.is_stretched:
+        return axes.pcolormesh(*snapshot.edges, snapshot.values, cmap=colormap, norm=norm, rasterized=True)
+    return axes.imshow(
+        snapshot.values,
+        origin="lower",
+        extent=snapshot.extent,
+        interpolation="nearest",
+        cmap=colormap,
+        norm=norm,
+    )
 
 
 def draw_map(snapshot: Snapshot, style: FieldStyle) -> Figure:
@@ -61,20 +78,12 @@ def draw_map(snapshot: Snapshot, style: FieldStyle) -> Figure:
     wide = aspect < 0.3
     figure = new_figure(width + (1 if wide else 1.8), width * aspect + (1.7 if wide else 0.9))
     axes = figure.subplots()
-    low, high = style.limits or (snapshot.values.min(), snapshot.values.max())
+    low, high = style.limits or snapshot.extremes
     centred = low < 0 < high and 0.5 < -low / high < 2 and not (style.limits and style.colormap)
     if centred and not style.limits:
         low, high = -max(-low, high), max(-low, high)
-    image = axes.imshow(
-        snapshot.values,
-        origin="lower",
-        extent=snapshot.extent,
-        aspect="equal",
-        interpolation="nearest",
-        cmap=style.colormap or ("RdBu_r" if centred and abs(low + high) < 0.05 * high else "viridis"),
-        vmin=low,
-        vmax=high,
-    )
+    colormap = style.colormap or ("RdBu_r" if centred and abs(low + high) < 0.05 * high else "viridis")
+    image = draw_cells(axes, snapshot, colormap, Normalize(low, high))
     axes.set(xlabel=f"${snapshot.axes[0]}$", ylabel=f"${snapshot.axes[1]}$", title=snapshot.title)
     if wide:
         figure.colorbar(image, ax=axes, location="bottom", label=symbol(snapshot.name), shrink=0.6)
@@ -96,7 +105,7 @@ def animate_run(folder: Path, style: FieldStyle, output: Path) -> None:
         return (Snapshot.read(paths[index], style.field, style.cut) for index in chosen)
 
     if not style.limits:
-        extremes = [f(snapshot.values) for snapshot in snapshots() for f in (np.min, np.max)]
+        extremes = [value for snapshot in snapshots() for value in snapshot.extremes]
         if min(extremes) < max(extremes):
-            style = replace(style, limits=(float(min(extremes)), float(max(extremes))))
+            style = replace(style, limits=(min(extremes), max(extremes)))
     save_frames((draw_snapshot(snapshot, style) for snapshot in snapshots()), output)

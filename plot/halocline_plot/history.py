@@ -1,5 +1,6 @@
 """Draws the curves of a run's history.csv."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ UNNAMED_FIELD = "u"
 
 # A longer legend would be taller than its panel.
 MOST_CAPTIONS = 10
+
+MEASURES = {"min": "Least", "max": "Greatest", "mean": "Mean"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,9 @@ def place_of(column: str, named_fields: Collection[str]) -> tuple[Panel, str]:
         return Panel(f"Stored amount{of_field}", has_legend=False), quantity
     if quantity.startswith("balance."):
         return Panel(f"Rate{of_field} into the domain"), quantity.removeprefix("balance.")
+    if quantity.startswith("material."):
+        _, material, measure = quantity.split(".", 2)
+        return Panel(f"{MEASURES.get(measure, literal(measure))} {symbol(field)}"), material
     if not rest or rest in named_fields:
         return Panel(f"{symbol(rest or UNNAMED_FIELD)} at the probes"), prefix
     return Panel(literal(column), has_legend=False), column
@@ -79,7 +85,7 @@ def draw_history(folder: Path) -> Figure:
         del columns["step"]
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not a Halocline history: {error}") from error
-    named_fields = {name.removesuffix(".mean") for name in columns if name.endswith(".mean")}
+    named_fields = {name.removesuffix(".mean") for name in columns if re.fullmatch(r"[^.]*\.mean", name)}
     curves: dict[Panel, dict[str, list[float]]] = {}
     for name, values in columns.items():
         panel, caption = place_of(name, named_fields)

@@ -13,6 +13,11 @@ from halocline_plot.figures import InputError
 MOST_PIXELS = 2048
 
 
+def is_even(edges: NDArray[np.float64]) -> bool:
+    widths = np.diff(edges)
+    return bool(np.allclose(widths, widths[0], rtol=1e-3, atol=0))
+
+
 @dataclass(frozen=True)
 class Cut:
     """A plane across an axis: through the middle, unless a position is given."""
@@ -23,20 +28,31 @@ class Cut:
     def index(self, domain: NDArray[np.float64], edges: NDArray[np.float64]) -> int:
         """Of the pixel between `edges` that the plane passes through. `domain` has the edges of the cells."""
         cells = len(edges) - 1
-        if self.position is None:
+        if self.position is None and is_even(edges):
             return cells // 2
-        if not domain[0] <= self.position <= domain[-1]:
+        position = (domain[0] + domain[-1]) / 2 if self.position is None else self.position
+        if not domain[0] <= position <= domain[-1]:
             raise InputError(f"--slice: {self.axis} runs from {domain[0]:g} to {domain[-1]:g}")
-        return min(int(np.searchsorted(edges, self.position, side="right")) - 1, cells - 1)
+        return min(int(np.searchsorted(edges, position, side="right")) - 1, cells - 1)
 
 
 @dataclass(frozen=True)
 class Snapshot:
     name: str
-    values: NDArray[np.float64]  # Rows run along the first of `axes`.
+    values: NDArray[np.float64]  # Rows run along the first of `axes`. Voids are NaN.
     axes: tuple[str, str]
-    extent: tuple[float, float, float, float]
+    edges: tuple[NDArray[np.float64], NDArray[np.float64]]  # Of the pixels, along each of `axes`.
+    is_stretched: bool
     title: str
+
+    @property
+    def extent(self) -> tuple[float, float, float, float]:
+        across, up = self.edges
+        return across[0], across[-1], up[0], up[-1]
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        return float(np.nanmin(self.values)), float(np.nanmax(self.values))
 
     @staticmethod
     def read(path: Path, field: str | None, cut: Cut | None) -> "Snapshot":
@@ -50,6 +66,12 @@ class Snapshot:
 def strided(cells: int) -> slice:
     stride = math.ceil(cells / MOST_PIXELS)
     return slice(stride // 2, None, stride)
+
+
+def strided_edges(edges: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Of the pixels that `strided` picks. Each also stands for the cells that are left out around it."""
+    picked = np.arange(len(edges) - 1)[strided(len(edges) - 1)]
+    return np.append(edges[picked - picked[0]], edges[-1])
 
 
 def choose_field(file: h5py.File, wanted: str | None) -> str:
@@ -71,8 +93,9 @@ def centres_and_edges(
     if f"{axis}_face" not in scales:
         return file[axis][:], edges
     faces = file[f"{axis}_face"][:]
-    half_cell = (edges[1] - edges[0]) / 2
-    return faces, np.append(faces - half_cell, faces[-1] + half_cell)
+    centres = file[axis][:]
+    with_mirrored_ends = np.concatenate([[2 * edges[0] - centres[0]], centres, [2 * edges[-1] - centres[-1]]])
+    return faces, with_mirrored_ends[: len(faces) + 1]
 
 
 def read_plane(file: h5py.File, field: str, cut: Cut | None) -> Snapshot:
@@ -90,10 +113,14 @@ def read_plane(file: h5py.File, field: str, cut: Cut | None) -> Snapshot:
     elif cut:
         raise InputError("--slice: this field has two dimensions, so it is drawn whole")
     across, up = names
+    values = file[field][(0, *reversed(selection.values()))].astype(np.float64)
+    if np.isnan(values).all():
+        raise InputError("this plane lies wholly in voids; choose another with --slice")
     return Snapshot(
         name=field,
-        values=file[field][(0, *reversed(selection.values()))].astype(np.float64),
+        values=values,
         axes=(across, up),
-        extent=(edges[across][0], edges[across][-1], edges[up][0], edges[up][-1]),
+        edges=(strided_edges(edges[across]), strided_edges(edges[up])),
+        is_stretched=not (is_even(edges[across]) and is_even(edges[up])),
         title=title,
     )

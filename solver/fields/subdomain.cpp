@@ -2,11 +2,11 @@
 
 namespace halocline {
 
-Subdomain::Subdomain(Backend& backend, const Communicator& communicator, const Grid& grid, HaloLayout layout,
+Subdomain::Subdomain(Backend& backend, const Communicator& communicator, Grid grid, HaloLayout layout,
                      Precision precision)
     : backend_(backend),
       communicator_(communicator),
-      grid_(grid),
+      grid_(std::move(grid)),
       layout_(std::move(layout)),
       precision_(precision),
       transfer_(communicator.together([&] { return SlabTransfer(backend, owned(), precision); })) {}

@@ -12,7 +12,7 @@ namespace halocline {
 class Subdomain {
  public:
   /// Collective.
-  Subdomain(Backend& backend, const Communicator& communicator, const Grid& grid, HaloLayout layout,
+  Subdomain(Backend& backend, const Communicator& communicator, Grid grid, HaloLayout layout,
             Precision precision);
 
   Backend& backend() const { return backend_; }
@@ -41,7 +41,7 @@ class Subdomain {
   /// The sum of all values, or NaN if one is not finite.
   double total(const FieldView& field) const;
 
-  /// `statistics` must be those of the field as it is now, and finite.
+  /// Of all values, without weights. `statistics` must be those of the field as it is now, and finite.
   double mean(const FieldView& field, const FieldStatistics& statistics) const;
 
  private:

@@ -4,6 +4,7 @@
 
 #include "core/halo_description.hpp"
 #include "core/host.hpp"
+#include "core/range.hpp"
 #include "core/text.hpp"
 #include "mpi/launch.hpp"
 #include "mpi/placement_warnings.hpp"
@@ -21,8 +22,17 @@ std::string describe_route(HaloRoute route, bool shared_memory) {
 }  // namespace
 
 std::string describe_grid(const RunSettings& setup) {
-  return fmt::format("{} cells in {} precision", setup.grid.describe(setup.grid.cells),
-                     name_of(setup.compute.precision));
+  const Grid& grid = setup.grid;
+  std::string text = fmt::format("{} {}cells in {} precision", grid.describe(grid.cells),
+                                 grid.is_radial(0) ? "axisymmetric " : "", name_of(setup.compute.precision));
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (!grid.is_stretched(axis)) continue;
+    Range widths;
+    for (Index cell = 0; cell < grid.cells[axis]; ++cell) widths.add(grid.width(axis, cell));
+    text +=
+        fmt::format(", from {:.3g} to {:.3g} wide along {}", widths.lowest, widths.highest, axis_names[axis]);
+  }
+  return text;
 }
 
 std::string describe_blocks(const RunSettings& setup, const HaloLayout& layout, const RoundSize& round,

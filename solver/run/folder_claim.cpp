@@ -27,8 +27,8 @@ bool names_folder(const CaseRequest& request) {
 }
 
 bool is_input(const fs::path& file, const Problem& problem, ExistingRun policy) {
-  for (const FieldInput& input : problem.file_inputs()) {
-    if (same_file(file, input.dataset()->file)) return true;
+  for (const fs::path& input : problem.settings().input_files) {
+    if (same_file(file, input)) return true;
   }
   if (!same_file(file, problem.settings().file)) return false;
   // A run may be resumed from the copy of the case that it wrote.

@@ -39,6 +39,7 @@ std::optional<ReadFault> ModelFields::read_state(const std::filesystem::path& pa
           reader.emplace(DatasetReference{path, field.name}, subdomain_.grid(), field.location);
         }
         reader->read(slab);
+        if (field.has_voids) cpu::turn_nan_into_voids(slab);
       } catch (const Error& error) {
         fault = ReadFault::of(error);
       }

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "core/field_description.hpp"
-#include "core/field_input.hpp"
 #include "core/run_settings.hpp"
 #include "solver/fields/subdomain.hpp"
 #include "solver/run/model.hpp"
@@ -36,8 +35,8 @@ class Problem {
   /// The names of the columns of history.csv that follow "step" and "time".
   virtual std::vector<std::string> history_columns() const = 0;
 
-  /// The inputs that come from files.
-  virtual std::vector<FieldInput> file_inputs() const { return {}; }
+  /// The keys of the inputs that files give for each cell, face or edge of the grid.
+  virtual std::vector<std::string> keys_of_files() const { return {}; }
 
   /// If dt adapts to the solution, the number of steps between calls of
   /// Model::renew_step. Empty if dt is fixed.

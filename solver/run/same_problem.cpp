@@ -18,6 +18,7 @@ std::vector<std::pair<std::string, std::string>> defining_values(const RunSettin
   for (const Probe& probe : setup.output.probes)
     probes += fmt::format("{}{}: {}", probes.empty() ? "" : ", ", probe.name, per_axis(probe.position, grid));
   return {{"grid.cells", per_axis(grid.cells, grid)},
+          {"grid.geometry", grid.is_radial(0) ? "axisymmetric" : "cartesian"},
           {"grid.size", per_axis(grid.size, grid)},
           {"grid.origin", per_axis(grid.origin, grid)},
           {"compute.precision", std::string(name_of(setup.compute.precision))},
@@ -43,6 +44,13 @@ void require_same_settings(const RunSettings& setup, const RunSettings& before) 
   const auto new_values = defining_values(setup);
   for (std::size_t i = 0; i < old_values.size(); ++i)
     require_same(setup, old_values[i].first, old_values[i].second, new_values[i].second);
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const auto checksum = [&](const Grid& grid) {
+      return grid.is_stretched(axis) ? std::optional(grid.stretching[axis]->checksum) : std::nullopt;
+    };
+    if (checksum(setup.grid) != checksum(before.grid))
+      refuse_to_resume(setup, fmt::format("grid.edges.{}", axis_names[axis]), "the edges have changed");
+  }
   if (setup.grid.walled != before.grid.walled)
     refuse_to_resume(setup, "boundaries", "other axes have walls now");
 }

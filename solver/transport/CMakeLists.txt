@@ -1,9 +1,12 @@
 add_library(halocline_transport STATIC
   balance.cpp
   benchmark.cpp
+  case_analysis.cpp
   coefficients.cpp
   equation.cpp
   grid_warnings.cpp
+  material_report.cpp
+  material_summaries.cpp
   probes.cpp
   round_shape.cpp
   rounding_warning.cpp
@@ -16,6 +19,7 @@ add_library(halocline_transport STATIC
   steady_state.cpp
   stepper.cpp
   stepper_tuning.cpp
+  surfaces.cpp
   transport_model.cpp
   transport_plan.cpp
   transport_problem.cpp

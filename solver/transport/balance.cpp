@@ -1,70 +1,102 @@
 #include "solver/transport/balance.hpp"
 
 #include "mpi/exact_sum.hpp"
+#include "physics/medium_piece.hpp"
 
 namespace halocline {
 namespace {
 
-bool has_source(const Case& setup) { return setup.physics.source.constant() != 0; }
-bool has_decay(const Case& setup) { return setup.physics.decay.constant() != 0; }
+/// The axis of an axisymmetric grid is a wall only to the kernels.
+bool has_column(const Grid& grid, const Wall& wall) { return !grid.is_the_axis(wall.axis, wall.side); }
 
 }  // namespace
 
 std::vector<std::string> balance_columns(const Case& setup) {
+  const Physics& physics = setup.physics;
   std::vector<std::string> columns{"balance.stored"};
-  if (has_source(setup)) columns.emplace_back("balance.source");
-  if (has_decay(setup)) columns.emplace_back("balance.decay");
-  for (const Wall& wall : setup.physics.walls) columns.push_back("balance." + wall.name());
-  if (columns.size() == 1 && setup.physics.heat_capacity.constant() == 1) return {};
+  if (!physics.lacks(Property::source)) columns.emplace_back("balance.source");
+  if (!physics.lacks(Property::decay)) columns.emplace_back("balance.decay");
+  for (const Wall& wall : physics.walls) {
+    if (has_column(setup.grid, wall)) columns.push_back("balance." + wall.name());
+  }
+  for (const Material& material : physics.materials) {
+    if (material.is_void()) columns.push_back("balance." + material.name);
+  }
+  if (columns.size() == 1 && physics.constant(Property::heat_capacity) == 1) return {};
   return columns;
 }
 
 std::vector<double> Balance::measure(const FieldView& u, const FieldView& scratch, double time) const {
   if (balance_columns(setup_).empty()) return {};
+  const std::vector<BoundaryPatch::Closures>& closures = parts_.walls.closures(time);
+  const bool needs_rates = parts_.surfaces.may_slow_cells();
+  if (needs_rates) parts_.wall_tables.load(TimeSteps::instant(time));
+  std::vector<double> values = parts_.surfaces.set_aside([&] {
+    std::vector<double> terms = volume_terms(u, scratch);
+    if (needs_rates) parts_.stepper.evaluate(u, {.gain = 1}, {.increments = scratch});
+    return terms;
+  });
+  for (const Wall& wall : setup_.physics.walls) {
+    if (has_column(setup_.grid, wall)) values.push_back(wall_flow(u, wall, time));
+  }
+  const std::vector<double> through_surfaces = parts_.surfaces.inflows(u, scratch, closures);
+  for (auto next = through_surfaces.begin(); const Material& material : setup_.physics.materials) {
+    if (material.surface) values.push_back(material.surface->is_insulated() ? 0 : *next++);
+  }
+  return values;
+}
+
+std::vector<double> Balance::volume_terms(const FieldView& u, const FieldView& scratch) const {
   std::vector values{weighted_integral(u, scratch)};
-  if (has_source(setup_)) values.push_back(weighted_integral(coefficients_[coefficient::source], scratch));
-  if (has_decay(setup_)) {
-    subdomain_.backend().fields().combine(scratch, {Combination::Kind::product}, u,
-                                          coefficients_[coefficient::decay], subdomain_.owned());
+  if (!setup_.physics.lacks(Property::source))
+    values.push_back(weighted_integral(parts_.coefficients[coefficient::source], scratch));
+  if (!setup_.physics.lacks(Property::decay)) {
+    parts_.subdomain.backend().fields().combine(scratch, {Combination::Kind::product}, u,
+                                                parts_.coefficients[coefficient::decay],
+                                                parts_.subdomain.owned());
     values.push_back(0 - weighted_integral(scratch, scratch));  // Unlike a negation, this gives no -0.
   }
-  for (const Wall& wall : setup_.physics.walls) values.push_back(wall_flow(u, wall, time));
   return values;
 }
 
 /// The integral of c times `field`, which may be `scratch` itself.
 double Balance::weighted_integral(const FieldView& field, const FieldView& scratch) const {
-  const double volume = setup_.grid.cell_volume();
-  if (setup_.physics.has_only_diffusivity())
-    return setup_.physics.heat_capacity.constant().value() * volume * subdomain_.total(field);
-  subdomain_.backend().fields().combine(scratch, {Combination::Kind::quotient}, field,
-                                        coefficients_[coefficient::inverse_capacity], subdomain_.owned());
-  return volume * subdomain_.total(scratch);
+  const Subdomain& subdomain = parts_.subdomain;
+  const double volume = setup_.grid.mean_cell_volume();
+  if (!needs_coefficient_arrays(setup_))
+    return setup_.physics.constant(Property::heat_capacity).value() * volume * subdomain.total(field);
+  subdomain.backend().fields().combine(scratch, {Combination::Kind::quotient}, field,
+                                       parts_.coefficients[coefficient::inverse_capacity], subdomain.owned());
+  if (const FieldView units = parts_.coefficients.relative_unit_volumes(); units.exists())
+    subdomain.backend().fields().combine(scratch, {Combination::Kind::product}, scratch, units,
+                                         subdomain.owned());
+  return volume * subdomain.total(scratch);
 }
 
 /// What passes into the domain through each of this rank's faces on a wall.
 std::vector<double> Balance::face_flows(const FieldView& u, const WallPatch& patch,
-                                        const WallPatch::Closures& closures) const {
-  const Box layer = patch.layer().intersection(subdomain_.owned());
-  const HostField values = subdomain_.download(u, layer);
-  const HostField inflow = wall_inflow(medium_, patch.wall(), layer);
-  const double area = setup_.grid.face_area(patch.wall().axis);
+                                        const BoundaryPatch::Closures& closures) const {
+  const Wall& wall = patch.wall();
+  const Box layer = patch.layer().intersection(parts_.subdomain.owned());
+  const HostField values = parts_.subdomain.download(u, layer);
+  const HostField inflow = wall_inflow(parts_.medium, wall, layer);
   std::vector<double> flows;
   layer.for_each_cell([&](const Index3& cell) {
-    flows.push_back(area * closures[patch.index_of(cell)].inward_flux(
-                               values[cell], patch.face(cell).conductance, inflow[cell]));
+    flows.push_back(
+        setup_.grid.face_area(wall.axis, cell, wall.side) *
+        closures[patch.index_of(cell)].inward_flux(values[cell], patch.face(cell).conductance, inflow[cell]));
   });
   return flows;
 }
 
 double Balance::wall_flow(const FieldView& u, const Wall& wall, double time) const {
   std::vector<double> flows;
-  const std::vector<WallPatch::Closures>& closures = walls_.closures(time);
-  for (std::size_t number = 0; number < closures.size(); ++number) {
-    const WallPatch& patch = walls_.patches()[number];
+  const std::vector<BoundaryPatch::Closures>& closures = parts_.walls.closures(time);
+  for (std::size_t number = 0; number < parts_.walls.sides().size(); ++number) {
+    const WallPatch& patch = parts_.walls.sides()[number];
     if (&patch.wall() == &wall) flows = face_flows(u, patch, closures[number]);
   }
-  return sum_over_ranks(subdomain_.communicator(), flows);
+  return sum_over_ranks(parts_.subdomain.communicator(), flows);
 }
 
 }  // namespace halocline

@@ -1,35 +1,41 @@
 #pragma once
 
-#include "solver/fields/field_pool.hpp"
-#include "solver/transport/coefficients.hpp"
-#include "solver/transport/walls.hpp"
+#include "solver/transport/stepper.hpp"
+#include "solver/transport/surfaces.hpp"
 
 namespace halocline {
 
-/// The names of a case's balance columns. A case with c = 1 and no walls, source or decay has none.
+/// The names of a case's balance columns. A case with c = 1 and no walls, materials, source or decay has
+/// none.
 std::vector<std::string> balance_columns(const Case& setup);
 
-/// Measures the stored amount, and the rates at which the source, decay and each wall add to it.
+/// Measures the stored amount, and the rates at which the source, decay, each wall and each void add to it.
 class Balance {
  public:
-  Balance(const Case& setup, Subdomain& subdomain, const Medium& medium, const Coefficients& coefficients,
-          Walls& walls)
-      : setup_(setup), subdomain_(subdomain), medium_(medium), coefficients_(coefficients), walls_(walls) {}
+  struct Parts {
+    Subdomain& subdomain;
+    const Medium& medium;
+    const Coefficients& coefficients;
+    Walls& walls;
+    WallTables& wall_tables;
+    Surfaces& surfaces;
+    Stepper& stepper;
+  };
+
+  explicit Balance(const Parts& parts) : parts_(parts), setup_(parts.medium.setup()) {}
 
   /// Collective. A value for each column. Overwrites `scratch`.
   std::vector<double> measure(const FieldView& u, const FieldView& scratch, double time) const;
 
  private:
+  std::vector<double> volume_terms(const FieldView& u, const FieldView& scratch) const;
   double weighted_integral(const FieldView& field, const FieldView& scratch) const;
   std::vector<double> face_flows(const FieldView& u, const WallPatch& patch,
-                                 const WallPatch::Closures& closures) const;
+                                 const BoundaryPatch::Closures& closures) const;
   double wall_flow(const FieldView& u, const Wall& wall, double time) const;
 
+  Parts parts_;
   const Case& setup_;
-  Subdomain& subdomain_;
-  const Medium& medium_;
-  const Coefficients& coefficients_;
-  Walls& walls_;
 };
 
 }  // namespace halocline

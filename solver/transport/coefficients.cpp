@@ -1,6 +1,7 @@
 #include "solver/transport/coefficients.hpp"
 
-#include "core/parallel.hpp"
+#include "physics/medium_piece.hpp"
+#include "physics/pieces.hpp"
 
 namespace halocline {
 
@@ -18,7 +19,12 @@ Coefficients::Coefficients(const Subdomain& subdomain, const Equation& equation,
   });
 }
 
-void Coefficients::load(const Medium& medium) const {
+double Coefficients::unit_volume(const Index3& cell) const {
+  const Grid& grid = subdomain_.grid();
+  return grid.mean_cell_volume() * (terms_.kind.has_height_factors ? grid.volume_factor(2, cell[2]) : 1);
+}
+
+void Coefficients::load(const Medium& medium) {
   if (storage_.empty()) return;
   subdomain_.communicator().together([&] {
     const Index3 usual = terms_.kind.dimensions == 2 ? Index3{4096, 256, 1} : Index3{256, 256, 16};
@@ -26,16 +32,34 @@ void Coefficients::load(const Medium& medium) const {
     const std::vector<Box> slabs = cut_into_tiles(cells, stretched_tile(cells, usual));
     const std::size_t slab_bytes = slabs.front().volume() * bytes_per_value(subdomain_.precision());
     const Memory staging =
-        subdomain_.backend().allocate(coefficient::count * slab_bytes, MemoryKind::staging);
+        subdomain_.backend().allocate(coefficient::medium_count * slab_bytes, MemoryKind::staging);
     for (const Box& slab : slabs) load_slab(medium, slab, staging.get(), slab_bytes);
+    if (terms_.kind.has_height_factors) load_height_factors();
   });
 }
 
-/// The least box that holds the distinct cells of every coefficient.
+void Coefficients::load_height_factors() {
+  constexpr VaryingAxes along_z{false, false, true};
+  const Grid& grid = subdomain_.grid();
+  SlabTransfer transfer(subdomain_.backend(), distinct_cells_of(stored_, along_z), subdomain_.precision());
+  const auto upload = [&](const FieldView& target, const auto& of_plane) {
+    transfer.upload(target, target.distinct_cells(), [&](const FieldView& slab) {
+      HostField values(slab.box, [&](const Index3& cell) { return of_plane(cell[2]); });
+      cpu::copy({values.view(), slab, slab.box});
+    });
+  };
+  for (const int side : {lower_side, upper_side})
+    upload((*this)[coefficient::height_factor(side)], [&](Index z) { return height_factor(grid, z, side); });
+  unit_volumes_ = Field::varying_along(along_z, subdomain_.backend(), stored_, subdomain_.precision());
+  upload(unit_volumes_->view(), [&](Index z) { return grid.volume_factor(2, z); });
+}
+
+/// The least box that holds the distinct cells of every coefficient of the medium.
 Box Coefficients::distinct_cells() const {
   VaryingAxes of_any{};
-  for (const Field& field : storage_) {
-    for (int axis = 0; axis < axis_count; ++axis) of_any[axis] = of_any[axis] || field.view().varies[axis];
+  for (int index = 0; index < coefficient::count; ++index) {
+    for (int axis = 0; axis < axis_count && is_of_the_medium(index); ++axis)
+      of_any[axis] = of_any[axis] || (*this)[index].varies[axis];
   }
   return distinct_cells_of(stored_, of_any);
 }
@@ -46,16 +70,18 @@ void Coefficients::load_slab(const Medium& medium, const Box& slab, std::byte* s
   const auto on_host = [&](int index) {
     return FieldView::packed(staging + index * slab_bytes, slab, subdomain_.precision());
   };
-  for_each_in_parallel(Medium::pieces_of(slab), [&](const Box& piece) {
-    Medium::Coefficients values = medium.coefficients(piece);
+  for_each_in_parallel(pieces_of(slab), [&](const Box& piece) {
+    const MediumPiece of_piece(medium, piece);
+    MediumPiece::Coefficients values =
+        terms_.kind.has_height_factors ? of_piece.coefficients_without_heights() : of_piece.coefficients();
     for (int index = 0; index < coefficient::count; ++index) {
-      if (terms_.kind.uses(index)) cpu::copy({values[index].view(), on_host(index), piece});
+      if (is_of_the_medium(index)) cpu::copy({values[index].view(), on_host(index), piece});
     }
   });
   for (int index = 0; index < coefficient::count; ++index) {
     const FieldView& target = terms_.coefficients[index];
     const Box box = slab.intersection(target.distinct_cells());
-    if (terms_.kind.uses(index) && !box.empty())
+    if (is_of_the_medium(index) && !box.empty())
       subdomain_.backend().fields().copy_box({on_host(index), target, box});
   }
   subdomain_.backend().wait();

@@ -1,53 +1,55 @@
 #include "solver/transport/equation.hpp"
 
-#include <initializer_list>
-
 #include "kernels/fields/field.hpp"
+#include "physics/medium_piece.hpp"
 
 namespace halocline {
 namespace {
 
-/// The axes along which any of the inputs may vary. A file may vary along all.
-VaryingAxes axes_varied_by(std::initializer_list<const FieldInput*> inputs) {
-  VaryingAxes axes{};
-  for (const FieldInput* input : inputs) {
-    for (int axis = 0; axis < axis_count; ++axis)
-      axes[axis] = axes[axis] || input->is_from_file() || input->expression()->inputs().differs_along(axis);
-  }
-  return axes;
-}
-
-/// Follows the formulas of Medium::coefficients.
-std::array<VaryingAxes, coefficient::count> varying_axes_of(const Physics& physics, const Grid& grid) {
-  const FieldInput* const capacity = &physics.heat_capacity;
-  std::array<VaryingAxes, coefficient::count> axes{};
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    if (!grid.varies_along(axis)) continue;
-    axes[coefficient::conductance(axis)] = axes_varied_by({&physics.conductivity});
-    if (!physics.flows()) continue;
+/// Follows the formulas of MediumPiece::coefficients and SurfaceUpdate.
+bool coefficient_differs_along(const Case& setup, const UpdateKind& kind, int index, int along) {
+  if (coefficient::is_height_factor(index)) return along == 2;
+  const Physics& physics = setup.physics;
+  const bool capacity_differs = physics.differs_along(Property::heat_capacity, along);
+  const bool cells_differ =
+      setup.grid.volumes_differ_along(along) && !(along == 2 && kind.has_height_factors);
+  if (coefficient::is_on_faces(index)) {
+    const int axis = coefficient::axis_of(index);
+    if (!setup.grid.varies_along(axis)) return false;
+    if (!coefficient::is_flow(index))
+      return cells_differ || physics.differs_along(conductivity_along(axis), along);
     const FieldInput& flow = physics.stream_function ? *physics.stream_function : physics.velocity[axis];
-    axes[coefficient::flow(axis)] = axes_varied_by({&flow, capacity});
+    return cells_differ || capacity_differs || flow.differs_along(along);
   }
-  axes[coefficient::inverse_capacity] = axes_varied_by({capacity});
-  if (physics.source.constant() != 0) axes[coefficient::source] = axes_varied_by({&physics.source, capacity});
-  if (physics.decay.constant() != 0) axes[coefficient::decay] = axes_varied_by({&physics.decay, capacity});
-  return axes;
+  if (!physics.open_surfaces().empty()) return true;
+  // The heat capacity of a cell that an interface cuts depends on the conductivities and the widths too.
+  const bool cut_cells_differ =
+      !physics.materials.empty() && (cells_differ || std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
+                                       return physics.differs_along(conductivity_along(axis), along);
+                                     }));
+  if (index == coefficient::inverse_capacity) return cells_differ || capacity_differs || cut_cells_differ;
+  const Property property = index == coefficient::source ? Property::source : Property::decay;
+  return !physics.lacks(property) &&
+         (physics.differs_along(property, along) || capacity_differs || cut_cells_differ);
 }
 
 }  // namespace
 
 Equation Equation::of(const Case& setup, bool multistage) {
-  const Physics& physics = setup.physics;
   const Grid& grid = setup.grid;
   Equation equation{.kind = {.dimensions = grid.dimensions,
-                             .varying = !physics.has_only_diffusivity(),
-                             .flows = physics.flows(),
-                             .multistage = multistage},
-                    .varying_axes = varying_axes_of(physics, grid)};
+                             .varying = needs_coefficient_arrays(setup),
+                             .flows = setup.physics.flows(),
+                             .multistage = multistage,
+                             .has_height_factors = grid.is_stretched(2) && !setup.physics.flows()}};
+  for (int index = 0; index < coefficient::count; ++index) {
+    for (int along = 0; along < axis_count && equation.kind.uses(index); ++along)
+      equation.varying_axes[index][along] = coefficient_differs_along(setup, equation.kind, index, along);
+  }
   if (equation.kind.varying) return equation;
-  const double diffusivity =
-      physics.conductivity.constant().value() / physics.heat_capacity.constant().value();
   for (int axis = 0; axis < grid.dimensions; ++axis) {
+    const double diffusivity = setup.physics.constant(conductivity_along(axis)).value() /
+                               setup.physics.constant(Property::heat_capacity).value();
     if (grid.varies_along(axis))
       equation.conductance[axis] = diffusivity / (grid.spacing(axis) * grid.spacing(axis));
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "io/input/field_sampler.hpp"
 #include "physics/feature_search.hpp"
 #include "physics/walls/wall_use.hpp"
 #include "solver/transport/warnings.hpp"
@@ -10,9 +11,7 @@ namespace halocline {
 namespace {
 
 std::string describe(const UnseenFeature& feature, const Grid& grid) {
-  std::string place;
-  for (int axis = 0; axis < grid.dimensions; ++axis)
-    place += fmt::format("{}{} = {:g}", axis == 0 ? "" : ", ", axis_names[axis], feature.position[axis]);
+  const std::string place = describe_position(grid, feature.position);
   if (feature.kind == UnseenFeature::Kind::wrong_amount)
     return fmt::format("the feature near {} covers so few cells that the grid sees {:.2g} times its amount",
                        place, feature.ratio);
@@ -22,8 +21,9 @@ std::string describe(const UnseenFeature& feature, const Grid& grid) {
 }
 
 Warning feature_warning(const std::string& subject, const Expression& expression, Quantity quantity,
-                        const Lattice& lattice, const Moment& moment = {}) {
-  const std::optional<UnseenFeature> feature = find_unseen_feature(expression, quantity, lattice, moment);
+                        const Lattice& lattice, const Moment& moment = {}, double effort = 1) {
+  const std::optional<UnseenFeature> feature =
+      find_unseen_feature(expression, quantity, lattice, moment, effort);
   if (!feature) return {};
   return fmt::format("{}: {}{}; use more cells, or spread its effect over whole cells", subject,
                      moment.time > 0 ? fmt::format("at t = {:g}, ", moment.time) : "",
@@ -43,8 +43,9 @@ Expression within(const WallPart& part, const Expression& expression) {
 
 Warning part_warning(const Case& setup, const Wall& wall, const WallPart& part,
                      const std::vector<double>& times) {
+  if (part.has_map) return {};
   const Lattice faces = Lattice::of_wall(setup.grid, wall.axis, wall.side);
-  const bool is_flux = part.kind == WallKind::flux || part.kind == WallKind::total_flux;
+  const bool is_flux = !has_target_value(part.kind);
   for (const auto& [expression, quantity] :
        {std::pair{within(part, Expression(1.0)), Quantity::value},
         {within(part, part.datum), is_flux ? Quantity::density : Quantity::value},
@@ -68,16 +69,55 @@ Warning wall_warning(const Case& setup, const Wall& wall) {
   return {};
 }
 
+void add_property_warnings(const Properties& properties, const Lattice& centres,
+                           std::vector<Warning>& warnings) {
+  for (const FieldInput* input : properties.inputs()) {
+    const bool is_density =
+        input == properties.find(Property::source) || input == properties.find(Property::decay);
+    warnings.push_back(field_warning(*input, is_density ? Quantity::density : Quantity::property, centres));
+  }
+}
+
+/// Looks at what lies between the materials that have conditions.
+Warning gap_warning(const Physics& physics, const Lattice& centres) {
+  constexpr std::size_t most_conditions = 16;
+  std::vector<Expression> conditions;
+  for (const Material& material : physics.materials) {
+    if (material.condition() != nullptr && !material.condition()->constant())
+      conditions.push_back(*material.condition());
+  }
+  if (conditions.size() < 2 || conditions.size() > most_conditions) return {};
+  Expression in_any = conditions.front();
+  for (const Expression& condition : std::span(conditions).subspan(1))
+    in_any = {operator_named("or"), {in_any, condition}};
+  return feature_warning("materials, in the gaps between them", in_any, Quantity::value, centres);
+}
+
+/// The materials' shapes share the work of two searches.
+void add_material_warnings(const Physics& physics, const Lattice& centres, std::vector<Warning>& warnings) {
+  const double effort = std::min(2 / static_cast<double>(physics.materials.size()), 1.0);
+  bool shapes_are_seen = true;
+  for (const Material& material : physics.materials) {
+    if (const Expression* condition = material.condition()) {
+      const Expression inside(operator_named("!="), {*condition, Expression(0.0)});
+      warnings.push_back(
+          feature_warning(material.key() + ".where", inside, Quantity::value, centres, {}, effort));
+      shapes_are_seen = shapes_are_seen && !warnings.back();
+    }
+    add_property_warnings(material.properties, centres, warnings);
+  }
+  if (shapes_are_seen) warnings.push_back(gap_warning(physics, centres));
+}
+
 }  // namespace
 
 std::vector<std::string> grid_warnings(const Case& setup) {
   const Physics& physics = setup.physics;
   const Lattice centres(setup.grid, {});
-  std::vector<Warning> warnings{field_warning(physics.conductivity, Quantity::property, centres),
-                                field_warning(physics.heat_capacity, Quantity::property, centres),
-                                field_warning(physics.source, Quantity::density, centres),
-                                field_warning(physics.decay, Quantity::density, centres),
-                                field_warning(setup.initial, Quantity::value, centres)};
+  std::vector<Warning> warnings;
+  add_property_warnings(physics.defaults, centres, warnings);
+  add_material_warnings(physics, centres, warnings);
+  warnings.push_back(field_warning(setup.initial, Quantity::value, centres));
   for (int axis = 0; axis < std::ssize(physics.velocity); ++axis) {
     if (setup.grid.varies_along(axis))
       warnings.push_back(field_warning(physics.velocity[axis], Quantity::value,

@@ -3,55 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
-#include <optional>
+#include <map>
 
 namespace halocline {
 namespace {
 
-/// A probe's position along an axis, in cells from the centre of the first.
-double position_in_cells(const Grid& grid, const Probe& probe, int axis) {
-  return (probe.position[axis] - grid.origin[axis]) / grid.spacing(axis) - 0.5;
-}
+/// A cell very close to a surface tells little of the slope there. This is the most by which an extrapolation
+/// may magnify the difference between the two. The rest of its way follows the slope behind the cell.
+constexpr double greatest_magnification = 4;
 
-Box corners_of(const Grid& grid, const Probe& probe) {
-  Box corners = Box::of_cell({});
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    const auto below = static_cast<Index>(std::floor(position_in_cells(grid, probe, axis)));
-    corners = corners.with_range(axis, below, below + 2);
-  }
-  return corners;
-}
-
-/// The interpolation weight for a point that lies a fraction `share` of the way between two cell centres with
-/// these conductivities. It is the fraction of the thermal resistance between the centres that lies before
-/// the point. For a constant flux the field is linear in that, even across a jump in the conductivity.
-double share_of_resistance(double share, double first, double second) {
-  if (first == second) return share;
-  return 2 * (std::min(share, 0.5) * second + std::max(share - 0.5, 0.0) * first) / (first + second);
-}
-
-/// The corners of all probes form one list, with x fastest. Interpolating along x merges each two neighbours
-/// in it, and so does interpolating along y and then z, which leaves one value for each probe. This gives the
-/// weights of all those merges.
-std::vector<double> interpolation_weights(const Grid& grid, const std::vector<Probe>& probes,
-                                          const Medium& medium) {
-  std::vector<double> conductivities;
-  for (const Probe& probe : probes) {
-    const HostField around = medium.conductivity(corners_of(grid, probe));
-    around.box().for_each_cell([&](const Index3& corner) { conductivities.push_back(around[corner]); });
-  }
-  std::vector<double> weights;
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    const std::size_t pairs = conductivities.size() / 2;
-    for (std::size_t pair = 0; pair < pairs; ++pair) {
-      const double position = position_in_cells(grid, probes[pair / (pairs / probes.size())], axis);
-      const double share = position - std::floor(position);
-      weights.push_back(share_of_resistance(share, conductivities[2 * pair], conductivities[2 * pair + 1]));
-      conductivities[pair] = conductivities[2 * pair + (share > 0.5 ? 1 : 0)];
-    }
-    conductivities.resize(pairs);
-  }
-  return weights;
+std::vector<ProbeStencil> stencils_of(const std::vector<Probe>& probes, const Medium& medium) {
+  std::vector<ProbeStencil> stencils;
+  stencils.reserve(probes.size());
+  for (const Probe& probe : probes) stencils.push_back(ProbeStencil::of(medium, probe));
+  return stencils;
 }
 
 }  // namespace
@@ -60,9 +25,10 @@ ProbeReader::ProbeReader(const Subdomain& subdomain, const std::vector<Probe>& p
                          Walls& walls)
     : subdomain_(subdomain),
       walls_(walls),
-      probe_count_(probes.size()),
-      weights_(interpolation_weights(subdomain.grid(), probes, medium)),
-      own_corners_(find_own_corners(probes)),
+      terms_per_merge_(medium.setup().physics.has_voids() ? std::size_t{terms_per_merge} : 0),
+      stencils_(stencils_of(probes, medium)),
+      own_corners_(find_own_corners()),
+      own_extrapolations_(find_own_extrapolations()),
       cells_(make_cell_reader()) {
   std::ranges::copy_if(own_corners_, std::back_inserter(own_ghosts_), [&](const OwnCorner& corner) {
     for (int axis = 0; axis < axis_count; ++axis) {
@@ -73,67 +39,128 @@ ProbeReader::ProbeReader(const Subdomain& subdomain, const std::vector<Probe>& p
 }
 
 std::vector<double> ProbeReader::read(const FieldView& u, double time) {
-  if (probe_count_ == 0) return {};
-  // One rank supplies each corner. The others add -0, which changes no number, not even the sign of a zero.
-  std::vector<double> values(probe_count_ << subdomain_.grid().dimensions, -0.0);
+  if (stencils_.empty()) return {};
+  // One rank supplies each term. The others add -0, which changes no number, not even the sign of a zero.
+  std::vector<double> terms(stencils_.size() * terms_per_probe(), -0.0);
   const std::span<const double> own = cells_.read(u);
-  for (std::size_t i = 0; i < own.size(); ++i) values[own_corners_[i].slot] = own[i];
-  cross_walls(values, time);
-  subdomain_.communicator().sum_each(values);
+  for (std::size_t i = 0; i < own_corners_.size(); ++i) terms[own_corners_[i].slot] = own[i];
+  for (const OwnCorner& corner : own_ghosts_) terms[corner.slot] = ghost_of(corner, terms[corner.slot], time);
+  extrapolate(terms, own.last(own_extrapolations_.size()), time);
+  subdomain_.communicator().sum_each(terms);
 
-  auto weight = weights_.begin();
-  while (values.size() > probe_count_) {
-    const std::size_t pairs = values.size() / 2;
-    for (std::size_t pair = 0; pair < pairs; ++pair)
-      values[pair] = std::lerp(values[2 * pair], values[2 * pair + 1], *weight++);
-    values.resize(pairs);
+  std::vector<double> values;
+  for (const ProbeStencil& stencil : stencils_) {
+    const std::span corners(&terms[values.size() * terms_per_probe()], corners_per_probe());
+    const double* of_merge = corners.data() + corners.size();
+    auto merge = stencil.merges.begin();
+    for (std::size_t pairs = corners.size() / 2; pairs > 0; pairs /= 2) {
+      for (std::size_t pair = 0; pair < pairs; ++pair, ++merge, of_merge += terms_per_merge_) {
+        corners[pair] = std::lerp(corners[2 * pair], corners[2 * pair + 1], merge->weight);
+        if (merge->extrapolation)
+          corners[pair] += of_merge[rise] + of_merge[share] * (of_merge[own_value] - of_merge[value_behind]);
+      }
+    }
+    values.push_back(corners.front());
   }
   return values;
 }
 
-std::vector<ProbeReader::OwnCorner> ProbeReader::find_own_corners(const std::vector<Probe>& probes) const {
-  const Grid& grid = subdomain_.grid();
+std::vector<ProbeReader::OwnCorner> ProbeReader::find_own_corners() const {
   const Box owned = subdomain_.owned();
   std::vector<OwnCorner> corners;
-  std::size_t slot = 0;
-  for (const Probe& probe : probes) {
-    corners_of(grid, probe).for_each_cell([&](const Index3& corner) {
-      const Index3 cell{grid.image(0, corner[0]), grid.image(1, corner[1]), grid.image(2, corner[2])};
+  for (std::size_t probe = 0; probe < stencils_.size(); ++probe) {
+    std::size_t slot = probe * terms_per_probe();
+    stencils_[probe].corners.for_each_cell([&](const Index3& corner) {
+      const Index3 cell = subdomain_.grid().image(corner);
       if (owned.contains(cell)) corners.push_back({slot, corner, cell});
       ++slot;
     });
+    for (const ProbeStencil::Merge& merge : stencils_[probe].merges) {
+      if (const auto& way = merge.extrapolation; way && way->behind) {
+        if (owned.contains(way->cell)) corners.push_back({slot + own_value, way->cell, way->cell});
+        if (owned.contains(*way->behind))
+          corners.push_back({slot + value_behind, *way->behind, *way->behind});
+      }
+      slot += terms_per_merge_;
+    }
   }
   return corners;
 }
 
+/// One towards an insulated surface finds no face, and adds nothing.
+std::vector<ProbeReader::OwnExtrapolation> ProbeReader::find_own_extrapolations() const {
+  std::multimap<std::tuple<Index3, int, int>, OwnExtrapolation> wanted;
+  for (std::size_t probe = 0; probe < stencils_.size(); ++probe) {
+    std::size_t slot = probe * terms_per_probe() + corners_per_probe();
+    for (const ProbeStencil::Merge& merge : stencils_[probe].merges) {
+      if (const auto& way = merge.extrapolation; way && subdomain_.owned().contains(way->cell))
+        wanted.insert({{way->cell, way->axis, way->side}, {.slot = slot, .way = *way}});
+      slot += terms_per_merge_;
+    }
+  }
+  std::vector<OwnExtrapolation> found;
+  for (std::size_t surface = 0; surface < walls_.surfaces().size() && !wanted.empty(); ++surface) {
+    const std::vector<SurfaceLink>& links = walls_.surfaces()[surface].links();
+    for (Index face = 0; face < std::ssize(links); ++face) {
+      const auto [first, end] = wanted.equal_range({links[face].cell, links[face].axis, links[face].side});
+      for (auto one = first; one != end; ++one)
+        found.push_back({one->second.slot, one->second.way, surface, face});
+    }
+  }
+  return found;
+}
+
 CellReader ProbeReader::make_cell_reader() const {
-  std::vector<Index3> cells(own_corners_.size());
-  std::ranges::transform(own_corners_, cells.begin(), &OwnCorner::cell);
+  std::vector<Index3> cells;
+  std::ranges::transform(own_corners_, std::back_inserter(cells), &OwnCorner::cell);
+  for (const OwnExtrapolation& one : own_extrapolations_) cells.push_back(one.way.cell);
   return {subdomain_.backend(), cells};
 }
 
-/// Takes each corner that lies beyond a wall from the value of the cell inside to that of its ghost.
-void ProbeReader::cross_walls(std::vector<double>& corners, double time) const {
-  const Grid& grid = subdomain_.grid();
-  const std::vector<WallPatch::Closures>& closures = walls_.closures(time);
-  for (const auto& [slot, position, cell] : own_ghosts_) {
-    double& value = corners[slot];
-    // A ghost beyond two walls has no closure of its own. The second wall's jump is extrapolated linearly to
-    // it, from this cell and from `inner`, its neighbour further from the first wall. For the first wall
-    // `inner` is this cell, so the extrapolation adds nothing.
-    Index3 inner = cell;
-    for (std::size_t number = 0; number < closures.size(); ++number) {
-      const WallPatch& patch = walls_.patches()[number];
-      const int axis = patch.wall().axis;
-      const int side = patch.wall().side;
-      if (position[axis] != grid.next_to_wall(axis, side) + outward(side)) continue;
-      const auto jump_at = [&, inside = value](const Index3& at) {
-        return patch.face(at).true_jump(closures[number][patch.index_of(at)], inside);
-      };
-      value += jump_at(cell) + (jump_at(cell) - jump_at(inner));
-      inner[axis] = grid.image(axis, cell[axis] - outward(side));
-    }
+/// A closure's ghost lies twice as far from its cell as the surface does.
+void ProbeReader::extrapolate(std::vector<double>& terms, std::span<const double> values, double time) const {
+  const std::vector<BoundaryPatch::Closures>& closures = walls_.closures(time);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const OwnExtrapolation& one = own_extrapolations_[i];
+    const WallClosure<double>& closure = closures[walls_.sides().size() + one.surface][one.face];
+    const double to_ghost = 2 * walls_.surfaces()[one.surface].links()[one.face].distance;
+    const double trusted = std::min(one.way.distance, to_ghost * greatest_magnification / closure.weight);
+    terms[one.slot + rise] = closure.jump(values[i]) * (trusted / to_ghost);
+    const Index face_behind = face_of(one.way.cell, one.way.axis, opposite(one.way.side))[one.way.axis];
+    terms[one.slot + share] =
+        (one.way.distance - trusted) / subdomain_.grid().distance_across(one.way.axis, face_behind);
   }
+}
+
+/// The value of a corner that lies beyond one wall or more, given that of its cell. A ghost beyond two walls
+/// has no closure of its own. The second wall's jump is extrapolated linearly to it, from this cell and from
+/// its neighbour further from the first wall.
+double ProbeReader::ghost_of(const OwnCorner& corner, double value, double time) const {
+  if (is_void(value)) return value;
+  const Grid& grid = subdomain_.grid();
+  const std::vector<BoundaryPatch::Closures>& closures = walls_.closures(time);
+  const Index3& cell = corner.cell;
+  Index3 inner = cell;  // One cell further from each wall that has been crossed.
+  for (std::size_t number = 0; number < walls_.sides().size(); ++number) {
+    const WallPatch& patch = walls_.sides()[number];
+    const int axis = patch.wall().axis;
+    const int side = patch.wall().side;
+    if (corner.position[axis] != grid.next_to_wall(axis, side) + outward(side)) continue;
+    const auto jump_at = [&, inside = value](const Index3& at) {
+      return patch.face(at).true_jump(closures[number][patch.index_of(at)], inside);
+    };
+    value += jump_at(cell) + (jump_at(cell) - jump_at(inner));
+    // On a stretched axis, the ghost and the neighbour are not equally far from the cell.
+    for (int crossed = 0; crossed < axis_count; ++crossed) {
+      if (inner[crossed] == cell[crossed] || !grid.is_stretched(crossed)) continue;
+      const double ratio = grid.width(crossed, cell[crossed]) /
+                           grid.distance_across(crossed, std::max(cell[crossed], inner[crossed]));
+      value +=
+          (ratio - 1) * (jump_at(cell) - jump_at(shifted(cell, crossed, inner[crossed] - cell[crossed])));
+    }
+    inner[axis] = grid.image(axis, cell[axis] - outward(side));
+  }
+  return value;
 }
 
 }  // namespace halocline

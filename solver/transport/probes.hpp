@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kernels/fields/cell_reader.hpp"
+#include "physics/probe_stencil.hpp"
 #include "solver/fields/subdomain.hpp"
 #include "solver/transport/walls.hpp"
 
@@ -23,23 +24,43 @@ class ProbeReader {
   std::vector<double> read(const FieldView& u, double time);
 
  private:
-  /// A corner whose value this rank supplies.
+  /// A corner, or a cell of an extrapolation, whose value this rank supplies.
   struct OwnCorner {
-    std::size_t slot;  ///< Its place among the corners of all probes.
+    std::size_t slot;  ///< Its place among the terms of all probes.
     Index3 position;
     Index3 cell;  ///< The cell inside the grid from which its value comes.
   };
 
-  std::vector<OwnCorner> find_own_corners(const std::vector<Probe>& probes) const;
+  /// An extrapolation whose rise this rank supplies.
+  struct OwnExtrapolation {
+    std::size_t slot = 0;
+    ProbeStencil::Extrapolation way{};
+    std::size_t surface = 0;  ///< Among Walls::surfaces.
+    Index face = 0;
+  };
+
+  /// An extrapolation adds `rise`, and `share` times the difference from the cell behind to its own.
+  enum MergeTerm : std::size_t { rise, share, own_value, value_behind, terms_per_merge };
+
+  /// A probe's terms are its corners, and then those of each merge.
+  std::size_t corners_per_probe() const { return std::size_t{1} << subdomain_.grid().dimensions; }
+  std::size_t terms_per_probe() const {
+    return corners_per_probe() + (corners_per_probe() - 1) * terms_per_merge_;
+  }
+
+  std::vector<OwnCorner> find_own_corners() const;
+  std::vector<OwnExtrapolation> find_own_extrapolations() const;
   CellReader make_cell_reader() const;
-  void cross_walls(std::vector<double>& corners, double time) const;
+  void extrapolate(std::vector<double>& terms, std::span<const double> values, double time) const;
+  double ghost_of(const OwnCorner& corner, double value, double time) const;
 
   const Subdomain& subdomain_;
   Walls& walls_;
-  std::size_t probe_count_;
-  std::vector<double> weights_;  ///< Of each interpolation between two values, in the order of their use.
+  std::size_t terms_per_merge_;  ///< None without voids.
+  std::vector<ProbeStencil> stencils_;
   std::vector<OwnCorner> own_corners_;
   std::vector<OwnCorner> own_ghosts_;  ///< The own corners that lie beyond a wall.
+  std::vector<OwnExtrapolation> own_extrapolations_;
   CellReader cells_;
 };
 

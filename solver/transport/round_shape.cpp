@@ -36,7 +36,7 @@ Box with_aligned_rows(Box stored, const HaloLayout& layout, int rank, int halo_d
 
 RoundShape::RoundShape(const HaloLayout& layout, int rank, const UpdateKind& kind,
                        const StagePattern& pattern, const ComputeSettings& settings)
-    : depth(deepest_round(layout, kind, pattern.stages_per_step, settings)),
+    : depth(pattern.fuses ? deepest_round(layout, kind, pattern.stages_per_step, settings) : 1),
       stored(
           with_aligned_rows(layout.stored(rank, depth * kind.radius()), layout, rank, depth * kind.radius())),
       keeps_increments(pattern.steps_span_rounds || depth < pattern.stages_per_step),

@@ -1,5 +1,7 @@
 #include "solver/transport/same_physics.hpp"
 
+#include <fmt/ranges.h>
+
 #include "solver/run/same_problem.hpp"
 
 namespace halocline {
@@ -10,6 +12,19 @@ constexpr const char* expression_changed = "the expression, or a constant in it,
 std::string describe_flow(const Physics& physics) {
   if (physics.stream_function) return "a stream function";
   return physics.flows() ? "a velocity" : "no flow";
+}
+
+std::string list_materials(const Physics& physics) {
+  std::vector<std::string> names;
+  for (const Material& material : physics.materials)
+    names.push_back(material.name + (material.is_void() ? " (void)" : ""));
+  return fmt::format("[{}]", fmt::join(names, ", "));
+}
+
+/// Two sections of this form have their fields at the same places in Physics::inputs.
+auto form_of(const Properties& properties) {
+  return std::tuple(properties.conductivity.size(), properties.heat_capacity.has_value(),
+                    properties.source.has_value(), properties.decay.has_value());
 }
 
 void require_same_input(const Case& setup, const FieldInput& before, const FieldInput& now,
@@ -26,18 +41,54 @@ void require_same_input(const Case& setup, const FieldInput& before, const Field
         fmt::format("'{}' holds other values than the run started with", now.dataset()->file.string()));
 }
 
+/// All but what its fields and its STL file hold.
+void require_same_material(const Case& setup, const Material& before, const Material& now) {
+  const std::string where = now.key() + ".where";
+  if (before.where.index() != now.where.index())
+    refuse_to_resume(setup, where, "the kind of shape has changed");
+  if (now.condition() != nullptr && *now.condition() != *before.condition())
+    refuse_to_resume(setup, where, expression_changed);
+  if (now.labelled_cells() != nullptr && now.labelled_cells()->labels != before.labelled_cells()->labels)
+    refuse_to_resume(setup, where + ".label", "the labels have changed");
+  if (form_of(before.properties) != form_of(now.properties))
+    refuse_to_resume(setup, now.key(), "it gives other properties now");
+  if (before.power != now.power) refuse_to_resume(setup, now.key() + ".power", "the power has changed");
+  if (before.surface != now.surface)
+    refuse_to_resume(setup, now.key() + ".surface", "the surface has changed");
+}
+
+void require_same_structure(const Case& setup, const Physics& before) {
+  const Physics& now = setup.physics;
+  require_same(setup, "physics.velocity", describe_flow(before), describe_flow(now));
+  if (form_of(before.defaults) != form_of(now.defaults))
+    refuse_to_resume(setup, now.defaults.conductivity.front().key, "it has another number of values now");
+  require_same(setup, "materials", list_materials(before), list_materials(now));
+  for (std::size_t number = 0; number < now.materials.size(); ++number)
+    require_same_material(setup, before.materials[number], now.materials[number]);
+  if (!std::ranges::is_permutation(before.contacts, now.contacts))
+    refuse_to_resume(setup, "contacts", "the contacts have changed");
+}
+
 }  // namespace
 
 void require_same_physics(const Case& setup, const InputChecksums& inputs, const Case& before,
                           const InputChecksums& inputs_before) {
-  require_same(setup, "physics.velocity", describe_flow(before.physics), describe_flow(setup.physics));
+  require_same_structure(setup, before.physics);
+  std::size_t file = 0;
+  const auto next_file_is_same = [&] {
+    const std::size_t number = file++;
+    return number < std::min(inputs.files.size(), inputs_before.files.size()) &&
+           inputs.files[number] == inputs_before.files[number];
+  };
   const auto fields = setup.physics.inputs();
   const auto fields_before = before.physics.inputs();
-  for (std::size_t number = 0, file = 0; number < fields.size(); ++number) {
-    const bool same_checksum = file < std::min(inputs.files.size(), inputs_before.files.size()) &&
-                               inputs.files[file] == inputs_before.files[file];
-    require_same_input(setup, *fields_before[number], *fields[number], same_checksum);
-    if (fields[number]->is_from_file()) ++file;
+  for (std::size_t number = 0; number < fields.size(); ++number) {
+    require_same_input(setup, *fields_before[number], *fields[number],
+                       fields[number]->is_from_file() && next_file_is_same());
+  }
+  for (const Material& material : setup.physics.materials) {
+    if (std::holds_alternative<SurfaceFile>(material.where) && !next_file_is_same())
+      refuse_to_resume(setup, material.key() + ".where", "the surface, or its place, has changed");
   }
   for (std::size_t number = 0; number < setup.physics.walls.size(); ++number) {
     const Wall& wall = setup.physics.walls[number];

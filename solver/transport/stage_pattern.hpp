@@ -21,6 +21,8 @@ struct StagePattern {
   bool steps_span_rounds = false;  ///< Whether a round may end in mid-step however wide the blocks are.
   /// The fields that the scheme borrows from the pool while the stepper runs.
   int own_fields = 0;
+
+  bool fuses = true;  ///< False if the coefficients change from stage to stage.
 };
 
 /// Euler steps of length `dt`. Step n reads slot n of the WallTables.

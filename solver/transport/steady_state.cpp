@@ -1,6 +1,7 @@
 #include "solver/transport/steady_state.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "mpi/exact_sum.hpp"
 
@@ -13,7 +14,9 @@ double SteadyTest::relaxation_time(double time) {
   if (!medium_.conductivity.empty() && length > 0) {
     relaxation = length * length * medium_.heat_capacity.highest / medium_.conductivity.lowest;
     const double capacity =
-        medium_.heat_capacity.highest * grid.cell_volume() * static_cast<double>(grid.cell_count());
+        medium_.heat_capacity.highest * grid.mean_cell_volume() * static_cast<double>(grid.cell_count());
+    for (const Contact& contact : physics_.contacts)
+      relaxation += length * medium_.heat_capacity.highest * contact.resistance;
     if (const double conductance = wall_conductance(time); conductance > 0)
       relaxation += capacity / conductance;
   }
@@ -24,9 +27,7 @@ bool SteadyTest::passes(const FieldStatistics& rates, const Range& range, double
   distance_.reset();
   if (!rates.finite()) return false;
   const double allowed = tolerance_ * range.scale();
-  // A rate below this is no more than the round-off of a field in double precision.
-  const double noise = 16 * epsilon_of(Precision::float64) * range.magnitude() * medium_.fastest.total();
-  if (rates.magnitude() > noise) {
+  if (rates.magnitude() > round_off_rate(range)) {
     const double to_come = rates.magnitude() * relaxation_time(time);
     if (to_come > allowed) {
       if (allowed > 0) distance_ = to_come / allowed;
@@ -36,18 +37,34 @@ bool SteadyTest::passes(const FieldStatistics& rates, const Range& range, double
   return !walls_will_change(range, time, allowed);
 }
 
+/// A rate below this is no more than the round-off of a field in double precision. The stages of a long step
+/// spread that as waves, which grow as they converge on an axis.
+double SteadyTest::round_off_rate(const Range& range) const {
+  const Grid& grid = subdomain_.grid();
+  const double focusing = grid.is_radial(0) ? std::sqrt(grid.size[0] / grid.centre(0, 0)) : 1;
+  return 16 * epsilon_of(Precision::float64) * range.magnitude() * medium_.fastest.total() *
+         std::max(focusing, 1.0);
+}
+
 /// The walls' total conductance: the diffusive flow through them per unit of difference between the cells
 /// next to them and the walls' values.
 double SteadyTest::wall_conductance(double time) {
   if (fixed_wall_conductance_) return *fixed_wall_conductance_;
   std::vector<double> terms;
-  const std::vector<WallPatch::Closures>& closures = walls_.closures(time);
-  for (std::size_t number = 0; number < closures.size(); ++number) {
-    const WallPatch& patch = walls_.patches()[number];
+  const std::vector<BoundaryPatch::Closures>& closures = walls_.closures(time);
+  for (std::size_t number = 0; number < walls_.sides().size(); ++number) {
+    const WallPatch& patch = walls_.sides()[number];
     patch.layer().intersection(subdomain_.owned()).for_each_cell([&](const Index3& cell) {
       terms.push_back(closures[number][patch.index_of(cell)].weight * patch.face(cell).conductance *
-                      subdomain_.grid().face_area(patch.wall().axis));
+                      subdomain_.grid().face_area(patch.wall().axis, cell, patch.wall().side));
     });
+  }
+  for (std::size_t number = walls_.sides().size(); const SurfacePatch& patch : walls_.surfaces()) {
+    for (Index slot = 0; slot < patch.count(); ++slot) {
+      if (subdomain_.owned().contains(patch.links()[slot].cell))
+        terms.push_back(closures[number][slot].weight * patch.conductance(slot));
+    }
+    ++number;
   }
   const double conductance = sum_over_ranks(subdomain_.communicator(), terms);
   if (!walls_.change()) fixed_wall_conductance_ = conductance;
@@ -59,10 +76,10 @@ bool SteadyTest::walls_will_change(const Range& range, double time, double allow
   if (!walls_.change() || latest_time_ <= time) return false;
   // A changed flux goes on adding to the field for as long as the run lasts.
   const double amplification = (latest_time_ - time) * medium_.fastest.total();
-  const std::vector<WallPatch::Closures>& now = walls_.closures(time);
+  const std::vector<BoundaryPatch::Closures>& now = walls_.closures(time);
   bool will_change = false;
   walls_.for_each_changing([&](std::size_t number) {
-    const WallPatch& patch = walls_.patches()[number];
+    const BoundaryPatch& patch = walls_.patch(number);
     const auto differs = [&](Index slot, const WallClosure<double>& later) {
       return largest_effect(later, now[number][slot], range, amplification) > allowed;
     };

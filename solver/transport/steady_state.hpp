@@ -10,17 +10,19 @@ namespace halocline {
 class SteadyTest {
  public:
   /// `latest_time` is the latest that the run could reach.
-  SteadyTest(const Subdomain& subdomain, const MediumStatistics& medium, Walls& walls, double tolerance,
-             double latest_time)
+  SteadyTest(const Subdomain& subdomain, const Physics& physics, const MediumStatistics& medium, Walls& walls,
+             double tolerance, double latest_time)
       : subdomain_(subdomain),
+        physics_(physics),
         medium_(medium),
         walls_(walls),
         tolerance_(tolerance),
         latest_time_(latest_time) {}
 
   /// An estimate, on the long side, of the time in which the slowest disturbance fades. It is the time to
-  /// conduct across the domain and out through the walls or, without conduction, the time for the flow to
-  /// cross the domain. If every cell decays, it is at most one over the smallest decay rate.
+  /// conduct across the domain, through its contacts and out through the walls or, without conduction, the
+  /// time for the flow to cross the domain. If every cell decays, it is at most one over the smallest decay
+  /// rate.
   double relaxation_time(double time);
 
   /// Whether the field is steady: its estimated remaining change is below the tolerance times
@@ -32,10 +34,12 @@ class SteadyTest {
   std::optional<double> distance() const { return distance_; }
 
  private:
+  double round_off_rate(const Range& range) const;
   double wall_conductance(double time);
   bool walls_will_change(const Range& range, double time, double allowed) const;
 
   const Subdomain& subdomain_;
+  const Physics& physics_;
   const MediumStatistics& medium_;
   Walls& walls_;
   double tolerance_;

@@ -83,6 +83,7 @@ std::vector<ExchangedField> Stepper::halos_for(const StageFields& source, int st
 /// The round's own halos must be under way. It sends those of the next round, if there are any.
 void Stepper::take_round(const Pass& whole, std::span<const ExchangedField> next_halos,
                          const RoundParts& parts) {
+  if (prepare_) prepare_(whole.stages.front());
   for (const Phase& phase : phases_) {
     if (parts.exchange) {
       for (const int part : phase.receives) exchange_.receive(part);

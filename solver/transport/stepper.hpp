@@ -35,6 +35,9 @@ class Stepper {
   /// Changes the order of a round's work, which never changes its result.
   void use(const Overlap& overlap);
 
+  /// For rounds of one stage: calls `prepare` before the kernels of each are queued.
+  void call_before_each_stage(std::function<void(const Stage&)> prepare) { prepare_ = std::move(prepare); }
+
   /// Advances `values` by `stages` stages, the last of which must end a step. The loan may hold a different
   /// field of the pool afterwards, so earlier views of it are invalid.
   void advance(FieldPool::Loan& values, Index stages, const StageAt& stage_at);
@@ -59,6 +62,7 @@ class Stepper {
   RightHandSide terms_;
   Rounds rounds_;
   std::vector<Phase> phases_;
+  std::function<void(const Stage&)> prepare_;
   std::vector<Stage> stages_;  ///< Of the present round.
 };
 

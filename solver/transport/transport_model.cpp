@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "physics/initial_field.hpp"
 #include "solver/fields/timer.hpp"
 #include "solver/transport/balance.hpp"
 #include "solver/transport/stepper_tuning.hpp"
@@ -13,29 +14,31 @@ TransportModel::TransportModel(const TransportPlan& plan, Subdomain& subdomain)
       setup_(plan.transport().settings()),
       scheme_(plan.transport().scheme()),
       subdomain_(subdomain),
-      medium_(subdomain.communicator().together([&] { return Medium(setup_); })),
+      medium_(subdomain.communicator().together([&] { return Medium(plan.materials()); })),
       shape_(subdomain.layout(), subdomain.communicator().rank(), plan.transport().equation().kind,
-             scheme_.pattern(), setup_.compute),
+             plan.transport().pattern(), setup_.compute),
       pool_(subdomain, shape_.stored, shape_.pool_size),
-      coefficients_(subdomain, plan.transport().equation(), shape_.stored),
-      walls_(subdomain, setup_, medium_, shape_.stored),
+      coefficients_(subdomain, plan.transport().equation(), shape_.stored, medium_),
+      walls_(subdomain, medium_, shape_.stored),
       wall_tables_(subdomain, setup_, walls_, shape_.stored, scheme_.wall_slots()),
-      stepper_(make_tuned_stepper(subdomain, pool_, coefficients_.right_hand_side(wall_tables_.views()),
-                                  shape_, setup_.compute)),
+      surfaces_(subdomain, walls_, wall_tables_, coefficients_),
+      layers_(find_layers()),
+      stepper_(make_tuned_stepper(subdomain, pool_, right_hand_side(), shape_, setup_.compute)),
       probes_(subdomain.communicator().together(
           [&] { return ProbeReader(subdomain, setup_.output.probes, medium_, walls_); })),
+      summaries_(subdomain, plan.materials()),
       u_(pool_.borrow()),
       proposed_dt_(plan.schedule().dt()) {
-  coefficients_.load(medium_);
+  if (setup_.physics.surfaces_change())
+    stepper_.call_before_each_stage([this](const Stage& stage) { surfaces_.apply(stage); });
   if (!setup_.until_steady) return;
-  steady_test_.emplace(subdomain, plan.medium(), walls_, *setup_.until_steady,
+  steady_test_.emplace(subdomain, setup_.physics, plan.medium(), walls_, *setup_.until_steady,
                        scheme_.latest_time(plan, plan.medium()));
   relaxation_time_ = steady_test_->relaxation_time(0);
 }
 
 void TransportModel::initialise() {
-  const FieldSampler initial =
-      subdomain_.communicator().together([&] { return FieldSampler(setup_, setup_.initial); });
+  const InitialField initial = subdomain_.communicator().together([&] { return InitialField(medium_); });
   subdomain_.fill(u_.view(), [&](const FieldView& slab) { initial.fill(slab); });
   range_ = {};
 }
@@ -71,11 +74,13 @@ std::optional<StopReason> TransportModel::reason_to_stop(const Clock& now, const
 
 std::vector<double> TransportModel::diagnostics(const Clock& now, const StateStatistics& state) {
   const FieldStatistics& u = state.front();
-  std::vector values{u.min(), u.max(), subdomain_.mean(u_.view(), u)};
+  const FieldPool::Loan scratch = pool_.borrow();
+  std::vector values{u.min(), u.max(), summaries_.mean(u_.view(), u, scratch.view())};
   if (setup_.exact) values.insert(values.end(), {errors(now).l2, errors(now).max});
 
-  const Balance balance(setup_, subdomain_, medium_, coefficients_, walls_);
-  std::ranges::copy(balance.measure(u_.view(), pool_.borrow().view(), now.time), std::back_inserter(values));
+  const Balance balance({subdomain_, medium_, coefficients_, walls_, wall_tables_, surfaces_, stepper_});
+  std::ranges::copy(balance.measure(u_.view(), scratch.view(), now.time), std::back_inserter(values));
+  std::ranges::copy(summaries_.measure(u_.view(), scratch.view()), std::back_inserter(values));
   std::ranges::copy(probes_.read(u_.view(), now.time), std::back_inserter(values));
   return values;
 }
@@ -103,6 +108,21 @@ void TransportModel::warm_up() {
   });
 }
 
+/// Surfaces change the coefficients, but then only for passes of one stage.
+std::optional<Memory> TransportModel::find_layers() const {
+  if (shape_.depth == 1) return {};
+  Backend& backend = subdomain_.backend();
+  return subdomain_.communicator().together([&] {
+    return make_kernels<TransportKernels>(backend)->find_layers(backend, coefficients_.right_hand_side());
+  });
+}
+
+RightHandSide TransportModel::right_hand_side() const {
+  RightHandSide terms = coefficients_.right_hand_side(wall_tables_.views());
+  if (layers_) terms.layers = layers_->get();
+  return terms;
+}
+
 bool TransportModel::is_steady(double time) {
   const FieldPool::Loan rates = pool_.borrow();
   wall_tables_.load(TimeSteps::instant(time));
@@ -122,7 +142,8 @@ Warning TransportModel::late_rounding_warning(double time) {
 
 ErrorNorms TransportModel::errors(const Clock& now) {
   if (!last_errors_ || last_errors_->first != now)
-    last_errors_.emplace(now, error_norms(subdomain_, u_.view(), setup_.exact.value(), now.time));
+    last_errors_.emplace(now, error_norms(subdomain_, u_.view(), setup_.exact.value(), now.time,
+                                          plan_.materials().relative_volume()));
   return last_errors_->second;
 }
 

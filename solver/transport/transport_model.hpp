@@ -2,9 +2,11 @@
 
 #include "solver/fields/error_norms.hpp"
 #include "solver/transport/coefficients.hpp"
+#include "solver/transport/material_summaries.hpp"
 #include "solver/transport/probes.hpp"
 #include "solver/transport/round_shape.hpp"
 #include "solver/transport/steady_state.hpp"
+#include "solver/transport/surfaces.hpp"
 #include "solver/transport/transport_plan.hpp"
 #include "solver/transport/warnings.hpp"
 
@@ -37,6 +39,8 @@ class TransportModel final : public Model {
   double seconds_waited_for_halos() override { return stepper_.seconds_waited_for_halos(); }
 
  private:
+  std::optional<Memory> find_layers() const;
+  RightHandSide right_hand_side() const;
   bool is_steady(double time);
   Warning late_rounding_warning(double time);
   ErrorNorms errors(const Clock& now);
@@ -51,8 +55,11 @@ class TransportModel final : public Model {
   Coefficients coefficients_;
   Walls walls_;
   WallTables wall_tables_;
+  Surfaces surfaces_;
+  std::optional<Memory> layers_;
   Stepper stepper_;
   ProbeReader probes_;
+  MaterialSummaries summaries_;
   std::optional<SteadyTest> steady_test_;
   std::optional<double> relaxation_time_;
 

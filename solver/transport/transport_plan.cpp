@@ -5,7 +5,9 @@
 
 #include "io/case/case_reader.hpp"
 #include "io/output/run_folder.hpp"
+#include "physics/initial_field.hpp"
 #include "solver/run/same_problem.hpp"
+#include "solver/transport/material_report.hpp"
 #include "solver/transport/same_physics.hpp"
 #include "solver/transport/transport_model.hpp"
 #include "solver/transport/warnings.hpp"
@@ -15,10 +17,11 @@ namespace {
 
 /// The statistics of the initial field, evaluated on the host. If that would take more than a few seconds,
 /// only the first cells are evaluated, to catch errors in the input, and nothing is returned.
-std::optional<FieldStatistics> analyse_initial_field(const Case& setup) {
+std::optional<FieldStatistics> analyse_initial_field(const Medium& medium) {
   constexpr Index most_cells = Index{1} << 26;
   constexpr Index slab_cells = 1 << 20;
-  const FieldSampler initial(setup, setup.initial);
+  const Case& setup = medium.setup();
+  const InitialField initial(medium);
   std::vector<double> storage(slab_cells);
   FieldStatistics statistics;
   const Box checked = first_slab(setup.grid.box(), most_cells);
@@ -47,12 +50,14 @@ std::vector<std::string> TransportPlan::overrides_for_same_steps() const {
 }
 
 Findings TransportPlan::preview() const {
-  const std::optional<FieldStatistics> initial = analyse_initial_field(setup());
-  Findings findings{.warnings = warnings_for(initial)};
-  findings.lines = {{"initial", initial ? fmt::format("from {:g} to {:g}", initial->min(), initial->max())
-                                        : "large, so only its first cells were checked"},
-                    {"time", describe_time()},
-                    {"limit", describe_limit()}};
+  const std::optional<FieldStatistics> initial = analyse_initial_field(Medium(materials()));
+  Findings findings{.lines = describe_materials(materials()), .warnings = warnings_for(initial)};
+  findings.lines.insert(
+      findings.lines.end(),
+      {{"initial", initial ? fmt::format("from {:g} to {:g}", initial->min(), initial->max())
+                           : "large, so only its first cells were checked"},
+       {"time", describe_time()},
+       {"limit", describe_limit()}});
   if (const std::optional<std::string> hint = transport_.scheme().hint(*this, medium()))
     findings.lines.push_back({"hint", *hint});
   return findings;
@@ -61,6 +66,7 @@ Findings TransportPlan::preview() const {
 std::vector<std::uint64_t> TransportPlan::file_checksums() const {
   std::vector<std::uint64_t> checksums(analysis_.files.size());
   std::ranges::transform(analysis_.files, checksums.begin(), &FieldStatistics::checksum);
+  std::ranges::copy(materials().shapes().checksums(), std::back_inserter(checksums));
   return checksums;
 }
 
@@ -103,7 +109,8 @@ std::string TransportPlan::describe_limit() const {
       causes.push_back(rate == rates.total() ? name
                                              : fmt::format("{} ({:.0f}%)", name, 100 * rate / rates.total()));
   }
-  const bool cells_are_alike = setup().physics.walls.empty() && setup().physics.is_uniform();
+  const bool cells_are_alike =
+      setup().physics.walls.empty() && setup().physics.is_uniform() && setup().grid.has_equal_cells();
   return fmt::format("{}{}: {} steps create no new extrema up to dt = {:g}, and are stable up to {:g}",
                      fmt::join(causes, " and "),
                      cells_are_alike ? "" : " at " + describe_position(setup().grid, rates.cell),
@@ -112,6 +119,8 @@ std::string TransportPlan::describe_limit() const {
 
 std::vector<std::string> TransportPlan::warnings_for(const std::optional<FieldStatistics>& initial) const {
   std::vector<std::string> all = transport_.scheme().warnings(*this, medium(), initial);
+  std::ranges::copy(setup().warnings, std::back_inserter(all));
+  std::ranges::copy(material_warnings(materials(), medium()), std::back_inserter(all));
   std::ranges::copy(analysis_.grid_warnings.get(), std::back_inserter(all));
   std::ranges::copy(physics_warnings(setup(), medium(), analysis_.walls, forecast().end.time),
                     std::back_inserter(all));

@@ -1,21 +1,9 @@
 #pragma once
 
-#include <future>
-
-#include "physics/walls/wall_use.hpp"
+#include "solver/transport/case_analysis.hpp"
 #include "solver/transport/transport_problem.hpp"
 
 namespace halocline {
-
-/// What a look at a case's data on the whole grid has found.
-struct CaseAnalysis {
-  MediumStatistics medium;
-  WallUse walls;
-  std::vector<FieldStatistics> files;
-  std::vector<std::string> file_warnings;
-  /// Their search takes one thread, so it goes on beside the rest of the set-up.
-  std::shared_future<std::vector<std::string>> grid_warnings;
-};
 
 class TransportPlan final : public Plan {
  public:
@@ -23,6 +11,7 @@ class TransportPlan final : public Plan {
   TransportPlan(const TransportProblem& problem, CaseAnalysis analysis);
 
   const TransportProblem& transport() const { return transport_; }
+  const Materials& materials() const { return *analysis_.materials; }
   const MediumStatistics& medium() const { return analysis_.medium; }
 
   std::string scheme_name() const override { return std::string(transport_.scheme().name()); }

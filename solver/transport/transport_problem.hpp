@@ -16,12 +16,17 @@ class TransportProblem final : public Problem {
   const TimeScheme& scheme() const { return *scheme_; }
   const Equation& equation() const { return equation_; }
 
+  /// That of the scheme, as far as the case allows it.
+  StagePattern pattern() const;
+
   /// For rounds of `depth` stages.
   RoundSize round_of(int depth) const;
 
-  std::vector<FieldDescription> fields() const override { return {{.name = "u"}}; }
+  std::vector<FieldDescription> fields() const override {
+    return {{.name = "u", .has_voids = setup_.physics.has_voids()}};
+  }
   std::vector<std::string> history_columns() const override;
-  std::vector<FieldInput> file_inputs() const override;
+  std::vector<std::string> keys_of_files() const override;
   std::optional<Index> step_renewal_period() const override;
   LeastBlock least_block() const override;
   double device_bytes(const HaloLayout& layout, int rank) const override;

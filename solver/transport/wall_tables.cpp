@@ -18,9 +18,9 @@ Index closure_bytes(Precision precision) {
 
 /// As many slots as fit in the memory of a field, or in 64 MiB if that is more. The largest block
 /// is taken to touch every wall, so that all ranks agree.
-Index fitting_slots(const Case& setup, const HaloLayout& layout, Index most_slots) {
+Index fitting_slots(const Case& setup, const HaloLayout& layout, Index most_slots, Index surface_faces = 0) {
   const Box block = layout.decomposition().largest();
-  Index slot_bytes = 1;
+  Index slot_bytes = 1 + surface_faces * closure_bytes(setup.compute.precision);
   for (const Wall& wall : setup.physics.walls) {
     const Box touching = block.with_range(wall.axis, 0, setup.grid.cells[wall.axis]);
     if (wall.changes_in_time())
@@ -30,21 +30,34 @@ Index fitting_slots(const Case& setup, const HaloLayout& layout, Index most_slot
   return std::clamp<Index>(std::max(field_bytes, Index{64} << 20) / slot_bytes, 1, most_slots);
 }
 
+/// Collective. The most faces that a rank has on surfaces which change in time.
+Index most_changing_surface_faces(const Communicator& communicator, const Walls& walls) {
+  Index faces = 0;
+  for (const SurfacePatch& patch : walls.surfaces())
+    faces += patch.wall().changes_in_time() ? patch.count() : 0;
+  return static_cast<Index>(communicator.max(static_cast<double>(faces)));
+}
+
 }  // namespace
 
 WallTables::WallTables(const Subdomain& subdomain, const Case& setup, Walls& walls, const Box& stored,
                        Index most_slots)
     : subdomain_(subdomain),
       walls_(walls),
-      conductance_changes_(std::ranges::any_of(setup.physics.walls, &Wall::conductance_changes)),
-      steps_per_load_(walls.change() ? fitting_slots(setup, subdomain.layout(), most_slots)
-                                     : most_steps_per_load) {
+      conductance_changes_(std::ranges::any_of(setup.physics.boundaries(), &Wall::conductance_changes)),
+      steps_per_load_(walls.change()
+                          ? fitting_slots(setup, subdomain.layout(), most_slots,
+                                          most_changing_surface_faces(subdomain.communicator(), walls))
+                          : most_steps_per_load) {
   subdomain.communicator().together([&] {
-    for (const WallPatch& patch : walls.patches()) {
+    for (std::size_t number = 0; number < walls.count(); ++number)
+      tables_.push_back(
+          make_table(number, walls.patch(number).wall().changes_in_time() ? steps_per_load_ : 1));
+    for (std::size_t number = 0; number < walls.sides().size(); ++number) {
+      const WallPatch& patch = walls.sides()[number];
       const Wall& wall = patch.wall();
-      tables_.push_back(make_table(tables_.size(), wall.changes_in_time() ? steps_per_load_ : 1));
       views_[wall.axis][wall.side] = {
-          .closures = tables_.back().on_device.get(),
+          .closures = tables_[number].on_device.get(),
           .strides = patch.strides(),
           .slot_stride = wall.changes_in_time() ? patch.count() : 0,
           .inside = static_cast<int>(patch.layer().lower[wall.axis] - stored.lower[wall.axis])};
@@ -66,12 +79,20 @@ double WallTables::bytes(const Case& setup, const HaloLayout& layout, int rank, 
   return total;
 }
 
+SurfaceLine WallTables::line_of_surface(std::size_t surface, Index slot) const {
+  const SurfacePatch& patch = walls_.surfaces()[surface];
+  const Memory& table = tables_[walls_.sides().size() + surface].on_device;
+  return {.closure = table.get() + slot * closure_bytes(subdomain_.precision()),
+          .slot_stride = patch.wall().changes_in_time() ? patch.count() : 0};
+}
+
 void WallTables::load(const TimeSteps& steps) {
   if (!walls_.change()) return;
   std::vector<std::size_t> loaded;
   conductance_was_rough_ = false;
   walls_.for_each_changing([&](std::size_t number) {
-    const WallPatch& patch = walls_.patches()[number];
+    const BoundaryPatch& patch = walls_.patch(number);
+    if (patch.count() == 0) return;
     const IntegrationNotes notes =
         patch.integrate(steps, {tables_[number].staging.get(), subdomain_.precision(), patch.count()});
     if (!first_sampled_time_) first_sampled_time_ = notes.first_sampled_time;
@@ -79,8 +100,7 @@ void WallTables::load(const TimeSteps& steps) {
     loaded.push_back(number);
   });
   for (const std::size_t number : loaded) {
-    const Index bytes =
-        steps.count * walls_.patches()[number].count() * closure_bytes(subdomain_.precision());
+    const Index bytes = steps.count * walls_.patch(number).count() * closure_bytes(subdomain_.precision());
     subdomain_.backend().copy_bytes(tables_[number].on_device.get(), tables_[number].staging.get(), bytes);
   }
   if (!loaded.empty()) subdomain_.backend().wait();
@@ -99,8 +119,8 @@ std::optional<double> WallTables::first_sampled_time() const {
 /// A wall that does not change keeps no staging memory.
 WallTables::Table WallTables::make_table(std::size_t number, Index slots) {
   Backend& backend = subdomain_.backend();
-  const WallPatch& patch = walls_.patches()[number];
-  const Index slot_bytes = patch.count() * closure_bytes(subdomain_.precision());
+  const BoundaryPatch& patch = walls_.patch(number);
+  const Index slot_bytes = std::max<Index>(patch.count(), 1) * closure_bytes(subdomain_.precision());
   Table table{backend.allocate(slots * slot_bytes, MemoryKind::device),
               backend.allocate(slots * slot_bytes, MemoryKind::staging)};
   patch.integrate(TimeSteps::instant(0), {table.staging.get(), subdomain_.precision(), patch.count()});

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "kernels/transport/surface_terms.hpp"
 #include "kernels/transport/wall_view.hpp"
 #include "solver/transport/walls.hpp"
 
@@ -18,11 +19,14 @@ class WallTables {
              Index most_slots);
 
   /// The memory that a rank takes for its walls, at most. It counts their part on the host too, which the CPU
-  /// back end takes from the same memory.
+  /// back end takes from the same memory. It leaves out the surfaces of voids, whose size is not known yet.
   static double bytes(const Case& setup, const HaloLayout& layout, int rank, const Box& stored,
                       Index most_slots);
 
   const WallViews& views() const { return views_; }
+
+  /// Where the closures of one face of one of Walls::surfaces are. The line's conductance is left at zero.
+  SurfaceLine line_of_surface(std::size_t surface, Index slot) const;
 
   /// The most steps that one `load` can serve, which is the same on every rank.
   Index steps_per_load() const { return steps_per_load_; }

@@ -4,22 +4,24 @@
 
 namespace halocline {
 
-Walls::Walls(const Subdomain& subdomain, const Case& setup, const Medium& medium, const Box& stored)
-    : communicator_(subdomain.communicator()), change_(setup.physics.walls_change()) {
+Walls::Walls(const Subdomain& subdomain, const Medium& medium, const Box& stored)
+    : communicator_(subdomain.communicator()), change_(medium.setup().physics.walls_change()) {
+  const Case& setup = medium.setup();
   communicator_.together([&] {
     for (const Wall& wall : setup.physics.walls) {
       // A wall that the block itself does not touch needs no patch. The halo can reach it only with its
       // outermost ghost cells, and those are read but never advanced.
       if (!WallPatch::layer_of(setup.grid, wall, subdomain.owned()).empty())
-        patches_.emplace_back(setup, medium, wall, stored);
+        sides_.emplace_back(medium, wall, stored);
     }
-    closures_.resize(patches_.size());
-    values_.resize(patches_.size());
-    for (std::size_t number = 0; number < patches_.size(); ++number) evaluate(number, 0);
+    surfaces_ = surface_patches(medium, stored);
+    closures_.resize(count());
+    values_.resize(count());
+    for (std::size_t number = 0; number < count(); ++number) evaluate(number, 0);
   });
 }
 
-const std::vector<WallPatch::Closures>& Walls::closures(double time) {
+const std::vector<BoundaryPatch::Closures>& Walls::closures(double time) {
   if (time_ == time) return closures_;
   time_.reset();
   for_each_changing([&](std::size_t number) { evaluate(number, time); });
@@ -35,7 +37,7 @@ Range Walls::range_with(const FieldStatistics& field, double time) {
 }
 
 void Walls::evaluate(std::size_t number, double time) {
-  closures_[number] = patches_[number].closures(time);
+  closures_[number] = patch(number).closures(time);
   values_[number] = target_values(closures_[number]);
 }
 

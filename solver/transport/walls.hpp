@@ -3,25 +3,34 @@
 #include <optional>
 #include <vector>
 
+#include "physics/walls/surface_patch.hpp"
 #include "physics/walls/wall_patch.hpp"
 #include "solver/fields/subdomain.hpp"
 
 namespace halocline {
 
-/// The walls that a rank's block touches, on the host. Data that prove invalid are a SharedError on all
-/// ranks.
+/// The walls and the surfaces of voids that a rank's block touches, on the host. Data that prove invalid are
+/// a SharedError on all ranks.
 class Walls {
  public:
   /// Collective. The patches cover `stored`.
-  Walls(const Subdomain& subdomain, const Case& setup, const Medium& medium, const Box& stored);
+  Walls(const Subdomain& subdomain, const Medium& medium, const Box& stored);
 
-  const std::vector<WallPatch>& patches() const { return patches_; }
+  const std::vector<WallPatch>& sides() const { return sides_; }
+  const std::vector<SurfacePatch>& surfaces() const { return surfaces_; }
+
+  /// The patches are numbered through the sides, and then through the surfaces.
+  std::size_t count() const { return sides_.size() + surfaces_.size(); }
+  const BoundaryPatch& patch(std::size_t number) const {
+    if (number < sides_.size()) return sides_[number];
+    return surfaces_[number - sides_.size()];
+  }
 
   /// Whether any of the case's walls changes in time, on this rank or another.
   bool change() const { return change_; }
 
   /// Collective. The closures of each patch at an instant, valid until the next call.
-  const std::vector<WallPatch::Closures>& closures(double time);
+  const std::vector<BoundaryPatch::Closures>& closures(double time);
 
   /// Collective. The range of a field together with the walls' fixed and ambient values at an instant.
   Range range_with(const FieldStatistics& field, double time);
@@ -31,8 +40,8 @@ class Walls {
   void for_each_changing(const Work& work) const {
     if (!change_) return;
     communicator_.together([&] {
-      for (std::size_t number = 0; number < patches_.size(); ++number) {
-        if (patches_[number].wall().changes_in_time()) work(number);
+      for (std::size_t number = 0; number < count(); ++number) {
+        if (patch(number).wall().changes_in_time()) work(number);
       }
     });
   }
@@ -42,8 +51,9 @@ class Walls {
 
   const Communicator& communicator_;
   bool change_;
-  std::vector<WallPatch> patches_;
-  std::vector<WallPatch::Closures> closures_;
+  std::vector<WallPatch> sides_;
+  std::vector<SurfacePatch> surfaces_;
+  std::vector<BoundaryPatch::Closures> closures_;
   std::vector<Range> values_;       ///< The fixed and ambient values in each patch's closures.
   std::optional<double> time_ = 0;  ///< Of `closures_`. Empty after a failure.
 };

@@ -15,8 +15,8 @@ Warning unreachable_steadiness_warning(const Case& setup) {
 
 /// Whether a part is meant to let anything through.
 bool is_active(const WallPart& part) {
-  return part.kind == WallKind::value ||
-         (part.kind == WallKind::transfer ? part.transfer : part.datum).constant() != 0;
+  return part.kind == WallKind::value || part.transfer.constant() != 0 ||
+         (part.kind != WallKind::transfer && part.datum.constant() != 0);
 }
 
 Warning idle_part_warning(const Wall& wall, const WallPart& part, const WallUse::OfPart& use) {
@@ -55,17 +55,18 @@ Warning inflow_warning(const Wall& wall, const WallPart& part, const WallUse::Of
 std::vector<Warning> wall_warnings(const Case& setup, const MediumStatistics& medium, const WallUse& uses,
                                    double end) {
   // An inflow counts if it renews a thousandth of the domain during the run, and is more than round-off.
-  const double volume = setup.grid.cell_volume() * static_cast<double>(setup.grid.cell_count());
+  const double volume = setup.grid.volume();
   std::vector<Warning> warnings;
   std::size_t number = 0;
-  for (const Wall& wall : setup.physics.walls) {
+  for (const Wall* boundary : setup.physics.boundaries()) {
+    const Wall& wall = *boundary;
     const double least_inflow =
         volume * std::max(1e-3 / end, 1e-9 * medium.speed.magnitude() / setup.grid.size[wall.axis]);
     Warning idle;
     Warning inflow;
     for (const WallPart& part : wall.parts) {
       const WallUse::OfPart use = uses.of_part(number++);
-      if (!idle) idle = idle_part_warning(wall, part, use);
+      if (!idle && WallUse::covers(&wall)) idle = idle_part_warning(wall, part, use);
       if (!inflow) inflow = inflow_warning(wall, part, use, least_inflow);
     }
     warnings.insert(warnings.end(), {idle, inflow});
@@ -73,24 +74,20 @@ std::vector<Warning> wall_warnings(const Case& setup, const MediumStatistics& me
   return warnings;
 }
 
-std::string describe(const CellCount& cells, const Grid& grid) {
-  return fmt::format("{} (first at {})", count_of(cells.count, "cell"), describe_position(grid, cells.first));
-}
-
 /// Where nothing conducts at all, k = 0 is not meant to mark a body.
 std::vector<Warning> inert_cell_warnings(const Case& setup, const MediumStatistics& medium) {
+  const std::string_view source = setup.physics.materials.empty() ? "physics.source" : "a source or a power";
   std::vector<Warning> warnings;
   if (medium.heated_without_capacity.count > 0) {
-    warnings.emplace_back(
-        fmt::format("physics.source: it is lost in {} without heat capacity; make it 0 there",
-                    describe(medium.heated_without_capacity, setup.grid)));
+    warnings.emplace_back(fmt::format("{}: it is lost in {} without heat capacity; make it 0 there", source,
+                                      describe(medium.heated_without_capacity, setup.grid)));
   }
   if (medium.conductivity.empty()) return warnings;
   if (medium.heated_without_conduction.count > 0) {
     warnings.emplace_back(
-        fmt::format("physics.source: it acts on {} with a conductivity of 0, which are therefore not inert "
+        fmt::format("{}: it acts on {} with a conductivity of 0, which are therefore not inert "
                     "and cannot pass it on; make it 0 there",
-                    describe(medium.heated_without_conduction, setup.grid)));
+                    source, describe(medium.heated_without_conduction, setup.grid)));
   }
   if (medium.crossed_without_conduction.count > 0) {
     warnings.emplace_back(
@@ -113,7 +110,7 @@ Warning divergence_warning(const Case& setup, const MediumStatistics& medium) {
   return fmt::format(
       "the velocity{} is not divergence-free: its divergence reaches {:.3g}. The amount is conserved, but "
       "piles up or thins out where the flow converges or spreads{}",
-      setup.physics.heat_capacity.constant() ? "" : " times the heat capacity", medium.divergence,
+      setup.physics.constant(Property::heat_capacity) ? "" : " times the heat capacity", medium.divergence,
       setup.grid.dimensions == 2 && !setup.physics.stream_function
           ? "; a stream_function gives a flow without divergence"
           : "");

@@ -83,7 +83,7 @@ def test_the_chips_balance_closes(backend):
     assert last["balance.y_min"] == pytest.approx(-5000, rel=1e-5)
     assert last["time"] < 200, "steps far longer than the relaxation time waste simulated time"
     assert last["junction"] > last["spreader_edge"] > 25
-    assert run.field()[-1, 0] == 25, "an inert cell keeps its value"
+    assert np.isnan(run.field()[-1, 0]) and last["min"] > 25, "the air is no part of the domain"
     # The balance also holds over the transient: the rise in stored heat is the integral of the net inflow.
     time, stored, cooling = (
         np.array([row[key] for row in run.history]) for key in ("time", "balance.stored", "balance.y_min")

@@ -57,6 +57,13 @@ def test_a_run_stopped_on_a_gpu_resumes_on_the_cpu():
 WALLS = {"boundaries.x_min": "{value: sin(9*t)}", "boundaries.x_max": "{transfer: 1 + t, ambient: y}"}
 MEDIUM = {"physics.conductivity": "random(1)/9", "physics.heat_capacity": "2 + x", "physics.source": "x"}
 CUBE = {"grid.cells": [12, 9, 8], "grid.size": [2, 1.5, 1], "grid.origin": [-1, 10, 0]}
+PARTS = {
+    "grid.edges.y": "10 + 1.5*s^1.3",
+    "materials.pipe": "{where: 'hypot(x - 0.5, y - 11) < 0.3', void: true, surface: {value: x}}",
+    "materials.core": "{where: x*x + y < 10.9, conductivity: 0.02, heat_capacity: 2, power: 3}",
+    "materials.rest": "{where: 1, conductivity: 0.04, heat_capacity: 1}",
+    "contacts": "[{between: [core, rest], resistance: 0.8}]",
+}
 PHYSICS = {
     "walls": WALLS | {"output.probes": "{p: [1, 11]}", "output.history_every": 0.07},
     "medium": WALLS | MEDIUM,
@@ -65,6 +72,10 @@ PHYSICS = {
     "until steady": {"physics.decay": 9, "time.until_steady": 1e-3, "time.end": 9},
     "flow": WALLS | {"physics.stream_function": "sin(3*x)*y/9"},
     "3D": CUBE | WALLS | MEDIUM | {"physics.velocity": "[1, z, x]"},
+    "parts": PARTS | {"output.history_every": 0.07, "output.probes": "{p: [0.2, 11]}"},
+    "parts about an axis": PARTS
+    | {"grid.geometry": "axisymmetric", "grid.origin": [0, 10], "boundaries.default": "{flux: 1}"}
+    | {"materials.pipe.surface.value": "sin(9*t)", "time.scheme": "rkl2", "time.tolerance": 1e-3},
 }
 
 

@@ -1,5 +1,5 @@
 # With HALOCLINE_FUZZ these are libFuzzer programs. Otherwise they are only compiled, so that they cannot rot.
-foreach(target case expression table)
+foreach(target case expression npy stl table)
   if(HALOCLINE_FUZZ)
     add_executable(fuzz_${target} ${target}.cpp)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
@@ -9,4 +9,6 @@ foreach(target case expression table)
 endforeach()
 target_link_libraries(fuzz_case PRIVATE halocline_io)
 target_link_libraries(fuzz_expression PRIVATE halocline_core)
+target_link_libraries(fuzz_stl PRIVATE halocline_shapes)
+target_link_libraries(fuzz_npy PRIVATE halocline_io)
 target_link_libraries(fuzz_table PRIVATE halocline_io)

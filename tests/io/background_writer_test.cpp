@@ -89,7 +89,7 @@ TEST(FileShares, CutAnyStretchIntoBoxesInOrder) {
 /// Pages and pieces are a few values long, so that a small grid has many.
 class ParallelShares : public BackendTest {
  protected:
-  static constexpr Grid cube{.dimensions = 3, .cells = {9, 7, 8}, .walled = {true, false, true}};
+  static inline const Grid cube{.dimensions = 3, .cells = {9, 7, 8}, .walled = {true, false, true}};
   static constexpr std::array locations{Location::centre, Location::x_face, Location::z_face};
 
   template <class Real>

@@ -63,6 +63,7 @@ TEST(DeviceHeaders, GiveWholeKernelsWithNvrtc) {
                                   "advance_columns<double, true>",
                                   "advance_pairs<Shape, Formula, StreamedMedium<Shape, Formula>>",
                                   "advance_pairs<Shape, Formula, HeldMedium<Shape, Formula>>",
+                                  "advance_pairs<Shape, Formula, LayeredMedium<Shape, Formula>>",
                                   "advance_strips<StripShape<double>, DiffusionStencil<double, 0>>"}),
       std::nullopt);
 }

@@ -29,12 +29,15 @@ inline MediumPattern mixed_pattern(int first = 0) {
   return pattern;
 }
 
+/// Whether a medium changes in every plane, or in few: some for all cells, and some for each column alone.
+enum class Layering { none, sparse };
+
 /// A pass over random values, coefficients and walls, which are held on the host and on a device.
 template <class Real>
 class RandomPass {
  public:
   RandomPass(Backend& backend, const UpdateKind& kind, const Box& cells, const Axes& walled,
-             const MediumPattern& pattern = mixed_pattern())
+             const MediumPattern& pattern = mixed_pattern(), Layering layering = Layering::none)
       : backend_(backend),
         cells_(cells),
         stored_(values_of_every_location(cells, walled)),
@@ -44,7 +47,14 @@ class RandomPass {
         increments_(random_field()),
         source_{upload(values_), kind.multistage ? upload(increments_) : FieldView{}},
         target_{new_field(), kind.multistage ? new_field() : FieldView{}} {
-    for (int index = 0; index < coefficient::count; ++index) add_coefficient(index, pattern[index]);
+    for (int index = 0; index < coefficient::count; ++index) {
+      const bool is_factor = coefficient::is_height_factor(index);
+      add_coefficient(index, is_factor ? VaryingAxes{false, false, true} : pattern[index],
+                      is_factor ? Layering::none : layering);
+    }
+    if (layering == Layering::sparse)
+      layers_ = make_kernels<TransportKernels>(backend)->find_layers(backend, terms_);
+    if (layers_) terms_.layers = layers_->get();
     for (int axis = 0; axis < kind.dimensions; ++axis) {
       for (int side = 0; side < side_count && walled[axis]; ++side) add_wall(axis, side);
     }
@@ -100,12 +110,22 @@ class RandomPass {
     return field;
   }
 
+  /// The first plane of a cell's layer. Each coefficient has a few columns with one more layer than the rest.
+  Index layer_start(const Index3& cell, int index) const {
+    const Index number = 31 * cell[0] + 17 * cell[1] + Index{5} * index;
+    const Index own = number % 23 == 0 ? number / 23 % stored_.extent(2) : 0;
+    const Index shared = cell[2] >= 64 ? 64 : 0;
+    return std::max(shared, cell[2] >= own ? own : 0);
+  }
+
   /// The plain loop gets a value for every cell, and the device only the distinct ones.
-  void add_coefficient(int index, const VaryingAxes& varies) {
+  void add_coefficient(int index, const VaryingAxes& varies, Layering layering) {
     if (!terms_.kind.uses(index)) return;
     const HostField values = random_field();
     coefficients_[index] = HostField(stored_, [&](const Index3& cell) {
-      return values[{varies[0] ? cell[0] : 0, varies[1] ? cell[1] : 0, varies[2] ? cell[2] : 0}];
+      Index3 distinct{varies[0] ? cell[0] : 0, varies[1] ? cell[1] : 0, varies[2] ? cell[2] : 0};
+      if (layering == Layering::sparse) distinct[2] = layer_start(distinct, index);
+      return values[distinct];
     });
     terms_.coefficients[index] = upload(coefficients_[index], varies);
   }
@@ -185,6 +205,7 @@ class RandomPass {
   std::mt19937 generator_{7};
   std::vector<Field> fields_;
   std::vector<Memory> tables_;
+  std::optional<Memory> layers_;
   RightHandSide terms_;
   std::array<HostField, coefficient::count> coefficients_;
   HostField values_;

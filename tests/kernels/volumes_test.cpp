@@ -9,9 +9,11 @@ namespace halocline::test {
 namespace {
 
 constexpr UpdateKind plain_in_3d{.dimensions = 3};
-constexpr std::array paired_kinds{UpdateKind{.dimensions = 3, .varying = true},
-                                  UpdateKind{.dimensions = 3, .multistage = true},
-                                  UpdateKind{.dimensions = 3, .varying = true, .multistage = true}};
+constexpr std::array paired_kinds{
+    UpdateKind{.dimensions = 3, .varying = true}, UpdateKind{.dimensions = 3, .multistage = true},
+    UpdateKind{.dimensions = 3, .varying = true, .multistage = true},
+    UpdateKind{.dimensions = 3, .varying = true, .has_height_factors = true},
+    UpdateKind{.dimensions = 3, .varying = true, .multistage = true, .has_height_factors = true}};
 
 MediumPattern all_varying_along(const VaryingAxes& axes) {
   MediumPattern pattern{};
@@ -33,12 +35,13 @@ class Volumes : public BackendTest {
   }
 
   void check(const UpdateKind& kind, const Box& box, const Axes& walled, const MediumPattern& pattern,
-             const std::vector<Box>& regions, const KernelSet& on_card, int depth = 2) {
-    SCOPED_TRACE(testing::PrintToString(
-        std::tuple(box.upper, walled, pattern, kind.varying, kind.multistage, regions[0].lower)));
+             const std::vector<Box>& regions, const KernelSet& on_card, int depth = 2,
+             Layering layering = Layering::none) {
+    SCOPED_TRACE(testing::PrintToString(std::tuple(box.upper, walled, pattern, kind.varying, kind.multistage,
+                                                   kind.has_height_factors, regions[0].lower)));
     for (const KernelSet& used :
-         {RandomPass<double>(backend(), kind, box, walled, pattern).check(regions, depth),
-          RandomPass<float>(backend(), kind, box, walled, pattern).check(regions, depth)}) {
+         {RandomPass<double>(backend(), kind, box, walled, pattern, layering).check(regions, depth),
+          RandomPass<float>(backend(), kind, box, walled, pattern, layering).check(regions, depth)}) {
       EXPECT_TRUE(on_gpu() ? used == on_card : used.contains(sweeps)) << testing::PrintToString(used);
     }
   }
@@ -50,7 +53,7 @@ TEST_P(Volumes, TakeAMediumThatVariesAlongAnyAxes) {
     const VaryingAxes axes{set % 2 == 1, set / 2 % 2 == 1, set / 4 == 1};
     check(paired_kinds[0], box, {}, all_varying_along(axes), {box}, {pairs});
     check(paired_kinds[2], box, {}, mixed_pattern(set), {box}, {pairs});
-    check(paired_kinds[set % 3], box, {true, false, true}, mixed_pattern(set), {box}, {cells}, 1);
+    check(paired_kinds[set % 5], box, {true, false, true}, mixed_pattern(set), {box}, {cells}, 1);
   }
 }
 
@@ -64,6 +67,20 @@ TEST_P(Volumes, LeaveTheCellsNearWallsToBricks) {
         check(kind, box, walled, pattern, {box}, {pairs, bricks});
       }
     }
+  }
+}
+
+/// On a GPU, the planes fill more than two words of LayerStarts.
+TEST_P(Volumes, HoldAMediumBetweenTheStartsOfItsLayers) {
+  const Box box{{}, {on_gpu() ? 132 : 20, on_gpu() ? 23 : 5, 70}};
+  const Box odd = box.with_range(0, 0, box.upper[0] + 1);
+  for (int set = 0; const UpdateKind& kind : paired_kinds) {
+    if (!kind.varying) continue;
+    check(kind, box, {}, all_varying_along(all_axes), {box}, {layered_pairs}, 2, Layering::sparse);
+    check(kind, odd, {true, true, true}, mixed_pattern(set++), {odd}, {layered_pairs, bricks}, 2,
+          Layering::sparse);
+    check(kind, box, {}, all_varying_along(all_axes), {box.with_range(2, 33, 66)}, {layered_pairs}, 2,
+          Layering::sparse);
   }
 }
 

@@ -21,10 +21,11 @@ class TestWall {
                                    "time: {{end: 1}}, boundaries: {{x_min: {}, x_max: {{flux: 0}}}}}}",
                                    more_physics, wall),
                        {.file = "wall.yaml"})),
-        medium_(setup_) {}
+        materials_(MaterialShapes(setup_)),
+        medium_(materials_) {}
 
   WallPatch patch(Index first = 0, Index end = 64) const {
-    return {setup_, medium_, setup_.physics.walls.front(), setup_.grid.box().with_range(1, first, end)};
+    return {medium_, setup_.physics.walls.front(), setup_.grid.box().with_range(1, first, end)};
   }
 
   /// What enters from t = 0 to 1, if the cells next to the wall stay at `inside`.
@@ -39,6 +40,7 @@ class TestWall {
 
  private:
   Case setup_;
+  Materials materials_;
   Medium medium_;
 };
 

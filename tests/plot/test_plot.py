@@ -26,6 +26,31 @@ def test_a_snapshot_has_its_true_aspect_and_orientation():
     assert rows.max() < hot.shape[0] / 2 and columns.max() < hot.shape[1] / 2
 
 
+@pytest.mark.parametrize("cells", [12, 5000])
+def test_stretched_cells_have_their_true_size_and_voids_stay_blank(cells):
+    values = {
+        "grid": f"{{cells: [{cells}, 10]}}",
+        "grid.edges.x": f"[{{to: 0.2, cells: {cells - 2}}}, {{to: 1, cells: 2}}]",
+        "materials.air": "{where: y > 0.6, void: true}",
+        "initial": "x < 0.2",
+        "time.steps": 0,
+    }
+    plot(Run("out", values).go().folder / "snapshot_000000.h5", "--colormap", "bwr")
+    hot = hot_pixels("out/snapshot_000000.png")
+    rows, columns = np.nonzero(hot[:, : hot.shape[1] * 3 // 4])
+    assert np.ptp(columns) / np.ptp(rows) == pytest.approx(0.2 / 0.6, rel=0.03)
+    pixels = np.asarray(Image.open("out/snapshot_000000.png").convert("RGB"))
+    assert tuple(pixels[rows.min() - 20, columns.max()]) == (255, 255, 255)
+
+
+def test_a_run_with_materials_gives_their_curves_and_an_animation():
+    run = Run("out", {"materials": "{die: {where: x < 0}, air: {where: y > 11, void: true}}"}).go()
+    plot(run.folder, "--output", "run.svg")
+    assert all(f"{text} -->" in Path("run.svg").read_text() for text in ("Greatest $u$", "die", "air"))
+    plot(run.folder, "--output", "run.gif")
+    assert Image.open("run.gif").n_frames == 5
+
+
 def test_a_three_dimensional_snapshot_is_sliced():
     with h5py.File("cube.h5", "w") as file:
         file["u"] = np.arange(4.0)[None, :, None, None] * np.ones((1, 4, 3, 2))

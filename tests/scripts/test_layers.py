@@ -8,7 +8,7 @@ import pytest
 
 from harness import ROOT
 
-FOLDERS = ["core", "kernels", "mpi", "io", "physics", "solver", "verification", "study", "app"]
+FOLDERS = ["core", "shapes", "kernels", "mpi", "io", "physics", "solver", "verification", "study", "app"]
 
 
 def check_layers(tree):

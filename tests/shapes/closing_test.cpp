@@ -18,7 +18,7 @@ Triangles shaken(const Triangles& triangles, double reach) {
 }
 
 TEST(Closing, RefusesAHoleAndSaysWhere) {
-  Triangles open = cube(0, 4);
+  Triangles open = cube_between(0, 4);
   open.pop_back();
   EXPECT_THAT(
       stl_refusal(text_stl(open)),
@@ -26,7 +26,8 @@ TEST(Closing, RefusesAHoleAndSaysWhere) {
 }
 
 TEST(Closing, RefusesARepeatedTriangle) {
-  EXPECT_THAT(stl_refusal(text_stl(cube(0, 4) + Triangles{cube(0, 4)[5]})), HasSubstr("3 open edges"));
+  EXPECT_THAT(stl_refusal(text_stl(cube_between(0, 4) + Triangles{cube_between(0, 4)[5]})),
+              HasSubstr("3 open edges"));
 }
 
 TEST(Closing, RefusesAnyFlippedTriangleAndSaysWhere) {
@@ -39,9 +40,9 @@ TEST(Closing, RefusesAnyFlippedTriangleAndSaysWhere) {
 }
 
 TEST(Closing, TakesMinusZeroAsZero) {
-  Triangles solid = cube(0, 4);
+  Triangles solid = cube_between(0, 4);
   solid[0][0][0] = -0.0;
-  EXPECT_EQ(surface_of(solid).checksum(), surface_of(cube(0, 4)).checksum());
+  EXPECT_EQ(surface_of(solid).checksum(), surface_of(cube_between(0, 4)).checksum());
 }
 
 TEST(Closing, WeldsWhatRoundingHasParted) {
@@ -57,13 +58,13 @@ TEST(Closing, WeldsWhatRoundingHasParted) {
 }
 
 TEST(Closing, DoesNotWeldAHoleInADistantBody) {
-  Triangles open = subdivided(cube(1e7, 1e7 + 4), 2);
+  Triangles open = subdivided(cube_between(1e7, 1e7 + 4), 2);
   open.pop_back();
   EXPECT_THAT(stl_refusal(text_stl(open)), HasSubstr("3 open edges"));
 }
 
 TEST(Closing, KeepsATinyGapInAClosedSurface) {
-  const ClosedSurface pair = surface_of(cube(0, 1) + cuboid({1 + 1e-9, 0, 0}, {2, 1, 1}));
+  const ClosedSurface pair = surface_of(cube_between(0, 1) + cuboid({1 + 1e-9, 0, 0}, {2, 1, 1}));
   EXPECT_EQ(positions_along(pair, 0, {0, 0.5, 0.5}), Positions({0, 1, 1 + 1e-9, 2}));
 }
 
@@ -72,8 +73,8 @@ TEST(Closing, DegenerateTrianglesAreHarmless) {
                              {Vector3{50, 1, 1}, Vector3{50, 1, 1}, Vector3{50, 1, 1}},
                              {Vector3{0, 0, 0}, Vector3{1, 0, 0}, Vector3{4, 0, 0}},
                              {Vector3{5, 5, 5}, Vector3{6, 6, 6}, Vector3{8, 8, 8}}};
-  EXPECT_TRUE(is_solid_where(degenerate + cube(0, 4), in_cube_of_four));
-  const ClosedSurface surface = surface_of(degenerate + cube(0, 4));
+  EXPECT_TRUE(is_solid_where(degenerate + cube_between(0, 4), in_cube_of_four));
+  const ClosedSurface surface = surface_of(degenerate + cube_between(0, 4));
   EXPECT_EQ(surface.extent().upper, Vector3({4, 4, 4}));
   EXPECT_EQ(surface.triangles(), 16);
 }
@@ -81,7 +82,8 @@ TEST(Closing, DegenerateTrianglesAreHarmless) {
 TEST(Closing, SealsEdgesThatRunAlongShorterOnes) {
   Triangles solid;
   int count = 0;
-  for (const shapes::Corners& corners : cube(0, 4)) solid = solid + subdivided({corners}, count++ % 4);
+  for (const shapes::Corners& corners : cube_between(0, 4))
+    solid = solid + subdivided({corners}, count++ % 4);
   EXPECT_TRUE(is_solid_where(solid, in_cube_of_four));
   EXPECT_EQ(stl_refusal(binary_stl(mapped(solid, tilted))), "(accepted)");
 }

@@ -107,7 +107,7 @@ TEST(Crossings, AnOctahedronIsExactThroughItsVerticesAndEdges) {
 }
 
 TEST(Crossings, NormalsAreThoseOfTheFaces) {
-  const ClosedSurface surface = surface_of(mapped(cube(-1, 1), tilted));
+  const ClosedSurface surface = surface_of(mapped(cube_between(-1, 1), tilted));
   for (int face = 0; face < axis_count; ++face) {
     Vector3 normal{};
     normal[face] = 1;
@@ -152,7 +152,7 @@ TEST(Crossings, ConvexSolidsAgreeWithTheirPlanesNearEdges) {
 
 TEST(Crossings, ALineInASlantedWallCountsAsMovedUpTheFirstAxis) {
   const auto sheared = [](const Vector3& point) { return Vector3{point[0] + point[1], point[1], point[2]}; };
-  const ClosedSurface surface = surface_of(mapped(cube(0, 2), sheared));
+  const ClosedSurface surface = surface_of(mapped(cube_between(0, 2), sheared));
   EXPECT_EQ(positions_along(surface, 2, {0.3, 0.3, 0}), Positions({0, 2}));
   EXPECT_EQ(positions_along(surface, 2, {std::nextafter(0.3, 0), 0.3, 0}), Positions());
   EXPECT_EQ(positions_along(surface, 2, {2.75, 0.75, 0}), Positions());
@@ -160,7 +160,7 @@ TEST(Crossings, ALineInASlantedWallCountsAsMovedUpTheFirstAxis) {
 }
 
 TEST(Crossings, ThreadsGetTheSameAnswers) {
-  const ClosedSurface surface = surface_of(icosphere(2) + cube(0, 2));
+  const ClosedSurface surface = surface_of(icosphere(2) + cube_between(0, 2));
   const auto sweep = [&] {
     std::vector<Positions> all;
     for (const Vector3& point : half_lattice(-6, 6))

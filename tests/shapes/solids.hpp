@@ -54,7 +54,7 @@ inline Triangles cuboid(const Vector3& lower, const Vector3& upper) {
   return triangles;
 }
 
-inline Triangles cube(double lower, double upper) {
+inline Triangles cube_between(double lower, double upper) {
   return cuboid({lower, lower, lower}, {upper, upper, upper});
 }
 

@@ -31,7 +31,7 @@ class Stl : public testing::Test {
     return with_all_replaced(text, from, to);
   }
 
-  const Triangles solid = cube(0, 2.5) + cube(3, 4);
+  const Triangles solid = cube_between(0, 2.5) + cube_between(3, 4);
   const std::string text = text_stl(solid);
   const std::string binary = binary_stl(solid);
   const std::uint64_t checksum = parse_stl(text).checksum();
@@ -39,7 +39,7 @@ class Stl : public testing::Test {
 };
 
 TEST_F(Stl, ReadsEveryFormOfText) {
-  const std::string two_solids = text_stl(cube(0, 2.5)) + text_stl(cube(3, 4));
+  const std::string two_solids = text_stl(cube_between(0, 2.5)) + text_stl(cube_between(3, 4));
   for (const std::string& form :
        {in_capitals(text), text_with("\n", "\r\n"), text_with("\n", "\r"), text_with("\n", " "),
         text_with(" ", " \t "), "\xEF\xBB\xBF" + text, "\n  " + text, text + "\0\0\x1A"s,

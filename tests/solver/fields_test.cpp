@@ -14,7 +14,7 @@ namespace {
 
 class ParallelFields : public BackendTest {
  protected:
-  static constexpr Grid grid{.cells = {16, 9, 1}, .walled = {true, false, false}};
+  static inline const Grid grid{.cells = {16, 9, 1}, .walled = {true, false, false}};
 
   Subdomain subdomain_of(const Index3& blocks) {
     return {backend(), world(), grid, HaloLayout({grid.cells, blocks}, false, grid.walled),
@@ -64,7 +64,7 @@ double label_of(std::size_t field, const Index3& at) {
 
 /// The grid has walls on x and z, and is periodic in y.
 TEST_P(ParallelFields, OfEveryLocationShareAFileInThreeDimensions) {
-  constexpr Grid cube{.dimensions = 3, .cells = {8, 7, 5}, .walled = {true, false, true}};
+  const Grid cube{.dimensions = 3, .cells = {8, 7, 5}, .walled = {true, false, true}};
   constexpr std::array<Index3, 4> counts{{{8, 7, 5}, {9, 7, 5}, {8, 7, 5}, {8, 7, 6}}};
   constexpr std::size_t field_count = 21;
   const HaloLayout layout({cube.cells, all_arrangements(cube.cells, world().size()).front()}, false,

@@ -1,6 +1,6 @@
-// Tests that results are identical bit for bit with walls, varying media, flows, RKL2 and three dimensions.
-// Every layout, depth and back end is compared with unfused steps on one CPU rank, which tests/app in turn
-// compares with exact solutions and with a NumPy solver.
+// Tests that results are identical bit for bit with walls, varying media, materials, flows, RKL2 and three
+// dimensions. Every layout, depth and back end is compared with unfused steps on one CPU rank, which
+// tests/app in turn compares with exact solutions and with a NumPy solver.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -88,6 +88,32 @@ TEST_P(ParallelPhysicsBits, InAFlow) {
   check(join({swirl, medium, x_walls}), {2});
   check(join({swirl, medium, pulsed_walls}), {1});
   check(join({{"time.scheme=rk3"}, medium, y_walls}));
+}
+
+TEST_P(ParallelPhysicsBits, OnStretchedAndAxisymmetricGrids) {
+  check(join({stretched, y_walls}), {1, max_fused_steps});
+  check(join({axisymmetric, swirl, {"grid.edges.y=s^1.2"}}), {1});
+}
+
+TEST_P(ParallelPhysicsBits, WithMaterialsAndVoids) {
+  check(join({parts, stretched}), {2, max_fused_steps});
+  check(join({parts, axisymmetric, y_walls, controlled_steps}), {max_fused_steps});
+  check(join({parts, swirl, x_walls}), {1});
+  check(join({parts, changing_surface, y_walls, {"time.steps=5"}}), {2});
+  check(join({parts, changing_surface, swirl}), {2});
+}
+
+TEST_P(ParallelPhysicsBits, WithMaterialsAndVoidsInThreeDimensions) {
+  const Overrides grid{on_gpu() ? "grid.cells=[131, 97, 61]" : "grid.cells=[17, 14, 13]"};
+  expect_ran(check(join({cube, grid, parts, parts_in_cube, stretched, z_walls}), {2}), {sweeps},
+             {pairs, bricks});
+  const Overrides in_layers{on_gpu() ? "grid.cells=[131, 47, 161]" : "grid.cells=[17, 14, 13]",
+                            "materials.base.where=z < 0.3",
+                            "materials.gap.surface={transfer: 40, ambient: y}"};
+  expect_ran(check(join({cube, parts, parts_in_cube, stretched, in_layers, x_walls}), {2}), {sweeps},
+             {layered_pairs, bricks});
+  check(join({cube, parts, parts_in_cube, in_layers, z_walls, long_steps, {"time.dt=0.002"}}), {2});
+  check(join({cube, parts, parts_in_cube, changing_surface, long_steps, {"time.dt=0.05"}}), {2});
 }
 
 /// The last grid's size depends on the rank count, so that its blocks are two cells wide on any number.
@@ -187,11 +213,14 @@ TEST(CoefficientMemory, CountsOnlyTheAxesAlongWhichEachVaries) {
     return problem.device_bytes(make_layout(problem, 1), 0);
   };
   const auto rows_for = [&](const Overrides& physics) { return (bytes(physics) - bytes({})) / (16 * 8); };
-  // The coefficients are three conductances, the inverse capacity, the source and the decay.
+  // The coefficients are three conductances, the inverse capacity, the source and the decay. Stretching along
+  // z adds two height factors.
   EXPECT_EQ(rows_for({"physics.conductivity=1 + x", "physics.heat_capacity=2 + y", "physics.source=x*y"}),
             3 + 10 + 10 + 1);
   EXPECT_EQ(rows_for({"physics.conductivity=1 + z", "physics.decay=y*z"}), 3 * 7 + 1 + 1 + 70);
   EXPECT_EQ(rows_for({"physics.conductivity=random(1)"}), 3 * 70 + 1 + 1 + 1);
+  EXPECT_EQ(rows_for({"grid.edges.z=0.9*s^2", "materials.top={where: z > 0.5, void: true}"}), 6 * 7 + 1 + 1);
+  EXPECT_EQ(rows_for({"grid.edges={y: s^2, z: 0.9*s^2}"}), 4 * 10 + 1 + 1 + 2 * 7);
 }
 
 /// Each case uses a different formula. The rows are long enough for the vector loops, and leave a remainder.

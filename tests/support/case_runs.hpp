@@ -27,6 +27,22 @@ inline const Overrides medium{"physics.conductivity=0.02*random(2)*(random(3) > 
                               "physics.heat_capacity=1 + random(4)", "physics.source=x", "physics.decay=y"};
 inline const Overrides uniform_medium{"physics.conductivity=0.03", "physics.heat_capacity=2",
                                       "physics.source=3", "physics.decay=0.5"};
+inline const Overrides stretched{"grid.edges={x: 1.3*s^1.2 - 0.2, y: s + 0.1*sin(2*pi*s)}"};
+inline const Overrides axisymmetric{"grid.geometry=axisymmetric", "grid.origin=[0, 0]",
+                                    "boundaries.x_max={transfer: 3 + y + t, ambient: -1}"};
+/// Materials in contact, and voids with each kind of surface. The gap leaves slivers at the edge of the grid.
+inline const Overrides parts{
+    "materials.pipe={where: 'hypot(x - 0.7, y - 0.3) < 0.17', void: true, surface: {value: 1 + x}}",
+    "materials.gap={where: x + y/2 > 1.5 or (x < 0.3 and y < 0.012), void: true}",
+    "materials.gap.surface=[{where: y > 0.9, flux: 0.3}, {flux: 0.1, transfer: 40, ambient: y}]",
+    "materials.core={where: 'hypot(x - 0.3, y - 0.6) < 0.3', conductivity: 0.08, heat_capacity: 3, power: 2}",
+    "materials.base={where: y < 0.47 + 0.2*random(5), conductivity: 0.003 + x^2/50, heat_capacity: 0.2}",
+    "contacts=[{between: [core, base], resistance: 0.7}]",
+    "output.probes.on_pipe=[0.7, 0.47]"};
+inline const Overrides changing_surface{"materials.pipe.surface.value=sin(90*t + 5*x)",
+                                        "materials.gap.surface={transfer: 9*(t > x/1000), ambient: y}"};
+inline const Overrides parts_in_cube{"materials.pipe.where=hypot(hypot(x - 0.7, y - 0.3), z - 0.1) < 0.27",
+                                     "grid.edges.z=0.9*s^0.8", "output.probes.on_pipe=[0.7, 0.57, 0.1]"};
 inline const Overrides long_steps{"time.scheme=rkl2", "time.dt=0.9", "time.steps=2"};
 inline const Overrides controlled_steps{"time.scheme=rkl2", "time.tolerance=0.03", "time.steps=5"};
 inline const Overrides swirl{"physics.velocity=[sin(7*y) + x/3, cos(5*x)]", "time.steps=3"};

@@ -112,7 +112,7 @@ std::string TiffFile::text(std::uint32_t tag) const {
   return {characters, std::find(characters, characters + length, '\0')};
 }
 
-std::optional<std::string> TiffFile::decode(std::uint32_t chunk, std::span<std::byte> bytes) {
+std::optional<std::string> TiffFile::decode(std::uint32_t chunk, std::span<std::byte> bytes) const {
   listen();
   const auto read = TIFFIsTiled(handle()) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
   const bool is_complete = read(handle(), chunk, bytes.data(), std::ssize(bytes)) == std::ssize(bytes);

@@ -42,7 +42,7 @@ class TiffFile {
 
   /// Fills `bytes` from a strip or tile, with numbers in this processor's byte order. Returns what is wrong
   /// with it, if anything.
-  std::optional<std::string> decode(std::uint32_t chunk, std::span<std::byte> bytes);
+  std::optional<std::string> decode(std::uint32_t chunk, std::span<std::byte> bytes) const;
 
  private:
   /// Follows each attempt to read a directory.

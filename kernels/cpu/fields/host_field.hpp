@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernels/cpu/fields/host_loops.hpp"
@@ -21,17 +22,27 @@ class HostField {
     });
   }
 
-  const Box& box() const { return box_; }
-  FieldView view() { return FieldView::packed(values_.data(), box_, Precision::float64); }
-
-  double operator[](const Index3& cell) const { return values_[offset(cell)]; }
-  double& operator[](const Index3& cell) { return values_[offset(cell)]; }
-
- private:
-  Index offset(const Index3& cell) const {
-    return FieldView::packed(nullptr, box_, Precision::float64).offset(cell);
+  static HostField filled(const Box& box, double value) {
+    HostField field;
+    field.box_ = box;
+    field.values_.assign(box.volume(), value);
+    return field;
   }
 
+  const Box& box() const { return box_; }
+  std::span<const double> values() const { return values_; }  ///< With x fastest.
+  std::span<double> values() { return values_; }
+  FieldView view() { return FieldView::packed(values_.data(), box_, Precision::float64); }
+
+  cpu::Strided<const double> along(const cpu::Line& line) const {
+    const Index first = box_.offset_of(line.start);
+    return {&values_[first], box_.offset_of(line.cell(1)) - first};
+  }
+
+  double operator[](const Index3& cell) const { return values_[box_.offset_of(cell)]; }
+  double& operator[](const Index3& cell) { return values_[box_.offset_of(cell)]; }
+
+ private:
   Box box_;
   std::vector<double> values_;
 };

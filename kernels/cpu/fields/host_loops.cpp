@@ -82,6 +82,21 @@ FixedPointSum sum(const FieldView& field, const Box& box, double bound) {
                         [&]<class Real>(Real) { return reduce<Real>(field, box, {}, FixedPointSum(bound)); });
 }
 
+void turn_voids_into_nan(const FieldView& packed) {
+  with_real_type(packed.precision, [&]<class Real>(Real) {
+    std::ranges::replace(std::span(static_cast<Real*>(packed.data), packed.box.volume()), void_value<Real>,
+                         std::numeric_limits<Real>::quiet_NaN());
+  });
+}
+
+void turn_nan_into_voids(const FieldView& packed) {
+  with_real_type(packed.precision, [&]<class Real>(Real) {
+    std::ranges::replace_if(
+        std::span(static_cast<Real*>(packed.data), packed.box.volume()),
+        [](Real value) { return std::isnan(value); }, void_value<Real>);
+  });
+}
+
 void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target,
             const Stagger& stagger) {
   constexpr Index least_line_length = 32;

@@ -27,6 +27,11 @@ void combine(const FieldView& target, const Combination& formula, const FieldVie
 FieldStatistics statistics(const FieldView& field, const Box& box, const Index3& counts);
 FixedPointSum sum(const FieldView& field, const Box& box, double bound);
 
+/// These two change the values of a packed view between the form that memory has for voids, and that of
+/// files.
+void turn_voids_into_nan(const FieldView& packed);
+void turn_nan_into_voids(const FieldView& packed);
+
 /// Fills `target` with an expression's values, evaluated in double precision.
 void sample(const Expression& expression, const Grid& grid, double time, const FieldView& target,
             const Stagger& stagger = {});

@@ -37,7 +37,7 @@ struct RowLoop {
         cell.faces[axis][upper_side].upper_wall = job.on_wall[axis][upper_side][x] != 0;
       }
     }
-#pragma GCC unroll 9
+#pragma GCC unroll 11
     for (int index = 0; index < coefficient::count; ++index) {
       if (kind.uses(index)) cell.own[index] = job.own[index][x];
       if (kind.uses(index) && coefficient::is_on_faces(index)) cell.upper[index] = job.upper[index][x];

@@ -86,6 +86,14 @@ class CpuTransportKernels final : public TransportKernels {
     return pass.terms.kind.fuses_in_pairs() && is_cached ? 1 : pass.depth();
   }
 
+  void update_surfaces(const SurfaceUpdate& update) override {
+    constexpr Index least_threaded_count = 1 << 12;
+    with_real_type(update.source.precision, [&]<class Real>(Real) {
+#pragma omp parallel for if (update.count >= least_threaded_count)
+      for (Index number = 0; number < update.count; ++number) update.apply<Real>(number);
+    });
+  }
+
   Index3 rim_widths(const Pass& pass) const override {
     const Index across = Index{pass.terms.kind.dimensions == 2 ? 8 : 4} * pass.depth();
     return {std::max<Index>(across, 64), across, across};

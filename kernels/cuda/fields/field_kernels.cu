@@ -1,4 +1,4 @@
-// Kernels that visit each cell of a box once: gathers, combinations and reductions.
+// Kernels that visit each cell of a box once: gathers, combinations, selections and reductions.
 #include "core/grid.hpp"
 #include "kernels/cuda/fields/box_copies.hpp"
 #include "kernels/cuda/fields/field_kernels.hpp"
@@ -64,6 +64,14 @@ __global__ void __launch_bounds__(block_threads)
   });
 }
 
+template <class Real>
+__global__ void __launch_bounds__(block_threads)
+    select_box(FieldView target, Selection selection, FieldView field, ThreadLayout layout) {
+  await_previous_kernel();
+  layout.visit_cells(
+      [&](const Index3& cell) { *target.at<Real>(cell) = selection(*field.at<Real>(cell), cell); });
+}
+
 template <class Real, class Reduction>
 __global__ void __launch_bounds__(block_threads)
     reduce_box(FieldView field, ThreadLayout layout, Index3 cells, Reduction partial,
@@ -101,6 +109,15 @@ class CudaFieldKernels final : public FieldKernels {
     with_real_type(target.precision, [&](auto real) {
       Launcher<combine_box<decltype(real)>>::on(queue_).launch(queue_, layout.blocks(), block_threads, 0,
                                                                target, formula, first, second, layout);
+    });
+  }
+
+  void select(const FieldView& target, const Selection& selection, const FieldView& field,
+              const Box& box) override {
+    const ThreadLayout layout = ThreadLayout::of(box);
+    with_real_type(target.precision, [&](auto real) {
+      Launcher<select_box<decltype(real)>>::on(queue_).launch(queue_, layout.blocks(), block_threads, 0,
+                                                              target, selection, field, layout);
     });
   }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/cuda/transport/cell_gather.cuh"
+#include "kernels/cuda/transport/layer_starts.cuh"
 
 namespace halocline::cuda {
 
@@ -89,8 +90,12 @@ struct BrickList {
 };
 
 /// The minimum of thread blocks per multiprocessor, for __launch_bounds__. Left to itself, the compiler gives
-/// the formulas without coefficients slightly too many registers for four. Zero leaves the choice to it.
-constexpr int least_resident_bricks(UpdateKind kind) { return kind.varying || kind.flows ? 0 : 4; }
+/// the formulas without coefficients slightly too many registers for four, and a 3D medium for three. Zero
+/// leaves the choice to it.
+constexpr int least_resident_bricks(UpdateKind kind) {
+  if (kind.varying && kind.fuses_in_pairs()) return 3;
+  return kind.varying || kind.flows ? 0 : 4;
+}
 
 template <class Real, class Update>
 __global__ void __launch_bounds__(brick_threads, least_resident_bricks(Update::kind))
@@ -112,12 +117,19 @@ __global__ void __launch_bounds__(brick_threads, least_resident_bricks(Update::k
 
   await_previous_kernel();
   if (static_cast<int>(blockIdx.x) >= grid.count()) return;
+  const bool knows_layers = kind.varying && kind.fuses_in_pairs() && pass.layer_starts != nullptr;
+  bool changes = false;
   held.visit_cells<kind.dimensions>([&](const Position& cell) {
-    const Index from = stored.offset(stored.wrapped(cell));
+    const Position at = stored.wrapped(cell);
+    if (knows_layers && cell[2] > held.lower[2]) changes |= starts_a_layer(pass, at[0], at[1], at[2]);
+    const Index from = stored.offset(at);
     const int to = layout.offset(in_brick(cell));
     values[to] = pass.values.source[from];
     if (kind.multistage) increments[to] = pass.increments != nullptr ? pass.increments[from] : 0;
   });
+  // A brick within one layer reads the medium of a single plane, which the cache then holds.
+  const bool is_one_layer = knows_layers && !__syncthreads_or(changes);
+  const int lowest_plane = stored.wrapped(held.lower)[2];
   for (int stage = 0; stage < pass.depth; ++stage) {
     const int to_come = pass.depth - 1 - stage;
     const int margin = to_come * kind.radius();
@@ -126,7 +138,9 @@ __global__ void __launch_bounds__(brick_threads, least_resident_bricks(Update::k
       const ValueSource<Real, int> source{values + stage % 2 * volume, layout, in_brick(cell)};
       const int offset = layout.offset(source.cell);
       Real increment = kind.multistage ? increments[offset] : 0;
-      const Real value = update(gather_cell<Update>(pass, pass.stages[stage], stored.wrapped(cell), source),
+      const Position at = stored.wrapped(cell);
+      const int medium_plane = is_one_layer ? lowest_plane : at[2];
+      const Real value = update(gather_cell<Update>(pass, pass.stages[stage], at, medium_plane, source),
                                 pass.stages[stage], increment);
       if (to_come == 0) return store_cell(pass, stored.offset(cell), value, increment);
       values[(stage + 1) % 2 * volume + offset] = value;

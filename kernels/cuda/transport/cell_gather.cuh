@@ -23,8 +23,7 @@ struct BoxLayout {
 
   /// The next cell up or down an axis.
   __device__ __forceinline__ Position neighbour(Position cell, int axis, int side) const {
-    cell[axis] = side == upper_side ? next(cell[axis], extents[axis])
-                                    : (cell[axis] == 0 ? extents[axis] : cell[axis]) - 1;
+    cell[axis] = side == upper_side ? next(cell[axis], extents[axis]) : previous(cell[axis], extents[axis]);
     return cell;
   }
 };
@@ -69,10 +68,11 @@ __device__ __forceinline__ void gather_line(const DevicePass<Real>& pass, const 
   }
 }
 
-/// `position` is the cell's in the stored box, where its coefficients and walls are found.
+/// `position` is the cell's in the stored box, where its walls are found. Its medium is read in
+/// `medium_plane`.
 template <class Update, class Real, class Offset>
 __device__ __forceinline__ Neighbourhood<Real, Update::kind.radius()> gather_cell(
-    const DevicePass<Real>& pass, const StageOf<Real>& stage, const Position& position,
+    const DevicePass<Real>& pass, const StageOf<Real>& stage, const Position& position, int medium_plane,
     const ValueSource<Real, Offset>& source) {
   constexpr UpdateKind kind = Update::kind;
   Neighbourhood<Real, kind.radius()> cell{};
@@ -80,12 +80,15 @@ __device__ __forceinline__ Neighbourhood<Real, Update::kind.radius()> gather_cel
   for (int index = 0; index < coefficient::count; ++index) {
     if (!kind.uses(index)) continue;
     const auto& array = pass.coefficients[index];
-    const Real* const own = array.at(position[0], position[1], position[2]);
+    const Real* const own = coefficient::is_height_factor(index)
+                                ? array.at(0, 0, position[2])
+                                : array.at(position[0], position[1], medium_plane);
     cell.own[index] = *own;
     if (!coefficient::is_on_faces(index)) continue;
     const int axis = coefficient::axis_of(index);
     const Index stride = axis == 0 ? 1 : axis == 1 ? array.pitch : array.plane_pitch;
-    cell.upper[index] = own[(next(position[axis], pass.extent(axis)) - position[axis]) * stride];
+    const int place = axis == 2 ? medium_plane : position[axis];
+    cell.upper[index] = own[(next(place, pass.extent(axis)) - place) * stride];
   }
   const Real centre = source.values[source.layout.offset(source.cell)];
 #pragma unroll

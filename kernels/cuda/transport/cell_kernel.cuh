@@ -31,8 +31,8 @@ __global__ void __launch_bounds__(cell_threads, least_resident_blocks<Real>(Upda
   const ValueSource<Real, Index> source{pass.values.source, stored_layout(pass), position};
   const Index offset = source.layout.offset(position);
   Real increment = pass.increments != nullptr ? pass.increments[offset] : 0;
-  const Real value =
-      update(gather_cell<Update>(pass, pass.stages[0], position, source), pass.stages[0], increment);
+  const Real value = update(gather_cell<Update>(pass, pass.stages[0], position, position[2], source),
+                            pass.stages[0], increment);
   store_cell(pass, offset, value, increment);
 }
 

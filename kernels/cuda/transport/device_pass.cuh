@@ -28,6 +28,7 @@ struct DevicePass {
   const Real* increments;
   Real* new_increments;
   Coefficient coefficients[coefficient::count];
+  const unsigned* layer_starts;  ///< The words of LayerStarts, or null.
   WallViews walls;
   int depth;
   StageOf<Real> stages[max_fused_steps];

@@ -46,6 +46,7 @@ DevicePass<Real> device_pass_of(const Pass& pass) {
     result.coefficients[index] = {static_cast<const Real*>(view.data), static_cast<int>(view.stride(1)),
                                   view.stride(2)};
   }
+  if (pass.depth() > 1) result.layer_starts = static_cast<const unsigned*>(pass.terms.layers);
   result.walls = pass.terms.walls;
   result.depth = pass.depth();
   for (int stage = 0; stage < pass.depth(); ++stage) result.stages[stage] = pass.stages[stage].in<Real>();

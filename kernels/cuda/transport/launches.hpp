@@ -6,11 +6,14 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <vector>
 
+#include "kernels/backend.hpp"
 #include "kernels/cuda/queue.hpp"
 #include "kernels/gpu.hpp"
 #include "kernels/transport/pass.hpp"
+#include "kernels/transport/surface_terms.hpp"
 
 namespace halocline::cuda {
 
@@ -37,11 +40,17 @@ Index3 volume_core(const Pass& pass);
 void launch_pairs(const Queue& queue, const Pass& pass);
 /// The part of a region that the pair kernel should take. It leaves out the cells that a wall influences, and
 /// those that read around the end of a row which ends in the middle of a chunk. It is empty if the rest is a
-/// mere layer, or if the card's shared memory is too small for the coefficients of a tile.
+/// mere layer, if a plane has 2^31 values, or if the card's shared memory is too small for the coefficients
+/// of a tile.
 Box part_for_pairs(const Queue& queue, const Pass& pass, const Box& region);
+
+/// The LayerStarts of a medium, for the pair kernel. Empty unless it gains by them.
+std::optional<Memory> mark_layer_starts(const Queue& queue, Backend& backend, const RightHandSide& terms);
 
 /// The brick kernel takes any pass. It is the only fused kernel that needs no aligned rows.
 void launch_bricks(const Queue& queue, const Pass& pass);
+
+void launch_surface_update(const Queue& queue, const SurfaceUpdate& update);
 
 /// The occupancy of each kernel's version for plain diffusion without walls.
 KernelOccupancy strip_occupancy(const Queue& queue, Precision precision);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "kernels/cuda/transport/column_grid.cuh"
-#include "kernels/cuda/transport/pair_media.cuh"
+#include "kernels/cuda/transport/layered_medium.cuh"
 
 namespace halocline::cuda {
 
@@ -32,10 +32,18 @@ class WarpPair {
     load(coming_values_, pass.values.source);
   }
 
+  /// How many of the coming planes, up to `most`, are not near a change of the medium.
+  __device__ __forceinline__ int unchanged_planes(int most) {
+    if constexpr (Medium::has_layers) most = min(most, medium_.unchanged_planes(coming_plane_));
+    return most;
+  }
+
   /// Takes plane `z`, which has been loading, and starts on the next. The results are those of plane z - 2.
+  template <bool IsNearAChange>
   __device__ __forceinline__ void advance(const Update& update, int z) {
     const int plane = coming_plane_;
     values_ = coming_values_;
+    if constexpr (IsNearAChange) medium_.change_for_first_stage(plane);
     Values first_increments = coming_increments_;
     if (Update::kind.multistage && pass_.increments != nullptr) load(coming_increments_, pass_.increments);
     coming_plane_ = next(plane, pass_.planes);
@@ -46,15 +54,17 @@ class WarpPair {
     // Where the values are all that is loaded, a single plane on its way is too little to keep the memory
     // busy.
     if (!Update::kind.multistage && !Medium::streams)
-      place_.prefetch(pass_.values.source + next(coming_plane_, pass_.planes) * plane_size());
+      place_.prefetch(pass_.values.source +
+                      start_of(min(coming_plane_ + prefetch_distance, pass_.planes - 1)));
     increments_ = waiting_increments_;
     take_stage(update, 0, z & 1, first_increments);
+    if constexpr (IsNearAChange) medium_.change_for_second_stage(plane);
     take_stage(update, 1, z & 1, increments_);
     waiting_increments_ = first_increments;
   }
 
   __device__ __forceinline__ void store(int plane, Corner corner, const Rectangle& core) {
-    const Index start = plane * plane_size();
+    const std::size_t start = start_of(plane);
     if (!Update::kind.multistage || pass_.values.target != nullptr)
       values_.store(pass_.values.target + start, pass_.values.pitch, corner, core);
     if (Update::kind.multistage && pass_.new_increments != nullptr)
@@ -62,13 +72,17 @@ class WarpPair {
   }
 
   /// No copy may still be writing to shared memory when the thread block ends.
-  __device__ void finish() const { medium_.await(); }
+  __device__ void finish() const { await_async_copies(); }
 
  private:
-  __device__ Index plane_size() const { return Index{pass_.values.pitch} * pass_.values.height; }
+  static constexpr int prefetch_distance = 2;  ///< In planes. Both 1 and 4 are slower on an H100.
+
+  __device__ std::size_t start_of(unsigned plane) const {
+    return plane * std::size_t{static_cast<unsigned>(pass_.values.pitch * pass_.values.height)};
+  }
 
   __device__ __forceinline__ void load(Values& target, const Real* field) const {
-    place_.load(target, field + coming_plane_ * plane_size());
+    place_.load(target, field + start_of(coming_plane_));
   }
 
   /// Takes `values_` as the plane above the stage's centre, and replaces it with that centre advanced.
@@ -115,9 +129,19 @@ __global__ void __launch_bounds__(warp_size* Shape::most_warps, 1)
   await_previous_kernel();
   WarpPair<Shape, Update, Medium> rows(pass, place, rings, reinterpret_cast<char*>(pair_memory),
                                        first - pair_depth);
-  for (int z = first - pair_depth; z < end + pair_depth; ++z) {
-    rows.advance(update, z);
-    if (z - pair_depth >= first) rows.store(z - pair_depth, corner, core);
+  // Planes without a change have a loop of their own. Where coefficients may be loaded, the compiler waits
+  // for the coming values too early.
+  for (int z = first - pair_depth; z < end + pair_depth;) {
+    const int unchanged = rows.unchanged_planes(end + pair_depth - z);
+    if (Medium::has_layers && unchanged <= 0) {
+      rows.template advance<Medium::has_layers>(update, z);
+      if (z - pair_depth >= first) rows.store(z - pair_depth, corner, core);
+      ++z;
+    }
+    for (const int end_of_run = z + unchanged; z < end_of_run; ++z) {
+      rows.template advance<false>(update, z);
+      if (z - pair_depth >= first) rows.store(z - pair_depth, corner, core);
+    }
   }
   rows.finish();
 }

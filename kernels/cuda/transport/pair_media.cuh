@@ -1,7 +1,7 @@
 // Where the pair kernel keeps the coefficients of its tile.
 //
-// Both kinds of medium have the same calls. For every plane, the kernel calls `await`, passes a barrier, and
-// calls `fetch`. It then calls `add_to` for each row in each of its two stages.
+// All kinds of medium have the same calls. For every plane, the kernel calls `await`, passes a barrier, and
+// calls `fetch`. It then calls `add_to` for each row in each of its two stages. A LayeredMedium has more.
 #pragma once
 
 #include "kernels/cuda/transport/padded_rows.cuh"
@@ -11,6 +11,7 @@ namespace halocline::cuda {
 inline constexpr int pair_depth = 2;
 
 /// Where a lane's chunks lie in a plane: one in each row of its warp, and one in the row above them.
+/// A plane has fewer than 2^31 values.
 template <class Shape>
 class LanePlace {
   using Real = typename Shape::Real;
@@ -22,11 +23,11 @@ class LanePlace {
       : column_(wrap<int>(corner.column, round_up(layout.width, Chunk<Real>::size))) {
 #pragma unroll
     for (int r = 0; r <= Shape::rows; ++r)
-      offsets_[r] = Index{wrap(corner.row + r, layout.height)} * layout.pitch + column_;
+      offsets_[r] = wrap(corner.row + r, layout.height) * layout.pitch + column_;
   }
 
   /// A plane that does not vary along y has a single row.
-  __device__ Index offset(int r, bool varies_along_y = true) const {
+  __device__ unsigned offset(int r, bool varies_along_y = true) const {
     return varies_along_y ? offsets_[r] : column_;
   }
 
@@ -39,14 +40,15 @@ class LanePlace {
   }
 
   /// Starts to bring the rows of a plane into the L2 cache.
-  __device__ __forceinline__ void prefetch(const Real* plane) const {
+  __device__ __forceinline__ void prefetch(const Real* plane, bool varies_along_y = true) const {
 #pragma unroll
-    for (int r = 0; r < Shape::rows; ++r) asm volatile("prefetch.global.L2 [%0];" ::"l"(plane + offsets_[r]));
+    for (int r = 0; r < Shape::rows; ++r)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(plane + offset(r, varies_along_y)));
   }
 
  private:
-  int column_;
-  Index offsets_[Shape::rows + 1];
+  unsigned column_;
+  unsigned offsets_[Shape::rows + 1];
 };
 
 /// Where the planes of one coefficient lie in a thread block's shared memory, in bytes.
@@ -68,6 +70,7 @@ class HeldMedium {
 
  public:
   static constexpr bool streams = false;
+  static constexpr bool has_layers = false;
 
   __device__ __forceinline__ HeldMedium(const DevicePass<Real>& pass, const LanePlace<Shape>& place,
                                         const CoefficientRings& /*rings*/, char* /*shared_memory*/) {
@@ -105,6 +108,7 @@ class StreamedMedium {
 
  public:
   static constexpr bool streams = true;
+  static constexpr bool has_layers = false;
 
   __device__ __forceinline__ StreamedMedium(const DevicePass<Real>& pass, const LanePlace<Shape>& place,
                                             const CoefficientRings& rings, char* shared_memory)

@@ -27,7 +27,7 @@ class PairLaunch {
   }
 
   Box part_of(const Box& region) const {
-    if (core()[1] <= 0) return {};
+    if (core()[1] <= 0 || pass_.source.values.stride(2) > std::numeric_limits<int>::max()) return {};
     Box part = pass_.away_from_walls(region, {pair_depth, pair_depth, pair_depth});
     const Box& stored = pass_.stored();
     if (stored.extent(0) % Chunk<Real>::size != 0)
@@ -69,22 +69,19 @@ class PairLaunch {
   int warps_ = Shape::most_warps;
 };
 
-bool varies_along_z(const RightHandSide& terms) {
-  for (int index = 0; index < coefficient::count; ++index) {
-    if (terms.kind.uses(index) && terms.coefficients[index].varies[2]) return true;
-  }
-  return false;
-}
-
 template <class Real, class Update, class Function>
 void with_launch_of(const Queue& queue, const Pass& pass, const Update& update, const Function& function) {
   constexpr UpdateKind kind = Update::kind;
   if constexpr (kind.varying && !kind.flows) {
+    if (pass.terms.layers != nullptr) {
+      using Shape = PairShape<Real, Update, false>;
+      return function(PairLaunch<Shape, Update, LayeredMedium<Shape, Update>>(queue, pass, update));
+    }
     using Shape = PairShape<Real, Update, true>;
-    if (varies_along_z(pass.terms))
+    if (kind.has_height_factors || pass.terms.varies_along_z())
       return function(PairLaunch<Shape, Update, StreamedMedium<Shape, Update>>(queue, pass, update));
   }
-  if constexpr (kind.fuses_in_pairs()) {
+  if constexpr (kind.fuses_in_pairs() && !kind.has_height_factors) {
     using Shape = PairShape<Real, Update, false>;
     function(PairLaunch<Shape, Update, HeldMedium<Shape, Update>>(queue, pass, update));
   }

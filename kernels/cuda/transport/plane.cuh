@@ -28,8 +28,10 @@ struct Rectangle {
   }
 };
 
-/// The index after `index` on a periodic axis.
+/// The indices after and before `index` on a periodic axis.
 __device__ __forceinline__ int next(int index, int period) { return index + 1 == period ? 0 : index + 1; }
+
+__device__ __forceinline__ int previous(int index, int period) { return (index == 0 ? period : index) - 1; }
 
 /// The source and target of a 2D pass, which share one layout. Strips, tiles and columns need its rows to be
 /// 16-byte aligned.
@@ -85,6 +87,19 @@ __device__ __forceinline__ void copy_async_if(bool condition, Chunk<Real>* share
 template <class Real>
 __device__ __forceinline__ void copy_async(Chunk<Real>* shared, const Real* global) {
   copy_async_if(true, shared, global);
+}
+
+/// The same for a single value.
+template <class Value>
+__device__ __forceinline__ void copy_value_async(Value* shared, const Value* global) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+               "l"(global), "n"(sizeof(Value))
+               : "memory");
+#else
+  *shared = *global;
+#endif
 }
 
 /// Waits for all of this thread's asynchronous copies.

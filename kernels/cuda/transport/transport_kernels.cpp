@@ -59,6 +59,12 @@ class CudaTransportKernels final : public TransportKernels {
     return best;
   }
 
+  void update_surfaces(const SurfaceUpdate& update) override { launch_surface_update(queue_, update); }
+
+  std::optional<Memory> find_layers(Backend& backend, const RightHandSide& terms) override {
+    return mark_layer_starts(queue_, backend, terms);
+  }
+
   Index3 rim_widths(const Pass& pass) const override {
     // The thinnest rim is a shell, which bricks take in one launch.
     if (is_pair(pass)) return {};
@@ -151,7 +157,7 @@ class CudaTransportKernels final : public TransportKernels {
   void advance_in_3d(const Pass& pass) {
     if (pass.regions.empty()) return;
     if (is_pair(pass)) {
-      note_use(TransportKernel::pairs);
+      note_use(pass.terms.layers != nullptr ? TransportKernel::layered_pairs : TransportKernel::pairs);
       return launch_pairs(queue_, pass);
     }
     const TransportKernel columns =

@@ -18,7 +18,8 @@ bool follows_a_table(const Wall& wall) {
 /// be wrong. The comparison is of means over parts of the step, which no pulse can slip between.
 class LineComparison {
  public:
-  LineComparison(const WallPatch& patch, const TimeSteps& step, const Range& range, double spectral_radius)
+  LineComparison(const BoundaryPatch& patch, const TimeSteps& step, const Range& range,
+                 double spectral_radius)
       : patch_(patch),
         step_(step),
         line_(patch.closures(step)),
@@ -50,7 +51,7 @@ class LineComparison {
                    .window = slices};
     double error = 0;
     for (; some.first < slices; some.first += at_once) {
-      const WallPatch::Closures means = patch_.closures(some);
+      const BoundaryPatch::Closures means = patch_.closures(some);
       for (Index i = 0; i < at_once; ++i) {
         const double offset = (static_cast<double>(some.first + i) + 0.5) / slices - 0.5;
         error = std::max(
@@ -85,9 +86,9 @@ class LineComparison {
   double middle() const { return step_.middle_of(step_.first); }
   double diffusion_times(double duration) const { return duration * spectral_radius_ / 2; }
 
-  const WallPatch& patch_;
+  const BoundaryPatch& patch_;
   TimeSteps step_;
-  WallPatch::Closures line_;
+  BoundaryPatch::Closures line_;
   Range range_;
   double spectral_radius_;
 };
@@ -98,7 +99,7 @@ double error_at_walls(const SchemeParts& parts, const TimeSteps& step, const Ran
   if (!parts.walls.change()) return 0;
   double error = 0;
   parts.walls.for_each_changing([&](std::size_t number) {
-    const LineComparison comparison(parts.walls.patches()[number], step, range, parts.medium.spectral_radius);
+    const LineComparison comparison(parts.walls.patch(number), step, range, parts.medium.spectral_radius);
     error = std::max(error, comparison.error());
   });
   return parts.subdomain.communicator().max(error);

@@ -1,0 +1,145 @@
+#include "io/case/materials_reader.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "io/case/field_reader.hpp"
+#include "io/case/properties_reader.hpp"
+#include "io/case/wall_reader.hpp"
+
+namespace halocline {
+namespace {
+
+namespace fs = std::filesystem;
+
+SurfaceFile read_surface_file(const Entry& entry, const Grid& grid, const fs::path& case_file) {
+  constexpr std::array<std::string_view, 7> of_images{".tif", ".tiff", ".npy", ".h5", ".hdf5", ".nc", ".mat"};
+  if (std::ranges::count(of_images, lower_case(fs::path(entry["file"].text()).extension().string())) > 0)
+    entry["label"].fail("a file of cells needs this key: the value that the material's cells hold");
+  const Entry& section = entry.section({"file", "scale", "offset", "label"});
+  SurfaceFile surface{.file = read_input_path(section["file"], case_file)};
+  if (section["scale"].given()) surface.scale = section["scale"].positive_number();
+  if (const Entry offset = section["offset"]; offset.given()) {
+    const int count = offset.list_size() == axis_count ? axis_count : grid.dimensions;
+    for (int axis = 0; const Entry& item : offset.per_axis(count)) surface.offset[axis++] = item.number();
+  }
+  return surface;
+}
+
+LabelledCells read_labelled_cells(const Entry& entry, const fs::path& case_file) {
+  const Entry& section = entry.section(dataset_keys_and("label"));
+  LabelledCells cells{.image = {entry.key(), read_dataset_reference(section, case_file)}, .labels = {}};
+  for (const Entry& label : section["label"].one_or_more()) cells.labels.push_back(label.number());
+  std::ranges::sort(cells.labels);
+  return cells;
+}
+
+decltype(Material::where) read_where(const Entry& entry, const Grid& grid, const fs::path& case_file) {
+  if (!entry.is_map()) return entry.expression(field_variables(grid, false));
+  if (entry["label"].given()) return read_labelled_cells(entry, case_file);
+  return read_surface_file(entry, grid, case_file);
+}
+
+void check_name(const Entry& entry, const std::string& name, bool is_void) {
+  constexpr std::array<std::string_view, 9> of_balance{"stored", "source", "decay", "x_min", "x_max",
+                                                       "y_min",  "y_max",  "z_min", "z_max"};
+  if (name.empty() || name.find_first_of(".\r\n") != std::string::npos)
+    entry.fail(
+        "a material's name goes into columns of history.csv, so it must be on one line, without a dot");
+  if (is_void && std::ranges::count(of_balance, name) > 0)
+    entry.fail(fmt::format("the column balance.{} has another meaning, so give the void another name", name));
+}
+
+/// A diffusivity is a conductivity with a heat capacity of 1, so it cannot be combined with an inherited one.
+void check_inheritance(const Entry& section, const Entry& defaults, const Physics& physics) {
+  const bool has_own = section["diffusivity"].given() || section["conductivity"].given();
+  if (!has_own && physics.needs_every_cell_claimed)
+    section["conductivity"].fail("this key is required, here or in physics");
+  if (section["diffusivity"].given() && defaults["heat_capacity"].given())
+    section["diffusivity"].fail("physics gives a heat_capacity, so give a conductivity here");
+  if (!has_own && section["heat_capacity"].given() && defaults["diffusivity"].given())
+    section["heat_capacity"].fail("physics gives a diffusivity, so give a conductivity here too");
+}
+
+Material read_material(const Entry& root, const std::string& name, const Grid& grid,
+                       const fs::path& case_file, const Physics& physics) {
+  const Entry section =
+      root["materials"][name].section(property_keys_and({"where", "power", "void", "surface"}));
+  const bool is_void = section["void"].given() && section["void"].flag();
+  check_name(section, name, is_void);
+  Material material{.name = name, .where = read_where(section["where"], grid, case_file)};
+  if (is_void) {
+    for (const std::string& key : property_keys_and({"power"})) {
+      if (section[key].given())
+        section[key].fail("a void is outside the domain, so it has no properties, only a surface");
+    }
+    material.surface = read_surface(section["surface"], name, grid);
+    return material;
+  }
+  if (section["surface"].given())
+    section["surface"].fail(
+        "only a void has a surface; give 'void: true', or use contacts between materials");
+  section.keep_one_of("source", "power");
+  read_properties(section, grid, case_file, material.properties);
+  check_inheritance(section, root["physics"], physics);
+  if (section["power"].given()) material.power = section["power"].number();
+  return material;
+}
+
+MaterialNumber read_material_in_contact(const Entry& entry, const std::vector<Material>& materials) {
+  std::vector<std::string> names(materials.size());
+  std::ranges::transform(materials, names.begin(), &Material::name);
+  const auto number = static_cast<std::size_t>(std::ranges::find(names, entry.text()) - names.begin());
+  if (names.empty()) entry.fail("a contact is between two materials, and the case has none");
+  if (number == names.size())
+    entry.fail(fmt::format("there is no material '{}'; {}", entry.text(), suggest(entry.text(), names)));
+  if (materials[number].is_void())
+    entry.fail(fmt::format("'{}' is a void; give its surface a transfer instead", entry.text()));
+  return static_cast<MaterialNumber>(number);
+}
+
+Contact read_contact(const Entry& entry, const Physics& physics) {
+  const Entry& section = entry.section({"between", "resistance"});
+  const Entry between = section["between"];
+  if (!between.is_list() || between.one_or_more().size() != 2)
+    between.fail("expected the names of two materials, such as [die, lid]");
+  Contact contact{.resistance = section["resistance"].non_negative_number()};
+  std::ranges::transform(between.one_or_more(), contact.between.begin(), [&](const Entry& name) {
+    return read_material_in_contact(name, physics.materials);
+  });
+  std::ranges::sort(contact.between);
+  if (contact.between[0] == contact.between[1]) between.fail("expected two different materials");
+  if (std::ranges::count(physics.contacts, contact.between, &Contact::between) > 0)
+    between.fail("an earlier contact is between the same two materials");
+  return contact;
+}
+
+/// Beside real heat capacities, one of 1 is most likely an oversight.
+void warn_of_unit_heat_capacity(const Entry& root, const Physics& physics) {
+  const auto gives_capacity = [](const Material& one) { return one.properties.heat_capacity.has_value(); };
+  if (root["physics"]["heat_capacity"].given() || std::ranges::none_of(physics.materials, gives_capacity))
+    return;
+  for (const Material& material : physics.materials) {
+    if (!material.is_void() && !gives_capacity(material))
+      root["materials"][material.name].warn("it has no heat_capacity, and physics gives none, so that is 1");
+  }
+}
+
+}  // namespace
+
+void read_materials(const Entry& root, const Grid& grid, const fs::path& case_file, Physics& physics) {
+  const std::vector<std::string> names = root["materials"].keys();
+  if (names.size() > max_materials)
+    root["materials"].fail(fmt::format("a case may have {} materials, not {}", max_materials, names.size()));
+  for (const std::string& name : names)
+    physics.materials.push_back(read_material(root, name, grid, case_file, physics));
+  warn_of_unit_heat_capacity(root, physics);
+
+  const Entry contacts = root["contacts"];
+  if (!contacts.given() || (contacts.is_list() && contacts.list_size() == 0)) return;
+  if (contacts.one_or_more().size() > max_contacts)
+    contacts.fail(fmt::format("a case may have {} contacts", max_contacts));
+  for (const Entry& item : contacts.one_or_more()) physics.contacts.push_back(read_contact(item, physics));
+}
+
+}  // namespace halocline

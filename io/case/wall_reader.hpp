@@ -1,0 +1,18 @@
+// Reads the boundary conditions of a case. Each function throws InputError.
+#pragma once
+
+#include <filesystem>
+
+#include "core/wall.hpp"
+#include "io/case/entry.hpp"
+
+namespace halocline {
+
+/// Reads `boundaries`, and marks the grid's axes that have walls. The axis of an axisymmetric grid becomes an
+/// insulated wall.
+std::vector<Wall> read_walls(const Entry& entry, Grid& grid, const std::filesystem::path& case_file);
+
+/// Reads the `surface` of a void, which may be absent.
+Wall read_surface(const Entry& entry, const std::string& void_name, const Grid& grid);
+
+}  // namespace halocline

@@ -1,0 +1,21 @@
+// The host evaluates a case in pieces that are small enough for their coefficients to fit in cache.
+#pragma once
+
+#include "core/parallel.hpp"
+#include "core/tiling.hpp"
+
+namespace halocline {
+
+inline std::vector<Box> pieces_of(const Box& box) {
+  return cut_into_tiles(box, stretched_tile(box, box.extent(2) > 1 ? Index3{64, 16, 8} : Index3{256, 32, 1}));
+}
+
+/// Calls `work(piece)` for the pieces of a box of any size, on all threads.
+template <class Work>
+void for_each_piece(const Box& box, const Work& work) {
+  constexpr Index cells_listed_at_once = Index{1} << 24;
+  for (const Box& slab : cut_into_slabs(box, cells_listed_at_once))
+    for_each_in_parallel(pieces_of(slab), work);
+}
+
+}  // namespace halocline

@@ -1,0 +1,59 @@
+#include "solver/transport/case_analysis.hpp"
+
+#include "io/input/input_review.hpp"
+#include "physics/probe_stencil.hpp"
+#include "solver/transport/grid_warnings.hpp"
+
+namespace halocline {
+namespace {
+
+/// Files of labels come first, since they say where the others need no values.
+std::vector<FileToReview> files_of(const MaterialShapes& shapes) {
+  std::vector<FileToReview> files;
+  for (const FieldInput* input : shapes.setup().inputs()) {
+    if (input->is_from_file()) files.push_back({input, shapes.cells_that_ignore(*input)});
+  }
+  std::ranges::stable_partition(files, [](const FileToReview& file) { return !file.ignored; });
+  return files;
+}
+
+/// Its statistics and sums cover `box` alone.
+CaseAnalysis analyse_box(const std::shared_ptr<const Materials>& materials, const Box& box,
+                         double stability_interval, const InputReview& review) {
+  const Medium medium(*materials);
+  const Case& setup = medium.setup();
+  std::shared_future unseen = std::async(grid_warnings, std::cref(setup)).share();
+  if (setup.physics.has_voids()) {
+    for (const Probe& probe : setup.output.probes) ProbeStencil::of(medium, probe);
+  }
+  return {materials,
+          analyse_medium(medium, box, stability_interval),
+          WallUse(medium, box),
+          analyse_input_files(medium.shapes(), box),
+          review.warnings,
+          std::move(unseen)};
+}
+
+}  // namespace
+
+CaseAnalysis CaseAnalysis::of(const Case& setup, double stability_interval) {
+  MaterialShapes shapes(setup);
+  const InputReview review = review_input_files(setup, files_of(shapes));
+  return analyse_box(std::make_shared<const Materials>(std::move(shapes)), setup.grid.box(),
+                     stability_interval, review);
+}
+
+CaseAnalysis CaseAnalysis::of(const Case& setup, double stability_interval, const Communicator& communicator,
+                              const Box& owned) {
+  MaterialShapes shapes = communicator.together([&] { return MaterialShapes(setup); });
+  const InputReview review = review_input_files(setup, files_of(shapes), communicator, owned);
+  const auto materials = std::make_shared<const Materials>(std::move(shapes), communicator, owned);
+  CaseAnalysis analysis =
+      communicator.together([&] { return analyse_box(materials, owned, stability_interval, review); });
+  analysis.medium = communicator.merge(analysis.medium);
+  communicator.sum_each(analysis.walls.sums());
+  for (FieldStatistics& file : analysis.files) file = communicator.merge(file);
+  return analysis;
+}
+
+}  // namespace halocline
