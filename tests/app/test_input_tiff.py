@@ -70,6 +70,15 @@ def test_stacks_from_pillow_are_read(values, compression):
     assert np.array_equal(read((37, 5, 22), axes="yxz"), values.transpose(2, 0, 1))
 
 
+def test_pixels_of_four_bits_are_read():
+    write(LABELS[0], metadata=None)
+    with tifffile.TiffFile("in.tif", mode="r+b") as file:
+        file.pages[0].tags["BitsPerSample"].overwrite(4)
+        file.pages[0].tags["ImageWidth"].overwrite(73)
+    halves = np.stack([LABELS[0] >> 4, LABELS[0] & 15], axis=-1).reshape(22, 74)
+    assert np.array_equal(read((22, 73)), halves[:, :73])
+
+
 def test_a_padded_last_strip_is_read():
     padded = np.full((32, 37), 7, "u1")
     padded[:20] = LABELS[0, :20]
@@ -131,7 +140,7 @@ def test_pages_that_differ_are_refused():
 @pytest.mark.parametrize("where", ["pixels", "tags", "link"])
 def test_a_truncated_stack_is_refused_even_if_the_picked_page_is_whole(where):
     """Without a description, nothing says how many pages there should be."""
-    write(LABELS, metadata=None, **{"compression": "zlib"} if where == "pixels" else {})
+    write(LABELS, metadata=None, compression="zlib" if where == "pixels" else None)
     page = page_of(4 if where == "pixels" else 3)
     link = page.offset + 2 + 12 * len(page.tags)
     os.truncate("in.tif", {"pixels": page.dataoffsets[0] + 9, "tags": link - 9, "link": link + 1}[where])

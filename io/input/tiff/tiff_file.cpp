@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdarg>
+#include <cstddef>
 #include <cstdio>
 #include <mutex>
 
@@ -56,12 +57,14 @@ std::optional<std::string> first_of(std::initializer_list<Message> candidates) {
 
 /// libtiff takes a directory for the last one if the file ends in its link to the next.
 void require_whole_directory(const TiffFile& tiff) {
-  const bool is_big = TIFFIsBigTIFF(tiff.handle()) != 0;
+  const auto read = [&](Index offset, int bytes) {
+    return static_cast<Index>(tiff.file().read_unsigned(offset, bytes, TIFFIsBigEndian(tiff.handle()) != 0));
+  };
+  const bool is_big = read(offsetof(TIFFHeaderCommon, tiff_version), 2) == TIFF_VERSION_BIG;
   const int count_bytes = is_big ? 8 : 2;
   const int entry_bytes = is_big ? 20 : 12;
   const int link_bytes = is_big ? 8 : 4;
-  const auto entries = static_cast<Index>(
-      tiff.file().read_unsigned(tiff.directory(), count_bytes, TIFFIsBigEndian(tiff.handle()) != 0));
+  const Index entries = read(tiff.directory(), count_bytes);
   if (tiff.directory() + count_bytes + entries * entry_bytes + link_bytes > tiff.file().size())
     tiff.file().refuse_as_damaged("it ends within the tags of a page");
 }
