@@ -13,7 +13,7 @@ std::vector<FileToReview> files_of(const MaterialShapes& shapes) {
   for (const FieldInput* input : shapes.setup().inputs()) {
     if (input->is_from_file()) files.push_back({input, shapes.cells_that_ignore(*input)});
   }
-  std::ranges::stable_partition(files, [](const FileToReview& file) { return !file.ignored; });
+  std::stable_partition(files.begin(), files.end(), [](const FileToReview& file) { return !file.ignored; });
   return files;
 }
 

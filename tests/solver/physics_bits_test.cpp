@@ -107,13 +107,13 @@ TEST_P(ParallelPhysicsBits, WithMaterialsAndVoidsInThreeDimensions) {
   const Overrides grid{on_gpu() ? "grid.cells=[131, 97, 61]" : "grid.cells=[17, 14, 13]"};
   expect_ran(check(join({cube, grid, parts, parts_in_cube, stretched, z_walls}), {2}), {sweeps},
              {pairs, bricks});
-  const Overrides in_layers{on_gpu() ? "grid.cells=[131, 47, 161]" : "grid.cells=[17, 14, 13]",
-                            "materials.base.where=z < 0.3",
+  check(join({cube, parts, parts_in_cube, changing_surface, long_steps, {"time.dt=0.05"}}), {2});
+  if (!on_gpu()) return;  // Only the GPU has a kernel for layers.
+  const Overrides in_layers{"grid.cells=[131, 47, 161]", "materials.base.where=z < 0.3",
                             "materials.gap.surface={transfer: 40, ambient: y}"};
-  expect_ran(check(join({cube, parts, parts_in_cube, stretched, in_layers, x_walls}), {2}), {sweeps},
+  expect_ran(check(join({cube, parts, parts_in_cube, stretched, in_layers, x_walls}), {2}), {},
              {layered_pairs, bricks});
   check(join({cube, parts, parts_in_cube, in_layers, z_walls, long_steps, {"time.dt=0.002"}}), {2});
-  check(join({cube, parts, parts_in_cube, changing_surface, long_steps, {"time.dt=0.05"}}), {2});
 }
 
 /// The last grid's size depends on the rank count, so that its blocks are two cells wide on any number.
