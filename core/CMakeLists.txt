@@ -11,6 +11,7 @@ add_custom_target(halocline_build_info
   BYPRODUCTS "${build_info}" COMMENT "Noting the commit" VERBATIM)
 
 add_library(halocline_core STATIC
+  box_routes.cpp
   decomposition.cpp
   expression/bounds.cpp
   expression/bounds_evaluator.cpp

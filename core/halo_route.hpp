@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/index.hpp"
+
 namespace halocline {
 
 /// What a case asks for.
@@ -26,6 +28,8 @@ struct HaloLimits {
   /// MPI copies shorter messages quickly enough, and a run that has only such needs no window.
   std::size_t least_window_bytes = std::size_t{1} << 16;
   std::size_t most_chunk_bytes = std::size_t{1} << 21;
+  /// Multigrid gives the root all of its first level that has no more cells than this.
+  Index gathered_cells = Index{1} << 15;
   bool copies_within_card = false;  ///< Whether a peer on the same card is treated as one on another.
 };
 

@@ -25,6 +25,8 @@ namespace std {
 
 using size_t = decltype(sizeof(0));
 using int64_t = long long;
+using uint32_t = unsigned;
+using uint8_t = unsigned char;
 using ::abs;
 using ::copysign;
 using ::fma;

@@ -1,6 +1,7 @@
 add_library(halocline_kernels STATIC
   cpu/checks/check_kernels.cpp
   cpu/cpu_backend.cpp
+  cpu/elliptic/elliptic_kernels.cpp
   cpu/fields/host_loops.cpp
   cpu/instruction_set.cpp
   cpu/memory.cpp
@@ -17,6 +18,8 @@ if(HALOCLINE_HAS_CUDA)
   set(device_sources
     cuda/checks/matmul.cu
     cuda/checks/streaming.cu
+    cuda/elliptic/operations.cu
+    cuda/elliptic/smoothing.cu
     cuda/fields/box_copies.cu
     cuda/fields/field_kernels.cu
     cuda/transport/bricks.cu
@@ -31,6 +34,7 @@ if(HALOCLINE_HAS_CUDA)
     cuda/checks/check_kernels.cpp
     cuda/checks/cublas.cpp
     cuda/cuda_backend.cpp
+    cuda/elliptic/elliptic_kernels.cpp
     cuda/gpu.cpp
     cuda/runtime.cpp
     cuda/transport/rim_joining.cpp

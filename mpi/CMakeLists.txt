@@ -3,6 +3,7 @@ add_library(halocline_mpi STATIC
   communicator.cpp
   cuda_support.cpp
   entry_point.cpp
+  halo/box_exchanges.cpp
   halo/channels.cpp
   halo/exchange.cpp
   halo/peer_memory.cpp

@@ -57,11 +57,13 @@ Communicator Communicator::split_by_node() const {
 
 Communicator::~Communicator() {
   // Freeing is collective, and the other ranks may not be unwinding.
-  if (handle_ == MPI_COMM_WORLD || std::uncaught_exceptions() > 0) return;
+  if (handle_ == MPI_COMM_WORLD || handle_ == MPI_COMM_NULL || std::uncaught_exceptions() > 0) return;
   if (MPI_Comm_free(&handle_) != MPI_SUCCESS) std::cerr << "warning: MPI failed to free a communicator\n";
 }
 
-void Communicator::barrier() const { check_mpi(MPI_Barrier(handle_), "waiting for all ranks"); }
+void Communicator::barrier() const {
+  if (size_ > 1) check_mpi(MPI_Barrier(handle_), "waiting for all ranks");
+}
 
 double Communicator::min(double value) const { return reduce(value, MPI_MIN); }
 
@@ -70,12 +72,14 @@ double Communicator::max(double value) const { return reduce(value, MPI_MAX); }
 double Communicator::sum(double value) const { return reduce(value, MPI_SUM); }
 
 void Communicator::sum_each(std::vector<double>& values) const {
+  if (size_ == 1) return;
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
                           handle_),
             "summing over the ranks");
 }
 
 std::string Communicator::broadcast(std::string text, int source) const {
+  if (size_ == 1) return text;
   auto length = static_cast<int>(text.size());
   check_mpi(MPI_Bcast(&length, 1, MPI_INT, source, handle_), "broadcasting");
   text.resize(length);
@@ -111,6 +115,7 @@ void Communicator::share_first(const std::optional<Error>& failure, bool name_th
 }
 
 void Communicator::reduce_bytes(void* value, int bytes, MPI_User_function* combine) const {
+  if (size_ == 1) return;
   Owned<MPI_Datatype, MPI_Type_free> type;
   Owned<MPI_Op, MPI_Op_free> operation;
   check_mpi(MPI_Type_contiguous(bytes, MPI_BYTE, type.address()), "defining a type");
@@ -120,6 +125,7 @@ void Communicator::reduce_bytes(void* value, int bytes, MPI_User_function* combi
 }
 
 double Communicator::reduce(double value, MPI_Op operation) const {
+  if (size_ == 1) return value;
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, operation, handle_), "reducing");
   return value;
 }

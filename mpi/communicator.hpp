@@ -27,6 +27,9 @@ class Communicator {
  public:
   static Communicator world();
 
+  /// This rank by itself. Its reductions need no MPI, so they also serve a command that has not started that.
+  static Communicator alone() { return {}; }
+
   /// The ranks that give the same colour, in their present order.
   Communicator split(int colour) const;
 
@@ -85,6 +88,7 @@ class Communicator {
   }
 
  private:
+  Communicator() = default;
   explicit Communicator(MPI_Comm handle);
 
   /// MPI's buffers need not be aligned for Value.
@@ -111,7 +115,7 @@ class Communicator {
   void reduce_bytes(void* value, int bytes, MPI_User_function* combine) const;
   double reduce(double value, MPI_Op operation) const;
 
-  MPI_Comm handle_;
+  MPI_Comm handle_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
 };

@@ -1,4 +1,5 @@
 add_subdirectory(fields)
+add_subdirectory(elliptic)
 add_subdirectory(run)
 add_subdirectory(transport)
 

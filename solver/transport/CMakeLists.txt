@@ -28,4 +28,4 @@ add_library(halocline_transport STATIC
   walls.cpp
   warnings.cpp)
 find_package(Threads REQUIRED)
-target_link_libraries(halocline_transport PUBLIC halocline_run halocline_physics PRIVATE Threads::Threads)
+target_link_libraries(halocline_transport PUBLIC halocline_elliptic halocline_run halocline_physics PRIVATE Threads::Threads)

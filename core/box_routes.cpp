@@ -1,0 +1,36 @@
+#include "core/box_routes.hpp"
+
+#include "core/images.hpp"
+
+namespace halocline {
+namespace {
+
+/// The cells of an image's part that stand for some of its original's.
+Box part_for(const Image& image, Box originals) {
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const Index shift = image.part.lower[axis] - image.original.lower[axis];
+    originals = originals.with_range(axis, originals.lower[axis] + shift, originals.upper[axis] + shift);
+  }
+  return originals;
+}
+
+}  // namespace
+
+BoxRoutes route_boxes(const Grid& grid, int rank, std::span<const Box> held, std::span<const Box> wanted) {
+  BoxRoutes routes;
+  const std::vector<Image> own_images = images_of(grid, wanted[rank]);
+  for (int peer = 0; peer < std::ssize(held); ++peer) {
+    const auto is_in_place = [&](const Image& image) { return peer == rank && image.part == image.original; };
+    for (const Image& image : images_of(grid, wanted[peer])) {
+      const Box box = image.original.intersection(held[rank]);
+      if (!box.empty() && !is_in_place(image)) routes.sends.push_back({peer, box});
+    }
+    for (const Image& image : own_images) {
+      const Box box = image.original.intersection(held[peer]);
+      if (!box.empty() && !is_in_place(image)) routes.receives.push_back({peer, part_for(image, box)});
+    }
+  }
+  return routes;
+}
+
+}  // namespace halocline

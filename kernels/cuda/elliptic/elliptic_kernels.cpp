@@ -1,0 +1,92 @@
+#include "kernels/elliptic/elliptic_kernels.hpp"
+
+#include "kernels/cuda/elliptic/launches.hpp"
+
+namespace halocline::elliptic {
+namespace {
+
+/// Up to this size, one thread block takes an operation sooner than a kernel of its own could start.
+constexpr Index most_batched_cells = 4096;
+
+/// Turns a cycle's steps into launches: fused where a level is large, and batched where it is small.
+class LaunchList {
+ public:
+  LaunchList(const cuda::Queue& queue, EllipticKernels::Use& use) : queue_(queue), use_(use) {}
+
+  void add(const CycleOperation& operation) {
+    if (std::visit([](const auto& one) { return one.cells.volume(); }, operation) <= most_batched_cells) {
+      batch_.push_back(operation);
+      ++use_.batched_operations;
+      return;
+    }
+    add_launch([&queue = queue_, operation] { cuda::launch_operation(queue, operation); });
+  }
+
+  template <class Form, class Parents>
+  void add(const Smoothing<Form, Parents>& task) {
+    if (task.cells.volume() > most_batched_cells) {
+      if (std::function<void()> fused = cuda::prepare_fused(queue_, task)) {
+        ++use_.fused_smoothings;
+        return add_launch(std::move(fused));
+      }
+    }
+    for (const CycleOperation& operation : operations_of(task)) add(operation);
+  }
+
+  std::function<void()> finish() {
+    end_batch();
+    return [launches = std::move(launches_)] {
+      for (const std::function<void()>& launch : launches) launch();
+    };
+  }
+
+ private:
+  void add_launch(std::function<void()> launch) {
+    end_batch();
+    launches_.push_back(std::move(launch));
+  }
+
+  void end_batch() {
+    if (!batch_.empty()) launches_.push_back(cuda::prepare_batch(queue_, batch_));
+    batch_.clear();
+  }
+
+  const cuda::Queue& queue_;
+  EllipticKernels::Use& use_;
+  std::vector<std::function<void()>> launches_;
+  std::vector<CycleOperation> batch_;
+};
+
+class CudaEllipticKernels final : public EllipticKernels {
+ public:
+  explicit CudaEllipticKernels(const cuda::Queue& queue) : queue_(queue) {}
+
+  void run(const SingleOperation& operation) override { cuda::launch_operation(queue_, operation); }
+
+  Tally measure(const Measurement& measurement, const Tally& empty) override {
+    auto* const results = reinterpret_cast<Tally*>(results_.get());
+    const int blocks = cuda::launch_measurement(queue_, measurement, empty, results);
+    queue_.wait();
+    Tally total = empty;
+    for (int block = 0; block < blocks; ++block) total.merge(results[block]);
+    return total;
+  }
+
+  std::function<void()> prepare(const std::vector<CycleStep>& steps) override {
+    LaunchList launches(queue_, note_use());
+    for (const CycleStep& step : steps) std::visit([&](const auto& one) { launches.add(one); }, step);
+    return launches.finish();
+  }
+
+ private:
+  const cuda::Queue& queue_;
+  Memory results_ = cuda::allocate(cuda::most_measuring_blocks * sizeof(Tally), MemoryKind::staging);
+};
+
+}  // namespace
+
+std::unique_ptr<EllipticKernels> EllipticKernels::for_gpu(const cuda::Queue& queue) {
+  return std::make_unique<CudaEllipticKernels>(queue);
+}
+
+}  // namespace halocline::elliptic

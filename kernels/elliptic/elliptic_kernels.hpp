@@ -1,0 +1,100 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "kernels/elliptic/cycle_operations.hpp"
+#include "kernels/elliptic/region_operations.hpp"
+#include "kernels/elliptic/tally.hpp"
+
+namespace halocline::elliptic {
+
+using SeparableSmoothing = Smoothing<SeparableForm, CellParents>;
+using TabledSmoothing = Smoothing<TabledForm, SlotParents>;
+
+/// The operations of which a cycle consists.
+using CycleOperation =
+    std::variant<FirstSweep<SeparableForm>, Sweep<SeparableForm>, Residual<SeparableForm>,
+                 Prolongation<CellParents>, MeanRestriction, FirstSweep<TabledForm>, Sweep<TabledForm>,
+                 Residual<TabledForm>, Prolongation<SlotParents>, SlotRestriction<float>,
+                 FirstSweep<GraphForm>, Sweep<GraphForm>, Residual<GraphForm>, Prolongation<NodeParents>,
+                 NodeRestriction<float>>;
+
+using CycleStep = std::variant<CycleOperation, SeparableSmoothing, TabledSmoothing>;
+
+using SingleOperation =
+    std::variant<Subtraction<ExactSeparable>, Narrowing<ExactSeparable>, Descent<ExactSeparable>,
+                 Summation<ExactSeparable>, RegionAddition<ExactSeparable>, Subtraction<ExactTabled>,
+                 Narrowing<ExactTabled>, Descent<ExactTabled>, Summation<ExactTabled>,
+                 RegionAddition<ExactTabled>, Redirection, SparseAddition, SlotRestriction<double>,
+                 NodeRestriction<double>, RegionValues, TableShift, GraphShift, NodeCopy<float>,
+                 NodeCopy<double>, Clearing<float>, Clearing<double>>;
+
+using Measurement = std::variant<Alignment<ExactSeparable>, Energy<ExactSeparable>, Alignment<ExactTabled>,
+                                 Energy<ExactTabled>, Values>;
+
+/// Appends the sweeps from `first` to the last. Their values alternate between two arrays, and start in
+/// `values`.
+template <class Form>
+void append_sweeps(std::vector<CycleOperation>& operations, const Cells& cells, const Form& form,
+                   const float* load, float* values, float* other, int first = 0) {
+  for (int sweep = first; sweep < sweep_count; ++sweep) {
+    operations.emplace_back(Sweep<Form>{cells, form, load, values, other, sweep_weight(sweep)});
+    std::swap(values, other);
+  }
+}
+
+/// The plain operations that give the same bits as a smoothing. They visit all the cells that it reads.
+template <class Form, class Parents>
+std::vector<CycleOperation> operations_of(const Smoothing<Form, Parents>& task) {
+  static_assert(sweep_count % 2 == 0, "the last sweep must end in the right array");
+  const Cells all{task.cells.layout, {}, task.cells.layout.extents};
+  std::vector<CycleOperation> operations;
+  if (task.way == Smoothing<Form, Parents>::Way::down) {
+    operations.emplace_back(FirstSweep<Form>{all, task.form, task.load, task.result});
+    append_sweeps(operations, all, task.form, task.load, task.result, task.smoothed, 1);
+    operations.emplace_back(Residual<Form>{all, task.form, task.load, task.smoothed, task.result});
+  } else {
+    operations.emplace_back(
+        Prolongation<Parents>{all, task.parents, task.coarse, task.smoothed, task.result});
+    append_sweeps(operations, all, task.form, task.load, task.result, task.smoothed);
+  }
+  return operations;
+}
+
+inline std::vector<CycleOperation> operations_of(const CycleOperation& operation) { return {operation}; }
+
+/// The kernels of multigrid and conjugate gradients.
+class EllipticKernels {
+ public:
+  /// How many steps of its cycles a back end has taken in each way, so that a test can assert what ran.
+  struct Use {
+    int fused_smoothings = 0;
+    int batched_operations = 0;
+  };
+
+  static std::unique_ptr<EllipticKernels> for_cpu(cpu::InstructionSet instructions);
+  static std::unique_ptr<EllipticKernels> for_gpu(const cuda::Queue& queue);
+  virtual ~EllipticKernels() = default;
+
+  virtual void run(const SingleOperation& operation) = 0;
+
+  /// Adds the samples of all cells to an empty tally.
+  virtual Tally measure(const Measurement& measurement, const Tally& empty) = 0;
+
+  /// Returns a function that queues the steps in order, each time it is called. This object must outlive it.
+  virtual std::function<void()> prepare(const std::vector<CycleStep>& steps) = 0;
+
+  const Use& use() const { return use_; }
+
+ protected:
+  Use& note_use() { return use_; }
+
+ private:
+  Use use_;
+};
+
+}  // namespace halocline::elliptic

@@ -1,0 +1,189 @@
+// The three forms in which a level stores its equations. All pointers are into the back end's memory.
+//
+// A form on a grid gives a cell's stencil in three steps, so that a kernel which goes along z can keep what
+// it has looked up: a Column for each x and y, a Key for each cell, and then the stencil.
+#pragma once
+
+#include "kernels/elliptic/stencil.hpp"
+
+namespace halocline::elliptic {
+
+/// What one axis contributes to the equation of each position along it, for a unit of volume.
+template <class Real>
+struct AxisTerms {
+  const Real* lower;
+  const Real* upper;
+  const Real* sink;
+  const Real* volume;  ///< The axis's factor in a cell's volume.
+};
+
+/// Equations that are a sum of one term for each axis. Each is divided by its cell's volume.
+struct SeparableForm {
+  std::array<AxisTerms<float>, axis_count> axes;
+  float sink;  ///< What all cells have in common.
+
+  struct Column {
+    std::array<float, 2> lower, upper;
+    float sink;
+    float diagonal;
+  };
+  using Key = float;  ///< The inverse of the diagonal.
+
+  HALOCLINE_HOST_DEVICE Column column(int x, int y) const {
+    const float own_sink = axes[0].sink[x] + axes[1].sink[y] + sink;
+    return {{axes[0].lower[x], axes[1].lower[y]},
+            {axes[0].upper[x], axes[1].upper[y]},
+            own_sink,
+            (axes[0].lower[x] + axes[0].upper[x]) + (axes[1].lower[y] + axes[1].upper[y]) + own_sink};
+  }
+
+  HALOCLINE_HOST_DEVICE Key key(const Column& column, int z, Index /*offset*/) const {
+    return inverse_or_zero(column.diagonal + (axes[2].lower[z] + axes[2].upper[z] + axes[2].sink[z]));
+  }
+
+  HALOCLINE_HOST_DEVICE SmoothingStencil stencil(const Column& column, int z, Key key) const {
+    return {{column.lower[0], column.lower[1], axes[2].lower[z]},
+            {column.upper[0], column.upper[1], axes[2].upper[z]},
+            column.sink + axes[2].sink[z],
+            key};
+  }
+};
+
+/// Any equations on a grid. A cell holds the number of an entry in a table, which cells that are alike share.
+struct TabledForm {
+  const std::uint32_t* entries;
+  const SmoothingStencil* table;
+
+  struct Column {};
+  using Key = std::uint32_t;
+
+  HALOCLINE_HOST_DEVICE static Column column(int /*x*/, int /*y*/) { return {}; }
+  HALOCLINE_HOST_DEVICE Key key(const Column& /*column*/, int /*z*/, Index offset) const {
+    return entries[offset];
+  }
+  HALOCLINE_HOST_DEVICE SmoothingStencil stencil(const Column& /*column*/, int /*z*/, Key key) const {
+    return table[key];
+  }
+};
+
+struct alignas(8) NodeLink {
+  int node;
+  float conductance;
+};
+
+struct alignas(8) NodeDiagonal {
+  float sink;
+  float inverse_diagonal;
+};
+
+/// The equations of nodes that each have any number of links.
+struct GraphForm {
+  const std::uint32_t* first_links;  ///< One for each node, and then the end of the last node's links.
+  const NodeLink* links;
+  const NodeDiagonal* diagonals;
+};
+
+/// What a sweep needs of one cell or node.
+struct LocalResidual {
+  float residual;
+  float inverse_diagonal;
+};
+
+template <class Form>
+HALOCLINE_HOST_DEVICE SmoothingStencil stencil_at(const Form& form, const Site& site) {
+  const typename Form::Column column = form.column(site.cell[0], site.cell[1]);
+  return form.stencil(column, site.cell[2], form.key(column, site.cell[2], site.offset));
+}
+
+template <class Form>
+HALOCLINE_HOST_DEVICE float inverse_diagonal_at(const Form& form, const Site& site) {
+  return stencil_at(form, site).inverse_diagonal;
+}
+
+HALOCLINE_HOST_DEVICE float inverse_diagonal_at(const GraphForm& form, const Site& site) {
+  return form.diagonals[site.offset].inverse_diagonal;
+}
+
+template <class Form>
+HALOCLINE_HOST_DEVICE LocalResidual residual_at(const Form& form, const Site& site, float load,
+                                                const float* values) {
+  const SmoothingStencil stencil = stencil_at(form, site);
+  return {stencil.residual(load, CellValues<float>::around(values, site)), stencil.inverse_diagonal};
+}
+
+HALOCLINE_HOST_DEVICE LocalResidual residual_at(const GraphForm& form, const Site& site, float load,
+                                                const float* values) {
+  const NodeDiagonal diagonal = form.diagonals[site.offset];
+  const float centre = values[site.offset];
+  float residual = std::fma(-diagonal.sink, centre, load);
+  const std::uint32_t end = form.first_links[site.offset + 1];
+  for (std::uint32_t number = form.first_links[site.offset]; number < end; ++number) {
+    const NodeLink link = form.links[number];
+    residual = std::fma(link.conductance, values[link.node] - centre, residual);
+  }
+  return {residual, diagonal.inverse_diagonal};
+}
+
+/// In place of a slot or a node, for what has no parent on the next level.
+inline constexpr std::uint8_t no_slot = 0xFF;
+inline constexpr int no_node = -1;
+
+/// Finds the parent of a cell of a grid, where that is a cell of a coarser grid.
+struct CellParents {
+  std::array<const Index*, axis_count> offsets;  ///< What each position adds to the parent's offset.
+
+  HALOCLINE_HOST_DEVICE Index coarse_cell(const Coordinates& cell) const {
+    return offsets[0][cell[0]] + offsets[1][cell[1]] + offsets[2][cell[2]];
+  }
+
+  template <class Value>
+  HALOCLINE_HOST_DEVICE Value value(const Value* coarse, Index coarse_cell, Index /*offset*/) const {
+    return coarse[coarse_cell];
+  }
+};
+
+/// The same where the parent is a node. The nodes of a coarse cell follow each other, each in its slot.
+struct SlotParents : CellParents {
+  const int* first_nodes;
+  const std::uint8_t* slots;
+
+  template <class Value>
+  HALOCLINE_HOST_DEVICE Value value(const Value* coarse, Index coarse_cell, Index offset) const {
+    const int first = first_nodes[coarse_cell];
+    const std::uint8_t slot = slots[offset];
+    return slot == no_slot ? 0 : coarse[first + slot];
+  }
+};
+
+/// Finds the parent of a node.
+struct NodeParents {
+  const int* nodes;
+
+  HALOCLINE_HOST_DEVICE static Index coarse_cell(const Coordinates& /*cell*/) { return 0; }
+
+  template <class Value>
+  HALOCLINE_HOST_DEVICE Value value(const Value* coarse, Index /*coarse_cell*/, Index offset) const {
+    return nodes[offset] == no_node ? 0 : coarse[nodes[offset]];
+  }
+};
+
+/// All that a level does on one side of its coarse correction, as one task that a back end may fuse.
+///
+/// On the way down it smooths from zero, and leaves `smoothed` and its residual, in `result`. On the way up it
+/// adds the parents' values to `smoothed`, smooths that into `result`, and may overwrite `smoothed`. Its
+/// inputs must be valid for sweep_count cells around `cells`, or a smaller box gets valid results.
+template <class Form, class Parents>
+struct Smoothing {
+  enum class Way { down, up };
+
+  Cells cells;
+  Way way;
+  Form form;
+  const float* load;
+  float* smoothed;
+  float* result;
+  Parents parents;
+  const float* coarse;
+};
+
+}  // namespace halocline::elliptic

@@ -1,0 +1,12 @@
+add_library(halocline_elliptic STATIC
+  aggregation.cpp
+  cell_table.cpp
+  elliptic_solver.cpp
+  graph.cpp
+  graph_level.cpp
+  grid_level.cpp
+  level_shape.cpp
+  separable_multigrid.cpp
+  stopping_rule.cpp
+  tabled_multigrid.cpp)
+target_link_libraries(halocline_elliptic PUBLIC halocline_fields)

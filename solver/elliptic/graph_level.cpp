@@ -1,0 +1,173 @@
+#include "solver/elliptic/graph_level.hpp"
+
+#include <atomic>
+#include <numeric>
+
+namespace halocline::elliptic {
+namespace {
+
+/// Appends the nodes in some boxes to a list, and returns the part of the list that each box has.
+std::vector<PeerBox> list_nodes(const Graph& graph, const std::vector<PeerBox>& boxes, std::vector<int>& list) {
+  std::vector<PeerBox> parts;
+  for (const auto& [peer, box] : boxes) {
+    const Index first = std::ssize(list);
+    box.for_each_cell([&](const Index3& cell) {
+      graph.visit_nodes(cell, [&](const Graph::Entry& entry) { list.push_back(static_cast<int>(entry.number)); });
+    });
+    if (std::ssize(list) > first) parts.push_back({peer, {{first, 0, 0}, {std::ssize(list), 1, 1}}});
+  }
+  return parts;
+}
+
+Cells cells_for(const Graph& graph) {
+  if (std::max(graph.node_count(), graph.link_count() / 2) >= std::numeric_limits<int>::max())
+    throw Error("a block has too many cells for its coarse levels; use more ranks");
+  return Cells::row_of(static_cast<int>(graph.node_count()));
+}
+
+NodeTerms terms_of(const Graph::Entry& entry, double unit) {
+  const GraphNode& node = entry.node;
+  NodeTerms terms{node.totals, unit * (node.boundary[0] + node.boundary[1] + node.boundary[2] + node.bulk_sink)};
+  if (entry.links.empty()) terms.totals.stiffness = unit * (node.within[0] + node.within[1] + node.within[2]);
+  return terms;
+}
+
+}  // namespace
+
+NodeExchange::NodeExchange(Workspace& workspace, const Graph& graph, const BoxRoutes& routes)
+    : workspace_(workspace) {
+  std::vector<int> sent;
+  std::vector<int> received;
+  number_ = workspace.exchanges.add(
+      {list_nodes(graph, routes.sends, sent), list_nodes(graph, routes.receives, received)}, Precision::float64);
+  if (!moves_anything()) return;
+  sent_ = DeviceArray<int>::copy_of(workspace.backend, sent);
+  received_ = DeviceArray<int>::copy_of(workspace.backend, received);
+  list_ = DeviceArray<double>(workspace.backend, std::max(sent_.size(), received_.size()));
+}
+
+GraphLevel::GraphLevel(Workspace& workspace, LevelShape shape, const Graph& graph, double unit)
+    : workspace_(workspace),
+      shape_(std::move(shape)),
+      nodes_(cells_for(graph)),
+      unit_(unit),
+      diagonals_(workspace.backend, graph.node_count()),
+      load_(workspace.zeros<float>(nodes_.layout)),
+      smoothed_(workspace.zeros<float>(nodes_.layout)),
+      result_(workspace.zeros<float>(nodes_.layout)),
+      sums_(workspace.zeros<double>(nodes_.layout)),
+      load_exchange_(workspace, graph, shape_.routes_of_loads()),
+      result_exchange_(workspace, graph, shape_.routes_of_results()) {
+  if (!shape_.owned().empty()) upload(graph);
+}
+
+/// A link that leaves the stored cells leads back to its own node, and so passes nothing.
+void GraphLevel::upload(const Graph& graph) {
+  const HostArray<std::uint32_t> first_links(graph.node_count() + 1);
+  const HostArray<NodeLink> links(graph.link_count());
+  const HostArray<NodeTerms> terms(graph.node_count());
+  std::atomic<bool> has_closed_region = false;
+  graph.visit_cells([&](const Index3& cell) {
+    graph.visit_nodes(cell, [&](const Graph::Entry& entry) {
+      first_links[entry.number] = static_cast<std::uint32_t>(entry.first_link);
+      terms[entry.number] = terms_of(entry, unit_);
+      if (entry.links.empty() && entry.node.totals.sink == 0) has_closed_region = true;
+      for (Index number = entry.first_link; const GraphLink& link : entry.links) {
+        const std::optional<Index3> beyond = shape_.stored_neighbour(cell, link.axis, link.step);
+        const Index other = beyond ? graph.first_node(*beyond) + link.slot : entry.number;
+        links[number++] = {static_cast<int>(other), link.conductance};
+      }
+    });
+  });
+  first_links[graph.node_count()] = static_cast<std::uint32_t>(graph.link_count());
+  has_closed_region_ = has_closed_region;
+  first_links_ = DeviceArray<std::uint32_t>::copy_of(workspace_.backend, first_links);
+  links_ = DeviceArray<NodeLink>::copy_of(workspace_.backend, links);
+  terms_ = DeviceArray<NodeTerms>::copy_of(workspace_.backend, terms);
+  form_ = {first_links_.data(), links_.data(), diagonals_.data()};
+}
+
+void GraphLevel::link_to(GraphLevel& coarse, const Graph& graph, const Aggregation<std::uint32_t>& aggregation) {
+  const LevelShape& shape = coarse.shape_;
+  const HostArray<int> parents(graph.node_count());
+  graph.visit_cells([&](const Index3& cell) {
+    const Index3 parent{shape.parent_of(0, cell[0]), shape.parent_of(1, cell[1]), shape.parent_of(2, cell[2])};
+    graph.visit_nodes(cell, [&](const Graph::Entry& entry) {
+      const std::uint32_t slot = aggregation.slots[entry.number];
+      parents[entry.number] = slot == Aggregation<std::uint32_t>::no_parent
+                                  ? no_node
+                                  : static_cast<int>(aggregation.coarse.first_node(shape.image(parent)) + slot);
+    });
+  });
+  // Ghost cells may repeat a child as its periodic image, so only the restricted cells' own children count.
+  const auto visit_children = [&](const auto& visit) {
+    const Box box = shape.children_of(shape.restricted());
+    for (Index row = 0; row < (box.empty() ? 0 : box.rows()); ++row) {
+      const Index3 last = shifted(box.row_start(row), 0, box.extent(0) - 1);
+      const Index end = graph.first_node(last) + std::ssize(graph.nodes_of(last));
+      for (Index node = graph.first_node(box.row_start(row)); node < end; ++node) {
+        if (parents[node] != no_node) visit(static_cast<int>(node), parents[node]);
+      }
+    }
+  };
+  std::vector<int> first_children(aggregation.coarse.node_count() + 1);
+  visit_children([&](int /*child*/, int parent) { ++first_children[parent + 1]; });
+  std::partial_sum(first_children.begin(), first_children.end(), first_children.begin());
+  const HostArray<int> children(first_children.back());
+  std::vector<int> next = first_children;
+  visit_children([&](int child, int parent) { children[next[parent]++] = child; });
+  parents_ = DeviceArray<int>::copy_of(workspace_.backend, parents);
+  coarse.first_children_ = DeviceArray<int>::copy_of(workspace_.backend, first_children);
+  coarse.children_ = DeviceArray<int>::copy_of(workspace_.backend, children);
+  coarse_ = &coarse;
+}
+
+void GraphLevel::set_shift(double shift) {
+  if (shape_.owned().empty()) return;
+  workspace_.kernels->run(GraphShift{nodes_, shift, 1 / unit_, form_, terms_.data(), diagonals_.data()});
+}
+
+void GraphLevel::add_to(Cycle& cycle, std::span<const int> visits) const {
+  load_exchange_.add_to(cycle, load());
+  for (int visit = 0; visit < visits.front(); ++visit) {
+    if (!shape_.owned().empty()) add_visit(cycle, visit == 0, visits.subspan(1));
+    if (!shape_.is_gathered()) result_exchange_.add_to(cycle, result());
+  }
+  if (shape_.is_gathered()) result_exchange_.add_to(cycle, result());
+}
+
+/// A second visit goes on from the result of the first.
+void GraphLevel::add_visit(Cycle& cycle, bool is_first, std::span<const int> coarser_visits) const {
+  // On the last level no node has a link, so one full sweep from zero solves it.
+  if (coarse_ == nullptr) return cycle.add(Sweep<GraphForm>{nodes_, form_, load(), smoothed_.data(), result(), 1});
+  std::vector<CycleOperation> down;
+  if (is_first) down.emplace_back(FirstSweep<GraphForm>{nodes_, form_, load(), result()});
+  append_sweeps(down, nodes_, form_, load(), result(), smoothed_.data(), is_first ? 1 : 0);
+  float* const values = is_first ? smoothed_.data() : result();
+  float* const residual = is_first ? result() : smoothed_.data();
+  down.emplace_back(Residual<GraphForm>{nodes_, form_, load(), values, residual});
+  down.emplace_back(coarse_->restriction<float>(residual, coarse_->load()));
+  for (const CycleOperation& operation : down) cycle.add(operation);
+
+  coarse_->add_to(cycle, coarser_visits);
+
+  std::vector<CycleOperation> up{
+      Prolongation<NodeParents>{nodes_, {parents_.data()}, coarse_->result(), values, result()}};
+  append_sweeps(up, nodes_, form_, load(), result(), smoothed_.data());
+  for (const CycleOperation& operation : up) cycle.add(operation);
+}
+
+void GraphLevel::find_region_values(RegionRule rule, double shift) const {
+  load_exchange_.exchange(sums());
+  if (coarse_ != nullptr) {
+    workspace_.kernels->run(coarse_->restriction<double>(sums(), coarse_->sums()));
+    coarse_->find_region_values(rule, shift);
+  }
+  if (!shape_.owned().empty()) {
+    workspace_.kernels->run(RegionValues{
+        nodes_, rule, shift, terms_.data(), {parents_.data()}, coarse_ != nullptr ? coarse_->sums() : nullptr, sums()});
+  }
+  result_exchange_.exchange(sums());
+}
+
+}  // namespace halocline::elliptic

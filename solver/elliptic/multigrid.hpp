@@ -1,0 +1,74 @@
+#pragma once
+
+#include "solver/elliptic/elliptic_operator.hpp"
+#include "solver/elliptic/grid_level.hpp"
+
+namespace halocline::elliptic {
+
+using ExactForm = std::variant<ExactSeparable, ExactTabled>;
+
+/// A V-cycle is always positive definite. A W-cycle visits some levels twice, and needs fewer iterations.
+enum class CycleKind { v_cycle, w_cycle };
+
+/// Adds to each cell of a field a multiple of its region's value.
+struct RegionUpdate {
+  RegionRule rule;
+  double* target;
+  double factor = 1;
+  bool times_capacity = false;
+};
+
+/// An operator on a rank's device, with its coarser levels. It is the preconditioner, and it knows the
+/// operator's connected regions. Its constructors and operations are collective.
+class Multigrid {
+ public:
+  /// `finest` must outlive the result.
+  static std::unique_ptr<Multigrid> of(Workspace& workspace, const GridLevel& finest,
+                                       const SeparableTerms& terms);
+  static std::unique_ptr<Multigrid> of(Workspace& workspace, const GridLevel& finest,
+                                       const CellTermsSource& terms);
+  virtual ~Multigrid() = default;
+
+  virtual ExactForm exact_form() const = 0;
+
+  /// The preconditioner's conductances are the true ones over this.
+  virtual double unit() const = 0;
+
+  /// What the least eigenvalue of the preconditioned operator is taken to be, until a lesser one is seen.
+  virtual double assumed_least_eigenvalue() const = 0;
+
+  /// Whether some region has no sink, before the shift.
+  virtual bool has_closed_regions() const = 0;
+
+  /// False only if no region's sink is weak, as RegionTerms::is_weak says.
+  virtual bool may_have_weak_regions() const = 0;
+
+  /// It must be called before all that follows, and makes earlier cycles invalid.
+  virtual void set_shift(double shift) = 0;
+
+  /// The cycle turns the finest level's load, with its ghost cells, into a correction in that level's result.
+  /// The correction is valid in one layer of ghost cells.
+  virtual Cycle make_cycle(CycleKind kind) = 0;
+
+  /// `source` has the finest level's layout and one layer of valid ghost cells. It may be the target.
+  virtual void update_regions(const double* source, const RegionUpdate& update) = 0;
+};
+
+/// A power of two, so that dividing by it rounds nothing.
+inline double unit_for(double greatest_diagonal) {
+  return greatest_diagonal > 0 ? std::ldexp(1.0, std::ilogb(greatest_diagonal)) : 1;
+}
+
+/// Collective. Takes a measurement, and takes it again if the guessed bounds of its sums prove wrong.
+inline Tally measure_exactly(const Workspace& workspace, const Measurement& measurement, double first_bound,
+                             double second_bound = 0) {
+  const auto take = [&](double first, double second) {
+    return workspace.communicator.merge(
+        workspace.kernels->measure(measurement, {GuessedSum(first), GuessedSum(second)}));
+  };
+  const Tally tally = take(first_bound, second_bound);
+  if (!tally.is_finite() || (tally.first.is_accurate() && tally.second.is_accurate())) return tally;
+  return take(tally.first.greatest(), tally.second.greatest());
+}
+
+}  // namespace halocline::elliptic

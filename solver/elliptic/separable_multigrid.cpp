@@ -1,0 +1,212 @@
+// Multigrid for separable equations. Every level is a grid, and needs only a few values for each axis.
+#include <deque>
+#include <numeric>
+
+#include "solver/elliptic/multigrid.hpp"
+
+namespace halocline::elliptic {
+namespace {
+
+using Axes = std::array<SeparableTerms::Axis, axis_count>;
+
+/// A coarse face conducts as the way between the two coarse centres does. That way has the fine face, and a
+/// part of the face within each merged cell.
+SeparableTerms::Axis coarser_axis(const SeparableTerms::Axis& fine, int axis, const LevelShape& finer,
+                                  const LevelShape& coarse) {
+  const Index count = coarse.grid().cells[axis];
+  const bool is_walled = coarse.grid().walled[axis];
+  const std::vector<double>& widths = finer.widths(axis);
+  const auto resistance_within = [&](Index cell, int side) {
+    if (is_walled && (cell < 0 || cell == count)) return 0.0;
+    const Index first = coarse.first_child(axis, wrap(cell, count));
+    if (coarse.first_child(axis, wrap(cell, count) + 1) == first + 1) return 0.0;
+    return widths[first + opposite(side)] / (widths[first] + widths[first + 1]) / fine.faces[first + 1];
+  };
+  SeparableTerms::Axis result;
+  for (Index face = 0; face <= count; ++face) {
+    const double own = is_walled || count > 1 ? fine.faces[coarse.first_child(axis, face)] : 0;
+    result.faces.push_back(
+        own / (1 + own * (resistance_within(face - 1, upper_side) + resistance_within(face, lower_side))));
+  }
+  for (Index cell = 0; cell < count; ++cell) {
+    result.volumes.push_back(std::accumulate(fine.volumes.begin() + coarse.first_child(axis, cell),
+                                             fine.volumes.begin() + coarse.first_child(axis, cell + 1), 0.0));
+  }
+  return result;
+}
+
+/// The AxisTerms of a level's stored cells.
+template <class Real>
+class DeviceAxes {
+ public:
+  DeviceAxes(Backend& backend, const LevelShape& shape, const Axes& axes, double unit) {
+    for (int axis = 0; axis < axis_count; ++axis) {
+      const Index count = shape.stored().extent(axis);
+      arrays_[axis] = DeviceArray<Real>::copy_of(backend, list(shape, axis, axes[axis], unit));
+      const Real* const first = arrays_[axis].data();
+      terms_[axis] = {first, first + count, first + 2 * count, first + 3 * count};
+    }
+  }
+
+  const std::array<AxisTerms<Real>, axis_count>& terms() const { return terms_; }
+
+ private:
+  static std::vector<Real> list(const LevelShape& shape, int axis, const SeparableTerms::Axis& own,
+                                double unit) {
+    const Index count = shape.stored().extent(axis);
+    std::vector<Real> values(4 * count);
+    for (Index position = 0; position < count; ++position) {
+      const Index cell = shape.grid().image(axis, shape.stored().lower[axis] + position);
+      double sink = 0;
+      for (const int side : {lower_side, upper_side}) {
+        const double conductance = own.faces[cell + side] / own.volumes[cell] / unit;
+        const bool is_wall = shape.grid().walled[axis] && cell == shape.grid().next_to_wall(axis, side);
+        values[side * count + position] = is_wall ? 0 : static_cast<Real>(conductance);
+        sink += is_wall ? conductance : 0;
+      }
+      values[2 * count + position] = static_cast<Real>(sink);
+      values[3 * count + position] = static_cast<Real>(own.volumes[cell]);
+    }
+    return values;
+  }
+
+  std::array<DeviceArray<Real>, axis_count> arrays_;
+  std::array<AxisTerms<Real>, axis_count> terms_{};
+};
+
+double greatest_diagonal(const SeparableTerms& terms) {
+  double total = std::abs(terms.sink);
+  for (const auto& [faces, volumes] : terms.axes) {
+    double greatest = 0;
+    for (std::size_t cell = 0; cell < volumes.size(); ++cell)
+      greatest = std::max(greatest, (faces[cell] + faces[cell + 1]) / volumes[cell]);
+    total += greatest;
+  }
+  return total > 0 ? total : terms.capacity;
+}
+
+double extent_of(const SeparableTerms::Axis& axis) {
+  return std::accumulate(axis.volumes.begin(), axis.volumes.end(), 0.0);
+}
+
+double volume_of(const Axes& axes) { return extent_of(axes[0]) * extent_of(axes[1]) * extent_of(axes[2]); }
+
+/// The stiffness is the conductance across the domain, along the axis on which that is least.
+RegionTerms totals_of(const SeparableTerms& terms, const Grid& grid) {
+  const double volume = volume_of(terms.axes);
+  RegionTerms totals{terms.sink * volume, terms.capacity * volume};
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const std::vector<double>& faces = terms.axes[axis].faces;
+    const double section = volume / extent_of(terms.axes[axis]);
+    if (grid.walled[axis]) totals.sink += section * (faces.front() + faces.back());
+    if (grid.cells[axis] == 1) continue;
+    const double across = section / std::accumulate(faces.begin() + 1, faces.end() - 1, 0.0,
+                                                    [](double sum, double face) { return sum + 1 / face; });
+    totals.stiffness = totals.stiffness > 0 ? std::min(totals.stiffness, across) : across;
+  }
+  return totals;
+}
+
+struct SeparableLevel {
+  SeparableLevel(Workspace& workspace, const GridLevel& finer, const Axes& finer_axes, double unit)
+      : grid(workspace, finer.shape.coarser()),
+        axes{coarser_axis(finer_axes[0], 0, finer.shape, grid.shape),
+             coarser_axis(finer_axes[1], 1, finer.shape, grid.shape),
+             coarser_axis(finer_axes[2], 2, finer.shape, grid.shape)},
+        on_device(workspace.backend, grid.shape, axes, unit),
+        families(workspace.backend, finer, grid.shape, grid.layout,
+                 {finer_axes[0].volumes, finer_axes[1].volumes, finer_axes[2].volumes}),
+        result_exchange(workspace.exchanges.add(grid.shape.routes_of_read_results(), Precision::float32)) {}
+
+  GridLevel grid;
+  Axes axes;
+  DeviceAxes<float> on_device;
+  CellFamilies families;
+  BoxExchanges::Number result_exchange;
+};
+
+class SeparableMultigrid final : public Multigrid {
+ public:
+  SeparableMultigrid(Workspace& workspace, const GridLevel& finest, const SeparableTerms& terms)
+      : workspace_(workspace),
+        finest_(finest),
+        terms_(terms),
+        totals_(totals_of(terms, finest.shape.grid())),
+        unit_(unit_for(greatest_diagonal(terms))),
+        exact_axes_(workspace.backend, finest.shape, terms.axes, 1),
+        finest_axes_(workspace.backend, finest.shape, terms.axes, unit_) {
+    const GridLevel* finer = &finest;
+    while (!finer->shape.owned().empty() && finer->shape.grid().cell_count() > 1)
+      finer = &levels_.emplace_back(workspace, *finer, levels_.empty() ? terms.axes : levels_.back().axes, unit_).grid;
+  }
+
+  ExactForm exact_form() const override { return exact(); }
+  double unit() const override { return unit_; }
+  double assumed_least_eigenvalue() const override { return 0.5; }
+  bool has_closed_regions() const override { return totals_.sink == 0; }
+  bool may_have_weak_regions() const override { return totals_.is_weak(shift_); }
+  void set_shift(double shift) override { shift_ = shift; }
+
+  Cycle make_cycle(CycleKind /*kind*/) override {
+    Cycle cycle(*workspace_.kernels);
+    add_visit(cycle, finest_, finest_axes_, 0);
+    return cycle;
+  }
+
+  void update_regions(const double* source, const RegionUpdate& update) override {
+    const Cells cells = finest_.cells_of(finest_.shape.owned());
+    const Tally tally = measure_exactly(workspace_, Values{cells, source}, 0);
+    const double value = totals_.value(update.rule, tally.first.total(), shift_);
+    workspace_.kernels->run(RegionAddition<ExactSeparable>{cells, exact(), {}, nullptr, update.factor * value,
+                                                           update.times_capacity, update.target});
+  }
+
+ private:
+  ExactSeparable exact() const { return {exact_axes_.terms(), terms_.sink, terms_.capacity}; }
+
+  void add_visit(Cycle& cycle, const GridLevel& level, const DeviceAxes<float>& axes, std::size_t next) {
+    if (level.shape.owned().empty()) return;
+    const bool is_last = next == levels_.size();
+    const double least_sink = is_last ? totals_.least_sink() / volume_of(terms_.axes) : 0;
+    const SeparableForm form{
+        axes.terms(), static_cast<float>((std::abs(terms_.sink) + shift_ * terms_.capacity + least_sink) / unit_)};
+    if (is_last) {
+      // One full sweep from zero solves for a single cell.
+      return cycle.add(Sweep<SeparableForm>{level.cells_of(level.shape.owned()), form, level.load.data(),
+                                            level.smoothed.data(), level.result.data(), 1});
+    }
+    const SeparableLevel& coarse = levels_[next];
+    cycle.add(level.smoothing_down<SeparableForm, CellParents>(form));
+    cycle.add(MeanRestriction{coarse.grid.cells_of(coarse.grid.shape.restricted()), coarse.families.children(),
+                              level.result.data(), coarse.grid.load.data()});
+    add_exchange(cycle, coarse.grid.load_exchange, coarse.grid.view_of(coarse.grid.load.data()));
+    add_visit(cycle, coarse.grid, coarse.on_device, next + 1);
+    add_exchange(cycle, coarse.result_exchange, coarse.grid.view_of(coarse.grid.result.data()));
+    cycle.add(level.smoothing_up(form, coarse.families.parents(), coarse.grid.result.data()));
+  }
+
+  void add_exchange(Cycle& cycle, BoxExchanges::Number number, const FieldView& field) {
+    if (workspace_.exchanges.moves_anything(number))
+      cycle.add_exchange([this, number, field] { workspace_.exchanges.exchange(number, field); });
+  }
+
+  Workspace& workspace_;
+  const GridLevel& finest_;
+  SeparableTerms terms_;
+  RegionTerms totals_;
+  double unit_;
+  double shift_ = 0;
+  DeviceAxes<double> exact_axes_;
+  DeviceAxes<float> finest_axes_;
+  std::deque<SeparableLevel> levels_;  ///< The coarser ones.
+};
+
+}  // namespace
+
+std::unique_ptr<Multigrid> Multigrid::of(Workspace& workspace, const GridLevel& finest,
+                                         const SeparableTerms& terms) {
+  return workspace.communicator.together(
+      [&] { return std::make_unique<SeparableMultigrid>(workspace, finest, terms); });
+}
+
+}  // namespace halocline::elliptic

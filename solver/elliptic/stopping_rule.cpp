@@ -1,0 +1,50 @@
+#include "solver/elliptic/stopping_rule.hpp"
+
+#include "core/precision.hpp"
+
+namespace halocline::elliptic {
+
+void LeastEigenvalue::add_step(double length, double kept_share) {
+  diagonal_.push_back(1 / length + kept_share / last_length_);
+  squared_neighbours_.push_back(kept_share / (last_length_ * last_length_));
+  last_length_ = length;
+}
+
+double LeastEigenvalue::value() const {
+  constexpr double least = 1e-30;
+  double bound = 1;
+  while (bound > least && has_eigenvalue_below(bound)) bound *= 0.9;
+  return bound;
+}
+
+/// The matrix less the bound has a negative eigenvalue if its elimination meets a pivot that is not positive.
+bool LeastEigenvalue::has_eigenvalue_below(double bound) const {
+  double pivot = 1;
+  for (std::size_t row = 0; row < diagonal_.size() && pivot > 0; ++row)
+    pivot = diagonal_[row] - bound - squared_neighbours_[row] / pivot;
+  return pivot <= 0;
+}
+
+bool StoppingRule::is_met(const IterationState& state, SolveProgress& progress) {
+  // Eigenvalues bound the error in the mean, and a single cell may be further off.
+  constexpr double safety = 2;
+  if (progress.first_residual == 0) progress.first_residual = state.residual;
+  if (first_correction_ == 0) first_correction_ = state.correction;
+  progress.residual = state.residual > 0 ? state.residual / progress.first_residual : 0;
+
+  Range range = accuracy_.range;
+  range.merge(state.solution);
+  const double allowed = std::max(accuracy_.tolerance * range.scale(), accuracy_.allowed_error);
+  const double error = safety * state.correction / std::min(assumed_eigenvalue_, progress.least_eigenvalue);
+  progress.distance = error > 0 ? error / allowed : 0;
+
+  // A fresh residual sees the rounding of the solution itself. An updated one goes on falling.
+  const double round_off = (state.is_fresh ? 16 : 0.1) * epsilon_of(Precision::float64) * state.solution.magnitude();
+  const bool has_fallen = state.correction <= accuracy_.error_reduction * first_correction_ &&
+                          progress.residual <= accuracy_.residual_reduction;
+  const bool holds = state.correction <= round_off || (error <= allowed && (has_fallen || was_met_));
+  was_met_ = was_met_ || holds;
+  return holds;
+}
+
+}  // namespace halocline::elliptic
