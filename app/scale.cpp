@@ -63,6 +63,8 @@ void add_model(Report& report, const StudyFolder& folder, const ScaleReportComma
   const std::optional<Calibration> calibration = read_calibration(folder.calibration_file());
   const std::string remedy =
       format_command({"mpirun", "-np", "2", "halocline", "scale", "calibrate", folder.path()});
+  if (command.project && !study_problem(report.study)->has_trial())
+    throw InputError("--project: the model predicts only explicit steps; measure more rank counts instead");
   if (command.project && !calibration) {
     throw InputError(fmt::format(
         "--project: the model is not calibrated; run the study again, or on a compute node: {}", remedy));

@@ -61,7 +61,8 @@ double ProgressMeter::seconds_to_end(const Progress& now) const {
 bool ProgressMeter::line_is_due(double fraction, double elapsed) const {
   const double waited = elapsed - shown_seconds_;
   if (settings_.for_terminal) return waited >= 0.1 || shown_seconds_ == 0;
-  return fraction >= shown_fraction_ + 0.1 || waited >= std::clamp(shown_seconds_, 2.0, 300.0);
+  return fraction >= shown_fraction_ + 0.1 || (!settings_.has_time && shown_seconds_ == 0) ||
+         waited >= std::clamp(shown_seconds_, 2.0, 300.0);
 }
 
 std::string ProgressMeter::describe_speed(const Progress& now) const {
@@ -85,7 +86,9 @@ std::string ProgressMeter::describe_way_to_end(const Progress& now) const {
 
 /// The end of such a run is only a limit, so the share of it that has passed is not shown.
 std::string ProgressMeter::describe_way_to_steady(const Progress& now) const {
-  const std::string start = fmt::format("step {}  {}  ", now.clock.step, describe_speed(now));
+  const std::string start = settings_.has_time
+                                ? fmt::format("step {}  {}  ", now.clock.step, describe_speed(now))
+                                : fmt::format("iteration {}  ", now.clock.step);
   if (!now.distance_from_steady) return start + "not yet tested for a steady state";
   if (!std::isfinite(*now.distance_from_steady)) return start + "far from steady";
   std::string line = start + fmt::format("{:.3g}x from steady", *now.distance_from_steady);

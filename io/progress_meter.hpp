@@ -46,6 +46,7 @@ class ProgressMeter {
     Index cells = 0;
     Interval end;  ///< A number of steps if that is known, and otherwise the end time.
     bool stops_when_steady = false;
+    bool has_time = true;  ///< False if the steps are the iterations of a solve.
     bool for_terminal = false;
   };
 

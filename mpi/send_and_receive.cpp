@@ -35,9 +35,9 @@ MessagesByRank trade_messages(const Communicator& communicator, const MessagesBy
     check_mpi(MPI_Probe(rank, tag, communicator.handle(), &status), action);
     check_mpi(MPI_Get_count(&status, MPI_BYTE, &length), action);
     received[rank].resize(length);
-    check_mpi(
-        MPI_Recv(received[rank].data(), length, MPI_BYTE, rank, tag, communicator.handle(), MPI_STATUS_IGNORE),
-        action);
+    check_mpi(MPI_Recv(received[rank].data(), length, MPI_BYTE, rank, tag, communicator.handle(),
+                       MPI_STATUS_IGNORE),
+              action);
   }
   if (!requests.empty())
     check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE), action);

@@ -1,5 +1,6 @@
 add_library(halocline_physics STATIC
   cell_measures.cpp
+  conduction_terms.cpp
   feature_probe.cpp
   feature_search.cpp
   initial_field.cpp
@@ -25,4 +26,4 @@ add_library(halocline_physics STATIC
   walls/wall_sampler.cpp
   walls/wall_survey.cpp
   walls/wall_use.cpp)
-target_link_libraries(halocline_physics PUBLIC halocline_io PRIVATE halocline_shapes)
+target_link_libraries(halocline_physics PUBLIC halocline_elliptic halocline_io PRIVATE halocline_shapes)

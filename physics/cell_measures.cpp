@@ -33,6 +33,10 @@ CellMeasure CellMeasure::relative_area(const Grid& grid, const Box& box, int axi
   return {box, [&](int along, Index index) { return area_factor_of(grid, axis, along, index); }};
 }
 
+CellMeasure CellMeasure::volume(const Grid& grid, const Box& box) {
+  return {box, [&](int along, Index index) { return grid.volume_factor(along, index); }};
+}
+
 CellMeasure CellMeasure::inverse_volume(const Grid& grid, const Box& box) {
   return {box, [&](int along, Index index) { return 1 / grid.volume_factor(along, index); }};
 }

@@ -16,6 +16,7 @@ class CellMeasure {
   /// The area of each cell's lower face, over the mean of such faces.
   static CellMeasure relative_area(const Grid& grid, const Box& box, int axis);
 
+  static CellMeasure volume(const Grid& grid, const Box& box);
   static CellMeasure inverse_volume(const Grid& grid, const Box& box);
 
   /// Multiplies a field on the same box by the factors of x, y and z, in that order.

@@ -79,19 +79,9 @@ MediumPiece::Coefficients MediumPiece::coefficients_without_heights() const {
 MediumPiece::Coefficients MediumPiece::coefficients_on(const Grid& measured) const {
   const Case& setup = medium_.setup();
   const double unit = needs_coefficient_arrays(setup) ? 1 : heat_capacity_[box_.lower];
-  Coefficients result;
-  for (int axis = 0; axis < grid_.dimensions; ++axis) {
-    result[coefficient::conductance(axis)] = conductances(measured, axis, unit);
-    if (setup.physics.flows()) result[coefficient::flow(axis)] = flows(axis, unit);
-  }
-  for (const Crossing& sliver : find_slivers(medium_.shapes(), materials_, materials_.box())) {
-    if (!box_.contains(sliver.face())) continue;
-    result[coefficient::conductance(sliver.axis)][sliver.face()] = 0;
-    if (setup.physics.flows()) result[coefficient::flow(sliver.axis)][sliver.face()] = 0;
-  }
+  Coefficients result = face_coefficients(measured, unit);
   const std::vector<CutCell> cut = cut_cells();
-  HostField c = part_of(heat_capacity_, box_);
-  for (const CutCell& one : cut) c[one.cell] = std::max(c[one.cell], one.heat_capacity);
+  const HostField c = capacity_with(cut);
   result[coefficient::inverse_capacity] =
       combined(HostField(box_), c, [&](double /*zero*/, double own) { return own > 0 ? unit / own : 0; });
   if (!measured.has_equal_cells())
@@ -102,6 +92,41 @@ MediumPiece::Coefficients MediumPiece::coefficients_on(const Grid& measured) con
   result[coefficient::decay] = combined(c, decay, [](double own, double rate) { return own > 0 ? rate : 0; });
   for (const CutCell& one : cut)
     result[coefficient::decay][one.cell] = decay[one.cell] * (heat_capacity_[one.cell] / c[one.cell]);
+  return result;
+}
+
+MediumPiece::Coefficients MediumPiece::face_coefficients(const Grid& measured, double unit) const {
+  const Case& setup = medium_.setup();
+  Coefficients result;
+  for (int axis = 0; axis < grid_.dimensions; ++axis) {
+    result[coefficient::conductance(axis)] = conductances(measured, axis, unit);
+    if (setup.physics.flows()) result[coefficient::flow(axis)] = flows(axis, unit);
+  }
+  for (const Crossing& sliver : find_slivers(medium_.shapes(), materials_, materials_.box())) {
+    if (!box_.contains(sliver.face())) continue;
+    result[coefficient::conductance(sliver.axis)][sliver.face()] = 0;
+    if (setup.physics.flows()) result[coefficient::flow(sliver.axis)][sliver.face()] = 0;
+  }
+  return result;
+}
+
+HostField MediumPiece::capacity_with(const std::vector<CutCell>& cut) const {
+  HostField c = part_of(heat_capacity_, box_);
+  for (const CutCell& one : cut) c[one.cell] = std::max(c[one.cell], one.heat_capacity);
+  return c;
+}
+
+MediumPiece::Amounts MediumPiece::amounts() const {
+  Coefficients faces = face_coefficients(grid_, 1);
+  Amounts result{.conductances = {},
+                 .flows = {},
+                 .capacity = capacity_with(cut_cells()),
+                 .decay = cell_totals(medium_, Property::decay, box_)};
+  if (!grid_.has_equal_cells()) CellMeasure::volume(grid_, box_).scale(result.capacity);
+  for (int axis = 0; axis < grid_.dimensions; ++axis) {
+    result.conductances[axis] = std::move(faces[coefficient::conductance(axis)]);
+    result.flows[axis] = std::move(faces[coefficient::flow(axis)]);
+  }
   return result;
 }
 
@@ -172,6 +197,18 @@ void MediumPiece::require_capacity_where_it_conducts() const {
       }
     });
   }
+}
+
+HostField cell_totals(const Medium& medium, Property property, const Box& box) {
+  if (medium.setup().physics.lacks(property)) return HostField(box);
+  const MaterialMap materials = medium.shapes().map(box);
+  HostField totals = combined(medium.sample(property, materials),
+                              medium.sample(Property::heat_capacity, materials), [&](double value, double c) {
+                                if (property == Property::decay) return value * c;
+                                return c > 0 ? value : 0;
+                              });
+  if (!medium.setup().grid.has_equal_cells()) CellMeasure::volume(medium.setup().grid, box).scale(totals);
+  return totals;
 }
 
 double height_factor(const Grid& grid, Index plane, int side) {

@@ -18,6 +18,15 @@ class MediumPiece {
     double heat_capacity;  ///< In all.
   };
 
+  /// The terms of each cell's balance of amounts, over the grid's mean cell volume. Those on faces are for
+  /// the cell's lower faces. The flows are empty without a flow.
+  struct Amounts {
+    std::array<HostField, axis_count> conductances;
+    std::array<HostField, axis_count> flows;
+    HostField capacity;
+    HostField decay;  ///< What a cell loses, for a unit of u.
+  };
+
   MediumPiece(const Medium& medium, const Box& box);
 
   const MaterialMap& materials() const { return materials_; }
@@ -37,6 +46,8 @@ class MediumPiece {
   /// The same for kernels with height factors. The factors themselves are left empty.
   Coefficients coefficients_without_heights() const;
 
+  Amounts amounts() const;
+
   /// Those in the box. One that several interfaces cut is listed for each, and its greatest capacity counts.
   std::vector<CutCell> cut_cells() const;
 
@@ -45,6 +56,8 @@ class MediumPiece {
 
  private:
   Coefficients coefficients_on(const Grid& measured) const;
+  Coefficients face_coefficients(const Grid& measured, double unit) const;
+  HostField capacity_with(const std::vector<CutCell>& cut) const;
   HostField conductances(const Grid& measured, int axis, double unit) const;
   double conductivity_across(const Crossing& interface) const;
   HostField flows(int axis, double unit) const;
@@ -59,6 +72,10 @@ class MediumPiece {
   HostField source_;
   std::vector<Crossing> interfaces_;
 };
+
+/// For each cell of a small box, what the source or the decay adds to its amount, over the grid's mean cell
+/// volume. For the decay that is the loss, for a unit of u.
+HostField cell_totals(const Medium& medium, Property property, const Box& box);
 
 /// As coefficient::height_factor, for a plane of cells.
 double height_factor(const Grid& grid, Index plane, int side);

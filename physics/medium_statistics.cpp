@@ -29,8 +29,9 @@ void MediumStatistics::note(const CellRates& rates) {
 void MediumStatistics::merge(const MediumStatistics& other) {
   note(other.fastest);
   for (const auto largest :
-       {&MediumStatistics::spectral_radius, &MediumStatistics::stability_rate, &MediumStatistics::forcing,
-        &MediumStatistics::wall_relaxation, &MediumStatistics::divergence, &MediumStatistics::deformation}) {
+       {&MediumStatistics::spectral_radius, &MediumStatistics::advection_rate,
+        &MediumStatistics::stability_rate, &MediumStatistics::forcing, &MediumStatistics::wall_relaxation,
+        &MediumStatistics::divergence, &MediumStatistics::deformation}) {
     this->*largest = std::max(this->*largest, other.*largest);
   }
   for (const auto range :

@@ -23,6 +23,7 @@ struct CellRates {
 struct MediumStatistics {
   CellRates fastest;
   double spectral_radius = 0;  ///< Gershgorin's bound for diffusion and decay.
+  double advection_rate = 0;   ///< The greatest CellRates::advection.
   double stability_rate = 0;   ///< The inverse of the longest stable step.
 
   Range conductivity;  ///< Over the cells in which it is not zero.
@@ -44,6 +45,13 @@ struct MediumStatistics {
   CellCount heated_without_capacity;     ///< With c = 0 and a source, which is lost.
 
   std::bitset<max_contacts> contacts_met;  ///< Whether the two materials of each contact touch.
+
+  /// Sampling on the grid gives even a divergence-free flow a little divergence. So this holds only if the
+  /// divergence is a large part of the flow's deformation, and has an effect in the time that the flow takes
+  /// to cross the domain.
+  bool diverges_clearly(const Grid& grid) const {
+    return divergence > 0.25 * deformation && divergence * grid.longest_side() > 0.01 * speed.magnitude();
+  }
 
   void note(const CellRates& rates);
   void merge(const MediumStatistics& other);

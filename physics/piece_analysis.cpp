@@ -168,6 +168,7 @@ class PieceAnalysis {
     // An overflow can give NaN, which would never count as the largest rate.
     if (std::isnan(rates.total())) rates = {.diffusion = std::numeric_limits<double>::infinity()};
     if (rates.total() >= total.fastest.total()) total.note(rates);
+    total.advection_rate = std::max(total.advection_rate, rates.advection);
     total.spectral_radius = std::max(total.spectral_radius, radius);
     total.stability_rate =
         std::max(total.stability_rate, radius / stability_interval_ + per_capacity * faces.outflow);

@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "io/case/case_reader.hpp"
+#include "solver/transport/steady/steady_problem.hpp"
 #include "solver/transport/transport_problem.hpp"
 
 namespace halocline {
@@ -24,7 +25,9 @@ void require_same_tables_on_all_ranks(const Communicator& communicator, const Ru
 }  // namespace
 
 std::unique_ptr<Problem> parse_problem(const std::string& text, const CaseRequest& request) {
-  return std::make_unique<TransportProblem>(parse_case(text, request));
+  Case setup = parse_case(text, request);
+  if (setup.scheme == SchemeChoice::steady) return std::make_unique<SteadyProblem>(std::move(setup));
+  return std::make_unique<TransportProblem>(std::move(setup));
 }
 
 std::unique_ptr<Problem> load_problem(const CaseRequest& request) {

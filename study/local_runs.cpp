@@ -97,7 +97,7 @@ bool run_locally(const StudyFolder& folder, const Study& study, const std::strin
     if (!std::ranges::all_of(point.missing_repeats, run)) ++failures;
   }
   // Only a projection needs the calibration, so a failed calibration does not fail the study.
-  if (failures < study.ranks.size() && !read_calibration(folder.calibration_file()))
+  if (failures < study.ranks.size() && lacks_calibration(folder, study))
     local.launch("calibration of the model", 2, {"scale", "calibrate", folder.path()}, folder.calibration());
   return failures == 0;
 }

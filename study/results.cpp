@@ -8,6 +8,7 @@
 #include "io/files.hpp"
 #include "io/output/run_folder.hpp"
 #include "study/point_case.hpp"
+#include "study/scaling_model.hpp"
 
 namespace halocline {
 namespace {
@@ -54,6 +55,10 @@ std::optional<RunResult> read_run(const RunFolder& run, const std::string& expec
 }
 
 }  // namespace
+
+bool lacks_calibration(const StudyFolder& folder, const Study& study) {
+  return study_problem(study)->has_trial() && !read_calibration(folder.calibration_file());
+}
 
 PointResults read_point(const StudyFolder& folder, const Study& study, int ranks) {
   PointResults point;

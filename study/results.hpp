@@ -34,6 +34,9 @@ struct PointResults {
   bool was_started = false;
 };
 
+/// Whether the scaling model can predict the study's case, and has not been calibrated yet.
+bool lacks_calibration(const StudyFolder& folder, const Study& study);
+
 PointResults read_point(const StudyFolder& folder, const Study& study, int ranks);
 
 /// All the points, by rising rank count.

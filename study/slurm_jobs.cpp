@@ -129,7 +129,7 @@ std::vector<BatchJob> measuring_jobs(const StudyFolder& folder, const Study& stu
     jobs.push_back({count_of(point.ranks, "rank"), point.ranks, folder.point(point.ranks),
                     resources.for_point(point.ranks), arguments});
   }
-  if (!read_calibration(folder.calibration_file()))
+  if (lacks_calibration(folder, study))
     jobs.push_back({"the calibration", 2, folder.calibration(), resources.for_calibration(), {"calibrate"}});
   return jobs;
 }

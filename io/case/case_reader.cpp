@@ -18,10 +18,12 @@ void read_scheme(const Entry& section, Case& setup) {
   const Entry scheme = section["scheme"];
   using enum SchemeChoice;
   setup.scheme = setup.physics.flows() ? rk3 : euler;
-  if (scheme.chosen())
-    setup.scheme = scheme.choice<SchemeChoice>({{"euler", euler}, {"rk3", rk3}, {"rkl2", rkl2}});
-  if (setup.physics.flows() && setup.scheme != rk3)
+  if (scheme.chosen()) setup.scheme = scheme.choice(scheme_names());
+  if (setup.physics.flows() && setup.scheme == steady)
+    scheme.fail("steady takes no flow; use rk3 or implicit, with time.until_steady and an end");
+  if (setup.physics.flows() && setup.scheme != rk3 && setup.scheme != implicit)
     scheme.fail(fmt::format("{} is unstable with a flow; use rk3", lower_case(scheme.text())));
+  if (setup.scheme == steady) setup.tolerance = setup.compute.precision == Precision::float64 ? 1e-8 : 1e-5;
   // A tolerance is accepted even without error control, so that --set can switch the scheme or the step.
   if (section["tolerance"].given()) setup.tolerance = section["tolerance"].positive_number();
   if (setup.tolerance < 1e-15) section["tolerance"].fail("no precision can meet a tolerance below 1e-15");
@@ -30,9 +32,31 @@ void read_scheme(const Entry& section, Case& setup) {
 
 void read_time(const Entry& entry, Case& setup) {
   const Entry& section = entry.section({"end", "steps", "dt", "scheme", "tolerance", "until_steady"});
-  setup.end = read_end(section);
-  if (section["dt"].chosen()) setup.dt = section["dt"].positive_number();
   read_scheme(section, setup);
+  const bool is_steady = setup.scheme == SchemeChoice::steady;
+  if (!is_steady || section["end"].given() || section["steps"].given()) setup.end = read_end(section);
+  if (section["dt"].chosen()) setup.dt = section["dt"].positive_number();
+}
+
+void read_initial(const Entry& entry, Case& setup) {
+  setup.gives_initial = entry.given() || setup.scheme != SchemeChoice::steady;
+  setup.initial = setup.gives_initial ? read_field(entry, field_variables(setup.grid, true), setup.file)
+                                      : FieldInput{entry.key(), Expression(0.0)};
+}
+
+/// The keys about time stay valid in a steady case, so that --set can switch the scheme, but they do nothing.
+void leave_out_time(const Entry& root, Case& setup) {
+  for (const Wall* wall : setup.physics.boundaries()) {
+    if (!wall->changes_in_time()) continue;
+    root["time"]["scheme"].fail(
+        fmt::format("there is no steady state, since {} depends on t; give it constant data, or use implicit",
+                    wall->key()));
+  }
+  if (setup.exact && setup.exact->inputs().contains(Variable::t))
+    root["exact"].fail("a steady state cannot depend on t; give its limit, or remove it with --set exact=");
+  setup.end = {.steps = most_steady_iterations};
+  setup.output.every = setup.output.history_every = {};
+  setup.dt = setup.until_steady = std::nullopt;
 }
 
 }  // namespace
@@ -53,13 +77,14 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   setup.file = request.file;
   setup.grid = read_grid(root["grid"], request.file);
   setup.physics = read_physics(root, setup.grid, request.file);
-  setup.initial = read_field(root["initial"], field_variables(setup.grid, true), request.file);
-  if (root["exact"].given()) setup.exact = root["exact"].expression(field_variables(setup.grid, true));
+  setup.compute = read_compute(root["compute"], setup.grid.dimensions);
   read_time(root["time"], setup);
+  read_initial(root["initial"], setup);
+  if (root["exact"].given()) setup.exact = root["exact"].expression(field_variables(setup.grid, true));
   setup.output = read_output(root["output"], setup.grid, request.file);
   if (request.output) setup.output.directory = *request.output;
   setup.checkpoint = read_checkpoint(root["checkpoint"]);
-  setup.compute = read_compute(root["compute"], setup.grid.dimensions);
+  if (setup.scheme == SchemeChoice::steady) leave_out_time(root, setup);
   definitions.record_tables();
   setup.table_checksums = definitions.table_checksums();
   setup.text = std::string(written_case_header) + write_yaml(tree);

@@ -27,6 +27,7 @@ std::optional<OutputTimes> read_output_times(const std::string& case_text) try {
   Setting tree = parse_yaml(case_text, "case");
   EntryContext context{.keys = KeyLocations("case"), .constants = {}, .uses_stand_ins = true};
   const Entry root(&tree, "", context);
+  if (root["time"]["scheme"].is_word("steady")) return {};
   Definitions definitions(root, context, {});
   const OutputSettings output = read_output(root["output"], read_grid(root["grid"], {}), {});
   return OutputTimes{.end = read_end(root["time"]), .snapshots = output.every, .rows = output.history_every};

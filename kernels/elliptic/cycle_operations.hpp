@@ -123,7 +123,9 @@ struct SlotRestriction {
         const Value value = fine[offset];
         return slots[offset] == slot ? value : 0;
       };
-      const auto of_row = [&](Index offset) { return of_cell(offset) + (x.count > 1 ? of_cell(offset + 1) : 0); };
+      const auto of_row = [&](Index offset) {
+        return of_cell(offset) + (x.count > 1 ? of_cell(offset + 1) : 0);
+      };
       const auto of_plane = [&](Index offset) {
         return of_row(offset) + (y.count > 1 ? of_row(offset + children.row_stride) : 0);
       };

@@ -16,12 +16,11 @@ using SeparableSmoothing = Smoothing<SeparableForm, CellParents>;
 using TabledSmoothing = Smoothing<TabledForm, SlotParents>;
 
 /// The operations of which a cycle consists.
-using CycleOperation =
-    std::variant<FirstSweep<SeparableForm>, Sweep<SeparableForm>, Residual<SeparableForm>,
-                 Prolongation<CellParents>, MeanRestriction, FirstSweep<TabledForm>, Sweep<TabledForm>,
-                 Residual<TabledForm>, Prolongation<SlotParents>, SlotRestriction<float>,
-                 FirstSweep<GraphForm>, Sweep<GraphForm>, Residual<GraphForm>, Prolongation<NodeParents>,
-                 NodeRestriction<float>>;
+using CycleOperation = std::variant<FirstSweep<SeparableForm>, Sweep<SeparableForm>, Residual<SeparableForm>,
+                                    Prolongation<CellParents>, MeanRestriction, FirstSweep<TabledForm>,
+                                    Sweep<TabledForm>, Residual<TabledForm>, Prolongation<SlotParents>,
+                                    SlotRestriction<float>, FirstSweep<GraphForm>, Sweep<GraphForm>,
+                                    Residual<GraphForm>, Prolongation<NodeParents>, NodeRestriction<float>>;
 
 using CycleStep = std::variant<CycleOperation, SeparableSmoothing, TabledSmoothing>;
 

@@ -109,11 +109,14 @@ struct Redirection {
   }
 };
 
-/// A field of any precision, times a factor and perhaps times each cell's capacity.
+enum class Weight { one, capacity, inverse_capacity };
+
+/// A field of any precision, times a factor and a weight for each cell.
 struct Term {
   FieldView field{};  ///< If it does not exist, it counts as 1.
   double factor = 1;
-  bool times_capacity = false;
+  Weight weight = Weight::one;
+  bool in_magnitude = false;
 };
 
 /// Sets a field to a sum of terms, of which it may be one.
@@ -136,9 +139,10 @@ struct Summation {
     for (int number = 0; number < most_terms && number < count; ++number) {
       const Term& term = terms[number];
       const double value = value_of(term.field, cell);
-      const double capacity = term.times_capacity ? form.weight(site) * form.stencil(site).capacity : 1;
       has_void = has_void || is_void(value);
-      sum += is_void(value) ? 0 : term.factor * capacity * value;
+      sum += is_void(value)
+                 ? 0
+                 : term.factor * weight_of(term, site) * (term.in_magnitude ? std::abs(value) : value);
     }
     if (has_void && keeps_voids) sum = void_value<double>;
     if (target.precision == Precision::float64) {
@@ -146,6 +150,12 @@ struct Summation {
     } else {
       *target.at<float>(cell) = static_cast<float>(sum);
     }
+  }
+
+  HALOCLINE_HOST_DEVICE double weight_of(const Term& term, const Site& site) const {
+    if (term.weight == Weight::one) return 1;
+    const double capacity = form.weight(site) * form.stencil(site).capacity;
+    return term.weight == Weight::inverse_capacity && capacity > 0 ? 1 / capacity : capacity;
   }
 
   HALOCLINE_HOST_DEVICE static double value_of(const FieldView& field, const Index3& cell) {
@@ -208,7 +218,8 @@ struct Energy {
   const float* direction;
 
   HALOCLINE_HOST_DEVICE Sample operator()(const Site& site) const {
-    return {form.weight(site) * form.stencil(site).energy(CellValues<double>::around(direction, site), shift)};
+    return {form.weight(site) *
+            form.stencil(site).energy(CellValues<double>::around(direction, site), shift)};
   }
 };
 

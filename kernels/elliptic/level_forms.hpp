@@ -169,8 +169,8 @@ struct NodeParents {
 
 /// All that a level does on one side of its coarse correction, as one task that a back end may fuse.
 ///
-/// On the way down it smooths from zero, and leaves `smoothed` and its residual, in `result`. On the way up it
-/// adds the parents' values to `smoothed`, smooths that into `result`, and may overwrite `smoothed`. Its
+/// On the way down it smooths from zero, and leaves `smoothed` and its residual, in `result`. On the way up
+/// it adds the parents' values to `smoothed`, smooths that into `result`, and may overwrite `smoothed`. Its
 /// inputs must be valid for sweep_count cells around `cells`, or a smaller box gets valid results.
 template <class Form, class Parents>
 struct Smoothing {

@@ -23,7 +23,9 @@ struct RegionTerms {
   /// all but closed would raise a constant that drowns the correction.
   HALOCLINE_HOST_DEVICE double least_sink() const { return 1e-5 * stiffness; }
 
-  HALOCLINE_HOST_DEVICE bool is_weak(double shift) const { return sink + shift * capacity < 1e-3 * stiffness; }
+  HALOCLINE_HOST_DEVICE bool is_weak(double shift) const {
+    return sink + shift * capacity < 1e-3 * stiffness;
+  }
 
   HALOCLINE_HOST_DEVICE double value(RegionRule rule, double sum, double shift) const {
     const double total_sink = sink + shift * capacity;

@@ -56,7 +56,9 @@ void BoxExchanges::send(Number number, const FieldView& from) {
   std::vector<BoxCopy> copies;
   visit_messages(
       parts_[number].routes.sends, from.precision, [&](int peer) { return transfer_->outbox(number, peer); },
-      [&](const FieldView& message) { copies.push_back({from, message, message.box}); });
+      [&](const FieldView& message) {
+        copies.push_back({from, message, message.box});
+      });
   backend_.fields().copy(copies);
   transfer_->send(number, parts_[number].bytes(from.precision));
 }
@@ -67,7 +69,9 @@ void BoxExchanges::receive(Number number, const FieldView& to) {
   std::vector<BoxCopy> copies;
   visit_messages(
       parts_[number].routes.receives, to.precision, [&](int peer) { return transfer_->inbox(number, peer); },
-      [&](const FieldView& message) { copies.push_back({message, to, message.box}); });
+      [&](const FieldView& message) {
+        copies.push_back({message, to, message.box});
+      });
   backend_.fields().copy(copies);
 }
 

@@ -98,7 +98,8 @@ class Grouping {
     std::iota(leaders_.begin(), leaders_.end(), 0);
     is_alone_.assign(members.size(), 1);
     for (const auto& [link, from, to] : family.ties()) {
-      if (to <= from || link.conductance < strong_share * std::max(members[from].strongest, members[to].strongest))
+      if (to <= from ||
+          link.conductance < strong_share * std::max(members[from].strongest, members[to].strongest))
         continue;
       join(from, to);
       is_alone_[from] = is_alone_[to] = 0;
@@ -281,7 +282,8 @@ Aggregation<Slot> aggregate_nodes(const Finer& finer, const LevelShape& finer_sh
                                   const Communicator& communicator) {
   HostArray<Slot> slots = assign_slots<Slot>(finer, coarse);
   Graph restricted(coarse.restricted(), NodeMerger<Slot, Finer>(finer, finer_shape, coarse, slots));
-  std::vector counts{static_cast<double>(restricted.node_count()), static_cast<double>(restricted.link_count())};
+  std::vector counts{static_cast<double>(restricted.node_count()),
+                     static_cast<double>(restricted.link_count())};
   if (coarse.is_collective()) communicator.sum_each(counts);
   Graph stored = Graph::with_ghosts(std::move(restricted), coarse, communicator);
   lengthen_links(stored, coarse);

@@ -15,9 +15,9 @@ struct Aggregation {
   /// For each finer node, its parent's place among the nodes of its cell. Only the children of the cells that
   /// the finer level reads have one.
   HostArray<Slot> slots;
-  Graph coarse;             ///< Of the stored cells.
-  Index nodes_in_all = 0;   ///< Of the coarse level, over all ranks.
-  bool has_links = false;   ///< Whether any of those has.
+  Graph coarse;            ///< Of the stored cells.
+  Index nodes_in_all = 0;  ///< Of the coarse level, over all ranks.
+  bool has_links = false;  ///< Whether any of those has.
 };
 
 /// Collective if the coarse level is. Here even a cell without links gets a parent.

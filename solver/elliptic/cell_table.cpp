@@ -11,7 +11,8 @@ namespace {
 /// Numbers the distinct terms among some cells.
 class DistinctTerms {
  public:
-  explicit DistinctTerms(Index cells) : buckets_(std::bit_ceil(static_cast<std::size_t>(2 * cells)), unused) {}
+  explicit DistinctTerms(Index cells)
+      : buckets_(std::bit_ceil(static_cast<std::size_t>(2 * cells)), unused) {}
 
   std::uint32_t number_of(const CellTerms& terms) {
     if (!list_.empty() && are_same(terms, list_[latest_])) return latest_;
@@ -85,17 +86,20 @@ void CellTable::fill(const CellTermsSource& source) {
     source(piece.box, terms);
     DistinctTerms distinct(piece.box.volume());
     const CellTerms* next = terms.data();
-    piece.box.for_each_cell([&](const Index3& cell) { entries_[first_node(cell)] = distinct.number_of(*next++); });
+    piece.box.for_each_cell(
+        [&](const Index3& cell) { entries_[first_node(cell)] = distinct.number_of(*next++); });
     pieces[&piece - pieces.data()].terms = distinct.take_list();
   });
   Index count = 0;
   for (TablePiece& piece : pieces) piece.first_entry = std::exchange(count, count + std::ssize(piece.terms));
-  if (count > std::numeric_limits<int>::max()) throw Error("a block has too many distinct cells; use more ranks");
+  if (count > std::numeric_limits<int>::max())
+    throw Error("a block has too many distinct cells; use more ranks");
   table_ = HostArray<CellTerms>(count);
   for_each_in_parallel(pieces, [&](const TablePiece& piece) {
     std::ranges::copy(std::exchange(pieces[&piece - pieces.data()].terms, {}), &table_[piece.first_entry]);
-    piece.box.for_each_cell(
-        [&](const Index3& cell) { entries_[first_node(cell)] += static_cast<std::uint32_t>(piece.first_entry); });
+    piece.box.for_each_cell([&](const Index3& cell) {
+      entries_[first_node(cell)] += static_cast<std::uint32_t>(piece.first_entry);
+    });
   });
 }
 

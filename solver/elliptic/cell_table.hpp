@@ -27,7 +27,8 @@ class CellTable {
     const CellTerms& terms = table_[entries_[number]];
     std::array<GraphLink, std::size_t{side_count} * axis_count> links;
     std::size_t count = 0;
-    GraphNode node{.totals = {total_sink(terms), terms.capacity}, .bulk_sink = in_units(std::abs(terms.sink))};
+    GraphNode node{.totals = {total_sink(terms), terms.capacity},
+                   .bulk_sink = in_units(std::abs(terms.sink))};
     for (std::int16_t axis = 0; axis < axis_count; ++axis) {
       node.boundary[axis] = in_units(terms.boundary[axis]);
       if (terms.lower[axis] > 0) links[count++] = {in_units(terms.lower[axis]), 0, axis, -1};

@@ -28,7 +28,8 @@ struct CellTerms {
 /// may reach past a periodic edge, and a cell's terms must not depend on the box.
 using CellTermsSource = std::function<void(const Box& box, std::span<CellTerms> terms)>;
 
-/// A connected domain whose terms are products of one factor for each axis. It needs far less time and memory.
+/// A connected domain whose terms are products of one factor for each axis. It needs far less time and
+/// memory.
 struct SeparableTerms {
   struct Axis {
     /// The conductance of each face, over the other axes' volume factors. There is one more than there are

@@ -13,7 +13,11 @@ class EllipticSolver::Iterations {
   enum class End { met, limit, needs_fresh_residual, needs_v_cycle, indefinite, not_finite };
 
   Iterations(EllipticSolver& solver, StoppingRule& rule, SolveProgress& progress)
-      : solver_(solver), workspace_(solver.workspace_), finest_(solver.finest_), rule_(rule), progress_(progress) {}
+      : solver_(solver),
+        workspace_(solver.workspace_),
+        finest_(solver.finest_),
+        rule_(rule),
+        progress_(progress) {}
 
   /// It stops once the solve has taken `last_iteration` in all.
   End run(Index last_iteration) {
@@ -84,7 +88,8 @@ class EllipticSolver::Iterations {
     state_.residual = std::sqrt(tally.second.total()) / scale_;
     state_.is_fresh = count_ == 0;
     if (count_ == 0) first_correction_ = state_.correction;
-    if (state_.is_fresh || state_.correction > 0.1 * state_.solution.width() || count_ == 1) measure_solution();
+    if (state_.is_fresh || state_.correction > 0.1 * state_.solution.width() || count_ == 1)
+      measure_solution();
     return true;
   }
 
@@ -96,8 +101,8 @@ class EllipticSolver::Iterations {
   /// Returns the new direction's energy.
   double redirect(float kept_share) {
     float* const direction = solver_.direction_.data();
-    workspace_.kernels->run(
-        Redirection{finest_.cells_of(finest_.shape.with_ghosts(1)), kept_share, finest_.result.data(), direction});
+    workspace_.kernels->run(Redirection{finest_.cells_of(finest_.shape.with_ghosts(1)), kept_share,
+                                        finest_.result.data(), direction});
     const Measurement energy = std::visit(
         [&]<class Exact>(const Exact& form) -> Measurement {
           return Energy<Exact>{solver_.owned_, form, solver_.shift_, direction};
@@ -170,7 +175,8 @@ double EllipticSolver::bytes(const HaloLayout& layout, int rank, Variety variety
   const Box stored = layout.stored(rank, LevelShape::ghost_width);
   const Index ghosts = stored.volume() - layout.owned(rank).volume();
   constexpr double message_bytes_per_ghost = 24;
-  return per_cell * static_cast<double>(stored.volume()) + message_bytes_per_ghost * static_cast<double>(ghosts);
+  return per_cell * static_cast<double>(stored.volume()) +
+         message_bytes_per_ghost * static_cast<double>(ghosts);
 }
 
 void EllipticSolver::set_shift(double shift) {
@@ -190,26 +196,31 @@ SolveProgress EllipticSolver::solve(const Load& load, const SolveAccuracy& accur
   choose_cycle(CycleKind::w_cycle);
   if (multigrid_->may_have_weak_regions()) balance(load, RegionRule::weak_balance);
   for (so_far.state = State::unfinished; so_far.state == State::unfinished;) {
-    renew_residual(load);
+    find_residual(load);
+    if (has_closed_regions()) update_regions({RegionRule::closed_mean, residual_.data(), -1, true});
     Iterations iterations(*this, rule, so_far);
     const End end = iterations.run(last_iteration);
-    const bool is_stuck = end == End::needs_v_cycle && cycle_kind_ == CycleKind::v_cycle && iterations.count() == 0;
+    const bool is_stuck =
+        end == End::needs_v_cycle && cycle_kind_ == CycleKind::v_cycle && iterations.count() == 0;
     if (end == End::not_finite || is_stuck) so_far.state = State::not_finite;
     if (end == End::indefinite) so_far.state = State::indefinite;
     if (end == End::needs_v_cycle) choose_cycle(CycleKind::v_cycle);
     if (so_far.state == State::unfinished && iterations.count() > 0) balance(load, RegionRule::balance);
-    if (end == End::met && (iterations.count() == 0 || !accuracy.is_confirmed)) so_far.state = State::converged;
+    if (end == End::met && (iterations.count() == 0 || !accuracy.is_confirmed))
+      so_far.state = State::converged;
     if (end == End::limit) break;
   }
   return so_far;
 }
 
-EllipticSolver::SparseField EllipticSolver::make_sparse(const std::vector<std::pair<Index3, double>>& values) const {
+EllipticSolver::SparseField EllipticSolver::make_sparse(
+    const std::vector<std::pair<Index3, double>>& values) const {
   std::vector<SparseAddition::Entry> entries;
   entries.reserve(values.size());
   for (const auto& [cell, value] : values) entries.push_back({solution().offset(cell), value});
   SparseField field;
-  if (!entries.empty()) field.entries_ = DeviceArray<SparseAddition::Entry>::copy_of(workspace_.backend, entries);
+  if (!entries.empty())
+    field.entries_ = DeviceArray<SparseAddition::Entry>::copy_of(workspace_.backend, entries);
   return field;
 }
 
@@ -219,7 +230,8 @@ void EllipticSolver::add(const FieldView& target, const SparseField& values) {
 }
 
 void EllipticSolver::add_closed_means(const FieldView& target, double factor) {
-  if (has_closed_regions()) update_regions({RegionRule::closed_mean, static_cast<double*>(target.data), factor});
+  if (has_closed_regions())
+    update_regions({RegionRule::closed_mean, static_cast<double*>(target.data), factor});
 }
 
 void EllipticSolver::sum(const FieldView& target, std::initializer_list<Term> terms, bool keeps_voids) {
@@ -248,12 +260,11 @@ void EllipticSolver::balance(const Load& load, RegionRule rule) {
   update_regions({rule, solution_.data()});
 }
 
-void EllipticSolver::renew_residual(const Load& load) {
+void EllipticSolver::find_residual(const Load& load) {
   workspace_.exchanges.send(ghost_exchange_, solution());
   load(scratch());
   workspace_.exchanges.receive(ghost_exchange_, solution());
   subtract_left_side(true);
-  if (has_closed_regions()) update_regions({RegionRule::closed_mean, residual_.data(), -1, true});
 }
 
 void EllipticSolver::choose_cycle(CycleKind kind) {

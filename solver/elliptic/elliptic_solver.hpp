@@ -7,16 +7,18 @@
 namespace halocline {
 
 /// Solves the equations of an EllipticOperator by conjugate gradients, with one multigrid cycle for each
-/// iteration. It works in double precision, whatever the subdomain's is, and no result depends on the ranks or
-/// the back end.
+/// iteration. It works in double precision, whatever the subdomain's is, and no result depends on the ranks
+/// or the back end.
 ///
-/// Cells that conductances join form a region. A region is closed if it has no sink, even after the shift. Its
-/// solution is then known only up to a constant, and a load that does not sum to zero over it loses its mean.
+/// Cells that conductances join form a region. A region is closed if it has no sink, even after the shift.
+/// Its solution is then known only up to a constant, and a load that does not sum to zero over it loses its
+/// mean.
 ///
 /// Its construction and its operations are collective.
 class EllipticSolver {
  public:
   using Term = elliptic::Term;
+  using Weight = elliptic::Weight;
   /// Writes the load into the owned cells of a field.
   using Load = std::function<void(const FieldView& target)>;
 
@@ -42,16 +44,23 @@ class EllipticSolver {
   FieldView scratch() const { return finest_.view_of(residual_.data()); }
 
   void set_shift(double shift);
+  double shift() const { return shift_; }
   bool has_closed_regions() const { return shift_ == 0 && multigrid_->has_closed_regions(); }
 
-  /// Takes at most `most_iterations` further iterations. Afterwards the residual sums to zero over each region.
+  /// Takes at most `most_iterations` further iterations. Afterwards the residual sums to zero over each
+  /// region.
   SolveProgress solve(const Load& load, const SolveAccuracy& accuracy, Index most_iterations,
                       SolveProgress so_far = {});
+
+  /// Leaves the load less the left-hand side in the scratch field.
+  void find_residual(const Load& load);
 
   /// Sets the owned cells of a field to the sum of up to four terms. A void in any term stays one.
   void assign(const FieldView& target, std::initializer_list<Term> terms) { sum(target, terms, true); }
   /// The same where a void counts as zero, as it must in a load.
-  void assign_amounts(const FieldView& target, std::initializer_list<Term> terms) { sum(target, terms, false); }
+  void assign_amounts(const FieldView& target, std::initializer_list<Term> terms) {
+    sum(target, terms, false);
+  }
 
   /// No cell may be listed twice, and all must be owned.
   SparseField make_sparse(const std::vector<std::pair<Index3, double>>& values) const;
@@ -73,7 +82,6 @@ class EllipticSolver {
   void subtract_left_side(bool with_fluxes);
   void update_regions(const elliptic::RegionUpdate& update);
   void balance(const Load& load, elliptic::RegionRule rule);
-  void renew_residual(const Load& load);
   void choose_cycle(elliptic::CycleKind kind);
 
   /// Runs the operation that `make(exact form)` returns.

@@ -10,8 +10,8 @@ namespace {
 template <class Value>
 void append_list(std::vector<std::byte>& message, const std::vector<Value>& values) {
   const std::size_t count = values.size();
-  for (const auto bytes : {std::span<const std::byte>(std::as_bytes(std::span(&count, 1))),
-                           std::as_bytes(std::span(values))})
+  for (const auto bytes :
+       {std::span<const std::byte>(std::as_bytes(std::span(&count, 1))), std::as_bytes(std::span(values))})
     message.insert(message.end(), bytes.begin(), bytes.end());
 }
 

@@ -42,8 +42,8 @@ struct GraphSegment {
   std::vector<GraphLink> links;
 };
 
-/// The equations of a coarse level on the host. Each cell of a box has any number of nodes. Nodes and links are
-/// numbered in the order of their cells.
+/// The equations of a coarse level on the host. Each cell of a box has any number of nodes. Nodes and links
+/// are numbered in the order of their cells.
 class Graph {
  public:
   Graph() = default;
@@ -95,7 +95,8 @@ class Graph {
   void visit_nodes(const Index3& cell, const Visit& visit) const {
     const Place place = place_of(cell);
     const GraphSegment& segment = segments_[place.segment];
-    for (std::uint32_t node = segment.first_nodes[place.cell]; node < segment.first_nodes[place.cell + 1]; ++node) {
+    for (std::uint32_t node = segment.first_nodes[place.cell]; node < segment.first_nodes[place.cell + 1];
+         ++node) {
       const std::uint32_t first = segment.first_link(node);
       visit(Entry{first_nodes_[place.segment] + node,
                   segment.nodes[node],
@@ -107,7 +108,8 @@ class Graph {
   /// Calls `visit(cell)` for each cell, on all threads.
   template <class Visit>
   void visit_cells(const Visit& visit) const {
-    for_each_in_parallel(segments_, [&](const GraphSegment& one) { visit_cells_of(&one - segments_.data(), visit); });
+    for_each_in_parallel(segments_,
+                         [&](const GraphSegment& one) { visit_cells_of(&one - segments_.data(), visit); });
   }
 
   void set_conductance(const Index3& cell, Index link, float conductance) {

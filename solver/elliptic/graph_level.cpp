@@ -7,12 +7,14 @@ namespace halocline::elliptic {
 namespace {
 
 /// Appends the nodes in some boxes to a list, and returns the part of the list that each box has.
-std::vector<PeerBox> list_nodes(const Graph& graph, const std::vector<PeerBox>& boxes, std::vector<int>& list) {
+std::vector<PeerBox> list_nodes(const Graph& graph, const std::vector<PeerBox>& boxes,
+                                std::vector<int>& list) {
   std::vector<PeerBox> parts;
   for (const auto& [peer, box] : boxes) {
     const Index first = std::ssize(list);
     box.for_each_cell([&](const Index3& cell) {
-      graph.visit_nodes(cell, [&](const Graph::Entry& entry) { list.push_back(static_cast<int>(entry.number)); });
+      graph.visit_nodes(cell,
+                        [&](const Graph::Entry& entry) { list.push_back(static_cast<int>(entry.number)); });
     });
     if (std::ssize(list) > first) parts.push_back({peer, {{first, 0, 0}, {std::ssize(list), 1, 1}}});
   }
@@ -27,7 +29,8 @@ Cells cells_for(const Graph& graph) {
 
 NodeTerms terms_of(const Graph::Entry& entry, double unit) {
   const GraphNode& node = entry.node;
-  NodeTerms terms{node.totals, unit * (node.boundary[0] + node.boundary[1] + node.boundary[2] + node.bulk_sink)};
+  NodeTerms terms{node.totals,
+                  unit * (node.boundary[0] + node.boundary[1] + node.boundary[2] + node.bulk_sink)};
   if (entry.links.empty()) terms.totals.stiffness = unit * (node.within[0] + node.within[1] + node.within[2]);
   return terms;
 }
@@ -39,7 +42,8 @@ NodeExchange::NodeExchange(Workspace& workspace, const Graph& graph, const BoxRo
   std::vector<int> sent;
   std::vector<int> received;
   number_ = workspace.exchanges.add(
-      {list_nodes(graph, routes.sends, sent), list_nodes(graph, routes.receives, received)}, Precision::float64);
+      {list_nodes(graph, routes.sends, sent), list_nodes(graph, routes.receives, received)},
+      Precision::float64);
   if (!moves_anything()) return;
   sent_ = DeviceArray<int>::copy_of(workspace.backend, sent);
   received_ = DeviceArray<int>::copy_of(workspace.backend, received);
@@ -87,16 +91,19 @@ void GraphLevel::upload(const Graph& graph) {
   form_ = {first_links_.data(), links_.data(), diagonals_.data()};
 }
 
-void GraphLevel::link_to(GraphLevel& coarse, const Graph& graph, const Aggregation<std::uint32_t>& aggregation) {
+void GraphLevel::link_to(GraphLevel& coarse, const Graph& graph,
+                         const Aggregation<std::uint32_t>& aggregation) {
   const LevelShape& shape = coarse.shape_;
   const HostArray<int> parents(graph.node_count());
   graph.visit_cells([&](const Index3& cell) {
-    const Index3 parent{shape.parent_of(0, cell[0]), shape.parent_of(1, cell[1]), shape.parent_of(2, cell[2])};
+    const Index3 parent{shape.parent_of(0, cell[0]), shape.parent_of(1, cell[1]),
+                        shape.parent_of(2, cell[2])};
     graph.visit_nodes(cell, [&](const Graph::Entry& entry) {
       const std::uint32_t slot = aggregation.slots[entry.number];
-      parents[entry.number] = slot == Aggregation<std::uint32_t>::no_parent
-                                  ? no_node
-                                  : static_cast<int>(aggregation.coarse.first_node(shape.image(parent)) + slot);
+      parents[entry.number] =
+          slot == Aggregation<std::uint32_t>::no_parent
+              ? no_node
+              : static_cast<int>(aggregation.coarse.first_node(shape.image(parent)) + slot);
     });
   });
   // Ghost cells may repeat a child as its periodic image, so only the restricted cells' own children count.
@@ -139,7 +146,8 @@ void GraphLevel::add_to(Cycle& cycle, std::span<const int> visits) const {
 /// A second visit goes on from the result of the first.
 void GraphLevel::add_visit(Cycle& cycle, bool is_first, std::span<const int> coarser_visits) const {
   // On the last level no node has a link, so one full sweep from zero solves it.
-  if (coarse_ == nullptr) return cycle.add(Sweep<GraphForm>{nodes_, form_, load(), smoothed_.data(), result(), 1});
+  if (coarse_ == nullptr)
+    return cycle.add(Sweep<GraphForm>{nodes_, form_, load(), smoothed_.data(), result(), 1});
   std::vector<CycleOperation> down;
   if (is_first) down.emplace_back(FirstSweep<GraphForm>{nodes_, form_, load(), result()});
   append_sweeps(down, nodes_, form_, load(), result(), smoothed_.data(), is_first ? 1 : 0);
@@ -164,8 +172,13 @@ void GraphLevel::find_region_values(RegionRule rule, double shift) const {
     coarse_->find_region_values(rule, shift);
   }
   if (!shape_.owned().empty()) {
-    workspace_.kernels->run(RegionValues{
-        nodes_, rule, shift, terms_.data(), {parents_.data()}, coarse_ != nullptr ? coarse_->sums() : nullptr, sums()});
+    workspace_.kernels->run(RegionValues{nodes_,
+                                         rule,
+                                         shift,
+                                         terms_.data(),
+                                         {parents_.data()},
+                                         coarse_ != nullptr ? coarse_->sums() : nullptr,
+                                         sums()});
   }
   result_exchange_.exchange(sums());
 }

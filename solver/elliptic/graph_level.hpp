@@ -37,8 +37,8 @@ class NodeExchange {
   BoxExchanges::Number number_;
 };
 
-/// A coarse level whose unknowns are the nodes of a graph, on the device. Its operations visit the ghost nodes
-/// too, so that a visit needs no exchange between its sweeps.
+/// A coarse level whose unknowns are the nodes of a graph, on the device. Its operations visit the ghost
+/// nodes too, so that a visit needs no exchange between its sweeps.
 class GraphLevel {
  public:
   GraphLevel(Workspace& workspace, LevelShape shape, const Graph& graph, double unit);

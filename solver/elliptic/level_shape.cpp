@@ -52,8 +52,8 @@ LevelShape LevelShape::coarser() const {
   return coarse;
 }
 
-/// Merging only cells that are narrow for their level keeps the coarse cells near cubes. A point smoother then
-/// serves for flat and stretched cells too.
+/// Merging only cells that are narrow for their level keeps the coarse cells near cubes. A point smoother
+/// then serves for flat and stretched cells too.
 void LevelShape::merge_cells(const Widths& finer) {
   const Index finer_count = grid_.cell_count();
   do {
@@ -155,7 +155,8 @@ Index LevelShape::first_child(int axis, Index position) const {
 
 Index LevelShape::parent_of(int axis, Index finer_position) const {
   const Index count = first_children_[axis].back();
-  return parents_[axis][wrap(finer_position, count)] + periods_before(finer_position, count) * grid_.cells[axis];
+  return parents_[axis][wrap(finer_position, count)] +
+         periods_before(finer_position, count) * grid_.cells[axis];
 }
 
 Box LevelShape::children_of(const Box& box) const {

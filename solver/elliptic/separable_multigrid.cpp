@@ -137,7 +137,9 @@ class SeparableMultigrid final : public Multigrid {
         finest_axes_(workspace.backend, finest.shape, terms.axes, unit_) {
     const GridLevel* finer = &finest;
     while (!finer->shape.owned().empty() && finer->shape.grid().cell_count() > 1)
-      finer = &levels_.emplace_back(workspace, *finer, levels_.empty() ? terms.axes : levels_.back().axes, unit_).grid;
+      finer =
+          &levels_.emplace_back(workspace, *finer, levels_.empty() ? terms.axes : levels_.back().axes, unit_)
+               .grid;
   }
 
   ExactForm exact_form() const override { return exact(); }
@@ -157,8 +159,8 @@ class SeparableMultigrid final : public Multigrid {
     const Cells cells = finest_.cells_of(finest_.shape.owned());
     const Tally tally = measure_exactly(workspace_, Values{cells, source}, 0);
     const double value = totals_.value(update.rule, tally.first.total(), shift_);
-    workspace_.kernels->run(RegionAddition<ExactSeparable>{cells, exact(), {}, nullptr, update.factor * value,
-                                                           update.times_capacity, update.target});
+    workspace_.kernels->run(RegionAddition<ExactSeparable>{
+        cells, exact(), {}, nullptr, update.factor * value, update.times_capacity, update.target});
   }
 
  private:
@@ -169,7 +171,8 @@ class SeparableMultigrid final : public Multigrid {
     const bool is_last = next == levels_.size();
     const double least_sink = is_last ? totals_.least_sink() / volume_of(terms_.axes) : 0;
     const SeparableForm form{
-        axes.terms(), static_cast<float>((std::abs(terms_.sink) + shift_ * terms_.capacity + least_sink) / unit_)};
+        axes.terms(),
+        static_cast<float>((std::abs(terms_.sink) + shift_ * terms_.capacity + least_sink) / unit_)};
     if (is_last) {
       // One full sweep from zero solves for a single cell.
       return cycle.add(Sweep<SeparableForm>{level.cells_of(level.shape.owned()), form, level.load.data(),
@@ -177,8 +180,8 @@ class SeparableMultigrid final : public Multigrid {
     }
     const SeparableLevel& coarse = levels_[next];
     cycle.add(level.smoothing_down<SeparableForm, CellParents>(form));
-    cycle.add(MeanRestriction{coarse.grid.cells_of(coarse.grid.shape.restricted()), coarse.families.children(),
-                              level.result.data(), coarse.grid.load.data()});
+    cycle.add(MeanRestriction{coarse.grid.cells_of(coarse.grid.shape.restricted()),
+                              coarse.families.children(), level.result.data(), coarse.grid.load.data()});
     add_exchange(cycle, coarse.grid.load_exchange, coarse.grid.view_of(coarse.grid.load.data()));
     add_visit(cycle, coarse.grid, coarse.on_device, next + 1);
     add_exchange(cycle, coarse.result_exchange, coarse.grid.view_of(coarse.grid.result.data()));

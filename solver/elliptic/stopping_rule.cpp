@@ -39,7 +39,8 @@ bool StoppingRule::is_met(const IterationState& state, SolveProgress& progress) 
   progress.distance = error > 0 ? error / allowed : 0;
 
   // A fresh residual sees the rounding of the solution itself. An updated one goes on falling.
-  const double round_off = (state.is_fresh ? 16 : 0.1) * epsilon_of(Precision::float64) * state.solution.magnitude();
+  const double round_off =
+      (state.is_fresh ? 16 : 0.1) * epsilon_of(Precision::float64) * state.solution.magnitude();
   const bool has_fallen = state.correction <= accuracy_.error_reduction * first_correction_ &&
                           progress.residual <= accuracy_.residual_reduction;
   const bool holds = state.correction <= round_off || (error <= allowed && (has_fallen || was_met_));

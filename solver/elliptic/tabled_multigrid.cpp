@@ -1,4 +1,5 @@
-// Multigrid for any equations. The finest level is a grid with a table of stencils, and the others are graphs.
+// Multigrid for any equations. The finest level is a grid with a table of stencils, and the others are
+// graphs.
 #include <deque>
 
 #include "solver/elliptic/graph_level.hpp"
@@ -26,7 +27,8 @@ class TabledMultigrid final : public Multigrid {
   TabledMultigrid(Workspace& workspace, const GridLevel& finest, const CellTermsSource& terms)
       : workspace_(workspace), finest_(finest) {
     add_coarser_levels(add_first_level(CellTable(workspace.communicator, finest, terms)));
-    has_closed_regions_ = workspace.communicator.any(std::ranges::any_of(levels_, &GraphLevel::has_closed_region));
+    has_closed_regions_ =
+        workspace.communicator.any(std::ranges::any_of(levels_, &GraphLevel::has_closed_region));
   }
 
   ExactForm exact_form() const override { return exact(); }
@@ -57,9 +59,9 @@ class TabledMultigrid final : public Multigrid {
     const GraphLevel& coarse = levels_.front();
     workspace_.kernels->run(restriction(source, coarse.sums()));
     coarse.find_region_values(update.rule, shift_);
-    workspace_.kernels->run(RegionAddition<ExactTabled>{finest_.cells_of(finest_.shape.owned()), exact(), parents(),
-                                                        coarse.sums(), update.factor, update.times_capacity,
-                                                        update.target});
+    workspace_.kernels->run(RegionAddition<ExactTabled>{finest_.cells_of(finest_.shape.owned()), exact(),
+                                                        parents(), coarse.sums(), update.factor,
+                                                        update.times_capacity, update.target});
   }
 
  private:
@@ -93,7 +95,8 @@ class TabledMultigrid final : public Multigrid {
       GraphLevel& finer = levels_.back();
       const LevelShape shape = finer.shape().coarser();
       auto aggregation = aggregate(frontier.graph, finer.shape(), shape, workspace_.communicator);
-      finer.link_to(levels_.emplace_back(workspace_, shape, aggregation.coarse, unit_), frontier.graph, aggregation);
+      finer.link_to(levels_.emplace_back(workspace_, shape, aggregation.coarse, unit_), frontier.graph,
+                    aggregation);
       frontier = {std::move(aggregation.coarse), aggregation.nodes_in_all, aggregation.has_links};
       node_counts.push_back(frontier.nodes_in_all);
     }
@@ -115,8 +118,12 @@ class TabledMultigrid final : public Multigrid {
   template <class Value>
   SlotRestriction<Value> restriction(const Value* fine, Value* target) const {
     const LevelShape& shape = levels_.front().shape();
-    return {shape.cells_of(shape.restricted(), shape.layout(1)), families_.value().children(),
-            first_nodes_.data(), slots_.data(), fine, target};
+    return {shape.cells_of(shape.restricted(), shape.layout(1)),
+            families_.value().children(),
+            first_nodes_.data(),
+            slots_.data(),
+            fine,
+            target};
   }
 
   Workspace& workspace_;

@@ -45,6 +45,8 @@ class Subdomain {
   double mean(const FieldView& field, const FieldStatistics& statistics) const;
 
  private:
+  /// The subdomain's own, or for a field of another precision one that it makes in `other`.
+  SlabTransfer& transfer_for(const FieldView& field, const Box& box, std::optional<SlabTransfer>& other);
   FixedPointSum sum(const FieldView& field, double bound) const;
 
   Backend& backend_;

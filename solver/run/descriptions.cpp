@@ -57,10 +57,15 @@ std::string describe_halos(const ComputeSettings& compute, const HaloReport& rep
   return text;
 }
 
+std::string describe_clock(const Problem& problem, const Clock& clock) {
+  return problem.has_time() ? fmt::format("step {}, t = {:g}", clock.step, clock.time)
+                            : fmt::format("iteration {}", clock.step);
+}
+
 std::string describe_output(const Plan& plan) {
   const RunSettings& setup = plan.settings();
-  std::string snapshots =
-      (plan.may_stop_early() ? "up to " : "") + count_of(plan.forecast().snapshots, "snapshot");
+  std::string snapshots = (plan.may_stop_early() && plan.problem().has_time() ? "up to " : "") +
+                          count_of(plan.forecast().snapshots, "snapshot");
   if (plan.problem().step_renewal_period() && (setup.output.every.steps || setup.end.steps))
     snapshots = "snapshots as the steps fall";
   return fmt::format("{}, {}", setup.output.directory.string(),

@@ -11,6 +11,9 @@
 namespace halocline {
 
 std::string describe_grid(const RunSettings& setup);
+/// "step 20, t = 0.5", or "iteration 20".
+std::string describe_clock(const Problem& problem, const Clock& clock);
+
 std::string describe_output(const Plan& plan);
 std::string describe_backend(const Placement& placement, BackendChoice choice);
 

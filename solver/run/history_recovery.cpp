@@ -122,7 +122,7 @@ class HistoryRecovery {
   void mend_from_fields() {
     model_.initialise();
     std::vector<HistoryRow> computed;
-    add_row_of_model({}, computed);
+    if (plan_.problem().has_time()) add_row_of_model({}, computed);
     const auto checked = from_root(communicator_, [&] { return last_milestone_with_row(); });
     if (checked) add_row_of_milestone(*checked, computed);
     if (!std::ranges::all_of(computed, [&](const HistoryRow& row) { return agrees_with(row); }))

@@ -97,6 +97,9 @@ class Model {
   /// device's clock speed. It must not change the state.
   virtual void warm_up() {}
 
+  /// The part of this rank's set-up that counts as stepping, such as the making of a solver's coarse levels.
+  virtual double seconds_stepping_in_setup() const { return 0; }
+
   virtual RoundSize round_size() const { return {}; }
 
   /// Not collective.

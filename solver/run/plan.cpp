@@ -41,6 +41,7 @@ Plan::Plan(const Problem& problem, double dt, std::string_view remedy)
       problem.step_renewal_period() ? std::max(dt, settings().end.time.value_or(dt)) : dt;
   check_length_of_run(settings(), forecast_dt, remedy);
   forecast_ = schedule_.with_step(forecast_dt).forecast();
+  if (!problem.has_time()) forecast_.snapshots = 1;
 }
 
 }  // namespace halocline

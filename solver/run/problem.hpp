@@ -42,6 +42,9 @@ class Problem {
   /// Model::renew_step. Empty if dt is fixed.
   virtual std::optional<Index> step_renewal_period() const { return {}; }
 
+  /// False if its steps are the iterations of a solve. Only the last state is then recorded, at time 0.
+  virtual bool has_time() const { return true; }
+
   virtual LeastBlock least_block() const { return {}; }
   virtual double device_bytes(const HaloLayout& layout, int rank) const = 0;
 
@@ -57,6 +60,9 @@ class Problem {
   /// Overrides for a weak scaling study, which remove the keys that would be invalid on a larger domain.
   /// Throws InputError if the points of such a study would not take the same steps.
   virtual std::vector<std::string> weak_scaling_overrides() const { return {}; }
+
+  /// Whether the scaling model can predict its runs.
+  virtual bool has_trial() const { return false; }
 
   /// Collective. The subdomain is periodic, and of any size. Throws InputError if the model has no trial.
   virtual std::unique_ptr<Trial> make_trial(Subdomain& subdomain) const;

@@ -17,7 +17,7 @@ class Replay {
         marcher_(plan, model, start_afresh(plan, model, fields)) {}
 
   std::optional<std::vector<ReplayedRow>> through(std::span<const Milestone> milestones) {
-    if (!look(true)) return {};
+    if (!look(plan_.problem().has_time())) return {};
     for (const Milestone& milestone : milestones) {
       if (!reach(milestone)) return {};
     }

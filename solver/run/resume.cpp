@@ -8,6 +8,7 @@
 #include "io/files.hpp"
 #include "io/output/history_text.hpp"
 #include "solver/run/damage.hpp"
+#include "solver/run/descriptions.hpp"
 #include "solver/run/folder_survey.hpp"
 #include "solver/run/from_root.hpp"
 #include "solver/run/history_recovery.hpp"
@@ -95,8 +96,8 @@ class Resumption {
   }
 
   ResumedRun continue_from(const fs::path& file, const SnapshotHeader& header) {
-    console_.say(fmt::format("Resuming from {} at step {}, t = {:g}.", file.filename().string(),
-                             header.clock.step, header.clock.time));
+    console_.say(fmt::format("Resuming from {} at {}.", file.filename().string(),
+                             describe_clock(plan_.problem(), header.clock)));
     ResumedRun run{.start = {.clock = header.clock, .state = header.restart.value()}};
     if (!run.start.state.timings) {
       run.start.state.timings = from_root(communicator_, [&] {

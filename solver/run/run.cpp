@@ -30,9 +30,10 @@ void print_banner(Console& console, const Plan& plan, const Placement& placement
   for (const std::string& fallback : fallback_warnings(placement, halos)) console.warn(fallback);
 }
 
-ExitCode print_ending(Console& console, const RunSettings& setup, const Outcome& outcome,
+ExitCode print_ending(Console& console, const Problem& problem, const Outcome& outcome,
                       const Findings& findings, const std::vector<Findings::Line>& on_halos) {
-  const std::string position = fmt::format("step {}, t = {:g}", outcome.clock.step, outcome.clock.time);
+  const RunSettings& setup = problem.settings();
+  const std::string position = describe_clock(problem, outcome.clock);
   if (outcome.reason == StopReason::non_finite) {
     throw SharedError(Error(
         fmt::format(
@@ -77,7 +78,7 @@ ExitCode simulate(const Simulation::Parts& parts, ResumedRun run, const RunOptio
   outcome.halos = parts.model.halo_report();
   parts.subdomain.communicator().on_root(
       [&] { write_summary(RunFolder(setup.output.directory).summary(), setup, placement, outcome); });
-  return print_ending(parts.console, setup, outcome, findings,
+  return print_ending(parts.console, parts.plan.problem(), outcome, findings,
                       review_halos(parts.plan.problem(), parts.subdomain.layout(), placement, outcome,
                                    run.start.state.timings.value_or(Timings{})));
 }

@@ -14,6 +14,10 @@ Pacer make_pacer(const Problem& problem, const Model& model, std::optional<doubl
                 .snapshot_bytes = file_bytes(setup.grid, problem.fields(), setup.compute.precision)});
 }
 
+bool starts_with_output(const Plan& plan, const StartingPoint& start) {
+  return start.clock.step == 0 && plan.problem().has_time();
+}
+
 ProgressMeter make_progress_meter(const Plan& plan, const Console& console, const Progress& start) {
   const bool is_adaptive = plan.problem().step_renewal_period().has_value();
   const Interval end =
@@ -21,6 +25,7 @@ ProgressMeter make_progress_meter(const Plan& plan, const Console& console, cons
   return {{.cells = plan.settings().grid.cell_count(),
            .end = end,
            .stops_when_steady = plan.may_stop_early(),
+           .has_time = plan.problem().has_time(),
            .for_terminal = console.is_terminal()},
           start};
 }
@@ -36,10 +41,13 @@ Simulation::Simulation(const Parts& parts, const StartingPoint& start, EarlierOu
       recorder_(parts.subdomain, parts.placement, parts.plan.problem(), parts.fields, start,
                 std::move(earlier), parts.console),
       pacer_(make_pacer(parts.plan.problem(), parts.model, wall_time)),
-      due_{.snapshot = start.clock.step == 0, .row = start.clock.step == 0 || start.state.row_is_due},
+      due_{.snapshot = starts_with_output(parts.plan, start),
+           .row = starts_with_output(parts.plan, start) || start.state.row_is_due},
       timings_(start.state.timings.value_or(Timings{})),
       halo_wait_in_setup_(parts.model.seconds_waited_for_halos()) {
-  timings_.setup += parts_.since_launch.seconds();
+  const double preparing = parts_.subdomain.communicator().max(parts_.model.seconds_stepping_in_setup());
+  timings_.setup += parts_.since_launch.seconds() - preparing;
+  timings_.stepping += preparing;
 }
 
 template <class Work>
@@ -134,7 +142,7 @@ Outcome Simulation::outcome(StopReason reason) {
   outcome.clock = clock();
   outcome.stages = marcher_.stages();
   outcome.scheme = parts_.plan.scheme_name();
-  outcome.dt = marcher_.next_dt();
+  outcome.dt = parts_.plan.problem().has_time() ? marcher_.next_dt() : 0;
   if (reason != StopReason::non_finite) outcome.checksum = checksum_of(parts_.fields.statistics());
   outcome.inputs = inputs_;
   outcome.timings = timings();

@@ -3,20 +3,32 @@ add_library(halocline_transport STATIC
   benchmark.cpp
   case_analysis.cpp
   coefficients.cpp
+  conduction.cpp
   equation.cpp
   grid_warnings.cpp
   material_report.cpp
   material_summaries.cpp
   probes.cpp
+  remaining_change.cpp
   round_shape.cpp
   rounding_warning.cpp
   same_physics.cpp
-  schemes/adaptive_rkl2.cpp
+  scalar_plan.cpp
+  scalar_problem.cpp
+  scheme_hints.cpp
+  schemes/controlled_steps.cpp
+  schemes/given_steps.cpp
+  schemes/long_steps.cpp
   schemes/rkl2.cpp
+  schemes/sdirk2.cpp
   schemes/short_steps.cpp
   schemes/time_scheme.cpp
   schemes/wall_error.cpp
-  steady_state.cpp
+  steady/effective_properties.cpp
+  steady/existence.cpp
+  steady/steady_model.cpp
+  steady/steady_problem.cpp
+  steady_test.cpp
   stepper.cpp
   stepper_tuning.cpp
   surfaces.cpp

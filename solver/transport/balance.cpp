@@ -11,6 +11,40 @@ bool has_column(const Grid& grid, const Wall& wall) { return !grid.is_the_axis(w
 
 }  // namespace
 
+double wall_inflow_total(Subdomain& subdomain, const Medium& medium, Walls& walls, const Wall& wall,
+                         const FieldView& u, double time) {
+  std::vector<double> flows;
+  const std::vector<BoundaryPatch::Closures>& closures = walls.closures(time);
+  for (std::size_t number = 0; number < walls.sides().size(); ++number) {
+    const WallPatch& patch = walls.sides()[number];
+    if (&patch.wall() != &wall) continue;
+    const Box layer = patch.layer().intersection(subdomain.owned());
+    const HostField values = subdomain.download(u, layer);
+    const HostField inflow = wall_inflow(medium, wall, layer);
+    layer.for_each_cell([&](const Index3& cell) {
+      flows.push_back(subdomain.grid().face_area(wall.axis, cell, wall.side) *
+                      closures[number][patch.index_of(cell)].inward_flux(
+                          values[cell], patch.face(cell).conductance, inflow[cell]));
+    });
+  }
+  return sum_over_ranks(subdomain.communicator(), flows);
+}
+
+std::vector<double> boundary_columns(Subdomain& subdomain, const Medium& medium, Walls& walls,
+                                     const FieldView& u, double time,
+                                     const std::vector<double>& through_surfaces) {
+  const Physics& physics = medium.setup().physics;
+  std::vector<double> values;
+  for (const Wall& wall : physics.walls) {
+    if (has_column(subdomain.grid(), wall))
+      values.push_back(wall_inflow_total(subdomain, medium, walls, wall, u, time));
+  }
+  for (auto next = through_surfaces.begin(); const Material& material : physics.materials) {
+    if (material.surface) values.push_back(material.surface->is_insulated() ? 0 : *next++);
+  }
+  return values;
+}
+
 std::vector<std::string> balance_columns(const Case& setup) {
   const Physics& physics = setup.physics;
   std::vector<std::string> columns{"balance.stored"};
@@ -36,13 +70,9 @@ std::vector<double> Balance::measure(const FieldView& u, const FieldView& scratc
     if (needs_rates) parts_.stepper.evaluate(u, {.gain = 1}, {.increments = scratch});
     return terms;
   });
-  for (const Wall& wall : setup_.physics.walls) {
-    if (has_column(setup_.grid, wall)) values.push_back(wall_flow(u, wall, time));
-  }
-  const std::vector<double> through_surfaces = parts_.surfaces.inflows(u, scratch, closures);
-  for (auto next = through_surfaces.begin(); const Material& material : setup_.physics.materials) {
-    if (material.surface) values.push_back(material.surface->is_insulated() ? 0 : *next++);
-  }
+  std::ranges::copy(boundary_columns(parts_.subdomain, parts_.medium, parts_.walls, u, time,
+                                     parts_.surfaces.inflows(u, scratch, closures)),
+                    std::back_inserter(values));
   return values;
 }
 
@@ -71,32 +101,6 @@ double Balance::weighted_integral(const FieldView& field, const FieldView& scrat
     subdomain.backend().fields().combine(scratch, {Combination::Kind::product}, scratch, units,
                                          subdomain.owned());
   return volume * subdomain.total(scratch);
-}
-
-/// What passes into the domain through each of this rank's faces on a wall.
-std::vector<double> Balance::face_flows(const FieldView& u, const WallPatch& patch,
-                                        const BoundaryPatch::Closures& closures) const {
-  const Wall& wall = patch.wall();
-  const Box layer = patch.layer().intersection(parts_.subdomain.owned());
-  const HostField values = parts_.subdomain.download(u, layer);
-  const HostField inflow = wall_inflow(parts_.medium, wall, layer);
-  std::vector<double> flows;
-  layer.for_each_cell([&](const Index3& cell) {
-    flows.push_back(
-        setup_.grid.face_area(wall.axis, cell, wall.side) *
-        closures[patch.index_of(cell)].inward_flux(values[cell], patch.face(cell).conductance, inflow[cell]));
-  });
-  return flows;
-}
-
-double Balance::wall_flow(const FieldView& u, const Wall& wall, double time) const {
-  std::vector<double> flows;
-  const std::vector<BoundaryPatch::Closures>& closures = parts_.walls.closures(time);
-  for (std::size_t number = 0; number < parts_.walls.sides().size(); ++number) {
-    const WallPatch& patch = parts_.walls.sides()[number];
-    if (&patch.wall() == &wall) flows = face_flows(u, patch, closures[number]);
-  }
-  return sum_over_ranks(parts_.subdomain.communicator(), flows);
 }
 
 }  // namespace halocline

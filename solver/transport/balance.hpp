@@ -9,6 +9,15 @@ namespace halocline {
 /// none.
 std::vector<std::string> balance_columns(const Case& setup);
 
+/// Collective. What enters through one side of the domain in a unit of time.
+double wall_inflow_total(Subdomain& subdomain, const Medium& medium, Walls& walls, const Wall& wall,
+                         const FieldView& u, double time);
+
+/// Collective. The columns of the walls and the voids. `through_surfaces` is for each of Walls::surfaces.
+std::vector<double> boundary_columns(Subdomain& subdomain, const Medium& medium, Walls& walls,
+                                     const FieldView& u, double time,
+                                     const std::vector<double>& through_surfaces);
+
 /// Measures the stored amount, and the rates at which the source, decay, each wall and each void add to it.
 class Balance {
  public:
@@ -30,9 +39,6 @@ class Balance {
  private:
   std::vector<double> volume_terms(const FieldView& u, const FieldView& scratch) const;
   double weighted_integral(const FieldView& field, const FieldView& scratch) const;
-  std::vector<double> face_flows(const FieldView& u, const WallPatch& patch,
-                                 const BoundaryPatch::Closures& closures) const;
-  double wall_flow(const FieldView& u, const Wall& wall, double time) const;
 
   Parts parts_;
   const Case& setup_;

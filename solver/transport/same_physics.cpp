@@ -94,6 +94,8 @@ void require_same_physics(const Case& setup, const InputChecksums& inputs, const
     const Wall& wall = setup.physics.walls[number];
     if (wall != before.physics.walls.at(number)) refuse_to_resume(setup, wall.key(), "the wall has changed");
   }
+  if (before.gives_initial != setup.gives_initial)
+    refuse_to_resume(setup, "initial", "it was added or removed");
   require_same_input(setup, before.initial, setup.initial, inputs.initial == inputs_before.initial);
   if (setup.exact != before.exact) refuse_to_resume(setup, "exact", expression_changed);
 }

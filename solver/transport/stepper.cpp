@@ -64,6 +64,14 @@ void Stepper::evaluate(const FieldView& values, const Stage& stage, const StageF
   take_round({terms, {values}, target, {}, {&stage, 1}}, {});
 }
 
+void Stepper::keep_only_flow(const FieldView& zeros) {
+  terms_.conductance = {};
+  for (const int index : {coefficient::conductance(0), coefficient::conductance(1),
+                          coefficient::conductance(2), coefficient::source, coefficient::decay}) {
+    if (terms_.kind.uses(index)) terms_.coefficients[index] = zeros;
+  }
+}
+
 void Stepper::list_stages(Index first, int count, const StageAt& stage_at) {
   stages_.clear();
   for (int stage = 0; stage < count; ++stage) stages_.push_back(stage_at(first + stage));

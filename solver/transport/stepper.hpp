@@ -49,6 +49,10 @@ class Stepper {
   /// Takes one stage from `values` into `target`.
   void evaluate(const FieldView& values, const Stage& stage, const StageFields& target);
 
+  /// From now on the right-hand side is what the flow carries, and nothing else. `zeros` takes the place of
+  /// the other coefficients.
+  void keep_only_flow(const FieldView& zeros);
+
  private:
   void list_stages(Index first, int count, const StageAt& stage_at);
   std::vector<ExchangedField> halos_for(const StageFields& source, int stages) const;

@@ -5,15 +5,15 @@
 namespace halocline {
 
 Surfaces::Surfaces(const Subdomain& subdomain, const Walls& walls, const WallTables& tables,
-                   const Coefficients& coefficients)
-    : subdomain_(subdomain), walls_(walls), coefficients_(coefficients) {
+                   const Coefficients& coefficients, bool is_explicit)
+    : subdomain_(subdomain), walls_(walls), coefficients_(coefficients), is_explicit_(is_explicit) {
   if (walls.surfaces().empty()) return;
   subdomain.communicator().together([&] {
     list_cells();
     if (!cells_.empty()) upload(tables);
     switch_to(true);
   });
-  may_slow_cells_ = subdomain.communicator().any(has_cell_that_may_be_slowed());
+  may_slow_cells_ = is_explicit && subdomain.communicator().any(has_cell_that_may_be_slowed());
 }
 
 void Surfaces::apply(const Stage& stage) {
@@ -115,7 +115,7 @@ bool Surfaces::has_cell_that_may_be_slowed() const {
 
 /// The first slot of the tables is always filled. A surface that changes gets its terms anew for each stage.
 void Surfaces::switch_to(bool has_surfaces) {
-  update_.has_surfaces = has_surfaces;
+  update_.has_surfaces = has_surfaces && is_explicit_;
   if (!cells_.empty()) kernels_->update_surfaces(update_);
 }
 
@@ -132,7 +132,8 @@ void Surfaces::add_inflows(const SurfaceCell& cell, double u, double rate,
     conductance += conductance_of(face) * closure(face).weight;
     gain += conductance_of(face) * closure(face).jump(u);
   }
-  const double taken_back = (1 - slowing_factor(conductance / volume, cell.most_conductance)) * gain;
+  const double taken_back =
+      !is_explicit_ ? 0 : (1 - slowing_factor(conductance / volume, cell.most_conductance)) * gain;
   for (const Face& face : faces_of(cell)) {
     const double share = conductance > 0 ? conductance_of(face) * closure(face).weight / conductance : 0;
     terms[face.surface].push_back(conductance_of(face) * closure(face).jump(u) - share * taken_back);

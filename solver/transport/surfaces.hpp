@@ -10,9 +10,10 @@ namespace halocline {
 /// Makes the open surfaces of voids act on a block, through the coefficients of the cells beside them.
 class Surfaces {
  public:
-  /// Collective. The coefficients get the surfaces' terms for t = 0.
+  /// Collective. The coefficients get the surfaces' terms for t = 0. If the scheme takes conduction
+  /// implicitly, they get none, and no cell is slowed.
   Surfaces(const Subdomain& subdomain, const Walls& walls, const WallTables& tables,
-           const Coefficients& coefficients);
+           const Coefficients& coefficients, bool is_explicit);
 
   /// Gives the coefficients the terms of a stage. It does nothing within `set_aside`.
   void apply(const Stage& stage);
@@ -60,6 +61,7 @@ class Surfaces {
   const Subdomain& subdomain_;
   const Walls& walls_;
   const Coefficients& coefficients_;
+  bool is_explicit_;
   std::unique_ptr<TransportKernels> kernels_;
   std::vector<Face> faces_;  ///< Those of a cell follow each other, in the order of its SurfaceLines.
   std::vector<SurfaceCell> cells_;

@@ -5,6 +5,8 @@
 #include "physics/initial_field.hpp"
 #include "solver/fields/timer.hpp"
 #include "solver/transport/balance.hpp"
+#include "solver/transport/schemes/controlled_steps.hpp"
+#include "solver/transport/schemes/sdirk2.hpp"
 #include "solver/transport/stepper_tuning.hpp"
 
 namespace halocline {
@@ -21,7 +23,7 @@ TransportModel::TransportModel(const TransportPlan& plan, Subdomain& subdomain)
       coefficients_(subdomain, plan.transport().equation(), shape_.stored, medium_),
       walls_(subdomain, medium_, shape_.stored),
       wall_tables_(subdomain, setup_, walls_, shape_.stored, scheme_.wall_slots()),
-      surfaces_(subdomain, walls_, wall_tables_, coefficients_),
+      surfaces_(subdomain, walls_, wall_tables_, coefficients_, !scheme_.is_implicit()),
       layers_(find_layers()),
       stepper_(make_tuned_stepper(subdomain, pool_, right_hand_side(), shape_, setup_.compute)),
       probes_(subdomain.communicator().together(
@@ -31,28 +33,67 @@ TransportModel::TransportModel(const TransportPlan& plan, Subdomain& subdomain)
       proposed_dt_(plan.schedule().dt()) {
   if (setup_.physics.surfaces_change())
     stepper_.call_before_each_stage([this](const Stage& stage) { surfaces_.apply(stage); });
-  if (!setup_.until_steady) return;
-  steady_test_.emplace(subdomain, setup_.physics, plan.medium(), walls_, *setup_.until_steady,
-                       scheme_.latest_time(plan, plan.medium()));
+  if (scheme_.is_implicit()) prepare_implicit_steps();
+  if (setup_.until_steady) prepare_steady_test();
+}
+
+void TransportModel::prepare_implicit_steps() {
+  conduction_.emplace(subdomain_, medium_, plan_.medium(), walls_, ConductionForm::plain);
+  if (!setup_.physics.flows()) return;
+  subdomain_.communicator().together([&] {
+    zeros_ = Field::varying_along({true, false, false}, subdomain_.backend(), shape_.stored,
+                                  subdomain_.precision());
+    subdomain_.transfer().upload(zeros_->view(), zeros_->view().distinct_cells(), [](const FieldView& slab) {
+      cpu::copy({HostField(slab.box).view(), slab, slab.box});
+    });
+  });
+  stepper_.keep_only_flow(zeros_.value().view());
+}
+
+void TransportModel::prepare_steady_test() {
+  const bool flows = setup_.physics.flows();
+  std::optional<Conduction>& conduction = flows ? mixing_ : conduction_;
+  if (!conduction)
+    conduction.emplace(subdomain_, medium_, plan_.medium(), walls_,
+                       flows ? ConductionForm::with_mixing : ConductionForm::plain);
+  steady_test_.emplace(subdomain_, setup_.physics, plan_.medium(), walls_,
+                       RemainingChange(subdomain_, medium_, plan_.medium(), walls_, *conduction),
+                       setup_.until_steady.value(), scheme_.latest_time(plan_, plan_.medium()));
   relaxation_time_ = steady_test_->relaxation_time(0);
+  if (scheme_.controls_error() && !scheme_.is_implicit())
+    finishing_scheme_ = std::make_unique<ControlledSteps>(setup_, std::make_unique<Sdirk2>(setup_));
 }
 
 void TransportModel::initialise() {
   const InitialField initial = subdomain_.communicator().together([&] { return InitialField(medium_); });
   subdomain_.fill(u_.view(), [&](const FieldView& slab) { initial.fill(slab); });
   range_ = {};
+  is_finishing_ = false;
 }
 
-Attributes TransportModel::save() const { return {{{"lowest", range_.lowest}, {"highest", range_.highest}}}; }
+Attributes TransportModel::save() const {
+  Attributes saved{{{"lowest", range_.lowest}, {"highest", range_.highest}}};
+  if (is_finishing_) saved.entries.push_back({"finishes_implicitly", std::int64_t{1}});
+  return saved;
+}
 
 void TransportModel::restore(const Attributes& saved) {
   range_ = {saved.get<double>("lowest"), saved.get<double>("highest")};
+  is_finishing_ = finishing_scheme_ && saved.has("finishes_implicitly");
 }
 
 StepsTaken TransportModel::advance(const Clock& from, const Schedule& schedule, Index most_steps) {
-  const SchemeParts parts{u_,     range_,       subdomain_,     pool_,           stepper_,
-                          walls_, wall_tables_, plan_.medium(), relaxation_time_};
-  const SchemeResult result = scheme_.advance(parts, from, schedule, most_steps);
+  const SchemeParts parts{u_,
+                          range_,
+                          subdomain_,
+                          pool_,
+                          stepper_,
+                          walls_,
+                          wall_tables_,
+                          plan_.medium(),
+                          conduction_ ? &*conduction_ : nullptr,
+                          relaxation_time_};
+  const SchemeResult result = active_scheme().advance(parts, from, schedule, most_steps);
   proposed_dt_ = result.next_dt;
   if (result.gross_error)
     long_step_warning_ = long_step_warning(*result.gross_error, result.taken.batch.arrival.time);
@@ -87,16 +128,26 @@ std::vector<double> TransportModel::diagnostics(const Clock& now, const StateSta
 
 Findings TransportModel::conclude(const Clock& now, StopReason reason) {
   Findings findings;
-  if (setup_.exact) {
-    const ErrorNorms error = errors(now);
-    findings.lines = {{"error", fmt::format("l2 {:.3e}, max {:.3e}", error.l2, error.max)}};
-    findings.summary = {{{"error.l2", error.l2}, {"error.max", error.max}}};
-  }
+  if (setup_.exact) report_errors(errors(now), findings);
+  if (is_finishing_)
+    findings.lines.push_back({"note", "rkl2 stalled short of the steady state, so implicit steps took over"});
   findings.warnings = given_warnings({long_step_warning_, late_rounding_warning(now.time),
                                       sampled_wall_warning(wall_tables_.first_sampled_time())});
   if (steady_test_ && reason == StopReason::end)
     findings.warnings.push_back(unsteady_end_warning(plan_.medium()));
   return findings;
+}
+
+HaloReport TransportModel::halo_report() const {
+  return scheme_.is_implicit() ? conduction_.value().solver().halo_report() : stepper_.halo_report();
+}
+
+double TransportModel::seconds_waited_for_halos() {
+  return stepper_.seconds_waited_for_halos() + (conduction_ ? conduction_->seconds_waited_for_halos() : 0);
+}
+
+double TransportModel::seconds_stepping_in_setup() const {
+  return scheme_.is_implicit() ? conduction_.value().seconds_of_first_build() : 0;
 }
 
 void TransportModel::warm_up() {
@@ -126,8 +177,13 @@ RightHandSide TransportModel::right_hand_side() const {
 bool TransportModel::is_steady(double time) {
   const FieldPool::Loan rates = pool_.borrow();
   wall_tables_.load(TimeSteps::instant(time));
-  stepper_.evaluate(u_.view(), {.gain = 1}, {.increments = rates.view()});
-  return steady_test_->passes(subdomain_.statistics(rates.view()), range_, time);
+  if (!scheme_.is_implicit() || setup_.physics.flows())
+    stepper_.evaluate(u_.view(), {.gain = 1}, {.increments = rates.view()});
+  if (scheme_.is_implicit())
+    conduction_.value().add_rates(u_.view(), time, rates.view(), setup_.physics.flows());
+  const SteadyTest::Verdict verdict = steady_test_->judge(rates.view(), range_, time);
+  if (verdict == SteadyTest::Verdict::stalled && finishing_scheme_) is_finishing_ = true;
+  return verdict == SteadyTest::Verdict::steady;
 }
 
 /// The plan cannot tell how far a flux that changes in time will move the field. The finished run can.

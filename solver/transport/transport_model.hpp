@@ -5,7 +5,7 @@
 #include "solver/transport/material_summaries.hpp"
 #include "solver/transport/probes.hpp"
 #include "solver/transport/round_shape.hpp"
-#include "solver/transport/steady_state.hpp"
+#include "solver/transport/steady_test.hpp"
 #include "solver/transport/surfaces.hpp"
 #include "solver/transport/transport_plan.hpp"
 #include "solver/transport/warnings.hpp"
@@ -35,12 +35,16 @@ class TransportModel final : public Model {
   Findings conclude(const Clock& now, StopReason reason) override;
   void warm_up() override;
   RoundSize round_size() const override { return plan_.transport().round_of(stepper_.depth()); }
-  HaloReport halo_report() const override { return stepper_.halo_report(); }
-  double seconds_waited_for_halos() override { return stepper_.seconds_waited_for_halos(); }
+  HaloReport halo_report() const override;
+  double seconds_waited_for_halos() override;
+  double seconds_stepping_in_setup() const override;
 
  private:
   std::optional<Memory> find_layers() const;
   RightHandSide right_hand_side() const;
+  void prepare_implicit_steps();
+  void prepare_steady_test();
+  const TimeScheme& active_scheme() const { return is_finishing_ ? *finishing_scheme_ : scheme_; }
   bool is_steady(double time);
   Warning late_rounding_warning(double time);
   ErrorNorms errors(const Clock& now);
@@ -60,7 +64,14 @@ class TransportModel final : public Model {
   Stepper stepper_;
   ProbeReader probes_;
   MaterialSummaries summaries_;
+  std::optional<Field> zeros_;  ///< For the coefficients that an implicit scheme takes from the stepper.
+  std::optional<Conduction> conduction_;  ///< For an implicit scheme, and for the steady test without a flow.
+  std::optional<Conduction> mixing_;      ///< For the steady test with a flow.
   std::optional<SteadyTest> steady_test_;
+  /// Implicit steps, which take over from controlled explicit ones that have stalled short of the steady
+  /// state.
+  std::unique_ptr<TimeScheme> finishing_scheme_;
+  bool is_finishing_ = false;
   std::optional<double> relaxation_time_;
 
   FieldPool::Loan u_;

@@ -1,18 +1,16 @@
 #pragma once
 
 #include "solver/transport/equation.hpp"
+#include "solver/transport/scalar_problem.hpp"
 #include "solver/transport/schemes/time_scheme.hpp"
 
 namespace halocline {
 
-/// The transport of one scalar, u: d(c u)/dt + div(c v u) = div(k grad u) + q - decay c u.
-class TransportProblem final : public Problem {
+/// The scalar's course in time.
+class TransportProblem final : public ScalarProblem {
  public:
   explicit TransportProblem(Case setup);
-  TransportProblem(const TransportProblem&) = delete;
-  TransportProblem& operator=(const TransportProblem&) = delete;
 
-  const Case& settings() const override { return setup_; }
   const TimeScheme& scheme() const { return *scheme_; }
   const Equation& equation() const { return equation_; }
 
@@ -22,22 +20,18 @@ class TransportProblem final : public Problem {
   /// For rounds of `depth` stages.
   RoundSize round_of(int depth) const;
 
-  std::vector<FieldDescription> fields() const override {
-    return {{.name = "u", .has_voids = setup_.physics.has_voids()}};
-  }
-  std::vector<std::string> history_columns() const override;
-  std::vector<std::string> keys_of_files() const override;
   std::optional<Index> step_renewal_period() const override;
   LeastBlock least_block() const override;
   double device_bytes(const HaloLayout& layout, int rank) const override;
   RoundSize round_size(const HaloLayout& layout) const override;
-  std::unique_ptr<Plan> plan() const override;
-  std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator, const Box& owned) const override;
   std::vector<std::string> weak_scaling_overrides() const override;
+  bool has_trial() const override { return !scheme_->is_implicit(); }
   std::unique_ptr<Trial> make_trial(Subdomain& subdomain) const override;
 
  private:
-  Case setup_;
+  double stability_interval() const override { return scheme_->stability().interval; }
+  std::unique_ptr<Plan> plan_from(const CaseAnalysis& analysis) const override;
+
   std::unique_ptr<TimeScheme> scheme_;
   Equation equation_;
 };

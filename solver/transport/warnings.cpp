@@ -100,13 +100,8 @@ std::vector<Warning> inert_cell_warnings(const Case& setup, const MediumStatisti
   return warnings;
 }
 
-/// Sampling on the grid gives even a divergence-free flow a little divergence. So this warns only if the
-/// divergence is a large part of the flow's deformation, and has an effect in the time that the flow takes to
-/// cross the domain.
 Warning divergence_warning(const Case& setup, const MediumStatistics& medium) {
-  if (medium.divergence <= 0.25 * medium.deformation ||
-      medium.divergence * setup.grid.longest_side() <= 0.01 * medium.speed.magnitude())
-    return {};
+  if (!medium.diverges_clearly(setup.grid)) return {};
   return fmt::format(
       "the velocity{} is not divergence-free: its divergence reaches {:.3g}. The amount is conserved, but "
       "piles up or thins out where the flow converges or spreads{}",
@@ -139,11 +134,13 @@ Warning long_step_warning(double error, double time) {
   return fmt::format(
       "time.dt: the step is far too long: the field at t = {:g} may be off by {:.0f}% of its range. Long "
       "steps are stable, "
-      "but damp sharp features by only about half each; give a shorter dt, or dt: auto",
+      "but follow sharp features poorly; give a shorter dt, or dt: auto",
       time, 100 * error);
 }
 
 std::string unsteady_end_warning(const MediumStatistics& medium) {
+  if (medium.decay.lowest < 0)
+    return "the run reached its end before it was steady; where decay is negative it may grow without limit";
   const bool only_gains =
       medium.forcing > 0 && medium.wall_relaxation == 0 && medium.decay.highest <= 0 && medium.speed.empty();
   return fmt::format(

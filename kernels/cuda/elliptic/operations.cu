@@ -24,7 +24,9 @@ struct Patches {
   unsigned count;
 
   static Patches of(const Cells& cells, int most_planes) {
-    const auto fitting = [](int count, unsigned most) { return std::min(std::bit_ceil<unsigned>(count), most); };
+    const auto fitting = [](int count, unsigned most) {
+      return std::min(std::bit_ceil<unsigned>(count), most);
+    };
     const unsigned width = fitting(cells.counts[0], cells.counts[1] < 4 ? cell_threads : cell_threads / 4);
     const unsigned height = fitting(cells.counts[1], cell_threads / width);
     const unsigned layers = std::min(cell_threads / (width * height), 64U);
@@ -78,7 +80,8 @@ template <class Operation>
 void launch_one(const Queue& queue, const Operation& operation) {
   if (operation.cells.volume() == 0) return;
   const Patches patches = Patches::of(operation.cells, 4);
-  Launcher<operate<Operation>>::on(queue).launch(queue, patches.count, patches.threads, 0, operation, patches);
+  Launcher<operate<Operation>>::on(queue).launch(queue, patches.count, patches.threads, 0, operation,
+                                                 patches);
 }
 
 template <class Measured>
@@ -121,9 +124,11 @@ __device__ void operate_by_kind(const PackedOperation& packed, const std::varian
 }
 
 /// The list is copied to shared memory first, so that no operation waits for its own description.
-__global__ void __launch_bounds__(batch_threads) operate_in_order(const PackedOperation* operations, int count) {
+__global__ void __launch_bounds__(batch_threads)
+    operate_in_order(const PackedOperation* operations, int count) {
   extern __shared__ int4 batch_memory[];
-  for (unsigned word = threadIdx.x; word < count * sizeof(PackedOperation) / sizeof(int4); word += batch_threads)
+  for (unsigned word = threadIdx.x; word < count * sizeof(PackedOperation) / sizeof(int4);
+       word += batch_threads)
     batch_memory[word] = reinterpret_cast<const int4*>(operations)[word];
   await_previous_kernel();
   for (int number = 0; number < count; ++number) {
@@ -145,14 +150,17 @@ void launch_operation(const Queue& queue, const elliptic::CycleOperation& operat
 
 int launch_measurement(const Queue& queue, const elliptic::Measurement& measurement, const Tally& empty,
                        Tally* results) {
-  return std::visit([&](const auto& one) { return launch_measured(queue, one, empty, results); }, measurement);
+  return std::visit([&](const auto& one) { return launch_measured(queue, one, empty, results); },
+                    measurement);
 }
 
-std::function<void()> prepare_batch(const Queue& queue, std::span<const elliptic::CycleOperation> operations) {
+std::function<void()> prepare_batch(const Queue& queue,
+                                    std::span<const elliptic::CycleOperation> operations) {
   std::vector<PackedOperation> packed(operations.size());
   for (std::size_t number = 0; number < packed.size(); ++number) {
     packed[number].kind = static_cast<int>(operations[number].index());
-    std::visit([&](const auto& one) { std::memcpy(packed[number].bytes, &one, sizeof one); }, operations[number]);
+    std::visit([&](const auto& one) { std::memcpy(packed[number].bytes, &one, sizeof one); },
+               operations[number]);
   }
   const std::size_t bytes = packed.size() * sizeof(PackedOperation);
   const std::shared_ptr<std::byte> list = allocate(bytes, MemoryKind::device);
@@ -163,9 +171,9 @@ std::function<void()> prepare_batch(const Queue& queue, std::span<const elliptic
     constexpr int most_at_once = (48 << 10) / sizeof(PackedOperation);
     for (int first = 0; first < total; first += most_at_once) {
       const int count = std::min(total - first, int{most_at_once});
-      Launcher<operate_in_order>::on(queue).launch(queue, 1, batch_threads, count * sizeof(PackedOperation),
-                                                   reinterpret_cast<const PackedOperation*>(list.get()) + first,
-                                                   count);
+      Launcher<operate_in_order>::on(queue).launch(
+          queue, 1, batch_threads, count * sizeof(PackedOperation),
+          reinterpret_cast<const PackedOperation*>(list.get()) + first, count);
     }
   };
 }

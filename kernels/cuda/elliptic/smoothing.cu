@@ -33,8 +33,8 @@ std::function<void()> prepare_tiles(const Queue& queue, const elliptic::Smoothin
   if (resident == 0 || wastes_most || !offsets_fit) return {};
   const int band = planes_per_band(planes, tiles, resident * queue.multiprocessors);
   return [=, &queue] {
-    Kernel::on(queue).launch(queue, dim3(tiles, divide_up(planes, band)), dim3(Tile::width, Tile::thread_rows),
-                    Tile::shared_bytes, task, across, band);
+    Kernel::on(queue).launch(queue, dim3(tiles, divide_up(planes, band)),
+                             dim3(Tile::width, Tile::thread_rows), Tile::shared_bytes, task, across, band);
   };
 }
 

@@ -56,8 +56,8 @@ class SmoothingThread {
       offsets_[row] = x_ + stored_y * static_cast<int>(cells.layout.pitch);
       columns_[row] = task.form.column(x_, stored_y);
       if constexpr (GoesUp) {
-        coarse_offsets_[row] = static_cast<int>(task.parents.offsets[0][x_] +
-                                                (is_flat ? 0 : task.parents.offsets[1][stored_y]));
+        coarse_offsets_[row] =
+            static_cast<int>(task.parents.offsets[0][x_] + (is_flat ? 0 : task.parents.offsets[1][stored_y]));
       }
     }
   }
@@ -114,7 +114,8 @@ class SmoothingThread {
       if constexpr (GoesUp) {
         next_values_[row] = task_.smoothed[offset];
         next_corrections_[row] = task_.parents.value(
-            task_.coarse, task_.parents.offsets[Tile::stream_axis][next_plane_] + coarse_offsets_[row], offset);
+            task_.coarse, task_.parents.offsets[Tile::stream_axis][next_plane_] + coarse_offsets_[row],
+            offset);
       }
     }
   }
@@ -151,8 +152,9 @@ class SmoothingThread {
     for (int row = 0; row < rows; ++row) {
       const StageValues west = published[row * Tile::width - 1];
       const StageValues east = published[row * Tile::width + 1];
-      const StageValues north =
-          is_flat ? StageValues{} : row + 1 < rows ? centres_[(row + 1) % rows] : published[rows * Tile::width];
+      const StageValues north = is_flat          ? StageValues{}
+                                : row + 1 < rows ? centres_[(row + 1) % rows]
+                                                 : published[rows * Tile::width];
       const StageValues centre = centres_[row];
 #pragma unroll
       for (int stage = 0; stage < stages; ++stage) {

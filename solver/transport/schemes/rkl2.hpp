@@ -2,7 +2,7 @@
 // length is stable if it has enough stages.
 #pragma once
 
-#include "solver/transport/schemes/time_scheme.hpp"
+#include "solver/transport/schemes/long_steps.hpp"
 
 namespace halocline {
 
@@ -40,47 +40,25 @@ class Rkl2Step {
   double stages_;
 };
 
-/// RKL2 with the fixed dt that the case gives.
-class Rkl2 : public TimeScheme {
+class Rkl2 final : public LongStepMethod {
  public:
-  using TimeScheme::TimeScheme;
+  using LongStepMethod::LongStepMethod;
 
-  std::string_view name() const override { return "rkl2"; }
   StagePattern pattern() const override {
     return {.multistage = true, .steps_span_rounds = true, .own_fields = 1};
   }
-  std::string describe(const Plan& plan, const MediumStatistics& medium) const override;
-  Index wall_slots() const override { return 1; }
-  Index finite_test_period() const override { return 1; }
-  Index steady_test_period(Index /*step*/) const override { return 1; }
-  StageAt trial_stages(double dt) const override;
-  SchemeResult advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
-                       Index most_steps) const override;
-
- protected:
-  double increment(const Plan& plan, const MediumStatistics& medium, const Range& range) const override;
+  std::string describe_step(double dt, const MediumStatistics& medium) const override;
   void check_given_step(double dt, const MediumStatistics& medium) const override;
-
-  /// Takes a step whose walls are loaded, and returns its number of stages. `start` receives u from before
-  /// it.
-  static Index take_step(const SchemeParts& parts, double dt, const FieldView& start);
-
-  static void copy(const SchemeParts& parts, const FieldView& from, const FieldView& to);
-
-  static TimeSteps wall_step(const StepBatch& batch) {
-    return {.anchor = batch.anchor_time,
-            .length = batch.dt,
-            .first = batch.steps_since_anchor,
-            .with_slopes = true};
+  double longest_controlled_step(const MediumStatistics& medium) const override;
+  double increment(double dt, const MediumStatistics& medium) const override {
+    return Rkl2Step(dt, medium.spectral_radius).time_per_stage();
   }
 
-  /// An estimate of the error of the step that has just been taken from `start`. It is infinite after an
-  /// overflow.
-  static double defect_error(const SchemeParts& parts, double dt, const FieldView& start);
-
- private:
-  static void divide_step(const SchemeParts& parts, const TimeSteps& step, std::vector<TimeSteps>& substeps);
-  static std::optional<double> gross_error(const SchemeParts& parts, double dt, const FieldView& start);
+  Index take_step(const SchemeParts& parts, const TimeSteps& period, const FieldView& start) const override;
+  StepError step_error(const SchemeParts& parts, const TimeSteps& step,
+                       const FieldView& start) const override;
+  double lasting_error(const SchemeParts& parts, const TimeSteps& step,
+                       const FieldView& start) const override;
 };
 
 }  // namespace halocline

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
-#include "solver/transport/schemes/rkl2.hpp"
 #include "solver/transport/warnings.hpp"
 
 namespace halocline {
@@ -60,18 +59,6 @@ void ShortStepScheme::check_given_step(double dt, const MediumStatistics& medium
 
 std::string ForwardEuler::describe(const Plan& plan, const MediumStatistics& /*medium*/) const {
   return describe_fixed_steps(plan);
-}
-
-std::optional<std::string> ForwardEuler::hint(const Plan& plan, const MediumStatistics& medium) const {
-  constexpr Index very_many_steps = 200'000;
-  constexpr double usual_long_steps = 100;
-  const Clock& end = plan.forecast().end;
-  if (!setup().end.time || end.step < very_many_steps) return {};
-  const auto stages =
-      static_cast<double>(Rkl2Step(end.time / usual_long_steps, medium.spectral_radius).stages());
-  return fmt::format(
-      "try --set time.scheme=rkl2: {:g} long steps would take {:.0f} stages in all, instead of {}",
-      usual_long_steps, usual_long_steps * stages, count_of(end.step, "step"));
 }
 
 std::vector<std::string> ForwardEuler::warnings(const Plan& plan, const MediumStatistics& medium,

@@ -27,11 +27,9 @@ class ForwardEuler final : public ShortStepScheme {
  public:
   using ShortStepScheme::ShortStepScheme;
 
-  std::string_view name() const override { return "euler"; }
   StagePattern pattern() const override { return {}; }
   std::string_view remedy_for_many_steps() const override { return "scheme: rkl2"; }
   std::string describe(const Plan& plan, const MediumStatistics& medium) const override;
-  std::optional<std::string> hint(const Plan& plan, const MediumStatistics& medium) const override;
   std::vector<std::string> warnings(const Plan& plan, const MediumStatistics& medium,
                                     const std::optional<FieldStatistics>& initial) const override;
 
@@ -44,7 +42,6 @@ class SspRk3 final : public ShortStepScheme {
  public:
   using ShortStepScheme::ShortStepScheme;
 
-  std::string_view name() const override { return "rk3"; }
   StagePattern pattern() const override { return {.multistage = true, .stages_per_step = 3}; }
   Stability stability() const override { return {.name = "rk3", .interval = 2.5}; }
   std::string describe(const Plan& plan, const MediumStatistics& medium) const override;

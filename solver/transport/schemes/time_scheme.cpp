@@ -4,10 +4,20 @@
 
 #include "core/text.hpp"
 #include "solver/transport/rounding_warning.hpp"
-#include "solver/transport/schemes/adaptive_rkl2.hpp"
+#include "solver/transport/schemes/controlled_steps.hpp"
+#include "solver/transport/schemes/given_steps.hpp"
+#include "solver/transport/schemes/sdirk2.hpp"
 #include "solver/transport/schemes/short_steps.hpp"
 
 namespace halocline {
+namespace {
+
+std::unique_ptr<TimeScheme> make_long_steps(const Case& setup, std::unique_ptr<LongStepMethod> method) {
+  if (setup.dt) return std::make_unique<GivenSteps>(setup, std::move(method));
+  return std::make_unique<ControlledSteps>(setup, std::move(method));
+}
+
+}  // namespace
 
 double TimeScheme::first_step(const MediumStatistics& medium) const {
   const double safe = safe_step(medium);
@@ -52,9 +62,13 @@ std::unique_ptr<TimeScheme> make_scheme(const Case& setup) {
     case SchemeChoice::rk3:
       return std::make_unique<SspRk3>(setup);
     case SchemeChoice::rkl2:
-      return setup.dt ? std::make_unique<Rkl2>(setup) : std::make_unique<AdaptiveRkl2>(setup);
+      return make_long_steps(setup, std::make_unique<Rkl2>(setup));
+    case SchemeChoice::implicit:
+      return make_long_steps(setup, std::make_unique<Sdirk2>(setup));
+    case SchemeChoice::steady:
+      break;
   }
-  throw std::logic_error("a scheme has no type");
+  throw std::logic_error("a steady case takes no steps in time");
 }
 
 }  // namespace halocline

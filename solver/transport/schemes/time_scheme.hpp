@@ -2,6 +2,7 @@
 
 #include "physics/medium_statistics.hpp"
 #include "solver/run/plan.hpp"
+#include "solver/transport/conduction.hpp"
 #include "solver/transport/stepper.hpp"
 #include "solver/transport/wall_tables.hpp"
 #include "solver/transport/warnings.hpp"
@@ -18,6 +19,7 @@ struct SchemeParts {
   Walls& walls;
   WallTables& wall_tables;
   const MediumStatistics& medium;
+  Conduction* conduction;  ///< Null unless the scheme is implicit.
   /// SteadyTest::relaxation_time at t = 0. Empty unless the case has `time.until_steady`.
   std::optional<double> relaxation_time;
 };
@@ -29,6 +31,9 @@ struct SchemeResult {
   /// of that error, over the scale of the solution.
   std::optional<double> gross_error{};
 };
+
+/// Whether a step is beyond a limit. A step that equals the limit up to round-off is allowed.
+inline bool exceeds(double dt, double limit) { return !(dt <= limit * (1 + 1e-12)); }
 
 /// A way to advance the transport equation in time. It holds no state of a run, and the case must outlive it.
 class TimeScheme {
@@ -43,9 +48,11 @@ class TimeScheme {
   explicit TimeScheme(const Case& setup) : setup_(setup) {}
   virtual ~TimeScheme() = default;
 
-  virtual std::string_view name() const = 0;
   virtual StagePattern pattern() const = 0;
   virtual Stability stability() const { return {}; }
+
+  /// Whether it takes conduction with the elliptic solver.
+  virtual bool is_implicit() const { return false; }
 
   /// Whether each step's length follows from the error of the one before.
   virtual bool controls_error() const { return false; }
@@ -65,11 +72,6 @@ class TimeScheme {
 
   /// For Plan::describe_time.
   virtual std::string describe(const Plan& plan, const MediumStatistics& medium) const = 0;
-
-  /// A suggestion, if another setting would make the run much quicker.
-  virtual std::optional<std::string> hint(const Plan& /*plan*/, const MediumStatistics& /*medium*/) const {
-    return {};
-  }
 
   /// Warnings about the run. `initial` is empty if the initial field was too large to evaluate in full.
   virtual std::vector<std::string> warnings(const Plan& plan, const MediumStatistics& medium,
@@ -111,9 +113,6 @@ class TimeScheme {
 
   /// Throws InputError if the scheme cannot take the step that the case gives.
   virtual void check_given_step(double dt, const MediumStatistics& medium) const = 0;
-
-  /// Whether a step is beyond a limit. A step that equals the limit up to round-off is allowed.
-  static bool exceeds(double dt, double limit) { return !(dt <= limit * (1 + 1e-12)); }
 
   /// The steps in words, such as "200 steps of dt = 0.01 to t = 2".
   std::string describe_fixed_steps(const Plan& plan) const;

@@ -2,20 +2,29 @@
 
 #include "physics/medium_statistics.hpp"
 #include "solver/fields/subdomain.hpp"
-#include "solver/transport/walls.hpp"
+#include "solver/transport/remaining_change.hpp"
 
 namespace halocline {
 
 /// The test behind `time.until_steady`. Its operations are collective.
 class SteadyTest {
  public:
+  enum class Verdict {
+    unsteady,
+    steady,
+    /// Unsteady, but the rates are down to the round-off of the stiffest cell. Explicit steps would take very
+    /// long.
+    stalled
+  };
+
   /// `latest_time` is the latest that the run could reach.
   SteadyTest(const Subdomain& subdomain, const Physics& physics, const MediumStatistics& medium, Walls& walls,
-             double tolerance, double latest_time)
+             RemainingChange remaining, double tolerance, double latest_time)
       : subdomain_(subdomain),
         physics_(physics),
         medium_(medium),
         walls_(walls),
+        remaining_(remaining),
         tolerance_(tolerance),
         latest_time_(latest_time) {}
 
@@ -25,10 +34,9 @@ class SteadyTest {
   /// rate.
   double relaxation_time(double time);
 
-  /// Whether the field is steady: its estimated remaining change is below the tolerance times
-  /// `range.scale()`, and no later change of the walls will move it by more than that. `rates` are
-  /// the statistics of du/dt.
-  bool passes(const FieldStatistics& rates, const Range& range, double time);
+  /// The field is steady if its remaining change is below the tolerance times `range.scale()`, and no later
+  /// change of the walls will move it by more than that. `rates` is du/dt.
+  Verdict judge(const FieldView& rates, const Range& range, double time);
 
   /// As Model::distance_from_steady. It is also empty while the field waits for a wall to change.
   std::optional<double> distance() const { return distance_; }
@@ -42,6 +50,7 @@ class SteadyTest {
   const Physics& physics_;
   const MediumStatistics& medium_;
   Walls& walls_;
+  RemainingChange remaining_;
   double tolerance_;
   double latest_time_;
   std::optional<double> distance_;

@@ -1,4 +1,4 @@
-#include "solver/transport/steady_state.hpp"
+#include "solver/transport/steady_test.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,18 +23,28 @@ double SteadyTest::relaxation_time(double time) {
   return medium_.decay.lowest > 0 ? std::min(relaxation, 1 / medium_.decay.lowest) : relaxation;
 }
 
-bool SteadyTest::passes(const FieldStatistics& rates, const Range& range, double time) {
+/// The relaxation time is cheap, but knows nothing of winding paths. So a solve confirms what it lets pass.
+SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range, double time) {
   distance_.reset();
-  if (!rates.finite()) return false;
-  const double allowed = tolerance_ * range.scale();
-  if (rates.magnitude() > round_off_rate(range)) {
-    const double to_come = rates.magnitude() * relaxation_time(time);
-    if (to_come > allowed) {
-      if (allowed > 0) distance_ = to_come / allowed;
-      return false;
-    }
-  }
-  return !walls_will_change(range, time, allowed);
+  const FieldStatistics statistics = subdomain_.statistics(rates);
+  if (!statistics.finite()) return Verdict::unsteady;
+  const double rate = statistics.magnitude();
+  const bool is_round_off = rate <= round_off_rate(range);
+  double allowed = tolerance_ * range.scale();
+  const auto is_too_far = [&](double to_come) {
+    if (to_come > allowed && allowed > 0) distance_ = to_come / allowed;
+    return to_come > allowed;
+  };
+  if (!is_round_off && is_too_far(rate * relaxation_time(time))) return Verdict::unsteady;
+  if (walls_will_change(range, time, allowed)) return Verdict::unsteady;
+  if (rate == 0) return Verdict::steady;
+
+  // Rounding stops the steps about this far from the steady state, on a grid of a thousand cells a side.
+  constexpr double frozen_share = 1e-9;
+  if (is_round_off) allowed = std::max(allowed, frozen_share * range.magnitude());
+  const RemainingChange::Rates state{rates, rate, is_round_off, time};
+  if (!is_too_far(remaining_.estimate(state, latest_time_, allowed))) return Verdict::steady;
+  return is_round_off ? Verdict::stalled : Verdict::unsteady;
 }
 
 /// A rate below this is no more than the round-off of a field in double precision. The stages of a long step

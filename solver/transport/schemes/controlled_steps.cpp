@@ -1,4 +1,4 @@
-#include "solver/transport/schemes/adaptive_rkl2.hpp"
+#include "solver/transport/schemes/controlled_steps.hpp"
 
 #include <fmt/format.h>
 
@@ -14,10 +14,6 @@ constexpr double greatest_dt = 1e300;
 
 /// A step must stay far above the round-off of the time that it is added to.
 constexpr double least_share_of_time = 1e-11;
-
-/// The most stages in one step. They are limited because round-off grows with their number, and because a run
-/// can stop only between steps.
-constexpr double most_controlled_stages = 4096;
 
 /// At a jump in time of a wall's data, no step is short enough to meet the tolerance. So a step that has
 /// shrunk to this fraction of the first one is accepted whatever its error.
@@ -39,41 +35,32 @@ double round_off(Precision precision, const Range& range) {
   return std::max(16 * epsilon_of(precision) * range.magnitude(), least_normal / epsilon_of(precision));
 }
 
-/// The upper limit on dt. A step much longer than the relaxation time damps a transient by only about
-/// half. On the way to a steady state, such steps would spend many stages, and much of the time before
-/// time.end, for little gain.
-double longest_step(const SchemeParts& parts, double time) {
-  const double longest =
-      std::min(Rkl2Step::longest(most_controlled_stages, parts.medium.spectral_radius), greatest_dt);
-  return parts.relaxation_time ? std::min(longest, std::max(*parts.relaxation_time / 4, time / 16)) : longest;
-}
-
 }  // namespace
 
 /// Error control starts from a step that is safe for Euler.
-double AdaptiveRkl2::first_step(const MediumStatistics& medium) const {
+double ControlledSteps::first_step(const MediumStatistics& medium) const {
   if (const double safe = safe_step(medium); std::isfinite(safe)) return safe;
   return setup().end.time > 0 ? *setup().end.time / 1000 : 1;
 }
 
-double AdaptiveRkl2::latest_time(const Plan& plan, const MediumStatistics& medium) const {
+double ControlledSteps::latest_time(const Plan& plan, const MediumStatistics& medium) const {
   if (setup().end.time) return plan.forecast().end.time;
-  const double longest = Rkl2Step::longest(most_controlled_stages, medium.spectral_radius);
+  const double longest = method().longest_controlled_step(medium);
   constexpr double assumed_growth_of_dt = 1e12;  // At most, over the whole run.
   return std::min(longest, assumed_growth_of_dt * plan.schedule().dt()) *
          static_cast<double>(setup().end.steps.value());
 }
 
-std::string AdaptiveRkl2::describe(const Plan& plan, const MediumStatistics& /*medium*/) const {
+std::string ControlledSteps::describe(const Plan& plan, const MediumStatistics& /*medium*/) const {
   const Clock& end = plan.forecast().end;
   return fmt::format(
-      "rkl2 with a tolerance of {:g}, {}{}", setup().tolerance,
+      "{} with a tolerance of {:g}, {}{}", name_of(setup().scheme), setup().tolerance,
       setup().end.time ? fmt::format("to t = {:g}", end.time) : "for " + count_of(end.step, "step"),
       or_until_steady());
 }
 
-SchemeResult AdaptiveRkl2::advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
-                                   Index /*most_steps*/) const {
+SchemeResult ControlledSteps::advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
+                                      Index /*most_steps*/) const {
   const double shortest =
       std::max(least_step_share * first_step(parts.medium), least_share_of_time * from.time);
 
@@ -83,8 +70,9 @@ SchemeResult AdaptiveRkl2::advance(const SchemeParts& parts, const Clock& from, 
   while (true) {
     const StepBatch batch = schedule.with_step(dt).next_batch(from, 1);
     parts.wall_tables.load(wall_step(batch));
-    stages += take_step(parts, batch.dt, start.view());
-    const auto [error, allowed, range] = assess(parts, batch, start.view());
+    stages += method().take_step(parts, wall_step(batch), start.view());
+    const auto [error, allowed, range, further_stages] = assess(parts, batch, start.view());
+    stages += further_stages;
     const double factor = step_factor(error, allowed);
     const bool accepted = error <= allowed || batch.dt <= shortest;
     // An output may have shortened this step. If its error was small, the next step is at least as long as
@@ -95,33 +83,46 @@ SchemeResult AdaptiveRkl2::advance(const SchemeParts& parts, const Clock& from, 
       parts.range = range;
       return {.taken = {batch, stages}, .next_dt = dt};
     }
-    copy(parts, start.view(), parts.u.view());
+    copy_field(parts, start.view(), parts.u.view());
   }
 }
 
-/// Round-off of one ulp shows in the error estimate as dt times the spectral radius, and so limits the step.
-double AdaptiveRkl2::increment(const Plan& plan, const MediumStatistics& medium, const Range& range) const {
+/// In an explicit method, round-off of one ulp shows in the error estimate as dt times the spectral radius,
+/// and so limits the step.
+double ControlledSteps::increment(const Plan& plan, const MediumStatistics& medium,
+                                  const Range& range) const {
   const double noise = ulp_of(range.magnitude(), setup().compute.precision) * medium.spectral_radius;
-  const double longest = std::max(plan.forecast().end.time, plan.schedule().dt());
-  return Rkl2Step(std::min(allowed_error(range) / noise, longest), medium.spectral_radius).time_per_stage();
+  const double longest = std::min(std::max(plan.forecast().end.time, plan.schedule().dt()),
+                                  is_implicit() ? method().longest_controlled_step(medium) : greatest_dt);
+  return method().increment(is_implicit() ? longest : std::min(allowed_error(range) / noise, longest),
+                            medium);
 }
 
-double AdaptiveRkl2::allowed_error(const Range& range) const {
+/// An explicit step much longer than the relaxation time damps a transient by only about half. On the way to
+/// a steady state, such steps would spend many stages, and much of the time before time.end, for little gain.
+double ControlledSteps::longest_step(const SchemeParts& parts, double time) const {
+  const double longest = std::min(method().longest_controlled_step(parts.medium), greatest_dt);
+  if (!parts.relaxation_time || is_implicit()) return longest;
+  return std::min(longest, std::max(*parts.relaxation_time / 4, time / 16));
+}
+
+double ControlledSteps::allowed_error(const Range& range) const {
   return std::max(setup().tolerance * range.scale(), round_off(setup().compute.precision, range));
 }
 
 /// If the walls' data prove invalid, the step is undone.
-AdaptiveRkl2::Assessment AdaptiveRkl2::assess(const SchemeParts& parts, const StepBatch& batch,
-                                              const FieldView& start) const {
+ControlledSteps::Assessment ControlledSteps::assess(const SchemeParts& parts, const StepBatch& batch,
+                                                    const FieldView& start) const {
   const FieldStatistics u = parts.subdomain.statistics(parts.u.view());
   Assessment result{.error = std::numeric_limits<double>::infinity(), .range = parts.range};
   if (!u.finite()) return result;
   try {
     result.range.merge(parts.walls.range_with(u, batch.arrival.time));
-    result.error =
-        std::max(defect_error(parts, batch.dt, start), error_at_walls(parts, wall_step(batch), result.range));
+    const LongStepMethod::StepError estimate = method().step_error(parts, wall_step(batch), start);
+    result.error = std::max(estimate.error, error_at_walls(parts, wall_step(batch), result.range));
+    result.stages = estimate.stages;
   } catch (const SharedError&) {
-    copy(parts, start, parts.u.view());
+    copy_field(parts, start, parts.u.view());
     throw;
   }
   result.allowed = allowed_error(result.range);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "solver/transport/schemes/rkl2.hpp"
+#include "solver/transport/schemes/long_steps.hpp"
 
 namespace halocline {
 
-/// RKL2 with error control. A step whose error is too large is taken again, shorter.
-class AdaptiveRkl2 final : public Rkl2 {
+/// Long steps with error control. A step whose error is too large is taken again, shorter.
+class ControlledSteps final : public LongStepScheme {
  public:
-  using Rkl2::Rkl2;
+  using LongStepScheme::LongStepScheme;
 
   bool controls_error() const override { return true; }
   double first_step(const MediumStatistics& medium) const override;
@@ -21,10 +21,12 @@ class AdaptiveRkl2 final : public Rkl2 {
   struct Assessment {
     double error = 0;
     double allowed = 0;
-    Range range;  ///< SchemeParts::range, widened by the step.
+    Range range;       ///< SchemeParts::range, widened by the step.
+    Index stages = 0;  ///< That the estimate took.
   };
 
   double increment(const Plan& plan, const MediumStatistics& medium, const Range& range) const override;
+  double longest_step(const SchemeParts& parts, double time) const;
   double allowed_error(const Range& range) const;
   Assessment assess(const SchemeParts& parts, const StepBatch& batch, const FieldView& start) const;
 };

@@ -1,0 +1,165 @@
+#include "solver/transport/conduction.hpp"
+
+#include <fmt/format.h>
+
+#include "core/stopwatch.hpp"
+#include "physics/medium_piece.hpp"
+#include "physics/pieces.hpp"
+
+namespace halocline {
+namespace {
+
+EllipticSolver::Variety variety_of(const Case& setup, ConductionForm form) {
+  using enum EllipticSolver::Variety;
+  if (is_separable(setup, form)) return separable;
+  const Physics& physics = setup.physics;
+  bool are_alike = setup.grid.has_equal_cells() && form == ConductionForm::plain;
+  for (const MaterialNumber number : physics.material_numbers()) {
+    for (const Property property : all_properties) {
+      const FieldInput* input = physics.input_of(number, property);
+      are_alike = are_alike && (property == Property::source || input == nullptr || input->constant());
+    }
+  }
+  return are_alike ? few_kinds_of_cell : all_cells_differ;
+}
+
+}  // namespace
+
+Conduction::Conduction(Subdomain& subdomain, const Medium& medium, const MediumStatistics& statistics,
+                       Walls& walls, ConductionForm form)
+    : subdomain_(subdomain),
+      medium_(medium),
+      statistics_(statistics),
+      walls_(walls),
+      form_(form),
+      closures_(walls.closures(0)) {
+  const Stopwatch stopwatch;
+  build(TimeSteps::instant(0));
+  subdomain.backend().wait();
+  seconds_of_first_build_ = stopwatch.seconds();
+  if (form == ConductionForm::with_mixing) return;
+  list_faces();
+  if (!medium.setup().physics.lacks(Property::source)) fill_source();
+  if (!walls.change()) constant_inflows_ = wall_inflows(0);
+}
+
+double Conduction::bytes(const Case& setup, const HaloLayout& layout, int rank, ConductionForm form) {
+  const bool has_source = form == ConductionForm::plain && !setup.physics.lacks(Property::source);
+  return EllipticSolver::bytes(layout, rank, variety_of(setup, form)) +
+         (has_source ? Field::bytes(layout.owned(rank), Precision::float64) : 0);
+}
+
+void Conduction::use_walls(const TimeSteps& step) {
+  if (!walls_.change()) return;
+  std::vector<BoundaryPatch::Closures> closures = closures_;
+  bool have_other_weights = false;
+  walls_.for_each_changing([&](std::size_t number) {
+    closures[number] = walls_.patch(number).closures(step);
+    have_other_weights =
+        have_other_weights || !std::ranges::equal(closures[number], closures_[number], {},
+                                                  &WallClosure<double>::weight, &WallClosure<double>::weight);
+  });
+  closures_ = std::move(closures);
+  if (subdomain_.communicator().any(have_other_weights)) build(step);
+}
+
+EllipticSolver::Load Conduction::load(double wall_offset, const Term& further) {
+  return [this, further, inflows = constant_inflows_ ? constant_inflows_ : wall_inflows(wall_offset)](
+             const FieldView& target) {
+    if (source_ && further.field.exists()) {
+      solver().assign_amounts(target, {{source()}, further});
+    } else if (source_ || further.field.exists()) {
+      solver().assign_amounts(target, {source_ ? Term{source()} : further});
+    } else {
+      solver().assign_amounts(target, {});
+    }
+    solver().add(target, *inflows);
+  };
+}
+
+void Conduction::add_rates(const FieldView& u, double time, const FieldView& rates, bool adds) {
+  use_walls(TimeSteps::instant(time));
+  solver().set_shift(0);
+  solver().assign(solver().solution(), {{u}});
+  solver().find_residual(load());
+  const Term own{solver().scratch(), 1, Weight::inverse_capacity};
+  if (adds) return solver().assign(rates, {{rates}, own});
+  solver().assign(rates, {own});
+}
+
+/// If every field fades, a positive source gives a positive steady state. Otherwise it gives none, or a
+/// negative one.
+bool Conduction::lets_a_field_grow() {
+  if (statistics_.decay.lowest >= 0) return false;
+  if (lets_a_field_grow_) return *lets_a_field_grow_;
+  EllipticSolver& own = solver();
+  own.set_shift(0);
+  own.assign(own.solution(), {});
+  const SolveProgress progress =
+      own.solve([&](const FieldView& target) { own.assign_amounts(target, {{.weight = Weight::capacity}}); },
+                {.tolerance = 1e-8}, most_steady_iterations);
+  // A closed region has no steady state for this source either, but nothing grows there. Its load is removed.
+  const FieldStatistics response = subdomain_.statistics(own.solution());
+  lets_a_field_grow_ =
+      progress.state != SolveProgress::State::converged || response.min() < -1e-6 * response.max();
+  return *lets_a_field_grow_;
+}
+
+void Conduction::build(const TimeSteps& step) {
+  if (solver_) seconds_waited_before_ += solver_->seconds_waited_for_halos();
+  solver_.emplace(subdomain_, conduction_operator(medium_, statistics_, step, form_),
+                  medium_.setup().compute.halo_options());
+  lets_a_field_grow_.reset();
+}
+
+void Conduction::list_faces() {
+  const Box owned = subdomain_.owned();
+  std::size_t number = 0;
+  const auto add_patch = [&](const auto& patch) {
+    const bool brings_nothing = std::ranges::all_of(
+        patch.wall().parts, [](const WallPart& part) { return part.datum.constant() == 0; });
+    if (!brings_nothing)
+      visit_faces(subdomain_.grid(), patch, owned, [&](const BoundaryFace& face) {
+        faces_.push_back({face, number});
+      });
+    ++number;
+  };
+  for (const WallPatch& patch : walls_.sides()) add_patch(patch);
+  for (const SurfacePatch& patch : walls_.surfaces()) add_patch(patch);
+  std::ranges::sort(faces_, {}, [&](const OwnFace& own) {
+    return std::tuple(owned.offset_of(own.face.cell), own.face.axis, own.face.side, own.patch);
+  });
+}
+
+void Conduction::fill_source() {
+  subdomain_.communicator().together(
+      [&] { source_.emplace(subdomain_.backend(), subdomain_.owned(), Precision::float64); });
+  subdomain_.fill(source(), [&](const FieldView& slab) {
+    for_each_piece(slab.box, [&](const Box& piece) {
+      cpu::copy({cell_totals(medium_, Property::source, piece).view(), slab, piece});
+    });
+  });
+}
+
+std::shared_ptr<const EllipticSolver::SparseField> Conduction::wall_inflows(double wall_offset) const {
+  std::vector<std::pair<Index3, double>> inflows;
+  for (const auto& [face, patch] : faces_) {
+    if (inflows.empty() || inflows.back().first != face.cell) inflows.emplace_back(face.cell, 0);
+    inflows.back().second += face.conductance * closures_[patch][face.slot].after(wall_offset).jump(0);
+  }
+  return std::make_shared<const EllipticSolver::SparseField>(solver().make_sparse(inflows));
+}
+
+void require_convergence(const SolveProgress& progress, std::string_view subject) {
+  using enum SolveProgress::State;
+  if (progress.state == converged) return;
+  const std::string cause =
+      progress.state == unfinished
+          ? fmt::format("its error is still {:.3g} times what the tolerance allows", progress.distance)
+          : "its values overflowed or lost all their digits";
+  throw SharedError(Error(fmt::format(
+      "{} did not converge: after {}, {}; check the units, and make a void of what conducts next to nothing",
+      subject, count_of(progress.iterations, "iteration"), cause)));
+}
+
+}  // namespace halocline

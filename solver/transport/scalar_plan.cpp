@@ -1,0 +1,84 @@
+#include "solver/transport/scalar_plan.hpp"
+
+#include <fmt/format.h>
+
+#include "io/case/case_reader.hpp"
+#include "io/output/run_folder.hpp"
+#include "physics/initial_field.hpp"
+#include "solver/run/same_problem.hpp"
+#include "solver/transport/material_report.hpp"
+#include "solver/transport/same_physics.hpp"
+#include "solver/transport/warnings.hpp"
+
+namespace halocline {
+namespace {
+
+/// The statistics of the initial field, evaluated on the host. If that would take more than a few seconds,
+/// only the first cells are evaluated, to catch errors in the input, and nothing is returned.
+std::optional<FieldStatistics> analyse_initial_field(const Medium& medium) {
+  constexpr Index most_cells = Index{1} << 26;
+  constexpr Index slab_cells = 1 << 20;
+  const Case& setup = medium.setup();
+  const InitialField initial(medium);
+  std::vector<double> storage(slab_cells);
+  FieldStatistics statistics;
+  const Box checked = first_slab(setup.grid.box(), most_cells);
+  for (const Box& box : cut_into_slabs(checked, slab_cells)) {
+    const FieldView slab = FieldView::packed(storage.data(), box, setup.compute.precision);
+    initial.fill(slab);
+    statistics.merge(cpu::statistics(slab, box, setup.grid.cells));
+  }
+  return checked == setup.grid.box() ? std::optional(statistics) : std::nullopt;
+}
+
+}  // namespace
+
+Findings ScalarPlan::preview() const {
+  const std::optional<FieldStatistics> initial = analyse_initial_field(Medium(materials()));
+  Findings findings{.lines = describe_materials(materials()), .warnings = warnings_for(initial)};
+  if (setup_.gives_initial) {
+    findings.lines.push_back(
+        {"initial", initial ? fmt::format("from {:g} to {:g}", initial->min(), initial->max())
+                            : "large, so only its first cells were checked"});
+  }
+  findings.lines.push_back({"time", describe_time()});
+  return findings;
+}
+
+std::vector<std::uint64_t> ScalarPlan::file_checksums() const {
+  std::vector<std::uint64_t> checksums(analysis_.files.size());
+  std::ranges::transform(analysis_.files, checksums.begin(), &FieldStatistics::checksum);
+  std::ranges::copy(materials().shapes().checksums(), std::back_inserter(checksums));
+  return checksums;
+}
+
+Case ScalarPlan::same_case_as(const EarlierRun& earlier, const InputChecksums& inputs) const {
+  Case before = parse_earlier_case(earlier.case_text);
+  require_same_settings(setup_, before);
+  require_same(setup_, "time.scheme", name_of(before.scheme), name_of(setup_.scheme));
+  require_same_physics(setup_, inputs, before, earlier.inputs.value_or(inputs));
+  return before;
+}
+
+Case ScalarPlan::parse_earlier_case(const std::string& text) const {
+  return parse_case(text, {.file = RunFolder(setup().output.directory).case_file(), .uses_stand_ins = true});
+}
+
+std::vector<std::string> ScalarPlan::warnings_for(const std::optional<FieldStatistics>& initial) const {
+  std::vector<std::string> all = scheme_warnings(initial);
+  std::ranges::copy(setup_.warnings, std::back_inserter(all));
+  std::ranges::copy(material_warnings(materials(), medium()), std::back_inserter(all));
+  std::ranges::copy(analysis_.grid_warnings.get(), std::back_inserter(all));
+  std::ranges::copy(physics_warnings(setup_, medium(), analysis_.walls, forecast().end.time),
+                    std::back_inserter(all));
+  std::ranges::copy(analysis_.file_warnings, std::back_inserter(all));
+  return all;
+}
+
+void report_errors(const ErrorNorms& errors, Findings& findings) {
+  findings.lines.push_back({"error", fmt::format("l2 {:.3e}, max {:.3e}", errors.l2, errors.max)});
+  findings.summary.entries.insert(findings.summary.entries.end(),
+                                  {{"error.l2", errors.l2}, {"error.max", errors.max}});
+}
+
+}  // namespace halocline

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "solver/run/problem.hpp"
+#include "solver/transport/case_analysis.hpp"
+
+namespace halocline {
+
+/// What the problems of one scalar, u, have in common: d(c u)/dt + div(c v u) = div(k grad u) + q - decay c
+/// u.
+class ScalarProblem : public Problem {
+ public:
+  explicit ScalarProblem(Case setup) : setup_(std::move(setup)) {}
+  ScalarProblem(const ScalarProblem&) = delete;
+  ScalarProblem& operator=(const ScalarProblem&) = delete;
+
+  const Case& settings() const final { return setup_; }
+  std::vector<FieldDescription> fields() const final {
+    return {{.name = "u", .has_voids = setup_.physics.has_voids()}};
+  }
+  std::vector<std::string> history_columns() const final;
+  std::vector<std::string> keys_of_files() const final;
+  std::unique_ptr<Plan> plan() const final;
+  std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator, const Box& owned) const final;
+
+ private:
+  /// As in analyse_medium.
+  virtual double stability_interval() const { return 2; }
+  virtual std::unique_ptr<Plan> plan_from(const CaseAnalysis& analysis) const = 0;
+
+  Case setup_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "solver/transport/schemes/long_steps.hpp"
+
+namespace halocline {
+
+/// The implicit scheme: Alexander's two-stage Runge-Kutta method (1977), which is of second order and
+/// L-stable. A flow is taken explicitly, by Heun's method.
+///
+/// With g = 1 - 1/sqrt(2), and F the rate of change without the flow, each stage solves y - g dt F(y) = V:
+///
+///     V = u + g dt E(u)                                    gives y = u + g (w - u)
+///     V = g u + (1 - g) w + dt ((g - 1/2) E(u) + E(w) / 2)  gives the step's result
+///
+/// E is the flow's rate of change, and w is a result of first order.
+class Sdirk2 final : public LongStepMethod {
+ public:
+  using LongStepMethod::LongStepMethod;
+
+  StagePattern pattern() const override;
+  bool is_implicit() const override { return true; }
+  std::string describe_step(double /*dt*/, const MediumStatistics& /*medium*/) const override {
+    return "implicit stages";
+  }
+  void check_given_step(double dt, const MediumStatistics& medium) const override;
+  double longest_controlled_step(const MediumStatistics& medium) const override;
+  double increment(double dt, const MediumStatistics& /*medium*/) const override { return dt; }
+
+  Index take_step(const SchemeParts& parts, const TimeSteps& period, const FieldView& start) const override;
+  StepError step_error(const SchemeParts& parts, const TimeSteps& step,
+                       const FieldView& start) const override;
+  double lasting_error(const SchemeParts& parts, const TimeSteps& step,
+                       const FieldView& start) const override;
+
+ private:
+  SolveAccuracy stage_accuracy(const Range& range) const;
+};
+
+}  // namespace halocline

@@ -1,0 +1,15 @@
+// Whether a case has a steady state.
+#pragma once
+
+#include "solver/transport/conduction.hpp"
+
+namespace halocline {
+
+/// Whether a source or a flux may bring something to a closed region.
+bool has_inputs(const Physics& physics);
+
+/// Collective. Throws a SharedError for bad input if a field can grow without limit, or a closed region gains
+/// or loses. Overwrites the solver's fields.
+void require_steady_state(Subdomain& subdomain, const Case& setup, Conduction& conduction);
+
+}  // namespace halocline
