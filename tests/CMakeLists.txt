@@ -32,6 +32,7 @@ add_executable(halocline_tests
   shapes/crossings_test.cpp
   shapes/shells_test.cpp
   shapes/stl_test.cpp
+  solver/elliptic_bits_test.cpp
   solver/fields_test.cpp
   solver/halo_advice_test.cpp
   solver/pacer_test.cpp
@@ -74,15 +75,16 @@ endfunction()
 
 add_test_group(serial 1 "-*Parallel*:Gpu/*:DeviceHeaders.*")
 add_test_group(device_headers 1 "DeviceHeaders.*")
-add_test_group(cpu_ranks_8 8 "Cpu/ParallelPhysicsBits.*ThreeDimensions*:Cpu/ParallelRouteBits.*")
+add_test_group(cpu_ranks_8 8 "Cpu/ParallelPhysicsBits.*ThreeDimensions*:Cpu/ParallelRouteBits.*:Cpu/ParallelEllipticBits.*")
 foreach(ranks 1 2 3 4 6 7)
   add_test_group(cpu_ranks_${ranks} ${ranks} "*Parallel*-Gpu/*")
 endforeach()
+add_test_group(cpu_ranks_5 5 "Cpu/ParallelEllipticBits.*")
 add_test_group(gpu_kernels 1 "Gpu/*-*Parallel*")
 foreach(ranks 1 2 4)
   add_test_group(gpu_ranks_${ranks} ${ranks} "Gpu/Parallel*-*DirectExchange*")
 endforeach()
-add_test_group(gpu_ranks_8 8 "Gpu/ParallelRouteBits.*-*DirectExchange*")
+add_test_group(gpu_ranks_8 8 "Gpu/ParallelRouteBits.*:Gpu/ParallelEllipticBits.*-*DirectExchange*")
 foreach(ranks 2 4 8)
   add_test_group(gpu_aware_mpi_${ranks} ${ranks} "Gpu/*DirectExchange*")
 endforeach()

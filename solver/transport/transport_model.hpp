@@ -19,6 +19,8 @@ class TransportModel final : public Model {
   TransportModel(const TransportPlan& plan, Subdomain& subdomain);
 
   const Stepper& stepper() const { return stepper_; }
+  /// Null unless the scheme or the steady test has a solver for conduction alone.
+  const EllipticSolver* solver() const { return conduction_ ? &conduction_->solver() : nullptr; }
 
   FieldView field(const std::string& /*name*/) override { return u_.view(); }
   void initialise() override;

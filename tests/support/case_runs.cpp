@@ -6,6 +6,7 @@
 #include "kernels/cpu/cpu_backend.hpp"
 #include "solver/run/layout.hpp"
 #include "solver/run/time_marcher.hpp"
+#include "solver/transport/steady/steady_model.hpp"
 #include "solver/transport/transport_model.hpp"
 
 namespace halocline::test {
@@ -17,6 +18,25 @@ initial: random(1) + x*y
 time: {steps: 19}
 output: {probes: {inside: [0.31, 0.77], corner: [1.1, 0]}}
 )";
+
+namespace {
+
+std::unique_ptr<Problem> problem_of(const Case& setup) {
+  if (setup.scheme == SchemeChoice::steady) return std::make_unique<SteadyProblem>(setup);
+  return std::make_unique<TransportProblem>(setup);
+}
+
+void note_kernels(const Model& model, CaseRun& run) {
+  const auto* transport = dynamic_cast<const TransportModel*>(&model);
+  const EllipticSolver* solver =
+      transport != nullptr ? transport->solver() : &dynamic_cast<const SteadyModel&>(model).solver();
+  if (solver != nullptr) run.solver_use = solver->kernels().use();
+  if (transport == nullptr) return;
+  run.kernels = transport->stepper().kernels().used();
+  run.phases = transport->stepper().phases();
+}
+
+}  // namespace
 
 Overrides join(std::initializer_list<Overrides> lists) {
   Overrides all;
@@ -32,26 +52,28 @@ Case case_of(const Overrides& overrides, Precision precision) {
 }
 
 CaseRun run_case(Backend& backend, const Communicator& communicator, const Case& setup) {
-  const TransportProblem problem(setup);
-  Subdomain subdomain(backend, communicator, setup.grid, make_layout(problem, communicator.size()),
+  const std::unique_ptr<Problem> problem = problem_of(setup);
+  Subdomain subdomain(backend, communicator, setup.grid, make_layout(*problem, communicator.size()),
                       setup.compute.precision);
-  const std::unique_ptr<Plan> plan = problem.plan_in_parallel(communicator, subdomain.owned());
-  TransportModel model(dynamic_cast<const TransportPlan&>(*plan), subdomain);
-  const ModelFields fields(problem, model, subdomain);
-  const StartingPoint start = start_afresh(*plan, model, fields);
-  TimeMarcher marcher(*plan, model, start);
-  // As in a real run, this records the initial range of u, to which error control scales its tolerance.
-  model.reason_to_stop(marcher.clock(), fields.statistics());
-  while (!marcher.finished()) marcher.advance(1000);
-
+  const std::unique_ptr<Plan> plan = problem->plan_in_parallel(communicator, subdomain.owned());
+  const std::unique_ptr<Model> model = plan->make_model(subdomain);
+  const ModelFields fields(*problem, *model, subdomain);
+  const StartingPoint start = start_afresh(*plan, *model, fields);
+  TimeMarcher marcher(*plan, *model, start);
+  // As in a real run, a test records the range of u, to which error control scales its tolerance.
+  const auto stops = [&] {
+    return marcher.is_at_test() && model->reason_to_stop(marcher.clock(), fields.statistics());
+  };
+  while (!stops() && !marcher.finished()) marcher.advance(1000);
   const StateStatistics state = fields.statistics();
   EXPECT_TRUE(all_finite(state));
   EXPECT_NE(checksum_of(state), start.state.inputs.initial);
-  return {
-      .fingerprint = {checksum_of(state), marcher.clock().time, model.diagnostics(marcher.clock(), state)},
-      .kernels = model.stepper().kernels().used(),
-      .halos = model.halo_report(),
-      .phases = model.stepper().phases()};
+  CaseRun run{
+      .fingerprint = {checksum_of(state), marcher.clock().time, model->diagnostics(marcher.clock(), state)},
+      .kernels = {},
+      .halos = model->halo_report()};
+  note_kernels(*model, run);
+  return run;
 }
 
 Fingerprint reference_of(const Communicator& world, const Case& setup) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/case.hpp"
+#include "kernels/elliptic/elliptic_kernels.hpp"
 #include "kernels/transport/transport_kernels.hpp"
 #include "mpi/communicator.hpp"
 
@@ -67,6 +68,7 @@ struct CaseRun {
   KernelSet kernels;  ///< Those that ran on this rank.
   HaloReport halos;
   int phases = 0;  ///< In each round.
+  elliptic::EllipticKernels::Use solver_use{};
 };
 
 /// Runs a case to its end.
