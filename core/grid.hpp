@@ -165,6 +165,20 @@ struct Grid {
   double mean_circumference() const { return is_radial(0) ? 2 * std::numbers::pi * mean_radius() : 1; }
 };
 
+/// The part of a box that is not beyond a wall.
+inline Box within_walls(const Grid& grid, Box box) {
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (grid.walled[axis]) box = box.intersection(box.with_range(axis, 0, grid.cells[axis]));
+  }
+  return box;
+}
+
+/// A box with one more cell along each of the grid's axes, which holds the upper faces.
+inline Box with_upper_faces(const Grid& grid, Box box) {
+  for (int axis = 0; axis < grid.dimensions; ++axis) ++box.upper[axis];
+  return box;
+}
+
 /// A cell's number in a grid of `cells`, counted from 0 with x fastest.
 constexpr Index global_index(const Index3& cell, const Index3& cells) {
   return cell[0] + cells[0] * (cell[1] + cells[1] * cell[2]);

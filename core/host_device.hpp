@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -38,6 +39,11 @@ struct array {
   constexpr Value& operator[](size_t index) { return values[index]; }
   constexpr const Value& operator[](size_t index) const { return values[index]; }
 };
+
+template <class To, class From>
+constexpr To bit_cast(const From& value) {
+  return __builtin_bit_cast(To, value);
+}
 
 template <class Value>
 constexpr const Value& min(const Value& first, const Value& second) {

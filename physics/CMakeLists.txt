@@ -1,8 +1,12 @@
 add_library(halocline_physics STATIC
+  bodies.cpp
   cell_measures.cpp
   conduction_terms.cpp
   feature_probe.cpp
   feature_search.cpp
+  flow_diversion.cpp
+  flow_projection.cpp
+  flow_survey.cpp
   initial_field.cpp
   materials/condition_shape.cpp
   materials/corner_joints.cpp

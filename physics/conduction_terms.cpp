@@ -64,9 +64,7 @@ class CellTermsOfCase {
       : medium_(medium), grid_(medium.setup().grid), step_(step), least_mixing_flow_(least_mixing_flow) {}
 
   void operator()(const Box& box, std::span<CellTerms> terms) const {
-    const Box with_upper_faces{box.lower,
-                               {box.upper[0] + 1, box.upper[1] + 1, box.upper[2] + grid_.dimensions - 2}};
-    MediumPiece::Amounts amounts = MediumPiece(medium_, with_upper_faces).amounts();
+    MediumPiece::Amounts amounts = MediumPiece(medium_, with_upper_faces(grid_, box)).amounts();
     for (int axis = 0; axis < grid_.dimensions; ++axis) {
       if (least_mixing_flow_) add_mixing(amounts, axis, box, terms);
       close_walls(amounts.conductances[axis], axis);

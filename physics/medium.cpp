@@ -4,7 +4,8 @@
 
 namespace halocline {
 
-Medium::Medium(const Materials& materials) : setup_(materials.shapes().setup()), materials_(materials) {
+Medium::Medium(const Materials& materials, const FlowDiversion* diversion)
+    : setup_(materials.shapes().setup()), materials_(materials), diversion_(diversion) {
   for (const FieldInput* input : setup_.physics.inputs())
     samplers_.try_emplace(input, setup_, *input, shapes().cells_that_ignore(*input));
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "physics/flow_diversion.hpp"
 #include "physics/materials/materials.hpp"
 
 namespace halocline {
@@ -9,18 +10,25 @@ namespace halocline {
 /// Evaluates a case's material properties, sources and flow on any box. A bad value is an InputError.
 class Medium {
  public:
-  /// `materials` must outlive the medium.
-  explicit Medium(const Materials& materials);
+  /// Both must outlive the medium. Without a diversion, its flow is the given one.
+  explicit Medium(const Materials& materials, const FlowDiversion* diversion = nullptr);
 
   const Case& setup() const { return setup_; }
   const Materials& materials() const { return materials_; }
   const MaterialShapes& shapes() const { return materials_.shapes(); }
 
+  const FlowDiversion* diversion() const { return diversion_; }
+
   /// A property in the cells of a map. It is zero in voids.
   HostField sample(Property property, const MaterialMap& map) const;
   HostField sample(Property property, const Box& box) const { return sample(property, shapes().map(box)); }
 
-  /// The velocity's component along an axis, on the cells' lower faces.
+  /// One of the case's fields, as it is given.
+  HostField at_centres(const FieldInput& input, const Box& box) const {
+    return samplers_.at(&input).sample(box);
+  }
+
+  /// The given velocity's component along an axis, on the cells' lower faces.
   HostField velocity(int axis, const Box& box) const;
 
   /// As FieldSampler::error_at, for the field that gives a property in a cell of a map.
@@ -34,6 +42,7 @@ class Medium {
 
   const Case& setup_;
   const Materials& materials_;
+  const FlowDiversion* diversion_;
   std::map<const FieldInput*, FieldSampler> samplers_;
 };
 

@@ -156,8 +156,14 @@ double MediumPiece::conductivity_across(const Crossing& interface) const {
 
 HostField MediumPiece::flows(int axis, double unit) const {
   const double spacing = grid_.spacing(axis);
-  HostField faces = combined(means_on_faces(grid_, heat_capacity_, box_, axis), medium_.velocity(axis, box_),
-                             [&](double c, double v) { return c / unit * v / spacing; });
+  const FlowDiversion* const diversion = medium_.diversion();
+  HostField faces =
+      combined(means_on_faces(grid_, heat_capacity_, box_, axis), medium_.velocity(axis, box_),
+               [&](double c, double v) { return diversion != nullptr ? c * v : c / unit * v / spacing; });
+  if (diversion != nullptr) {
+    diversion->divert(axis, faces);
+    for (double& flow : faces.values()) flow /= unit * spacing;
+  }
   if (!grid_.has_equal_cells()) CellMeasure::relative_area(grid_, box_, axis).scale(faces);
   return faces;
 }
@@ -190,8 +196,13 @@ std::vector<MediumPiece::CutCell> MediumPiece::cut_cells() const {
 void MediumPiece::require_capacity_where_it_conducts() const {
   if (std::ranges::count(heat_capacity_.values(), 0.0) == 0) return;
   for (const HostField& k : conductivities_) {
+    const auto is_valid = [](double c, double own) { return c != 0 || own == 0; };
+    if (std::transform_reduce(
+            k.values().begin(), k.values().end(), heat_capacity_.values().begin(), Index{0}, std::plus{},
+            [&](double own, double c) { return static_cast<Index>(!is_valid(c, own)); }) == 0)
+      continue;
     box_.for_each_cell([&](const Index3& cell) {
-      if (heat_capacity_[cell] == 0 && k[cell] != 0) {
+      if (!is_valid(heat_capacity_[cell], k[cell])) {
         throw medium_.error_at(Property::heat_capacity, materials_, cell, "the value is 0",
                                "it must be above zero wherever the conductivity is");
       }

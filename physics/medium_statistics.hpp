@@ -18,6 +18,13 @@ struct CellRates {
   double total() const { return diffusion + advection + decay; }
 };
 
+/// Sampling on the grid gives even a divergence-free flow a little divergence. So a divergence is clear only
+/// if it is a large part of the flow's deformation, and has an effect in the time that the flow takes to
+/// cross the domain.
+inline bool is_clear_divergence(double divergence, double deformation, double speed, const Grid& grid) {
+  return divergence > 0.25 * deformation && divergence * grid.longest_side() > 0.01 * speed;
+}
+
 /// What the time step and the warnings need to know of a case's medium and walls. It does not
 /// depend on the decomposition.
 struct MediumStatistics {
@@ -46,11 +53,8 @@ struct MediumStatistics {
 
   std::bitset<max_contacts> contacts_met;  ///< Whether the two materials of each contact touch.
 
-  /// Sampling on the grid gives even a divergence-free flow a little divergence. So this holds only if the
-  /// divergence is a large part of the flow's deformation, and has an effect in the time that the flow takes
-  /// to cross the domain.
   bool diverges_clearly(const Grid& grid) const {
-    return divergence > 0.25 * deformation && divergence * grid.longest_side() > 0.01 * speed.magnitude();
+    return is_clear_divergence(divergence, deformation, speed.magnitude(), grid);
   }
 
   void note(const CellRates& rates);

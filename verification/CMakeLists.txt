@@ -4,6 +4,7 @@ add_library(halocline_verification STATIC
   halo_check.cpp
   images.cpp
   matmul.cpp
+  multigrid_check.cpp
   solver_checks.cpp
   streams.cpp
   verdict.cpp

@@ -33,7 +33,7 @@ using SingleOperation =
                  NodeCopy<double>, Clearing<float>, Clearing<double>>;
 
 using Measurement = std::variant<Alignment<ExactSeparable>, Energy<ExactSeparable>, Alignment<ExactTabled>,
-                                 Energy<ExactTabled>, Values>;
+                                 Energy<ExactTabled>, Magnitudes>;
 
 /// Appends the sweeps from `first` to the last. Their values alternate between two arrays, and start in
 /// `values`.

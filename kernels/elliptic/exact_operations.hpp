@@ -9,19 +9,22 @@ namespace halocline::elliptic {
 
 /// A cell's equation is its stencil times its weight.
 struct ExactSeparable {
-  std::array<AxisTerms<double>, axis_count> axes;
+  std::array<AxisTerms<double>, 2> axes;
+  const PlaneTerms<double>* planes;
   double sink;
   double capacity;
 
   HALOCLINE_HOST_DEVICE double weight(const Site& site) const {
-    return axes[0].volume[site.cell[0]] * (axes[1].volume[site.cell[1]] * axes[2].volume[site.cell[2]]);
+    return axes[0].volume[site.cell[0]] * (axes[1].volume[site.cell[1]] * planes[site.cell[2]].volume);
   }
 
   HALOCLINE_HOST_DEVICE ExactStencil stencil(const Site& site) const {
-    const auto [x, y, z] = site.cell;
-    return {{axes[0].lower[x], axes[1].lower[y], axes[2].lower[z]},
-            {axes[0].upper[x], axes[1].upper[y], axes[2].upper[z]},
-            axes[0].sink[x] + (axes[1].sink[y] + axes[2].sink[z] + sink),
+    const int x = site.cell[0];
+    const int y = site.cell[1];
+    const PlaneTerms<double> plane = planes[site.cell[2]];
+    return {{axes[0].lower[x], axes[1].lower[y], plane.lower},
+            {axes[0].upper[x], axes[1].upper[y], plane.upper},
+            axes[0].sink[x] + (axes[1].sink[y] + plane.sink + sink),
             capacity};
   }
 };
@@ -55,7 +58,7 @@ struct Subtraction {
 
 /// The preconditioner's load for a residual. The scale brings it into the range of single precision.
 HALOCLINE_HOST_DEVICE float narrowed(double residual, double scale, double weight) {
-  return static_cast<float>(residual * scale) / static_cast<float>(weight);
+  return static_cast<float>(residual * scale) * inverse_or_zero(static_cast<float>(weight));
 }
 
 template <class Exact>
@@ -223,12 +226,11 @@ struct Energy {
   }
 };
 
-/// A field's values, as the first terms.
-struct Values {
+struct Magnitudes {
   Cells cells;
   const double* field;
 
-  HALOCLINE_HOST_DEVICE Sample operator()(const Site& site) const { return {field[site.offset]}; }
+  HALOCLINE_HOST_DEVICE Sample operator()(const Site& site) const { return {.watched = field[site.offset]}; }
 };
 
 }  // namespace halocline::elliptic

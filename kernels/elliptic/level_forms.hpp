@@ -17,9 +17,16 @@ struct AxisTerms {
   const Real* volume;  ///< The axis's factor in a cell's volume.
 };
 
+/// The same for one position, which a kernel can load at once.
+template <class Real>
+struct alignas(16) PlaneTerms {
+  Real lower, upper, sink, volume;
+};
+
 /// Equations that are a sum of one term for each axis. Each is divided by its cell's volume.
 struct SeparableForm {
-  std::array<AxisTerms<float>, axis_count> axes;
+  std::array<AxisTerms<float>, 2> axes;
+  const PlaneTerms<float>* planes;
   float sink;  ///< What all cells have in common.
 
   struct Column {
@@ -27,7 +34,8 @@ struct SeparableForm {
     float sink;
     float diagonal;
   };
-  using Key = float;  ///< The inverse of the diagonal.
+  using Key = float;                          ///< The inverse of the diagonal.
+  static constexpr bool key_decides = false;  ///< Whether cells with the same key have the same stencil.
 
   HALOCLINE_HOST_DEVICE Column column(int x, int y) const {
     const float own_sink = axes[0].sink[x] + axes[1].sink[y] + sink;
@@ -38,13 +46,15 @@ struct SeparableForm {
   }
 
   HALOCLINE_HOST_DEVICE Key key(const Column& column, int z, Index /*offset*/) const {
-    return inverse_or_zero(column.diagonal + (axes[2].lower[z] + axes[2].upper[z] + axes[2].sink[z]));
+    const PlaneTerms<float> plane = planes[z];
+    return inverse_or_zero(column.diagonal + (plane.lower + plane.upper + plane.sink));
   }
 
   HALOCLINE_HOST_DEVICE SmoothingStencil stencil(const Column& column, int z, Key key) const {
-    return {{column.lower[0], column.lower[1], axes[2].lower[z]},
-            {column.upper[0], column.upper[1], axes[2].upper[z]},
-            column.sink + axes[2].sink[z],
+    const PlaneTerms<float> plane = planes[z];
+    return {{column.lower[0], column.lower[1], plane.lower},
+            {column.upper[0], column.upper[1], plane.upper},
+            column.sink + plane.sink,
             key};
   }
 };
@@ -56,6 +66,7 @@ struct TabledForm {
 
   struct Column {};
   using Key = std::uint32_t;
+  static constexpr bool key_decides = true;
 
   HALOCLINE_HOST_DEVICE static Column column(int /*x*/, int /*y*/) { return {}; }
   HALOCLINE_HOST_DEVICE Key key(const Column& /*column*/, int /*z*/, Index offset) const {

@@ -66,9 +66,18 @@ struct alignas(16) SmoothingStencil {
 };
 
 /// A cell that is linked to nothing and has no sink is never corrected.
+///
+/// Subtracting a number's bits from a constant gives its inverse to about 12%. Three of Newton's steps then
+/// give it to round-off. That is the same on every back end, and quicker than an exact division.
 HALOCLINE_HOST_DEVICE float inverse_or_zero(float diagonal) {
+  constexpr std::uint32_t bits_of_inverse_sum = 0x7EF311C7;
   constexpr float least = 1e-36F;
-  const float inverse = 1 / (diagonal > least ? diagonal : least);
+  const float own = diagonal > least ? diagonal : least;
+  float inverse = std::bit_cast<float>(bits_of_inverse_sum - std::bit_cast<std::uint32_t>(own));
+  const auto improve = [&] { inverse = std::fma(std::fma(-own, inverse, 1.0F), inverse, inverse); };
+  improve();
+  improve();
+  improve();
   return diagonal > 0 ? inverse : 0;
 }
 

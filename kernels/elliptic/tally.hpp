@@ -1,60 +1,117 @@
+// The sums of conjugate gradients. Each term is rounded to a whole number of units before it is added, so no
+// sum depends on the order of its terms. They keep fewer digits than a FixedPointSum, and take less time.
 #pragma once
 
+#include <bit>
+#include <limits>
+
 #include "kernels/elliptic/exact_operations.hpp"
-#include "kernels/fields/reductions.hpp"
 
 namespace halocline::elliptic {
 
-/// An exact sum whose bound is a guess. It also finds the greatest term, which shows whether the guess held.
+/// The greatest magnitude among some values, to six digits. A NaN counts as greater than infinity.
+class GreatestMagnitude {
+ public:
+  HALOCLINE_HOST_DEVICE void add(double value) {
+    constexpr std::uint64_t without_sign = 0x7FFFFFFF;
+    const auto own = static_cast<std::int32_t>((std::bit_cast<std::uint64_t>(value) >> 32U) & without_sign);
+    leading_bits_ = own > leading_bits_ ? own : leading_bits_;
+  }
+
+  HALOCLINE_HOST_DEVICE void merge(const GreatestMagnitude& other) {
+    leading_bits_ = std::max(leading_bits_, other.leading_bits_);
+  }
+
+  double value() const { return std::bit_cast<double>(static_cast<std::uint64_t>(leading_bits_) << 32U); }
+
+ private:
+  std::int32_t leading_bits_ = 0;
+};
+
+/// A sum whose unit follows from a guess at its greatest term. It also finds that term, which shows whether
+/// the guess held.
 class GuessedSum {
  public:
-  explicit GuessedSum(double bound) : sum_(bound), bound_(bound) {}
+  /// The sum of at most `most_terms` terms.
+  struct Part {
+    static constexpr int most_terms = 4096;
 
-  HALOCLINE_HOST_DEVICE void add(double term) {
-    greatest_ = greater_magnitude(greatest_, term);
-    sum_.add(std::abs(term) <= bound_ ? term : 0, 0);
+    std::uint64_t units = 0;
+    GreatestMagnitude greatest;
+  };
+
+  explicit GuessedSum(double bound) {
+    int exponent = 0;
+    std::frexp(bound, &exponent);
+    scale_ = std::ldexp(1.0, std::min(term_bits - exponent, std::numeric_limits<double>::max_exponent - 1));
+  }
+
+  HALOCLINE_HOST_DEVICE void add_to(Part& part, double term) const {
+    // Numbers of this size are whole, and their last bits count in units.
+    constexpr double rounder = 0x1.8p52;
+    part.units +=
+        std::bit_cast<std::uint64_t>(std::fma(term, scale_, rounder)) - std::bit_cast<std::uint64_t>(rounder);
+    part.greatest.add(term);
+  }
+
+  HALOCLINE_HOST_DEVICE void add(const Part& part) {
+    units_ += static_cast<std::int64_t>(part.units);
+    greatest_.merge(part.greatest);
   }
 
   HALOCLINE_HOST_DEVICE void merge(const GuessedSum& other) {
-    sum_.merge(other.sum_);
-    greatest_ = std::max(greatest_, other.greatest_);
+    units_ += other.units_;
+    greatest_.merge(other.greatest_);
   }
 
-  /// Infinite if a term was not finite.
-  double greatest() const { return greatest_; }
-  /// Whether the sum has all its terms, each to at least 52 bits below the greatest.
-  bool is_accurate() const { return greatest_ <= bound_ && (greatest_ == 0 || greatest_ > 0x1p-30 * bound_); }
-  double total() const { return sum_.total(); }
+  double greatest() const { return greatest_.value(); }
 
-  /// Unlike std::max, it does not overlook a NaN.
-  HALOCLINE_HOST_DEVICE static double greater_magnitude(double greatest, double value) {
-    return std::isnan(value) ? std::numeric_limits<double>::infinity() : std::max(greatest, std::abs(value));
+  /// Whether the greatest term has neither overflowed nor kept fewer than 32 bits.
+  bool is_accurate() const {
+    const double units = greatest() * scale_;
+    return units == 0 || (units >= 0x1p32 && units < std::ldexp(1.0, term_bits));
   }
+
+  double total() const { return static_cast<double>(units_) / scale_; }
 
  private:
-  FixedPointSum sum_;
-  double bound_;
-  double greatest_ = 0;
+  static constexpr int term_bits = 50;
+
+  __int128_t units_ = 0;
+  double scale_;
+  GreatestMagnitude greatest_;
 };
 
-/// What a measurement finds over all its cells. It does not depend on their order.
+/// What a measurement finds over all its cells.
 struct Tally {
+  struct Part {
+    GuessedSum::Part first;
+    GuessedSum::Part second;
+    GreatestMagnitude watched;
+  };
+
   GuessedSum first;
   GuessedSum second;
-  double greatest_watched = 0;
+  GreatestMagnitude watched{};
 
-  bool is_finite() const { return std::isfinite(first.greatest() + second.greatest() + greatest_watched); }
+  bool is_finite() const { return std::isfinite(first.greatest() + second.greatest() + watched.value()); }
 
-  HALOCLINE_HOST_DEVICE void add(const Sample& sample) {
-    first.add(sample.first);
-    second.add(sample.second);
-    greatest_watched = GuessedSum::greater_magnitude(greatest_watched, sample.watched);
+  HALOCLINE_HOST_DEVICE void add_to(Part& part, const Sample& sample) const {
+    first.add_to(part.first, sample.first);
+    second.add_to(part.second, sample.second);
+    part.watched.add(sample.watched);
+  }
+
+  HALOCLINE_HOST_DEVICE void add(const Part& part) {
+    first.add(part.first);
+    second.add(part.second);
+    watched.merge(part.watched);
   }
 
   HALOCLINE_HOST_DEVICE void merge(const Tally& other) {
     first.merge(other.first);
     second.merge(other.second);
-    greatest_watched = std::max(greatest_watched, other.greatest_watched);
+    watched.merge(other.watched);
   }
 };
 

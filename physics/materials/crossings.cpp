@@ -8,14 +8,6 @@
 namespace halocline {
 namespace {
 
-/// The part of a box that is not beyond a wall.
-Box within_walls(const Grid& grid, Box box) {
-  for (int axis = 0; axis < axis_count; ++axis) {
-    if (grid.walled[axis]) box = box.intersection(box.with_range(axis, 0, grid.cells[axis]));
-  }
-  return box;
-}
-
 /// Lists the cells of a box whose neighbour on one side is of another material, if `is_wanted(own, beyond)`.
 template <class Filter>
 void list_changes(const MaterialMap& map, const Box& box, int axis, int side, const Filter& is_wanted,
@@ -77,9 +69,12 @@ bool has_open_surface(const Physics& physics, MaterialNumber number) {
 }  // namespace
 
 std::vector<Crossing> find_interfaces(const MaterialShapes& shapes, const MaterialMap& map) {
-  if (map.is_uniform()) return {};
   const Grid& grid = shapes.setup().grid;
   const Physics& physics = shapes.setup().physics;
+  const auto is_here = [&](MaterialNumber number) {
+    return map.present()[number] && !physics.is_void(number);
+  };
+  if (std::ranges::count_if(physics.material_numbers(), is_here) < 2) return {};
   const auto matters = [&](MaterialNumber own, MaterialNumber beyond) {
     return !physics.is_void(own) && !physics.is_void(beyond) &&
            (shapes[std::min(own, beyond)].is_located_between_centres() ||

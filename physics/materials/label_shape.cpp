@@ -15,7 +15,12 @@ class LabelShape final : public Shape {
   InsideFlags contains(const Box& box) const override {
     const HostField values = image_.sample(box);
     InsideFlags inside(box.volume());
-    std::ranges::transform(values.values(), inside.begin(), [&](double value) { return is_label(value); });
+    if (labels_.size() == 1) {
+      std::ranges::transform(values.values(), inside.begin(),
+                             [label = labels_.front()](double value) { return value == label; });
+    } else {
+      std::ranges::transform(values.values(), inside.begin(), [&](double value) { return is_label(value); });
+    }
     return inside;
   }
 

@@ -88,9 +88,10 @@ std::vector<WallFace> WallPatch::list_faces(const Medium& medium) {
   const Case& setup = medium.setup();
   const int axis = wall().axis;
   const bool flows = needs_flow(setup, wall());
-  const HostField inflow =
-      flows ? inflow_through(medium, wall(), distinct_cells(setup, wall(), layer_, true)) : HostField();
-  const Box distinct = distinct_cells(setup, wall(), layer_, flows && !is_uniform(inflow));
+  const Box with_flow = medium.diversion() != nullptr ? layer_ : distinct_cells(setup, wall(), layer_, true);
+  const HostField inflow = flows ? inflow_through(medium, wall(), with_flow) : HostField();
+  const Box distinct =
+      flows && !is_uniform(inflow) ? with_flow : distinct_cells(setup, wall(), layer_, false);
   for (Index along = 0, stride = 1; along < axis_count; ++along) {
     const Index extent = distinct.extents()[along];
     strides_[along] = extent > 1 ? stride : 0;
@@ -115,10 +116,12 @@ HostField wall_inflow(const Medium& medium, const Wall& wall, const Box& layer) 
   const MaterialMap materials = medium.shapes().map(layer);
   const HostField capacity = medium.sample(Property::heat_capacity, materials);
   const HostField exposed = exposed_faces(medium, wall, materials);
-  const HostField velocity = medium.velocity(wall.axis, layer.faces(wall.axis, wall.side));
+  HostField flows = medium.velocity(wall.axis, layer.faces(wall.axis, wall.side));
+  layer.for_each_cell(
+      [&](const Index3& cell) { flows[face_of(cell, wall.axis, wall.side)] *= capacity[cell]; });
+  if (medium.diversion() != nullptr) medium.diversion()->divert(wall.axis, flows);
   return {layer, [&](const Index3& cell) {
-            return -outward(wall.side) * exposed[cell] * capacity[cell] *
-                   velocity[face_of(cell, wall.axis, wall.side)];
+            return -outward(wall.side) * exposed[cell] * flows[face_of(cell, wall.axis, wall.side)];
           }};
 }
 

@@ -44,14 +44,13 @@ class EllipticSolver::Iterations {
 
  private:
   /// The room that a sum's guessed bound leaves for its terms to grow.
-  static constexpr double headroom = 0x1p8;
+  static constexpr double headroom = 16;
 
   bool narrow_residual() {
     double* const residual = solver_.residual_.data();
-    const Tally tally = workspace_.communicator.merge(
-        workspace_.kernels->measure(Values{solver_.owned_, residual}, {GuessedSum(0), GuessedSum(0)}));
-    if (!tally.is_finite()) return false;
-    scale_ = 1 / unit_for(std::max(tally.first.greatest(), std::numeric_limits<double>::min()));
+    const double greatest = workspace_.greatest_magnitude(solver_.owned_, residual);
+    if (!std::isfinite(greatest)) return false;
+    scale_ = 1 / unit_for(std::max(greatest, std::numeric_limits<double>::min()));
     update_load([&]<class Exact>(const Cells& cells, const Exact& form) {
       return Narrowing<Exact>{cells, form, scale_, residual, finest_.load.data()};
     });
@@ -79,12 +78,12 @@ class EllipticSolver::Iterations {
           return Alignment<Exact>{solver_.owned_, form, finest_.load.data(), finest_.result.data()};
         },
         solver_.form_);
-    const Tally tally = measure_exactly(workspace_, alignment, alignment_bound_, square_bound_);
+    const Tally tally = workspace_.measure(alignment, alignment_bound_, square_bound_);
     if (!tally.is_finite()) return false;
     alignment_bound_ = headroom * tally.first.greatest();
     square_bound_ = headroom * tally.second.greatest();
     alignment_ = tally.first.total();
-    state_.correction = tally.greatest_watched / scale_ / solver_.multigrid_->unit();
+    state_.correction = tally.watched.value() / scale_ / solver_.multigrid_->unit();
     state_.residual = std::sqrt(tally.second.total()) / scale_;
     state_.is_fresh = count_ == 0;
     if (count_ == 0) first_correction_ = state_.correction;
@@ -108,7 +107,7 @@ class EllipticSolver::Iterations {
           return Energy<Exact>{solver_.owned_, form, solver_.shift_, direction};
         },
         solver_.form_);
-    const Tally tally = measure_exactly(workspace_, energy, alignment_bound_ * solver_.multigrid_->unit());
+    const Tally tally = workspace_.measure(energy, alignment_bound_ * solver_.multigrid_->unit());
     return tally.is_finite() ? tally.first.total() : std::numeric_limits<double>::infinity();
   }
 
@@ -135,7 +134,7 @@ class EllipticSolver::Iterations {
   Index count_ = 0;
   double scale_ = 1;      ///< The preconditioner's load is the residual times this.
   double alignment_ = 0;  ///< The product of that load and its correction.
-  double alignment_bound_ = 0x1p24;
+  double alignment_bound_ = 0x1p16;
   double square_bound_ = headroom;
   double first_correction_ = 0;
   IterationState state_;

@@ -169,13 +169,8 @@ Box LevelShape::children_of(const Box& box) const {
 }
 
 Box LevelShape::grown(const Box& box, Index width) const {
-  Box result = box;
-  for (int axis = 0; axis < axis_count; ++axis) {
-    if (!has_ghosts_[axis]) continue;
-    result = result.with_range(axis, box.lower[axis] - width, box.upper[axis] + width);
-    if (grid_.walled[axis]) result = result.intersection(result.with_range(axis, 0, grid_.cells[axis]));
-  }
-  return result;
+  return within_walls(
+      grid_, box.grown({has_ghosts_[0] ? width : 0, has_ghosts_[1] ? width : 0, has_ghosts_[2] ? width : 0}));
 }
 
 }  // namespace halocline::elliptic

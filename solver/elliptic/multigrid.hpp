@@ -51,24 +51,12 @@ class Multigrid {
   virtual Cycle make_cycle(CycleKind kind) = 0;
 
   /// `source` has the finest level's layout and one layer of valid ghost cells. It may be the target.
-  virtual void update_regions(const double* source, const RegionUpdate& update) = 0;
+  virtual void update_regions(double* source, const RegionUpdate& update) = 0;
 };
 
 /// A power of two, so that dividing by it rounds nothing.
 inline double unit_for(double greatest_diagonal) {
   return greatest_diagonal > 0 ? std::ldexp(1.0, std::ilogb(greatest_diagonal)) : 1;
-}
-
-/// Collective. Takes a measurement, and takes it again if the guessed bounds of its sums prove wrong.
-inline Tally measure_exactly(const Workspace& workspace, const Measurement& measurement, double first_bound,
-                             double second_bound = 0) {
-  const auto take = [&](double first, double second) {
-    return workspace.communicator.merge(
-        workspace.kernels->measure(measurement, {GuessedSum(first), GuessedSum(second)}));
-  };
-  const Tally tally = take(first_bound, second_bound);
-  if (!tally.is_finite() || (tally.first.is_accurate() && tally.second.is_accurate())) return tally;
-  return take(tally.first.greatest(), tally.second.greatest());
 }
 
 }  // namespace halocline::elliptic

@@ -35,43 +35,50 @@ SeparableTerms::Axis coarser_axis(const SeparableTerms::Axis& fine, int axis, co
   return result;
 }
 
-/// The AxisTerms of a level's stored cells.
+/// The terms of a level's stored positions along an axis.
+template <class Real>
+std::vector<PlaneTerms<Real>> terms_along(const LevelShape& shape, int axis, const SeparableTerms::Axis& own,
+                                          double unit) {
+  std::vector<PlaneTerms<Real>> terms;
+  for (Index position = shape.stored().lower[axis]; position < shape.stored().upper[axis]; ++position) {
+    const Index cell = shape.grid().image(axis, position);
+    std::array<double, side_count> links{};
+    double sink = 0;
+    for (const int side : {lower_side, upper_side}) {
+      const bool is_wall = shape.grid().walled[axis] && cell == shape.grid().next_to_wall(axis, side);
+      (is_wall ? sink : links[side]) += own.faces[cell + side] / own.volumes[cell] / unit;
+    }
+    terms.push_back({static_cast<Real>(links[lower_side]), static_cast<Real>(links[upper_side]),
+                     static_cast<Real>(sink), static_cast<Real>(own.volumes[cell])});
+  }
+  return terms;
+}
+
+/// Those of all axes, on the device.
 template <class Real>
 class DeviceAxes {
  public:
-  DeviceAxes(Backend& backend, const LevelShape& shape, const Axes& axes, double unit) {
-    for (int axis = 0; axis < axis_count; ++axis) {
-      const Index count = shape.stored().extent(axis);
-      arrays_[axis] = DeviceArray<Real>::copy_of(backend, list(shape, axis, axes[axis], unit));
+  DeviceAxes(Backend& backend, const LevelShape& shape, const Axes& axes, double unit)
+      : planes_(DeviceArray<PlaneTerms<Real>>::copy_of(backend, terms_along<Real>(shape, 2, axes[2], unit))) {
+    using Terms = PlaneTerms<Real>;
+    for (int axis = 0; axis < 2; ++axis) {
+      const std::vector<Terms> terms = terms_along<Real>(shape, axis, axes[axis], unit);
+      std::vector<Real> values;
+      for (const auto member : {&Terms::lower, &Terms::upper, &Terms::sink, &Terms::volume})
+        std::ranges::transform(terms, std::back_inserter(values), member);
+      arrays_[axis] = DeviceArray<Real>::copy_of(backend, values);
       const Real* const first = arrays_[axis].data();
-      terms_[axis] = {first, first + count, first + 2 * count, first + 3 * count};
+      across_[axis] = {first, first + terms.size(), first + 2 * terms.size(), first + 3 * terms.size()};
     }
   }
 
-  const std::array<AxisTerms<Real>, axis_count>& terms() const { return terms_; }
+  const std::array<AxisTerms<Real>, 2>& across() const { return across_; }
+  const PlaneTerms<Real>* planes() const { return planes_.data(); }
 
  private:
-  static std::vector<Real> list(const LevelShape& shape, int axis, const SeparableTerms::Axis& own,
-                                double unit) {
-    const Index count = shape.stored().extent(axis);
-    std::vector<Real> values(4 * count);
-    for (Index position = 0; position < count; ++position) {
-      const Index cell = shape.grid().image(axis, shape.stored().lower[axis] + position);
-      double sink = 0;
-      for (const int side : {lower_side, upper_side}) {
-        const double conductance = own.faces[cell + side] / own.volumes[cell] / unit;
-        const bool is_wall = shape.grid().walled[axis] && cell == shape.grid().next_to_wall(axis, side);
-        values[side * count + position] = is_wall ? 0 : static_cast<Real>(conductance);
-        sink += is_wall ? conductance : 0;
-      }
-      values[2 * count + position] = static_cast<Real>(sink);
-      values[3 * count + position] = static_cast<Real>(own.volumes[cell]);
-    }
-    return values;
-  }
-
-  std::array<DeviceArray<Real>, axis_count> arrays_;
-  std::array<AxisTerms<Real>, axis_count> terms_{};
+  DeviceArray<PlaneTerms<Real>> planes_;
+  std::array<DeviceArray<Real>, 2> arrays_;
+  std::array<AxisTerms<Real>, 2> across_{};
 };
 
 double greatest_diagonal(const SeparableTerms& terms) {
@@ -155,23 +162,28 @@ class SeparableMultigrid final : public Multigrid {
     return cycle;
   }
 
-  void update_regions(const double* source, const RegionUpdate& update) override {
+  void update_regions(double* source, const RegionUpdate& update) override {
     const Cells cells = finest_.cells_of(finest_.shape.owned());
-    const Tally tally = measure_exactly(workspace_, Values{cells, source}, 0);
-    const double value = totals_.value(update.rule, tally.first.total(), shift_);
+    const double greatest = workspace_.greatest_magnitude(cells, source);
+    if (!std::isfinite(greatest)) return;  // The next iteration reports it.
+    const FixedPointSum sum = workspace_.communicator.merge(
+        workspace_.backend.fields().sum(finest_.view_of(source), finest_.shape.owned(), 2 * greatest));
+    const double value = totals_.value(update.rule, sum.total(), shift_);
     workspace_.kernels->run(RegionAddition<ExactSeparable>{
         cells, exact(), {}, nullptr, update.factor * value, update.times_capacity, update.target});
   }
 
  private:
-  ExactSeparable exact() const { return {exact_axes_.terms(), terms_.sink, terms_.capacity}; }
+  ExactSeparable exact() const {
+    return {exact_axes_.across(), exact_axes_.planes(), terms_.sink, terms_.capacity};
+  }
 
   void add_visit(Cycle& cycle, const GridLevel& level, const DeviceAxes<float>& axes, std::size_t next) {
     if (level.shape.owned().empty()) return;
     const bool is_last = next == levels_.size();
     const double least_sink = is_last ? totals_.least_sink() / volume_of(terms_.axes) : 0;
     const SeparableForm form{
-        axes.terms(),
+        axes.across(), axes.planes(),
         static_cast<float>((std::abs(terms_.sink) + shift_ * terms_.capacity + least_sink) / unit_)};
     if (is_last) {
       // One full sweep from zero solves for a single cell.

@@ -1,8 +1,26 @@
 #include "solver/elliptic/stopping_rule.hpp"
 
-#include "core/precision.hpp"
+#include <fmt/format.h>
 
-namespace halocline::elliptic {
+#include "core/precision.hpp"
+#include "core/text.hpp"
+#include "mpi/communicator.hpp"
+
+namespace halocline {
+
+void require_convergence(const SolveProgress& progress, std::string_view subject) {
+  using enum SolveProgress::State;
+  if (progress.state == converged) return;
+  const std::string cause =
+      progress.state == unfinished
+          ? fmt::format("its error is still {:.3g} times what the tolerance allows", progress.distance)
+          : "its values overflowed or lost all their digits";
+  throw SharedError(Error(fmt::format(
+      "{} did not converge: after {}, {}; check the units, and make a void of what conducts next to nothing",
+      subject, count_of(progress.iterations, "iteration"), cause)));
+}
+
+namespace elliptic {
 
 void LeastEigenvalue::add_step(double length, double kept_share) {
   diagonal_.push_back(1 / length + kept_share / last_length_);
@@ -48,4 +66,5 @@ bool StoppingRule::is_met(const IterationState& state, SolveProgress& progress) 
   return holds;
 }
 
-}  // namespace halocline::elliptic
+}  // namespace elliptic
+}  // namespace halocline

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <string_view>
 #include <vector>
 
 #include "core/index.hpp"
@@ -37,6 +38,9 @@ struct SolveProgress {
   double residual = 1;          ///< The latest norm, over the first.
   double distance = std::numeric_limits<double>::infinity();  ///< The estimated error, over the allowed one.
 };
+
+/// Throws a SharedError that says why, unless a solve has converged. `subject` is what was being solved.
+void require_convergence(const SolveProgress& progress, std::string_view subject);
 
 namespace elliptic {
 

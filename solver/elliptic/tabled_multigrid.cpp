@@ -55,9 +55,9 @@ class TabledMultigrid final : public Multigrid {
     return cycle;
   }
 
-  void update_regions(const double* source, const RegionUpdate& update) override {
+  void update_regions(double* source, const RegionUpdate& update) override {
     const GraphLevel& coarse = levels_.front();
-    workspace_.kernels->run(restriction(source, coarse.sums()));
+    workspace_.kernels->run(restriction<double>(source, coarse.sums()));
     coarse.find_region_values(update.rule, shift_);
     workspace_.kernels->run(RegionAddition<ExactTabled>{finest_.cells_of(finest_.shape.owned()), exact(),
                                                         parents(), coarse.sums(), update.factor,

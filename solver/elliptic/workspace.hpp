@@ -21,6 +21,23 @@ struct Workspace {
     return array;
   }
 
+  /// Collective. Takes a measurement, and takes it again if the guessed bounds of its sums prove wrong.
+  Tally measure(const Measurement& measurement, double first_bound, double second_bound = 0) const {
+    const Tally tally = measure_once(measurement, first_bound, second_bound);
+    if (!tally.is_finite() || (tally.first.is_accurate() && tally.second.is_accurate())) return tally;
+    return measure_once(measurement, tally.first.greatest(), tally.second.greatest());
+  }
+
+  /// Collective. It is NaN or infinite if a value is. The result is up to a millionth too small.
+  double greatest_magnitude(const Cells& cells, const double* field) const {
+    return measure_once(Magnitudes{cells, field}, 0, 0).watched.value();
+  }
+
+  Tally measure_once(const Measurement& measurement, double first_bound, double second_bound) const {
+    return communicator.merge(
+        kernels->measure(measurement, {GuessedSum(first_bound), GuessedSum(second_bound)}));
+  }
+
   Backend& backend;
   const Communicator& communicator;
   std::unique_ptr<EllipticKernels> kernels;

@@ -5,7 +5,7 @@
 namespace halocline {
 
 std::unique_ptr<Plan> Problem::plan_in_parallel(const Communicator& communicator,
-                                                const Box& /*owned*/) const {
+                                                const HaloLayout& /*layout*/) const {
   return communicator.together([&] { return plan(); });
 }
 

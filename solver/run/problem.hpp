@@ -55,7 +55,8 @@ class Problem {
   virtual std::unique_ptr<Plan> plan() const = 0;
 
   /// Collective. The same plan, for which each rank need look only at its own block. Throws SharedError.
-  virtual std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator, const Box& owned) const;
+  virtual std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator,
+                                                 const HaloLayout& layout) const;
 
   /// Overrides for a weak scaling study, which remove the keys that would be invalid on a larger domain.
   /// Throws InputError if the points of such a study would not take the same steps.

@@ -97,7 +97,7 @@ ExitCode run_problem(const Problem& problem, const RunOptions& options, const Co
   const std::unique_ptr<Backend> backend = open_backend(world, placement);
   require_memory(world, placement, problem, layout);
   Subdomain subdomain(*backend, world, setup.grid, layout, setup.compute.precision);
-  const std::unique_ptr<Plan> plan = problem.plan_in_parallel(world, subdomain.owned());
+  const std::unique_ptr<Plan> plan = problem.plan_in_parallel(world, layout);
   const std::unique_ptr<Model> model = plan->make_model(subdomain);
   const ModelFields fields(problem, *model, subdomain);
   const StartingPoint fresh = start_afresh(*plan, *model, fields);

@@ -17,16 +17,26 @@ std::vector<FileToReview> files_of(const MaterialShapes& shapes) {
   return files;
 }
 
+/// The solve takes some 100 bytes for each cell, so a large grid is left to the ranks of a run.
+FlowProjection project_whole_flow(const Materials& materials) {
+  constexpr Index most_cells = Index{1} << 25;
+  const Case& setup = materials.shapes().setup();
+  if (setup.grid.cell_count() > most_cells) return {};
+  return project_flow(materials, Communicator::alone(),
+                      {{setup.grid.cells, {1, 1, 1}}, false, setup.grid.walled});
+}
+
 /// Its statistics and sums cover `box` alone.
-CaseAnalysis analyse_box(const std::shared_ptr<const Materials>& materials, const Box& box,
-                         double stability_interval, const InputReview& review) {
-  const Medium medium(*materials);
+CaseAnalysis analyse_box(const std::shared_ptr<const Materials>& materials, const FlowProjection& flow,
+                         const Box& box, double stability_interval, const InputReview& review) {
+  const Medium medium(*materials, flow.diversion.get());
   const Case& setup = medium.setup();
   std::shared_future unseen = std::async(grid_warnings, std::cref(setup)).share();
   if (setup.physics.has_voids()) {
     for (const Probe& probe : setup.output.probes) ProbeStencil::of(medium, probe);
   }
   return {materials,
+          flow,
           analyse_medium(medium, box, stability_interval),
           WallUse(medium, box),
           analyse_input_files(medium.shapes(), box),
@@ -39,17 +49,19 @@ CaseAnalysis analyse_box(const std::shared_ptr<const Materials>& materials, cons
 CaseAnalysis CaseAnalysis::of(const Case& setup, double stability_interval) {
   MaterialShapes shapes(setup);
   const InputReview review = review_input_files(setup, files_of(shapes));
-  return analyse_box(std::make_shared<const Materials>(std::move(shapes)), setup.grid.box(),
-                     stability_interval, review);
+  const auto materials = std::make_shared<const Materials>(std::move(shapes));
+  return analyse_box(materials, project_whole_flow(*materials), setup.grid.box(), stability_interval, review);
 }
 
 CaseAnalysis CaseAnalysis::of(const Case& setup, double stability_interval, const Communicator& communicator,
-                              const Box& owned) {
+                              const HaloLayout& layout) {
+  const Box owned = layout.owned(communicator.rank());
   MaterialShapes shapes = communicator.together([&] { return MaterialShapes(setup); });
   const InputReview review = review_input_files(setup, files_of(shapes), communicator, owned);
   const auto materials = std::make_shared<const Materials>(std::move(shapes), communicator, owned);
+  const FlowProjection flow = project_flow(*materials, communicator, layout);
   CaseAnalysis analysis =
-      communicator.together([&] { return analyse_box(materials, owned, stability_interval, review); });
+      communicator.together([&] { return analyse_box(materials, flow, owned, stability_interval, review); });
   analysis.medium = communicator.merge(analysis.medium);
   communicator.sum_each(analysis.walls.sums());
   for (FieldStatistics& file : analysis.files) file = communicator.merge(file);

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "physics/flow_projection.hpp"
 #include "physics/medium_statistics.hpp"
 #include "physics/walls/wall_use.hpp"
 
@@ -15,9 +16,10 @@ struct CaseAnalysis {
 
   /// Collective. Each rank looks at its own block. Throws SharedError.
   static CaseAnalysis of(const Case& setup, double stability_interval, const Communicator& communicator,
-                         const Box& owned);
+                         const HaloLayout& layout);
 
   std::shared_ptr<const Materials> materials;
+  FlowProjection flow;
   MediumStatistics medium;
   WallUse walls;
   std::vector<FieldStatistics> files;

@@ -1,7 +1,5 @@
 #include "solver/transport/conduction.hpp"
 
-#include <fmt/format.h>
-
 #include "core/stopwatch.hpp"
 #include "physics/medium_piece.hpp"
 #include "physics/pieces.hpp"
@@ -148,18 +146,6 @@ std::shared_ptr<const EllipticSolver::SparseField> Conduction::wall_inflows(doub
     inflows.back().second += face.conductance * closures_[patch][face.slot].after(wall_offset).jump(0);
   }
   return std::make_shared<const EllipticSolver::SparseField>(solver().make_sparse(inflows));
-}
-
-void require_convergence(const SolveProgress& progress, std::string_view subject) {
-  using enum SolveProgress::State;
-  if (progress.state == converged) return;
-  const std::string cause =
-      progress.state == unfinished
-          ? fmt::format("its error is still {:.3g} times what the tolerance allows", progress.distance)
-          : "its values overflowed or lost all their digits";
-  throw SharedError(Error(fmt::format(
-      "{} did not converge: after {}, {}; check the units, and make a void of what conducts next to nothing",
-      subject, count_of(progress.iterations, "iteration"), cause)));
 }
 
 }  // namespace halocline

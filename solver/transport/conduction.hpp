@@ -69,7 +69,4 @@ class Conduction {
   double seconds_waited_before_ = 0;  ///< By the earlier solvers.
 };
 
-/// Throws a SharedError that says why, unless a solve has converged. `subject` is what was being solved.
-void require_convergence(const SolveProgress& progress, std::string_view subject);
-
 }  // namespace halocline

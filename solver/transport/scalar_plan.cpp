@@ -71,6 +71,7 @@ std::vector<std::string> ScalarPlan::warnings_for(const std::optional<FieldStati
   std::ranges::copy(analysis_.grid_warnings.get(), std::back_inserter(all));
   std::ranges::copy(physics_warnings(setup_, medium(), analysis_.walls, forecast().end.time),
                     std::back_inserter(all));
+  std::ranges::copy(analysis_.flow.warnings, std::back_inserter(all));
   std::ranges::copy(analysis_.file_warnings, std::back_inserter(all));
   return all;
 }

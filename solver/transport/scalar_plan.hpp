@@ -11,6 +11,7 @@ class ScalarPlan : public Plan {
  public:
   const Case& setup() const { return setup_; }
   const Materials& materials() const { return *analysis_.materials; }
+  const FlowDiversion* diversion() const { return analysis_.flow.diversion.get(); }
   const MediumStatistics& medium() const { return analysis_.medium; }
 
   std::string scheme_name() const final { return name_of(setup_.scheme); }

@@ -35,8 +35,8 @@ std::unique_ptr<Plan> ScalarProblem::plan() const {
 }
 
 std::unique_ptr<Plan> ScalarProblem::plan_in_parallel(const Communicator& communicator,
-                                                      const Box& owned) const {
-  const CaseAnalysis analysis = CaseAnalysis::of(setup_, stability_interval(), communicator, owned);
+                                                      const HaloLayout& layout) const {
+  const CaseAnalysis analysis = CaseAnalysis::of(setup_, stability_interval(), communicator, layout);
   return communicator.together([&] { return plan_from(analysis); });
 }
 

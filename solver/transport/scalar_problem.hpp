@@ -20,7 +20,8 @@ class ScalarProblem : public Problem {
   std::vector<std::string> history_columns() const final;
   std::vector<std::string> keys_of_files() const final;
   std::unique_ptr<Plan> plan() const final;
-  std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator, const Box& owned) const final;
+  std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator,
+                                         const HaloLayout& layout) const final;
 
  private:
   /// As in analyse_medium.

@@ -21,6 +21,13 @@ TransportPlan::TransportPlan(const TransportProblem& problem, const CaseAnalysis
                  problem.scheme().remedy_for_many_steps()),
       transport_(problem) {}
 
+Equation TransportPlan::equation() const {
+  Equation equation = transport_.equation();
+  for (int axis = 0; axis < axis_count && diversion() != nullptr; ++axis)
+    equation.varying_axes[coefficient::flow(axis)] = all_axes;
+  return equation;
+}
+
 std::vector<std::string> TransportPlan::overrides_for_same_steps() const {
   if (transport_.scheme().controls_error()) return {};  // The problem refuses a weak study.
   return {fmt::format("time.dt={}", schedule().dt())};
@@ -28,6 +35,8 @@ std::vector<std::string> TransportPlan::overrides_for_same_steps() const {
 
 Findings TransportPlan::preview() const {
   Findings findings = ScalarPlan::preview();
+  if (diversion() != nullptr)
+    findings.lines.push_back({"flow", "corrected so that it goes around the bodies on the grid"});
   findings.lines.push_back({"limit", describe_limit()});
   for (const std::string& hint : scheme_hints(*this)) findings.lines.push_back({"hint", hint});
   return findings;

@@ -12,6 +12,9 @@ class TransportPlan final : public ScalarPlan {
 
   const TransportProblem& transport() const { return transport_; }
 
+  /// The problem's, in which a diverted flow varies along all axes.
+  Equation equation() const;
+
   std::string describe_time() const override { return transport_.scheme().describe(*this, medium()); }
   bool may_stop_early() const override { return setup().until_steady.has_value(); }
   std::vector<std::string> overrides_for_same_steps() const override;

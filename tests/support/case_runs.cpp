@@ -55,7 +55,7 @@ CaseRun run_case(Backend& backend, const Communicator& communicator, const Case&
   const std::unique_ptr<Problem> problem = problem_of(setup);
   Subdomain subdomain(backend, communicator, setup.grid, make_layout(*problem, communicator.size()),
                       setup.compute.precision);
-  const std::unique_ptr<Plan> plan = problem->plan_in_parallel(communicator, subdomain.owned());
+  const std::unique_ptr<Plan> plan = problem->plan_in_parallel(communicator, subdomain.layout());
   const std::unique_ptr<Model> model = plan->make_model(subdomain);
   const ModelFields fields(*problem, *model, subdomain);
   const StartingPoint start = start_afresh(*plan, *model, fields);

@@ -28,7 +28,7 @@ class RowTasks {
   }
 
  private:
-  static constexpr int task_cells = 4096;
+  static constexpr int task_cells = GuessedSum::Part::most_terms;
 
   Index rows() const { return Index{cells_.counts[1]} * cells_.counts[2]; }
 
@@ -73,13 +73,15 @@ struct MeasurementLoop {
   [[gnu::always_inline]] void run(const RowTasks& tasks, Index task) { tasks.visit(task, *this); }
 
   [[gnu::always_inline]] void row(const Coordinates& cell, int length) {
-    const CellLayout& layout = measured.cells.layout;
+    const Measured own = measured;
+    const Tally scales = tally;
+    const CellLayout& layout = own.cells.layout;
     const Site first = layout.site(cell);
-    Tally own = tally;
-    own.add(measured(first));
-    for (int x = 1; x < length - 1; ++x) own.add(measured(further(first, x)));
-    if (length > 1) own.add(measured(layout.site({cell[0] + length - 1, cell[1], cell[2]})));
-    tally = own;
+    Tally::Part part;
+    scales.add_to(part, own(first));
+    for (int x = 1; x < length - 1; ++x) scales.add_to(part, own(further(first, x)));
+    if (length > 1) scales.add_to(part, own(layout.site({cell[0] + length - 1, cell[1], cell[2]})));
+    tally.add(part);
   }
 };
 

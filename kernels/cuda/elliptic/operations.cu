@@ -66,8 +66,11 @@ __global__ void __launch_bounds__(cell_threads)
   auto* const partials = reinterpret_cast<Tally*>(tally_memory);
   const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
   await_previous_kernel();
-  for (unsigned patch = blockIdx.x; patch < patches.count; patch += gridDim.x)
-    patches.visit(measured.cells, patch, [&](const Site& site) { tally.add(measured(site)); });
+  for (unsigned patch = blockIdx.x; patch < patches.count; patch += gridDim.x) {
+    Tally::Part part;
+    patches.visit(measured.cells, patch, [&](const Site& site) { tally.add_to(part, measured(site)); });
+    tally.add(part);
+  }
   partials[thread] = tally;
   for (unsigned half = blockDim.x * blockDim.y * blockDim.z / 2; half > 0; half /= 2) {
     __syncthreads();

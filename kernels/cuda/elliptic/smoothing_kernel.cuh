@@ -12,12 +12,13 @@
 namespace halocline::cuda {
 
 /// In 2D a tile is one row, and streams along y.
-template <int Dimensions>
+template <int Dimensions, int Width = Dimensions == 3 ? 64 : 256, int ThreadRows = Dimensions == 3 ? 8 : 1,
+          int Rows = Dimensions == 3 ? 4 : 1>
 struct SmoothingTile {
   static constexpr int stream_axis = Dimensions - 1;
-  static constexpr int width = Dimensions == 3 ? 64 : 256;
-  static constexpr int thread_rows = Dimensions == 3 ? 8 : 1;
-  static constexpr int rows_per_thread = Dimensions == 3 ? 4 : 1;
+  static constexpr int width = Width;
+  static constexpr int thread_rows = ThreadRows;
+  static constexpr int rows_per_thread = Rows;
   static constexpr int height = thread_rows * rows_per_thread;
   static constexpr int threads = width * thread_rows;
 
@@ -26,9 +27,11 @@ struct SmoothingTile {
   static constexpr int useful_width = width - 2 * margin_x;
   static constexpr int useful_height = height - 2 * margin_y;
 
-  /// Two planes, used in turn, with room for the reads of the outermost threads.
   static constexpr int plane_values = width * height;
-  static constexpr int shared_bytes = (2 * plane_values + 2 * width) * 16;
+  /// Two planes of StageValues, used in turn, with room for the reads of the outermost threads.
+  static constexpr int published_values = 2 * plane_values + 2 * width;
+  /// Those, and a plane of loads and keys for each stage.
+  static constexpr int shared_bytes = published_values * 16 + elliptic::sweep_count * plane_values * 8;
 };
 
 /// One value for each stage.
@@ -64,26 +67,33 @@ class SmoothingThread {
 
   /// Gives the planes from `first` up to `end` their results.
   __device__ void stream(int first, int end, StageValues* shared) {
-    StageValues* const own = shared + Tile::width + threadIdx.y * rows * Tile::width + threadIdx.x;
+    const int place = static_cast<int>(threadIdx.y * rows * Tile::width + threadIdx.x);
+    inputs_ = reinterpret_cast<Input*>(shared + Tile::published_values) + place;
     const int start = first - stages;
     fetch(start);
+    latest_key_ = next_inputs_[0].key;
+    latest_stencil_ = task_.form.stencil(column_at(0, next_plane_), is_flat ? 0 : next_plane_, latest_key_);
 #pragma unroll
-    for (int stage = 0; stage <= stages; ++stage) planes_[stage] = next_plane_;
-#pragma unroll
-    for (int row = 0; row < rows; ++row) {
-#pragma unroll
-      for (int stage = 0; stage <= stages; ++stage) keys_[row][stage] = key_of_next(row);
+    for (int stage = 0; stage < stages; ++stage) {
+      planes_[stage] = next_plane_;
+      keep_inputs(stage, next_inputs_);
     }
 #pragma unroll 2
-    for (int plane = start; plane < end + stages; ++plane) {
-      StageValues* const published = own + (plane & 1) * Tile::plane_values;
+    for (int step = 0; step < end + stages - start; ++step) {
+      StageValues* const published = shared + Tile::width + place + step % 2 * Tile::plane_values;
 #pragma unroll
       for (int row = 0; row < rows; ++row) published[row * Tile::width] = centres_[row];
+      const int plane = next_plane_;
+      Input inputs[rows];
       float newest[rows];
-      take_fetched(newest);
-      fetch(plane + 1);
+      take_fetched(inputs, newest);
+      fetch(start + step + 1);
       __syncthreads();
-      advance(newest, published, plane - stages >= first);
+      advance(step, newest, published);
+      keep_inputs(step, inputs);
+#pragma unroll
+      for (int stage = stages - 1; stage >= 0; --stage)
+        planes_[stage] = stage > 0 ? planes_[stage - 1] : plane;
     }
   }
 
@@ -92,60 +102,67 @@ class SmoothingThread {
   static constexpr int rows = Tile::rows_per_thread;
   static constexpr bool is_flat = Tile::stream_axis == 1;
 
-  __device__ Index start_of(int plane) const { return plane * task_.cells.layout.stride(Tile::stream_axis); }
+  /// What every stage needs of a cell.
+  struct alignas(8) Input {
+    float load;
+    typename Form::Key key;
+  };
+
+  __device__ Index start_of(int plane) const { return Index{plane} * plane_stride_; }
 
   __device__ typename Form::Column column_at(int row, int plane) const {
     return is_flat ? task_.form.column(x_, plane) : columns_[row];
   }
 
-  __device__ typename Form::Key key_of_next(int row) const {
-    return task_.form.key(column_at(row, next_plane_), is_flat ? 0 : next_plane_,
-                          start_of(next_plane_) + offsets_[row]);
+  /// Most cells of a material have the same stencil as the one before, which saves its loads.
+  __device__ elliptic::SmoothingStencil stencil_at(int row, int plane, typename Form::Key key) {
+    if (!Form::key_decides || key != latest_key_)
+      latest_stencil_ = task_.form.stencil(column_at(row, plane), is_flat ? 0 : plane, key);
+    latest_key_ = key;
+    return latest_stencil_;
+  }
+
+  /// The inputs of the last few steps are in a ring.
+  __device__ Input& input_of(int step, int row) const {
+    return inputs_[(step & (stages - 1)) * Tile::plane_values + row * Tile::width];
+  }
+
+  __device__ void keep_inputs(int step, const Input (&inputs)[rows]) const {
+#pragma unroll
+    for (int row = 0; row < rows; ++row) input_of(step, row) = inputs[row];
   }
 
   /// Starts the loads of a plane, one step before its values are needed.
   __device__ void fetch(int plane) {
     next_plane_ = task_.cells.layout.image(Tile::stream_axis, plane);
+    const Index start = start_of(next_plane_);
+    const Index coarse_start = GoesUp ? task_.parents.offsets[Tile::stream_axis][next_plane_] : 0;
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-      const Index offset = start_of(next_plane_) + offsets_[row];
-      next_loads_[row] = task_.load[offset];
-      next_keys_[row] = key_of_next(row);
+      const Index offset = start + offsets_[row];
+      next_inputs_[row] = {(task_.load + start)[offsets_[row]],
+                           task_.form.key(column_at(row, next_plane_), is_flat ? 0 : next_plane_, offset)};
       if constexpr (GoesUp) {
-        next_values_[row] = task_.smoothed[offset];
-        next_corrections_[row] = task_.parents.value(
-            task_.coarse, task_.parents.offsets[Tile::stream_axis][next_plane_] + coarse_offsets_[row],
-            offset);
+        next_values_[row] = (task_.smoothed + start)[offsets_[row]];
+        next_corrections_[row] =
+            task_.parents.value(task_.coarse, coarse_start + coarse_offsets_[row], offset);
       }
     }
   }
 
-  /// Moves the window of planes on by one, and gives the values from which the first stage starts.
-  __device__ void take_fetched(float (&newest)[rows]) {
-#pragma unroll
-    for (int stage = stages; stage > 0; --stage) planes_[stage] = planes_[stage - 1];
-    planes_[0] = next_plane_;
+  /// Gives the fetched plane's inputs, and the values from which the first stage starts.
+  __device__ void take_fetched(Input (&inputs)[rows], float (&newest)[rows]) {
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-#pragma unroll
-      for (int stage = stages; stage > 0; --stage) {
-        loads_[row][stage] = loads_[row][stage - 1];
-        keys_[row][stage] = keys_[row][stage - 1];
-      }
-      loads_[row][0] = next_loads_[row];
-      keys_[row][0] = next_keys_[row];
-      newest[row] = GoesUp ? next_values_[row] + next_corrections_[row]
-                           : elliptic::relaxed(0, loads_[row][0], elliptic::sweep_weight(0),
-                                               stencil_at(row, 0).inverse_diagonal);
+      inputs[row] = next_inputs_[row];
+      newest[row] = GoesUp
+                        ? next_values_[row] + next_corrections_[row]
+                        : elliptic::relaxed(0, inputs[row].load, elliptic::sweep_weight(0),
+                                            stencil_at(row, next_plane_, inputs[row].key).inverse_diagonal);
     }
   }
 
-  __device__ elliptic::SmoothingStencil stencil_at(int row, int planes_behind) const {
-    const int plane = planes_[planes_behind];
-    return task_.form.stencil(column_at(row, plane), is_flat ? 0 : plane, keys_[row][planes_behind]);
-  }
-
-  __device__ void advance(float (&newest)[rows], const StageValues* published, bool has_results) {
+  __device__ void advance(int step, float (&newest)[rows], const StageValues* published) {
     StageValues south = is_flat ? StageValues{} : published[-Tile::width];
     float smoothed[rows];
 #pragma unroll
@@ -165,53 +182,52 @@ class SmoothingThread {
             {west.of[stage], is_flat ? behind : south.of[stage], is_flat ? own : behind},
             {east.of[stage], is_flat ? newest[row] : north.of[stage], is_flat ? own : newest[row]}};
         centres_[row].of[stage] = newest[row];
-        newest[row] = take_stage(row, stage, values);
+        newest[row] = take_stage(row, stage, input_of(step - 1 - stage, row), values);
       }
       smoothed[row] = centre.of[stages - 1];
       behind_[row] = centre;
       south = centre;
     }
-    if (has_results) write(newest, smoothed);
+    if (step >= 2 * stages) write(newest, smoothed);
   }
 
   /// On the way down, the first sweep needs no stage, and the last stage gives the residual.
-  __device__ float take_stage(int row, int stage, const elliptic::CellValues<float>& values) const {
-    const elliptic::SmoothingStencil stencil = stencil_at(row, stage + 1);
-    const float residual = stencil.residual(loads_[row][stage + 1], values);
+  __device__ float take_stage(int row, int stage, Input input, const elliptic::CellValues<float>& values) {
+    const elliptic::SmoothingStencil stencil = stencil_at(row, planes_[stage], input.key);
+    const float residual = stencil.residual(input.load, values);
     if (!GoesUp && stage == stages - 1) return residual;
     return elliptic::relaxed(values.centre, residual, elliptic::sweep_weight(GoesUp ? stage : stage + 1),
                              stencil.inverse_diagonal);
   }
 
   __device__ void write(const float (&results)[rows], const float (&smoothed)[rows]) const {
+    float* const result = task_.result + start_of(planes_[stages - 1]);
+    float* const kept = task_.smoothed + start_of(planes_[stages - 1]);
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-      if (!writes_[row]) continue;
-      const Index offset = start_of(planes_[stages]) + offsets_[row];
-      task_.result[offset] = results[row];
-      if constexpr (!GoesUp) task_.smoothed[offset] = smoothed[row];
+      if (writes_[row]) result[offsets_[row]] = results[row];
+      if (writes_[row] && !GoesUp) kept[offsets_[row]] = smoothed[row];
     }
   }
 
   const Task& task_;
+  int plane_stride_ = static_cast<int>(task_.cells.layout.stride(Tile::stream_axis));
   int x_;
   bool writes_[rows];
-  int offsets_[rows];
-  int coarse_offsets_[rows];
+  unsigned offsets_[rows];
+  unsigned coarse_offsets_[rows];
   typename Form::Column columns_[rows];
+  Input* inputs_;
+  typename Form::Key latest_key_;
+  elliptic::SmoothingStencil latest_stencil_;
 
   int next_plane_;
-  float next_loads_[rows];
+  Input next_inputs_[rows];
   float next_values_[rows];
   float next_corrections_[rows];
-  typename Form::Key next_keys_[rows];
 
-  // By the number of planes behind the newest.
-  int planes_[stages + 1];
-  float loads_[rows][stages + 1]{};
-  typename Form::Key keys_[rows][stages + 1];
-
-  // What each stage reads in its own plane, and in the plane behind that.
+  // Each stage's plane, what it reads there, and what it reads in the plane behind.
+  int planes_[stages];
   StageValues centres_[rows]{};
   StageValues behind_[rows]{};
 };

@@ -61,7 +61,7 @@ void Sample::report(double conductivity, Subdomain& subdomain, const Medium& med
                                     {{"effective.porosity", porosity}, {"effective.tortuosity", tortuosity}});
     text += fmt::format(", porosity {:.6g}, tortuosity {:.6g}", porosity, tortuosity);
   }
-  findings.lines.push_back({"effective", text});
+  findings.lines.push_back({"sample", "effective " + text});
   if (conductivity == 0) {
     findings.warnings.push_back(
         fmt::format("nothing passes from {} to {}, or too little to tell from round-off",

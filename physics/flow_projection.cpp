@@ -1,0 +1,152 @@
+#include "physics/flow_projection.hpp"
+
+#include <atomic>
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/fields/field.hpp"
+#include "physics/flow_survey.hpp"
+#include "physics/medium_statistics.hpp"
+#include "physics/pieces.hpp"
+#include "solver/elliptic/elliptic_solver.hpp"
+
+namespace halocline {
+namespace {
+
+class Projector {
+ public:
+  Projector(const Materials& materials, const Communicator& communicator, const HaloLayout& layout)
+      : medium_(communicator.together([&] { return Medium(materials); })),
+        setup_(medium_.setup()),
+        bodies_(medium_),
+        subdomain_(*backend_, communicator, setup_.grid, layout, Precision::float64) {}
+
+  FlowProjection project() {
+    if (!has_bodies()) return {};
+    survey();
+    if (!survey_.is_wrong_at_bodies(setup_.grid)) return {};
+    const Field load = fill_load();
+    EllipticSolver solver(subdomain_, equations(), {.shared_memory = false});
+    const SolveProgress progress =
+        solver.solve([&](const FieldView& target) { solver.assign_amounts(target, {{load.view()}}); }, {},
+                     most_steady_iterations);
+    require_convergence(progress, "the flow around the bodies");
+    const bool is_blocked = runs_into_bodies(solver, load.view());
+    solver.assign(solver.solution(),
+                  {{solver.solution()}, {load.view(), 0}});  // This makes the bodies voids.
+    return {
+        std::make_shared<const FlowDiversion>(setup_, with_ghosts(solver.solution()), survey_.least_flow()),
+        is_blocked ? std::vector{warning()} : std::vector<std::string>{}};
+  }
+
+ private:
+  const Communicator& communicator() const { return subdomain_.communicator(); }
+
+  bool has_bodies() const {
+    std::atomic<bool> is_found = false;
+    communicator().together([&] {
+      for_each_piece(subdomain_.owned(), [&](const Box& piece) {
+        if (!is_found && std::ranges::max(bodies_.in(piece).values()) > 0) is_found = true;
+      });
+    });
+    return communicator().any(is_found);
+  }
+
+  void survey() {
+    communicator().together([&] {
+      for_each_piece(subdomain_.owned(), [&](const Box& piece) {
+        const FlowSurvey own = FlowPiece(medium_, bodies_, piece).survey();
+#pragma omp critical(flow_survey)
+        survey_.merge(own);
+      });
+    });
+    survey_ = communicator().merge(survey_);
+  }
+
+  /// A flow that clearly converges or spreads away from the bodies is meant to, and goes on doing so there.
+  Field fill_load() {
+    const bool keeps_divergence = is_clear_divergence(
+        survey_.divergence_elsewhere, survey_.deformation_elsewhere, survey_.greatest_flow, setup_.grid);
+    Field load =
+        communicator().together([&] { return Field(*backend_, subdomain_.owned(), Precision::float64); });
+    communicator().together([&] {
+      for_each_piece(subdomain_.owned(), [&](const Box& box) {
+        const FlowPiece piece(medium_, bodies_, box);
+        box.for_each_cell([&](const Index3& cell) {
+          const double inflow = keeps_divergence && !piece.is_near_body(cell) ? 0 : piece.net_inflow(cell);
+          *load.view().at<double>(cell) = piece.is_body(cell) ? void_value<double> : inflow;
+        });
+      });
+    });
+    return load;
+  }
+
+  EllipticOperator equations() const {
+    EllipticOperator result{.widths = {}, .terms = [this](const Box& box, std::span<CellTerms> terms) {
+                              FlowPiece(medium_, bodies_, box).fill_terms(terms, survey_.least_flow());
+                            }};
+    for (int axis = 0; axis < axis_count; ++axis) {
+      for (Index cell = 0; cell < setup_.grid.cells[axis]; ++cell)
+        result.widths[axis].push_back(setup_.grid.width(axis, cell));
+    }
+    return result;
+  }
+
+  HostField with_ghosts(const FieldView& potential) const {
+    const HaloLayout& layout = subdomain_.layout();
+    std::vector<Box> held;
+    std::vector<Box> wanted;
+    for (int rank = 0; rank < communicator().size(); ++rank) {
+      held.push_back(layout.owned(rank));
+      wanted.push_back(
+          within_walls(setup_.grid, held.back().grown(layout.margin(FlowDiversion::ghost_width))));
+    }
+    HostField result(wanted[communicator().rank()]);
+    cpu::copy({potential, result.view(), subdomain_.owned()});
+    BoxExchanges exchanges(*backend_, communicator());
+    const BoxExchanges::Number number =
+        exchanges.add(route_boxes(setup_.grid, communicator().rank(), held, wanted), Precision::float64);
+    exchanges.open({.shared_memory = false});
+    exchanges.exchange(number, result.view());
+    return result;
+  }
+
+  /// What a staircase holds back finds its way within a cell or two, so the potential is about the load times
+  /// the square of a cell's width. What runs into a body must go around all of it.
+  bool runs_into_bodies(EllipticSolver& solver, const FieldView& load) const {
+    constexpr double most_cells_of_detour = 1.5;
+    double widest = 0;
+    for (int axis = 0; axis < setup_.grid.dimensions; ++axis)
+      widest = std::max(widest, setup_.grid.varies_along(axis) ? setup_.grid.spacing(axis) : 0);
+    const auto product_with = [&](const FieldView& other) {
+      solver.assign_amounts(solver.scratch(), {{load}});
+      backend_->fields().combine(solver.scratch(), {Combination::Kind::product}, solver.scratch(), other,
+                                 subdomain_.owned());
+      return subdomain_.total(solver.scratch());
+    };
+    return product_with(solver.solution()) > most_cells_of_detour * widest * widest * product_with(load);
+  }
+
+  std::string warning() const {
+    return std::string(setup_.physics.stream_function ? "physics.stream_function" : "physics.velocity") +
+           ": the flow runs into a body, and was turned around it as a fluid without viscosity would be; "
+           "give a "
+           "flow that goes around it";
+  }
+
+  std::unique_ptr<Backend> backend_ = make_cpu_backend();
+  Medium medium_;
+  const Case& setup_;
+  Bodies bodies_;
+  Subdomain subdomain_;
+  FlowSurvey survey_;
+};
+
+}  // namespace
+
+FlowProjection project_flow(const Materials& materials, const Communicator& communicator,
+                            const HaloLayout& layout) {
+  if (!Bodies::may_matter(materials.shapes().setup())) return {};
+  return Projector(materials, communicator, layout).project();
+}
+
+}  // namespace halocline

@@ -1,0 +1,74 @@
+"""`until_steady` stops only when the change still to come is within its tolerance."""
+
+import numpy as np
+import pytest
+
+from harness import Run, written
+
+# A passage of one cell that winds through 21 rows.
+ROW = "floor(y*21)"
+PASSAGE = f"mod({ROW}, 2) == 0 or (mod({ROW}, 4) == 1 and x > 20/21) or (mod({ROW}, 4) == 3 and x < 1/21)"
+MAZE = {
+    "grid": {"cells": [21, 21]},
+    "physics": {"diffusivity": PASSAGE},
+    "boundaries": {"default": "insulated", "x_min": [{"where": "y < 1/21", "value": 1}, {"flux": 0}]},
+    "initial": 0,
+    "output": {"probes": {"far": [20.5 / 21, 20.5 / 21]}},
+}
+
+SLOW_SOURCE = {
+    "grid": {"cells": [1000, 1]},
+    "physics": {"conductivity": "if(x < 0.5, 1, 1e-6)", "source": "(x > 0.5) * 2e-6"},
+    "boundaries": {"x_min": {"value": 300}, "x_max": {"flux": 0}},
+    "initial": 300,
+    "time": {"scheme": "rkl2", "end": 1e7, "until_steady": 1e-6},
+}
+
+
+@pytest.mark.parametrize("scheme", ["rkl2", "implicit", pytest.param("euler", marks=pytest.mark.long)])
+def test_a_maze_fills_to_its_far_end(scheme, backend):
+    run = written(MAZE | {"time": {"scheme": scheme, "end": 1e4, "until_steady": 1e-2}}, backend)
+    assert run.summary["stop_reason"] == "steady"
+    assert 1e-4 < 1 - run.history[-1]["far"] < 1e-2
+
+
+@pytest.mark.long
+def test_so_does_a_maze_with_a_flow():
+    physics = {"diffusivity": PASSAGE, "velocity": [0, 0]}
+    run = written(MAZE | {"physics": physics, "time": {"end": 1e4, "until_steady": 0.1}})
+    assert run.summary["stop_reason"] == "steady" and run.history[-1]["far"] > 0.9
+
+
+@pytest.mark.long
+def test_a_flow_that_holds_the_field_back_is_not_mistaken_for_steady():
+    """The value at the outlet has to diffuse upstream, which takes exp(v L / D) times as long as the flow does."""
+    case = {
+        "grid": {"cells": [20, 1]},
+        "physics": {"diffusivity": 0.12, "velocity": [1, 0]},
+        "boundaries": {"x_min": {"flux": 0}, "x_max": {"value": 1}},
+        "initial": 0,
+        "time": {"end": 1e4, "until_steady": 0.05},
+    }
+    run = written(case)
+    assert run.summary["stop_reason"] == "steady" and run.history[-1]["min"] > 0.95
+
+
+def test_a_slow_source_beside_a_good_conductor_gives_its_rise_also_across_a_resume():
+    whole = written(SLOW_SOURCE)
+    assert whole.summary["stop_reason"] == "steady" and "implicit steps took over" in whole.result.stdout
+    assert whole.history[-1]["max"] == pytest.approx(300.25, abs=2e-6)
+    broken = Run("broken", {"compute.backend": "cpu", "checkpoint.every_steps": 30}, "written.yaml").go()
+    for file in [*broken.files("summary.json"), broken.files("snapshot_*.h5")[-1]]:
+        file.unlink()
+    assert "Resuming from checkpoint" in broken.go("--resume").result.stdout
+    assert broken.summary["checksum"] == whole.summary["checksum"]
+
+
+@pytest.mark.parametrize(
+    ("physics", "last"), [({"decay": -1e-3}, np.e), ({"source": 1e-9}, 1 + 1e-6)], ids=["growth", "source"]
+)
+def test_a_field_that_goes_on_rising_runs_to_its_end(physics, last):
+    case = {"grid": {"cells": [16, 1]}, "physics": {"diffusivity": 1} | physics, "initial": 1}
+    run = written(case | {"time": {"scheme": "rkl2", "end": 1e3, "until_steady": 1e-2}})
+    assert run.summary["stop_reason"] == "end" and "before it was steady" in run.result.stderr
+    assert run.history[-1]["mean"] - 1 == pytest.approx(last - 1, rel=1e-3)
