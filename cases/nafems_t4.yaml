@@ -1,5 +1,6 @@
 # NAFEMS benchmark T4: a plate that is hot along the bottom and cooled by air on the right and the top.
 # The steady reference is 18.254 degrees at (0.6, 0.2), on the right wall.
+# This marches there. With --set time.scheme=steady, it solves for that state alone.
 grid:
   cells: [240, 400]
   size: [0.6, 1]

@@ -31,6 +31,24 @@ SeparableTerms::Axis separable_axis(const Case& setup, int axis) {
   return result;
 }
 
+/// The greatest ratio between a cell's conductances along two axes, or a bound on that.
+double anisotropy_of(const Case& setup) {
+  const Grid& grid = setup.grid;
+  std::array<Range, axis_count> conductances;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const double k = setup.physics.constant(conductivity_along(axis)).value();
+    for (Index cell = 0; grid.varies_along(axis) && cell < (grid.is_stretched(axis) ? grid.cells[axis] : 1);
+         ++cell)
+      conductances[axis].add(k / (grid.width(axis, cell) * grid.width(axis, cell)));
+  }
+  double greatest = 1;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    for (const int other : {(axis + 1) % axis_count, (axis + 2) % axis_count})
+      greatest = std::max(greatest, conductances[axis].magnitude() / conductances[other].lowest);
+  }
+  return greatest;
+}
+
 SeparableTerms separable_terms(const Case& setup) {
   const double c = setup.physics.constant(Property::heat_capacity).value();
   return {.axes = {separable_axis(setup, 0), separable_axis(setup, 1), separable_axis(setup, 2)},
@@ -165,7 +183,8 @@ bool is_separable(const Case& setup, ConductionForm form) {
   };
   return form == ConductionForm::plain && std::ranges::all_of(std::array{0, 1, 2}, conducts_evenly) &&
          physics.constant(Property::heat_capacity) && physics.constant(Property::decay) &&
-         std::ranges::all_of(physics.walls, is_even);
+         std::ranges::all_of(physics.walls, is_even) &&
+         anisotropy_of(setup) <= SeparableTerms::most_anisotropy;
 }
 
 EllipticOperator conduction_operator(const Medium& medium, const MediumStatistics& statistics,

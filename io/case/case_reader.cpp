@@ -56,6 +56,9 @@ void leave_out_time(const Entry& root, Case& setup) {
     root["exact"].fail("a steady state cannot depend on t; give its limit, or remove it with --set exact=");
   setup.end = {.steps = most_steady_iterations};
   setup.output.every = setup.output.history_every = {};
+  // A case that marches until steady may have a loose tolerance for the way there, and a tight one for its
+  // end.
+  setup.tolerance = std::min(setup.tolerance, setup.until_steady.value_or(setup.tolerance));
   setup.dt = setup.until_steady = std::nullopt;
 }
 

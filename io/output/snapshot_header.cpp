@@ -22,7 +22,7 @@ void add_restart(std::vector<Attributes::Entry>& entries, const RestartState& re
   entries.push_back({"anchor_time", clock.anchor_time});
   entries.push_back({"dt", restart.planned_dt});
   entries.push_back({"outputs", restart.outputs.count});
-  entries.push_back({"last_output_step", restart.outputs.last_step.value()});
+  if (restart.outputs.last_step) entries.push_back({"last_output_step", *restart.outputs.last_step});
   entries.push_back({"initial_checksum", format_checksum(restart.inputs.initial)});
   if (!restart.inputs.files.empty())
     entries.push_back({"input_checksums", format_checksums(restart.inputs.files)});
@@ -37,15 +37,17 @@ void add_restart(std::vector<Attributes::Entry>& entries, const RestartState& re
 }
 
 RestartState restart_from(const Attributes& saved) {
-  RestartState restart{
-      .planned_dt = saved.get<double>("dt"),
-      .next_dt = saved.get<double>("next_dt"),
-      .stages = saved.get<Index>("stages"),
-      .outputs = {.count = saved.get<Index>("outputs"), .last_step = saved.get<Index>("last_output_step")},
-      .row_is_due = saved.has("row_is_due"),
-      .inputs = {.initial = parse_checksum(saved.get<std::string>("initial_checksum"))},
-      .model = saved,
-      .timings = {}};
+  RestartState restart{.planned_dt = saved.get<double>("dt"),
+                       .next_dt = saved.get<double>("next_dt"),
+                       .stages = saved.get<Index>("stages"),
+                       .outputs = {.count = saved.get<Index>("outputs"),
+                                   .last_step = saved.get<Index>("outputs") > 0
+                                                    ? std::optional(saved.get<Index>("last_output_step"))
+                                                    : std::nullopt},
+                       .row_is_due = saved.has("row_is_due"),
+                       .inputs = {.initial = parse_checksum(saved.get<std::string>("initial_checksum"))},
+                       .model = saved,
+                       .timings = {}};
   if (saved.has("input_checksums"))
     restart.inputs.files = parse_checksums(saved.get<std::string>("input_checksums"));
   if (saved.has("timed_steps")) {

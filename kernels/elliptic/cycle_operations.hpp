@@ -1,45 +1,52 @@
 // The operations of a multigrid cycle. Each is called once for each of its cells, in any order.
 #pragma once
 
-#include "kernels/elliptic/level_forms.hpp"
+#include "kernels/elliptic/exact_operations.hpp"
 
 namespace halocline::elliptic {
 
 /// The first sweep, where all values are zero.
 template <class Form>
 struct FirstSweep {
+  using Value = typename Form::Value;
+
   Cells cells;
   Form form;
-  const float* load;
-  float* target;
+  const Value* load;
+  Value* target;
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
-    target[site.offset] = relaxed(0, load[site.offset], sweep_weight(0), inverse_diagonal_at(form, site));
+    target[site.offset] =
+        relaxed(Value{0}, load[site.offset], sweep_weight(0), inverse_diagonal_at(form, site));
   }
 };
 
 template <class Form>
 struct Sweep {
+  using Value = typename Form::Value;
+
   Cells cells;
   Form form;
-  const float* load;
-  const float* values;
-  float* target;
+  const Value* load;
+  const Value* values;
+  Value* target;
   float weight;
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
-    const LocalResidual local = residual_at(form, site, load[site.offset], values);
+    const LocalResidual<Value> local = residual_at(form, site, load[site.offset], values);
     target[site.offset] = relaxed(values[site.offset], local.residual, weight, local.inverse_diagonal);
   }
 };
 
 template <class Form>
 struct Residual {
+  using Value = typename Form::Value;
+
   Cells cells;
   Form form;
-  const float* load;
-  const float* values;
-  float* target;
+  const Value* load;
+  const Value* values;
+  Value* target;
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
     target[site.offset] = residual_at(form, site, load[site.offset], values).residual;
@@ -47,17 +54,17 @@ struct Residual {
 };
 
 /// Adds each parent's value to its children's. The target may be `values`.
-template <class Parents>
+template <class Parents, class Value = float>
 struct Prolongation {
   Cells cells;
   Parents parents;
-  const float* coarse;
-  const float* values;
-  float* target;
+  const typename Parents::CoarseValue* coarse;
+  const Value* values;
+  Value* target;
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
-    target[site.offset] =
-        values[site.offset] + parents.value(coarse, parents.coarse_cell(site.cell), site.offset);
+    target[site.offset] = values[site.offset] + static_cast<Value>(parents.value(
+                                                    coarse, parents.coarse_cell(site.cell), site.offset));
   }
 };
 
@@ -102,51 +109,65 @@ struct MeanRestriction {
   }
 };
 
-/// Gives each node of a coarse cell the sum of the fine cells that have its slot.
-template <class Value>
+/// Gives each node of a coarse cell the sum over the fine cells that have its slot. A cell gives its value in
+/// `fine`, times a scale, less what a correction would take from it.
 struct SlotRestriction {
   Cells cells;
   CellChildren children;
   const int* first_nodes;
   const std::uint8_t* slots;
-  const Value* fine;
-  Value* target;
+  const double* fine;
+  double* target;
+  CellLayout fine_layout;
+
+  const float* correction = nullptr;  ///< If it is null, the rest is not used.
+  ExactTabled form{};
+  double shift = 0;
+  const double* scale = nullptr;  ///< In memory, since it changes while the cycle stays the same.
+  double inverse_unit = 1;
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
+    const int first_node = first_nodes[site.offset];
+    const int end_node = first_nodes[site.offset + 1];
+    if (first_node == end_node) return;
     const ChildPair x = children.pairs[0][site.cell[0]];
     const ChildPair y = children.pairs[1][site.cell[1]];
     const ChildPair z = children.pairs[2][site.cell[2]];
-    const int first_node = first_nodes[site.offset];
-    const int count = first_nodes[site.offset + 1] - first_node;
-    for (int slot = 0; slot < count; ++slot) {
-      const auto of_cell = [&](Index offset) {
-        const Value value = fine[offset];
-        return slots[offset] == slot ? value : 0;
-      };
-      const auto of_row = [&](Index offset) {
-        return of_cell(offset) + (x.count > 1 ? of_cell(offset + 1) : 0);
-      };
-      const auto of_plane = [&](Index offset) {
-        return of_row(offset) + (y.count > 1 ? of_row(offset + children.row_stride) : 0);
-      };
-      const Index first = children.first_offset(x, y, z);
-      target[first_node + slot] =
-          of_plane(first) + (z.count > 1 ? of_plane(first + children.plane_stride) : 0);
+    // Most cells have one node, whose sum can stay in a register.
+    double first_sum = 0;
+    for (int node = first_node + 1; node < end_node; ++node) target[node] = 0;
+    for (int child = 0; child < 1 << axis_count; ++child) {
+      const Coordinates step{child % 2, child / 2 % 2, child / 4};
+      if (step[0] >= x.count || step[1] >= y.count || step[2] >= z.count) continue;
+      const Site own = fine_layout.site({x.first + step[0], y.first + step[1], z.first + step[2]});
+      const std::uint8_t slot = slots[own.offset];
+      if (slot == no_slot) continue;
+      if (slot == 0) {
+        first_sum += share_of(own);
+      } else {
+        target[first_node + slot] += share_of(own);
+      }
     }
+    target[first_node] = first_sum;
+  }
+
+  HALOCLINE_HOST_DEVICE double share_of(const Site& own) const {
+    if (correction == nullptr) return fine[own.offset];
+    const double taken = form.stencil(own).outflow(CellValues<double>::around(correction, own), shift);
+    return *scale * fine[own.offset] - inverse_unit * taken;
   }
 };
 
 /// Gives each coarse node the sum of its children.
-template <class Value>
 struct NodeRestriction {
   Cells cells;
   const int* first_children;
   const int* children;
-  const Value* fine;
-  Value* target;
+  const double* fine;
+  double* target;
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
-    Value sum = 0;
+    double sum = 0;
     for (int number = first_children[site.offset]; number < first_children[site.offset + 1]; ++number)
       sum += fine[children[number]];
     target[site.offset] = sum;
@@ -154,15 +175,14 @@ struct NodeRestriction {
 };
 
 /// Copies the values of some nodes to or from a list, for an exchange.
-template <class Value>
 struct NodeCopy {
   enum class Way { to_list, from_list };
 
   Cells cells;
   Way way;
   const int* nodes;
-  Value* values;
-  Value* list;
+  double* values;
+  double* list;
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
     if (way == Way::to_list) {

@@ -16,11 +16,11 @@ using SeparableSmoothing = Smoothing<SeparableForm, CellParents>;
 using TabledSmoothing = Smoothing<TabledForm, SlotParents>;
 
 /// The operations of which a cycle consists.
-using CycleOperation = std::variant<FirstSweep<SeparableForm>, Sweep<SeparableForm>, Residual<SeparableForm>,
-                                    Prolongation<CellParents>, MeanRestriction, FirstSweep<TabledForm>,
-                                    Sweep<TabledForm>, Residual<TabledForm>, Prolongation<SlotParents>,
-                                    SlotRestriction<float>, FirstSweep<GraphForm>, Sweep<GraphForm>,
-                                    Residual<GraphForm>, Prolongation<NodeParents>, NodeRestriction<float>>;
+using CycleOperation =
+    std::variant<FirstSweep<SeparableForm>, Sweep<SeparableForm>, Residual<SeparableForm>,
+                 Prolongation<CellParents>, MeanRestriction, FirstSweep<TabledForm>, Sweep<TabledForm>,
+                 Prolongation<SlotParents>, SlotRestriction, FirstSweep<GraphForm>, Sweep<GraphForm>,
+                 Residual<GraphForm>, Prolongation<NodeParents, double>, NodeRestriction>;
 
 using CycleStep = std::variant<CycleOperation, SeparableSmoothing, TabledSmoothing>;
 
@@ -28,18 +28,17 @@ using SingleOperation =
     std::variant<Subtraction<ExactSeparable>, Narrowing<ExactSeparable>, Descent<ExactSeparable>,
                  Summation<ExactSeparable>, RegionAddition<ExactSeparable>, Subtraction<ExactTabled>,
                  Narrowing<ExactTabled>, Descent<ExactTabled>, Summation<ExactTabled>,
-                 RegionAddition<ExactTabled>, Redirection, SparseAddition, SlotRestriction<double>,
-                 NodeRestriction<double>, RegionValues, TableShift, GraphShift, NodeCopy<float>,
-                 NodeCopy<double>, Clearing<float>, Clearing<double>>;
+                 RegionAddition<ExactTabled>, Redirection, SparseAddition, SlotRestriction, NodeRestriction,
+                 RegionValues, TableShift, GraphShift, NodeCopy, Clearing<float>, Clearing<double>>;
 
 using Measurement = std::variant<Alignment<ExactSeparable>, Energy<ExactSeparable>, Alignment<ExactTabled>,
                                  Energy<ExactTabled>, Magnitudes>;
 
 /// Appends the sweeps from `first` to the last. Their values alternate between two arrays, and start in
 /// `values`.
-template <class Form>
+template <class Form, class Value>
 void append_sweeps(std::vector<CycleOperation>& operations, const Cells& cells, const Form& form,
-                   const float* load, float* values, float* other, int first = 0) {
+                   const Value* load, Value* values, Value* other, int first = 0) {
   for (int sweep = first; sweep < sweep_count; ++sweep) {
     operations.emplace_back(Sweep<Form>{cells, form, load, values, other, sweep_weight(sweep)});
     std::swap(values, other);
@@ -55,7 +54,8 @@ std::vector<CycleOperation> operations_of(const Smoothing<Form, Parents>& task) 
   if (task.way == Smoothing<Form, Parents>::Way::down) {
     operations.emplace_back(FirstSweep<Form>{all, task.form, task.load, task.result});
     append_sweeps(operations, all, task.form, task.load, task.result, task.smoothed, 1);
-    operations.emplace_back(Residual<Form>{all, task.form, task.load, task.smoothed, task.result});
+    if constexpr (Form::gives_residual)
+      operations.emplace_back(Residual<Form>{all, task.form, task.load, task.smoothed, task.result});
   } else {
     operations.emplace_back(
         Prolongation<Parents>{all, task.parents, task.coarse, task.smoothed, task.result});

@@ -25,6 +25,9 @@ struct alignas(16) PlaneTerms {
 
 /// Equations that are a sum of one term for each axis. Each is divided by its cell's volume.
 struct SeparableForm {
+  using Value = float;
+  static constexpr bool gives_residual = true;
+
   std::array<AxisTerms<float>, 2> axes;
   const PlaneTerms<float>* planes;
   float sink;  ///< What all cells have in common.
@@ -61,6 +64,9 @@ struct SeparableForm {
 
 /// Any equations on a grid. A cell holds the number of an entry in a table, which cells that are alike share.
 struct TabledForm {
+  using Value = float;
+  static constexpr bool gives_residual = false;  ///< A GraphForm needs it in double precision.
+
   const std::uint32_t* entries;
   const SmoothingStencil* table;
 
@@ -88,15 +94,21 @@ struct alignas(8) NodeDiagonal {
 };
 
 /// The equations of nodes that each have any number of links.
+///
+/// Its values are in double precision. The load of a good conductor within a poor one is the small sum of
+/// large terms, and its round-off is magnified by the contrast between the two.
 struct GraphForm {
+  using Value = double;
+
   const std::uint32_t* first_links;  ///< One for each node, and then the end of the last node's links.
   const NodeLink* links;
   const NodeDiagonal* diagonals;
 };
 
 /// What a sweep needs of one cell or node.
+template <class Value>
 struct LocalResidual {
-  float residual;
+  Value residual;
   float inverse_diagonal;
 };
 
@@ -116,21 +128,21 @@ HALOCLINE_HOST_DEVICE float inverse_diagonal_at(const GraphForm& form, const Sit
 }
 
 template <class Form>
-HALOCLINE_HOST_DEVICE LocalResidual residual_at(const Form& form, const Site& site, float load,
-                                                const float* values) {
+HALOCLINE_HOST_DEVICE LocalResidual<float> residual_at(const Form& form, const Site& site, float load,
+                                                       const float* values) {
   const SmoothingStencil stencil = stencil_at(form, site);
   return {stencil.residual(load, CellValues<float>::around(values, site)), stencil.inverse_diagonal};
 }
 
-HALOCLINE_HOST_DEVICE LocalResidual residual_at(const GraphForm& form, const Site& site, float load,
-                                                const float* values) {
+HALOCLINE_HOST_DEVICE LocalResidual<double> residual_at(const GraphForm& form, const Site& site, double load,
+                                                        const double* values) {
   const NodeDiagonal diagonal = form.diagonals[site.offset];
-  const float centre = values[site.offset];
-  float residual = std::fma(-diagonal.sink, centre, load);
+  const double centre = values[site.offset];
+  double residual = std::fma(double{-diagonal.sink}, centre, load);
   const std::uint32_t end = form.first_links[site.offset + 1];
   for (std::uint32_t number = form.first_links[site.offset]; number < end; ++number) {
     const NodeLink link = form.links[number];
-    residual = std::fma(link.conductance, values[link.node] - centre, residual);
+    residual = std::fma(double{link.conductance}, values[link.node] - centre, residual);
   }
   return {residual, diagonal.inverse_diagonal};
 }
@@ -141,25 +153,27 @@ inline constexpr int no_node = -1;
 
 /// Finds the parent of a cell of a grid, where that is a cell of a coarser grid.
 struct CellParents {
+  using CoarseValue = float;
+
   std::array<const Index*, axis_count> offsets;  ///< What each position adds to the parent's offset.
 
   HALOCLINE_HOST_DEVICE Index coarse_cell(const Coordinates& cell) const {
     return offsets[0][cell[0]] + offsets[1][cell[1]] + offsets[2][cell[2]];
   }
 
-  template <class Value>
-  HALOCLINE_HOST_DEVICE Value value(const Value* coarse, Index coarse_cell, Index /*offset*/) const {
+  HALOCLINE_HOST_DEVICE static float value(const float* coarse, Index coarse_cell, Index /*offset*/) {
     return coarse[coarse_cell];
   }
 };
 
 /// The same where the parent is a node. The nodes of a coarse cell follow each other, each in its slot.
 struct SlotParents : CellParents {
+  using CoarseValue = double;
+
   const int* first_nodes;
   const std::uint8_t* slots;
 
-  template <class Value>
-  HALOCLINE_HOST_DEVICE Value value(const Value* coarse, Index coarse_cell, Index offset) const {
+  HALOCLINE_HOST_DEVICE double value(const double* coarse, Index coarse_cell, Index offset) const {
     const int first = first_nodes[coarse_cell];
     const std::uint8_t slot = slots[offset];
     return slot == no_slot ? 0 : coarse[first + slot];
@@ -168,21 +182,23 @@ struct SlotParents : CellParents {
 
 /// Finds the parent of a node.
 struct NodeParents {
+  using CoarseValue = double;
+
   const int* nodes;
 
   HALOCLINE_HOST_DEVICE static Index coarse_cell(const Coordinates& /*cell*/) { return 0; }
 
-  template <class Value>
-  HALOCLINE_HOST_DEVICE Value value(const Value* coarse, Index /*coarse_cell*/, Index offset) const {
+  HALOCLINE_HOST_DEVICE double value(const double* coarse, Index /*coarse_cell*/, Index offset) const {
     return nodes[offset] == no_node ? 0 : coarse[nodes[offset]];
   }
 };
 
 /// All that a level does on one side of its coarse correction, as one task that a back end may fuse.
 ///
-/// On the way down it smooths from zero, and leaves `smoothed` and its residual, in `result`. On the way up
-/// it adds the parents' values to `smoothed`, smooths that into `result`, and may overwrite `smoothed`. Its
-/// inputs must be valid for sweep_count cells around `cells`, or a smaller box gets valid results.
+/// On the way down it smooths from zero into `smoothed`, and leaves the residual of that in `result` if the
+/// form gives one. On the way up it adds the parents' values to `smoothed`, and smooths that into `result`.
+/// Either may overwrite the other array. The inputs must be valid for sweep_count cells around those whose
+/// results count.
 template <class Form, class Parents>
 struct Smoothing {
   enum class Way { down, up };
@@ -194,7 +210,7 @@ struct Smoothing {
   float* smoothed;
   float* result;
   Parents parents;
-  const float* coarse;
+  const typename Parents::CoarseValue* coarse;
 };
 
 }  // namespace halocline::elliptic

@@ -19,9 +19,14 @@ struct RegionTerms {
   /// The conductance between its largest parts, if it is a whole region. Otherwise zero.
   double stiffness = 0;
 
-  /// What the preconditioner adds to a region's sink. Without it, round-off in the load of a region that is
-  /// all but closed would raise a constant that drowns the correction.
-  HALOCLINE_HOST_DEVICE double least_sink() const { return 1e-5 * stiffness; }
+  /// The sink that the preconditioner takes for one that is `own`. In a region that is all but closed,
+  /// round-off in the load would raise a constant that drowns the correction. So as a sink falls far below
+  /// the stiffness, this rises again, and leaves the constant to RegionRule::balance.
+  HALOCLINE_HOST_DEVICE double smoothing_sink(double own) const {
+    if (stiffness == 0) return own;
+    const double least = 1e-5 * stiffness;
+    return (own + least) * ((own + least) / std::max(own, 1e-12 * least));
+  }
 
   HALOCLINE_HOST_DEVICE bool is_weak(double shift) const {
     return sink + shift * capacity < 1e-3 * stiffness;
@@ -36,7 +41,7 @@ struct RegionTerms {
 
 struct NodeTerms {
   RegionTerms totals;
-  double smoothing_sink = 0;  ///< As a coarse equation needs it, and never negative.
+  double coarse_sink = 0;  ///< As a coarse equation needs it, and never negative.
 };
 
 /// Replaces each node's sum by the value of its region. A node without a parent is a whole region.
@@ -110,7 +115,7 @@ struct GraphShift {
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
     const NodeTerms own = terms[site.offset];
     const auto sink = static_cast<float>(
-        inverse_unit * (own.smoothing_sink + shift * own.totals.capacity + own.totals.least_sink()));
+        inverse_unit * own.totals.smoothing_sink(own.coarse_sink + shift * own.totals.capacity));
     float diagonal = sink;
     for (std::uint32_t link = form.first_links[site.offset]; link < form.first_links[site.offset + 1]; ++link)
       diagonal += form.links[link].conductance;

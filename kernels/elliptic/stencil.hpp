@@ -90,8 +90,9 @@ constexpr float sweep_weight(int sweep) {
   return 1 / (sweep == 0 ? 1.9F : sweep == 1 ? 1.5F : sweep == 2 ? 0.85F : 0.35F);
 }
 
-HALOCLINE_HOST_DEVICE float relaxed(float value, float residual, float weight, float inverse_diagonal) {
-  return std::fma(weight * inverse_diagonal, residual, value);
+template <class Value>
+HALOCLINE_HOST_DEVICE Value relaxed(Value value, Value residual, float weight, float inverse_diagonal) {
+  return std::fma(Value{weight * inverse_diagonal}, residual, value);
 }
 
 }  // namespace halocline::elliptic

@@ -88,7 +88,7 @@ std::vector<WallFace> WallPatch::list_faces(const Medium& medium) {
   const Case& setup = medium.setup();
   const int axis = wall().axis;
   const bool flows = needs_flow(setup, wall());
-  const Box with_flow = medium.diversion() != nullptr ? layer_ : distinct_cells(setup, wall(), layer_, true);
+  const Box with_flow = medium.diversion() != nullptr ? layer_ : distinct_cells(setup, wall(), layer_, flows);
   const HostField inflow = flows ? inflow_through(medium, wall(), with_flow) : HostField();
   const Box distinct =
       flows && !is_uniform(inflow) ? with_flow : distinct_cells(setup, wall(), layer_, false);

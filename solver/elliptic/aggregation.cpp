@@ -10,6 +10,11 @@ namespace {
 /// A link is strong for a node if it has at least this share of the conductance of the node's strongest.
 constexpr float strong_share = 0.2F;
 
+/// Whether a node's value is held by a wall or a sink, beside which all of its links are weak.
+bool is_held(const GraphNode& node, float strongest_link) {
+  return strongest_link < strong_share * std::max(std::ranges::max(node.boundary), node.bulk_sink);
+}
+
 /// The finer nodes in one coarse cell. It keeps its memory from cell to cell.
 template <class Finer>
 class Family {
@@ -22,6 +27,7 @@ class Family {
     GraphNode node;
     int end_tie;
     float strongest;
+    bool is_held;
   };
 
   struct Tie {
@@ -32,10 +38,18 @@ class Family {
 
   Family(const Finer& finer, const LevelShape& coarse) : finer_(finer), coarse_(coarse) {}
 
-  void gather(const Index3& coarse_cell) {
+  /// Returns false if the family differs from the last one only in its place.
+  bool gather(const Index3& coarse_cell) {
+    const Box children = coarse_.children_of(Box::of_cell(coarse_cell));
+    if constexpr (std::is_same_v<Finer, CellTable>) {
+      if (finer_.are_alike(children, children_)) {
+        move_to(children);
+        return false;
+      }
+    }
     members_.clear();
     ties_.clear();
-    children_ = coarse_.children_of(Box::of_cell(coarse_cell));
+    children_ = children;
     std::size_t child = 0;
     Index3 cell = children_.lower;
     for (cell[2] = children_.lower[2]; cell[2] < children_.upper[2]; ++cell[2]) {
@@ -49,6 +63,7 @@ class Family {
     for (Tie& tie : ties_) {
       if (tie.to != outside) tie.to = first_members_[tie.to] + static_cast<int>(tie.link.slot);
     }
+    return true;
   }
 
   const std::vector<Member>& members() const { return members_; }
@@ -59,6 +74,15 @@ class Family {
   }
 
  private:
+  void move_to(const Box& children) {
+    for (Member& member : members_) {
+      for (int axis = 0; axis < axis_count; ++axis)
+        member.cell[axis] += children.lower[axis] - children_.lower[axis];
+      member.number = finer_.first_node(member.cell);
+    }
+    children_ = children;
+  }
+
   /// Until all members are known, a tie names only the child cell to which it leads.
   void add(const Index3& cell, const Graph::Entry& entry) {
     const auto own = static_cast<int>(members_.size());
@@ -75,7 +99,8 @@ class Family {
       ties_.push_back({link, own, is_inside ? child + static_cast<int>(way) : outside});
       strongest = std::max(strongest, link.conductance);
     }
-    members_.push_back({entry.number, cell, entry.node, static_cast<int>(ties_.size()), strongest});
+    members_.push_back({entry.number, cell, entry.node, static_cast<int>(ties_.size()), strongest,
+                        is_held(entry.node, strongest)});
   }
 
   const Finer& finer_;
@@ -90,7 +115,8 @@ class Family {
 class Grouping {
  public:
   /// Joins two members whose link is strong for both. One that this leaves alone joins its strongest
-  /// neighbour. As it joins only one, it cannot bridge two good conductors.
+  /// neighbour. As it joins only one, it cannot bridge two good conductors. A held member joins only its
+  /// like, or it would hold a good conductor that is in truth free to drift.
   template <class Finer>
   void divide(const Family<Finer>& family) {
     const auto& members = family.members();
@@ -98,7 +124,7 @@ class Grouping {
     std::iota(leaders_.begin(), leaders_.end(), 0);
     is_alone_.assign(members.size(), 1);
     for (const auto& [link, from, to] : family.ties()) {
-      if (to <= from ||
+      if (to <= from || members[from].is_held != members[to].is_held ||
           link.conductance < strong_share * std::max(members[from].strongest, members[to].strongest))
         continue;
       join(from, to);
@@ -123,6 +149,7 @@ class Grouping {
     float to_beat = std::nextafter(strong_share * family.members()[member].strongest, 0.0F);
     for (const auto& tie : family.ties_of(member)) {
       if (tie.to == Family<Finer>::outside || tie.link.conductance <= to_beat) continue;
+      if (family.members()[member].is_held && !family.members()[tie.to].is_held) continue;
       best = tie.to;
       to_beat = tie.link.conductance;
     }
@@ -150,8 +177,7 @@ HostArray<Slot> assign_slots(const Finer& finer, const LevelShape& coarse) {
     Family family(finer, coarse);
     Grouping grouping;
     slab.for_each_cell([&](const Index3& cell) {
-      family.gather(cell);
-      grouping.divide(family);
+      if (family.gather(cell)) grouping.divide(family);
       const auto& members = family.members();
       Slot next = 0;
       for (int member = 0; member < std::ssize(members); ++member) {

@@ -21,6 +21,22 @@ class CellTable {
   Index node_count() const { return entries_.size(); }
   Index first_node(const Index3& cell) const { return view_.offset(cell); }
 
+  /// Whether two boxes have the same shape, and the same entries in the same places.
+  bool are_alike(const Box& first, const Box& second) const {
+    if (first.extents() != second.extents()) return false;
+    const std::uint32_t* const own = &entries_[first_node(first.lower)];
+    const std::uint32_t* const other = &entries_[first_node(second.lower)];
+    for (Index z = 0; z < first.extent(2); ++z) {
+      for (Index y = 0; y < first.extent(1); ++y) {
+        const Index row = y * view_.stride(1) + z * view_.stride(2);
+        for (Index x = row; x < row + first.extent(0); ++x) {
+          if (own[x] != other[x]) return false;
+        }
+      }
+    }
+    return true;
+  }
+
   template <class Visit>
   void visit_nodes(const Index3& cell, const Visit& visit) const {
     const Index number = first_node(cell);

@@ -31,6 +31,10 @@ using CellTermsSource = std::function<void(const Box& box, std::span<CellTerms> 
 /// A connected domain whose terms are products of one factor for each axis. It needs far less time and
 /// memory.
 struct SeparableTerms {
+  /// Its coarse levels are in single precision, whose round-off grows with the ratio between a cell's
+  /// conductances along two axes. Beyond this ratio, a CellTermsSource takes fewer iterations.
+  static constexpr double most_anisotropy = 3e5;
+
   struct Axis {
     /// The conductance of each face, over the other axes' volume factors. There is one more than there are
     /// cells. At a wall it is that to the wall. Otherwise it is above zero, and the last repeats the first.

@@ -29,10 +29,12 @@ class EllipticSolver::Iterations {
       if (progress_.iterations >= last_iteration) return End::limit;
       if (alignment_ <= 0) return End::needs_v_cycle;
       // By now, round-off may have given a closed region a load that no iteration can remove.
-      if (state_.correction < 1e-11 * first_correction_) return End::needs_fresh_residual;
+      if (state_.correction < 1e-11 * first_.correction || state_.residual < 1e-13 * first_.residual)
+        return End::needs_fresh_residual;
       const auto kept_share = static_cast<float>(count_ == 0 ? 0 : alignment_ / last_alignment);
       const double energy = redirect(kept_share);
       if (!std::isfinite(energy)) return End::not_finite;
+      if (energy == 0 && count_ > 0) return End::needs_fresh_residual;
       if (energy <= 0) return End::indefinite;
       descend(alignment_ / scale_ / energy);
       eigenvalue_.add_step(alignment_ * solver_.multigrid_->unit() / energy, kept_share);
@@ -51,6 +53,7 @@ class EllipticSolver::Iterations {
     const double greatest = workspace_.greatest_magnitude(solver_.owned_, residual);
     if (!std::isfinite(greatest)) return false;
     scale_ = 1 / unit_for(std::max(greatest, std::numeric_limits<double>::min()));
+    workspace_.backend.copy_bytes(solver_.scale_.data(), &scale_, sizeof scale_);
     update_load([&]<class Exact>(const Cells& cells, const Exact& form) {
       return Narrowing<Exact>{cells, form, scale_, residual, finest_.load.data()};
     });
@@ -86,7 +89,7 @@ class EllipticSolver::Iterations {
     state_.correction = tally.watched.value() / scale_ / solver_.multigrid_->unit();
     state_.residual = std::sqrt(tally.second.total()) / scale_;
     state_.is_fresh = count_ == 0;
-    if (count_ == 0) first_correction_ = state_.correction;
+    if (state_.is_fresh) first_ = state_;
     if (state_.is_fresh || state_.correction > 0.1 * state_.solution.width() || count_ == 1)
       measure_solution();
     return true;
@@ -136,7 +139,7 @@ class EllipticSolver::Iterations {
   double alignment_ = 0;  ///< The product of that load and its correction.
   double alignment_bound_ = 0x1p16;
   double square_bound_ = headroom;
-  double first_correction_ = 0;
+  IterationState first_;
   IterationState state_;
   LeastEigenvalue eigenvalue_;
 };
@@ -151,15 +154,18 @@ EllipticSolver::EllipticSolver(const Subdomain& subdomain, const EllipticOperato
       })),
       owned_(finest_.cells_of(finest_.shape.owned())),
       ghost_exchange_(workspace_.exchanges.add(finest_.shape.routes_of_ghosts(1), Precision::float64)),
-      multigrid_(std::visit([&](const auto& terms) { return Multigrid::of(workspace_, finest_, terms); },
-                            equations.terms)),
-      form_(multigrid_->exact_form()),
       cycle_(*workspace_.kernels) {
   subdomain.communicator().together([&] {
     solution_ = workspace_.zeros<double>(finest_.layout);
     residual_ = workspace_.zeros<double>(finest_.layout);
     direction_ = workspace_.zeros<float>(finest_.layout);
+    scale_ = DeviceArray<double>(workspace_.backend, 1);
   });
+  const ExactResidual residual{scratch(), scale_.data(), ghost_exchange_};
+  multigrid_ =
+      std::visit([&](const auto& terms) { return Multigrid::of(workspace_, finest_, residual, terms); },
+                 equations.terms);
+  form_ = multigrid_->exact_form();
   workspace_.exchanges.open(halos);
   multigrid_->set_shift(shift_);
 }
@@ -196,7 +202,8 @@ SolveProgress EllipticSolver::solve(const Load& load, const SolveAccuracy& accur
   if (multigrid_->may_have_weak_regions()) balance(load, RegionRule::weak_balance);
   for (so_far.state = State::unfinished; so_far.state == State::unfinished;) {
     find_residual(load);
-    if (has_closed_regions()) update_regions({RegionRule::closed_mean, residual_.data(), -1, true});
+    if (has_closed_regions())
+      multigrid_->update_regions({RegionRule::closed_mean, residual_.data(), -1, true});
     Iterations iterations(*this, rule, so_far);
     const End end = iterations.run(last_iteration);
     const bool is_stuck =
@@ -230,7 +237,7 @@ void EllipticSolver::add(const FieldView& target, const SparseField& values) {
 
 void EllipticSolver::add_closed_means(const FieldView& target, double factor) {
   if (has_closed_regions())
-    update_regions({RegionRule::closed_mean, static_cast<double*>(target.data), factor});
+    multigrid_->update_regions({RegionRule::closed_mean, static_cast<double*>(target.data), factor});
 }
 
 void EllipticSolver::sum(const FieldView& target, std::initializer_list<Term> terms, bool keeps_voids) {
@@ -247,16 +254,11 @@ void EllipticSolver::subtract_left_side(bool with_fluxes) {
   });
 }
 
-void EllipticSolver::update_regions(const RegionUpdate& update) {
-  if (std::holds_alternative<ExactTabled>(form_)) workspace_.exchanges.exchange(ghost_exchange_, scratch());
-  multigrid_->update_regions(residual_.data(), update);
-}
-
 /// Adds the constant to each region that makes its residual sum to zero.
 void EllipticSolver::balance(const Load& load, RegionRule rule) {
   load(scratch());
   subtract_left_side(false);
-  update_regions({rule, solution_.data()});
+  multigrid_->update_regions({rule, solution_.data()});
 }
 
 void EllipticSolver::find_residual(const Load& load) {

@@ -80,7 +80,6 @@ class EllipticSolver {
 
   void sum(const FieldView& target, std::initializer_list<Term> terms, bool keeps_voids);
   void subtract_left_side(bool with_fluxes);
-  void update_regions(const elliptic::RegionUpdate& update);
   void balance(const Load& load, elliptic::RegionRule rule);
   void choose_cycle(elliptic::CycleKind kind);
 
@@ -98,6 +97,7 @@ class EllipticSolver {
   elliptic::DeviceArray<double> solution_;
   elliptic::DeviceArray<double> residual_;
   elliptic::DeviceArray<float> direction_;
+  elliptic::DeviceArray<double> scale_;  ///< One value, as in ExactResidual.
   std::unique_ptr<elliptic::Multigrid> multigrid_;
   elliptic::ExactForm form_;
   double shift_ = 0;

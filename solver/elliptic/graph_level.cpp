@@ -50,16 +50,27 @@ NodeExchange::NodeExchange(Workspace& workspace, const Graph& graph, const BoxRo
   list_ = DeviceArray<double>(workspace.backend, std::max(sent_.size(), received_.size()));
 }
 
+void NodeExchange::exchange(double* values) const {
+  if (!moves_anything()) return;
+  const auto copy = [&](NodeCopy::Way way, const DeviceArray<int>& nodes) {
+    workspace_.kernels->run(
+        NodeCopy{Cells::row_of(static_cast<int>(nodes.size())), way, nodes.data(), values, list_.data()});
+  };
+  copy(NodeCopy::Way::to_list, sent_);
+  workspace_.exchanges.exchange(
+      number_, FieldView::packed(list_.data(), {{}, {list_.size(), 1, 1}}, Precision::float64));
+  copy(NodeCopy::Way::from_list, received_);
+}
+
 GraphLevel::GraphLevel(Workspace& workspace, LevelShape shape, const Graph& graph, double unit)
     : workspace_(workspace),
       shape_(std::move(shape)),
       nodes_(cells_for(graph)),
       unit_(unit),
       diagonals_(workspace.backend, graph.node_count()),
-      load_(workspace.zeros<float>(nodes_.layout)),
-      smoothed_(workspace.zeros<float>(nodes_.layout)),
-      result_(workspace.zeros<float>(nodes_.layout)),
-      sums_(workspace.zeros<double>(nodes_.layout)),
+      load_(workspace.zeros<double>(nodes_.layout)),
+      smoothed_(workspace.zeros<double>(nodes_.layout)),
+      result_(workspace.zeros<double>(nodes_.layout)),
       load_exchange_(workspace, graph, shape_.routes_of_loads()),
       result_exchange_(workspace, graph, shape_.routes_of_results()) {
   if (!shape_.owned().empty()) upload(graph);
@@ -151,24 +162,24 @@ void GraphLevel::add_visit(Cycle& cycle, bool is_first, std::span<const int> coa
   std::vector<CycleOperation> down;
   if (is_first) down.emplace_back(FirstSweep<GraphForm>{nodes_, form_, load(), result()});
   append_sweeps(down, nodes_, form_, load(), result(), smoothed_.data(), is_first ? 1 : 0);
-  float* const values = is_first ? smoothed_.data() : result();
-  float* const residual = is_first ? result() : smoothed_.data();
+  double* const values = is_first ? smoothed_.data() : result();
+  double* const residual = is_first ? result() : smoothed_.data();
   down.emplace_back(Residual<GraphForm>{nodes_, form_, load(), values, residual});
-  down.emplace_back(coarse_->restriction<float>(residual, coarse_->load()));
+  down.emplace_back(coarse_->restriction(residual));
   for (const CycleOperation& operation : down) cycle.add(operation);
 
   coarse_->add_to(cycle, coarser_visits);
 
   std::vector<CycleOperation> up{
-      Prolongation<NodeParents>{nodes_, {parents_.data()}, coarse_->result(), values, result()}};
+      Prolongation<NodeParents, double>{nodes_, {parents_.data()}, coarse_->result(), values, result()}};
   append_sweeps(up, nodes_, form_, load(), result(), smoothed_.data());
   for (const CycleOperation& operation : up) cycle.add(operation);
 }
 
 void GraphLevel::find_region_values(RegionRule rule, double shift) const {
-  load_exchange_.exchange(sums());
+  load_exchange_.exchange(load());
   if (coarse_ != nullptr) {
-    workspace_.kernels->run(coarse_->restriction<double>(sums(), coarse_->sums()));
+    workspace_.kernels->run(coarse_->restriction(load()));
     coarse_->find_region_values(rule, shift);
   }
   if (!shape_.owned().empty()) {
@@ -177,10 +188,10 @@ void GraphLevel::find_region_values(RegionRule rule, double shift) const {
                                          shift,
                                          terms_.data(),
                                          {parents_.data()},
-                                         coarse_ != nullptr ? coarse_->sums() : nullptr,
-                                         sums()});
+                                         coarse_ != nullptr ? coarse_->load() : nullptr,
+                                         load()});
   }
-  result_exchange_.exchange(sums());
+  result_exchange_.exchange(load());
 }
 
 }  // namespace halocline::elliptic

@@ -11,21 +11,9 @@ class NodeExchange {
 
   bool moves_anything() const { return workspace_.exchanges.moves_anything(number_); }
 
-  template <class Value>
-  void exchange(Value* values) const {
-    if (!moves_anything()) return;
-    auto* const list = reinterpret_cast<Value*>(list_.data());
-    const FieldView view = FieldView::packed(list, {{}, {list_.size(), 1, 1}}, precision_of<Value>);
-    const auto copy = [&](typename NodeCopy<Value>::Way way, const DeviceArray<int>& nodes) {
-      workspace_.kernels->run(
-          NodeCopy<Value>{Cells::row_of(static_cast<int>(nodes.size())), way, nodes.data(), values, list});
-    };
-    copy(NodeCopy<Value>::Way::to_list, sent_);
-    workspace_.exchanges.exchange(number_, view);
-    copy(NodeCopy<Value>::Way::from_list, received_);
-  }
+  void exchange(double* values) const;
 
-  void add_to(Cycle& cycle, float* values) const {
+  void add_to(Cycle& cycle, double* values) const {
     if (moves_anything()) cycle.add_exchange([this, values] { exchange(values); });
   }
 
@@ -50,9 +38,8 @@ class GraphLevel {
   /// Whether one of its nodes is a whole region without a sink.
   bool has_closed_region() const { return has_closed_region_; }
 
-  float* load() const { return load_.data(); }
-  float* result() const { return result_.data(); }
-  double* sums() const { return sums_.data(); }
+  double* load() const { return load_.data(); }
+  double* result() const { return result_.data(); }
 
   void set_shift(double shift);
 
@@ -60,16 +47,15 @@ class GraphLevel {
   /// number of visits to this level and to each coarser one, for each visit to the level above.
   void add_to(Cycle& cycle, std::span<const int> visits) const;
 
-  /// Turns the restricted nodes' sums into their regions' values, in all stored nodes.
+  /// Turns the restricted nodes' loads into their regions' values, in the loads of all stored nodes.
   void find_region_values(RegionRule rule, double shift) const;
 
  private:
   void upload(const Graph& graph);
   void add_visit(Cycle& cycle, bool is_first, std::span<const int> coarser_visits) const;
 
-  template <class Value>
-  NodeRestriction<Value> restriction(const Value* fine, Value* target) const {
-    return {nodes_, first_children_.data(), children_.data(), fine, target};
+  NodeRestriction restriction(const double* fine) const {
+    return {nodes_, first_children_.data(), children_.data(), fine, load()};
   }
 
   Workspace& workspace_;
@@ -88,10 +74,9 @@ class GraphLevel {
   DeviceArray<int> first_children_;
   DeviceArray<int> children_;
 
-  DeviceArray<float> load_;
-  DeviceArray<float> smoothed_;
-  DeviceArray<float> result_;
-  DeviceArray<double> sums_;
+  DeviceArray<double> load_;
+  DeviceArray<double> smoothed_;
+  DeviceArray<double> result_;
   NodeExchange load_exchange_;
   NodeExchange result_exchange_;
 };

@@ -29,7 +29,8 @@ struct GridLevel {
   }
 
   template <class Form, class Parents>
-  Smoothing<Form, Parents> smoothing_up(const Form& form, const Parents& parents, const float* coarse) const {
+  Smoothing<Form, Parents> smoothing_up(const Form& form, const Parents& parents,
+                                        const typename Parents::CoarseValue* coarse) const {
     Smoothing<Form, Parents> task = smoothing_down<Form, Parents>(form);
     task.cells = cells_of(shape.with_ghosts(1));
     task.way = Smoothing<Form, Parents>::Way::up;

@@ -10,6 +10,13 @@ using ExactForm = std::variant<ExactSeparable, ExactTabled>;
 /// A V-cycle is always positive definite. A W-cycle visits some levels twice, and needs fewer iterations.
 enum class CycleKind { v_cycle, w_cycle };
 
+/// The residual in double precision, of which the finest level's load is a multiple, rounded.
+struct ExactResidual {
+  FieldView field;
+  const double* scale;                  ///< That multiple, on the device.
+  BoxExchanges::Number ghost_exchange;  ///< Of one layer of the field.
+};
+
 /// Adds to each cell of a field a multiple of its region's value.
 struct RegionUpdate {
   RegionRule rule;
@@ -22,11 +29,11 @@ struct RegionUpdate {
 /// operator's connected regions. Its constructors and operations are collective.
 class Multigrid {
  public:
-  /// `finest` must outlive the result.
+  /// `finest` and the residual's memory must outlive the result.
   static std::unique_ptr<Multigrid> of(Workspace& workspace, const GridLevel& finest,
-                                       const SeparableTerms& terms);
+                                       const ExactResidual& residual, const SeparableTerms& terms);
   static std::unique_ptr<Multigrid> of(Workspace& workspace, const GridLevel& finest,
-                                       const CellTermsSource& terms);
+                                       const ExactResidual& residual, const CellTermsSource& terms);
   virtual ~Multigrid() = default;
 
   virtual ExactForm exact_form() const = 0;
@@ -50,8 +57,8 @@ class Multigrid {
   /// The correction is valid in one layer of ghost cells.
   virtual Cycle make_cycle(CycleKind kind) = 0;
 
-  /// `source` has the finest level's layout and one layer of valid ghost cells. It may be the target.
-  virtual void update_regions(double* source, const RegionUpdate& update) = 0;
+  /// The regions' values follow from the sums of the exact residual, which may be the target.
+  virtual void update_regions(const RegionUpdate& update) = 0;
 };
 
 /// A power of two, so that dividing by it rounds nothing.

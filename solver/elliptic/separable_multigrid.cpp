@@ -134,9 +134,11 @@ struct SeparableLevel {
 
 class SeparableMultigrid final : public Multigrid {
  public:
-  SeparableMultigrid(Workspace& workspace, const GridLevel& finest, const SeparableTerms& terms)
+  SeparableMultigrid(Workspace& workspace, const GridLevel& finest, const ExactResidual& residual,
+                     const SeparableTerms& terms)
       : workspace_(workspace),
         finest_(finest),
+        residual_(residual),
         terms_(terms),
         totals_(totals_of(terms, finest.shape.grid())),
         unit_(unit_for(greatest_diagonal(terms))),
@@ -162,12 +164,12 @@ class SeparableMultigrid final : public Multigrid {
     return cycle;
   }
 
-  void update_regions(double* source, const RegionUpdate& update) override {
+  void update_regions(const RegionUpdate& update) override {
     const Cells cells = finest_.cells_of(finest_.shape.owned());
-    const double greatest = workspace_.greatest_magnitude(cells, source);
+    const double greatest = workspace_.greatest_magnitude(cells, static_cast<double*>(residual_.field.data));
     if (!std::isfinite(greatest)) return;  // The next iteration reports it.
     const FixedPointSum sum = workspace_.communicator.merge(
-        workspace_.backend.fields().sum(finest_.view_of(source), finest_.shape.owned(), 2 * greatest));
+        workspace_.backend.fields().sum(residual_.field, finest_.shape.owned(), 2 * greatest));
     const double value = totals_.value(update.rule, sum.total(), shift_);
     workspace_.kernels->run(RegionAddition<ExactSeparable>{
         cells, exact(), {}, nullptr, update.factor * value, update.times_capacity, update.target});
@@ -180,13 +182,13 @@ class SeparableMultigrid final : public Multigrid {
 
   void add_visit(Cycle& cycle, const GridLevel& level, const DeviceAxes<float>& axes, std::size_t next) {
     if (level.shape.owned().empty()) return;
-    const bool is_last = next == levels_.size();
-    const double least_sink = is_last ? totals_.least_sink() / volume_of(terms_.axes) : 0;
-    const SeparableForm form{
-        axes.across(), axes.planes(),
-        static_cast<float>((std::abs(terms_.sink) + shift_ * terms_.capacity + least_sink) / unit_)};
-    if (is_last) {
+    const double sink = std::abs(terms_.sink) + shift_ * terms_.capacity;
+    SeparableForm form{axes.across(), axes.planes(), static_cast<float>(sink / unit_)};
+    if (next == levels_.size()) {
       // One full sweep from zero solves for a single cell.
+      const double total = totals_.sink + (sink - terms_.sink) * volume_of(terms_.axes);
+      form.sink +=
+          static_cast<float>((totals_.smoothing_sink(total) - total) / volume_of(terms_.axes) / unit_);
       return cycle.add(Sweep<SeparableForm>{level.cells_of(level.shape.owned()), form, level.load.data(),
                                             level.smoothed.data(), level.result.data(), 1});
     }
@@ -207,6 +209,7 @@ class SeparableMultigrid final : public Multigrid {
 
   Workspace& workspace_;
   const GridLevel& finest_;
+  ExactResidual residual_;
   SeparableTerms terms_;
   RegionTerms totals_;
   double unit_;
@@ -219,9 +222,9 @@ class SeparableMultigrid final : public Multigrid {
 }  // namespace
 
 std::unique_ptr<Multigrid> Multigrid::of(Workspace& workspace, const GridLevel& finest,
-                                         const SeparableTerms& terms) {
+                                         const ExactResidual& residual, const SeparableTerms& terms) {
   return workspace.communicator.together(
-      [&] { return std::make_unique<SeparableMultigrid>(workspace, finest, terms); });
+      [&] { return std::make_unique<SeparableMultigrid>(workspace, finest, residual, terms); });
 }
 
 }  // namespace halocline::elliptic

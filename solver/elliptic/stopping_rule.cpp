@@ -56,14 +56,22 @@ bool StoppingRule::is_met(const IterationState& state, SolveProgress& progress) 
   const double error = safety * state.correction / std::min(assumed_eigenvalue_, progress.least_eigenvalue);
   progress.distance = error > 0 ? error / allowed : 0;
 
-  // A fresh residual sees the rounding of the solution itself. An updated one goes on falling.
-  const double round_off =
-      (state.is_fresh ? 16 : 0.1) * epsilon_of(Precision::float64) * state.solution.magnitude();
   const bool has_fallen = state.correction <= accuracy_.error_reduction * first_correction_ &&
                           progress.residual <= accuracy_.residual_reduction;
-  const bool holds = state.correction <= round_off || (error <= allowed && (has_fallen || was_met_));
+  const bool holds = is_down_to_round_off(state) || (error <= allowed && (has_fallen || was_met_));
   was_met_ = was_met_ || holds;
+  if (state.is_fresh) last_fresh_correction_ = state.correction;
   return holds;
+}
+
+/// An updated residual goes on falling. A fresh one sees the rounding of the solution itself, which the
+/// preconditioner's own rounding may magnify. It has come to that if a whole run of iterations did not lower
+/// it.
+bool StoppingRule::is_down_to_round_off(const IterationState& state) const {
+  const double rounding = epsilon_of(Precision::float64) * state.solution.magnitude();
+  if (!state.is_fresh) return state.correction <= rounding / 10;
+  const bool is_stuck = was_met_ && state.correction > last_fresh_correction_ / 2;
+  return state.correction <= (is_stuck ? 1e4 : 16) * rounding;
 }
 
 }  // namespace elliptic

@@ -80,9 +80,12 @@ class StoppingRule {
   bool is_met(const IterationState& state, SolveProgress& progress);
 
  private:
+  bool is_down_to_round_off(const IterationState& state) const;
+
   SolveAccuracy accuracy_;
   double assumed_eigenvalue_;
   double first_correction_ = 0;
+  double last_fresh_correction_ = 0;
   bool was_met_ = false;
 };
 

@@ -24,8 +24,9 @@ std::vector<int> visits_for(const std::vector<Index>& node_counts, Index finest_
 
 class TabledMultigrid final : public Multigrid {
  public:
-  TabledMultigrid(Workspace& workspace, const GridLevel& finest, const CellTermsSource& terms)
-      : workspace_(workspace), finest_(finest) {
+  TabledMultigrid(Workspace& workspace, const GridLevel& finest, const ExactResidual& residual,
+                  const CellTermsSource& terms)
+      : workspace_(workspace), finest_(finest), residual_(residual) {
     add_coarser_levels(add_first_level(CellTable(workspace.communicator, finest, terms)));
     has_closed_regions_ =
         workspace.communicator.any(std::ranges::any_of(levels_, &GraphLevel::has_closed_region));
@@ -49,18 +50,23 @@ class TabledMultigrid final : public Multigrid {
     const GraphLevel& coarse = levels_.front();
     Cycle cycle(*workspace_.kernels);
     cycle.add(finest_.smoothing_down<TabledForm, SlotParents>(form));
-    cycle.add(restriction<float>(finest_.result.data(), coarse.load()));
+    if (workspace_.exchanges.moves_anything(residual_.ghost_exchange))
+      cycle.add_exchange([this] { exchange_residual(); });
+    SlotRestriction of_residual = restriction();
+    of_residual.correction = finest_.smoothed.data();
+    cycle.add(of_residual);
     coarse.add_to(cycle, kind == CycleKind::w_cycle ? visits_ : std::vector(visits_.size(), 1));
     cycle.add(finest_.smoothing_up(form, parents(), coarse.result()));
     return cycle;
   }
 
-  void update_regions(double* source, const RegionUpdate& update) override {
+  void update_regions(const RegionUpdate& update) override {
     const GraphLevel& coarse = levels_.front();
-    workspace_.kernels->run(restriction<double>(source, coarse.sums()));
+    exchange_residual();
+    workspace_.kernels->run(restriction());
     coarse.find_region_values(update.rule, shift_);
     workspace_.kernels->run(RegionAddition<ExactTabled>{finest_.cells_of(finest_.shape.owned()), exact(),
-                                                        parents(), coarse.sums(), update.factor,
+                                                        parents(), coarse.load(), update.factor,
                                                         update.times_capacity, update.target});
   }
 
@@ -115,19 +121,26 @@ class TabledMultigrid final : public Multigrid {
   ExactTabled exact() const { return {entries_.data(), exact_table_.data()}; }
   SlotParents parents() const { return {families_.value().parents(), first_nodes_.data(), slots_.data()}; }
 
-  template <class Value>
-  SlotRestriction<Value> restriction(const Value* fine, Value* target) const {
+  void exchange_residual() { workspace_.exchanges.exchange(residual_.ghost_exchange, residual_.field); }
+
+  SlotRestriction restriction() const {
     const LevelShape& shape = levels_.front().shape();
-    return {shape.cells_of(shape.restricted(), shape.layout(1)),
-            families_.value().children(),
-            first_nodes_.data(),
-            slots_.data(),
-            fine,
-            target};
+    return {.cells = shape.cells_of(shape.restricted(), shape.layout(1)),
+            .children = families_.value().children(),
+            .first_nodes = first_nodes_.data(),
+            .slots = slots_.data(),
+            .fine = static_cast<const double*>(residual_.field.data),
+            .target = levels_.front().load(),
+            .fine_layout = finest_.layout,
+            .form = exact(),
+            .shift = shift_,
+            .scale = residual_.scale,
+            .inverse_unit = 1 / unit_};
   }
 
   Workspace& workspace_;
   const GridLevel& finest_;
+  ExactResidual residual_;
   double unit_ = 1;
   double shift_ = 0;
   bool has_closed_regions_ = false;
@@ -145,8 +158,8 @@ class TabledMultigrid final : public Multigrid {
 }  // namespace
 
 std::unique_ptr<Multigrid> Multigrid::of(Workspace& workspace, const GridLevel& finest,
-                                         const CellTermsSource& terms) {
-  return std::make_unique<TabledMultigrid>(workspace, finest, terms);
+                                         const ExactResidual& residual, const CellTermsSource& terms) {
+  return std::make_unique<TabledMultigrid>(workspace, finest, residual, terms);
 }
 
 }  // namespace halocline::elliptic

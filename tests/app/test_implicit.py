@@ -33,9 +33,9 @@ def test_nafems_t3(dt, backend):
 @pytest.mark.parametrize(
     ("physics", "walls", "steps"),
     [
-        ({}, {"x_min": {"value": "sin(3*t)"}, "x_max": {"flux": "t^2"}}, 20),
+        ({}, {"x_min": {"value": "sin(3*t)"}, "x_max": {"flux": "t^2"}}, 40),
         ({}, {"x_min": {"transfer": "2 + sin(3*t)", "ambient": 1}, "x_max": {"flux": 0}}, 40),
-        ({"velocity": [0.3, 0]}, {"x_min": {"value": "-t^2"}, "x_max": {"flux": 0}}, 20),
+        ({"velocity": [0.3, 0]}, {"x_min": {"value": "-t^2"}, "x_max": {"flux": 0}}, 320),
     ],
     ids=["walls", "transfer", "flow"],
 )

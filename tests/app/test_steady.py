@@ -1,8 +1,8 @@
 """`scheme: steady`, against exact solutions and SciPy. scripts/validate has the same problems at full size."""
 
 import json
-import os
 import signal
+import time
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +64,13 @@ def test_the_tolerance_bounds_the_error_behind_a_poor_conductor(shell):
     rough, fine = (written(case | {"time": STEADY | {"tolerance": limit}}).field() for limit in (1e-2, 1e-10))
     assert fine[16, 16] == pytest.approx(301.5, abs=0.1)
     assert np.abs(rough - fine).max() < 1e-2 * np.ptp(fine)
+
+
+@pytest.mark.parametrize("contrast", [1e6, 1e8])
+def test_good_conductors_that_touch_a_held_wall_do_not_hold_those_that_lie_near_it(contrast):
+    np.save("k.npy", np.where(np.random.default_rng(4).random((64, 12)) < 0.4, contrast, 1))
+    case = {"grid": {"cells": [12, 64], "size": [12, 64]}, "physics": {"conductivity": {"file": "k.npy"}}}
+    assert written(case | {"boundaries": SAMPLE, "time": STEADY}).summary["iterations"] <= 25
 
 
 def test_nafems_t4(backend):
@@ -132,12 +139,11 @@ def test_straight_pores_have_a_tortuosity_of_one_and_a_blocked_sample_has_none(p
     assert "nothing passes from x_min to x_max" in run.result.stderr
 
 
-def test_the_pore_example_has_the_tortuosity_of_its_own_dissipation():
+def test_the_pore_example_has_the_tortuosity_that_the_flux_through_its_middle_gives():
     run = example("pores", {"grid.cells": [32] * 3})
     u = run.field()
-    lost = sum(np.nansum(np.diff(u, axis=axis) ** 2) for axis in range(3))
-    lost += 2 * np.nansum((1 - u[0]) ** 2) + 2 * np.nansum(u[-1] ** 2)
-    assert run.summary["effective"]["tortuosity"] == pytest.approx(np.isfinite(u).mean() * 32 / lost, rel=1e-6)
+    flux = np.nansum(u[15] - u[16]) / 32
+    assert run.summary["effective"]["tortuosity"] == pytest.approx(np.isfinite(u).mean() / flux, rel=1e-5)
 
 
 def test_closed_pockets_keep_their_amounts(backend):
@@ -223,18 +229,28 @@ def long_solve(folder, precision="double"):
     return Run(folder, case="long.yaml")
 
 
-@pytest.mark.parametrize("precision", ["double", "single"])
-def test_a_long_solve_shows_its_progress_stops_when_told_and_resumes_with_the_same_bits(precision):
+def stop_by_a_signal(run):
+    process = run.start()
+    assert process.stdout.readline().startswith("Halocline")
+    process.send_signal(signal.SIGUSR1)
+    return process, "Stopped by a signal at iteration"
+
+
+def let_the_wall_time_pass(run):
+    process = run.start("--wall-time", "00:00:01")
+    assert process.stdout.readline().startswith("Halocline")
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(1)
+    process.send_signal(signal.SIGCONT)
+    return process, "Stopped before the wall time at iteration"
+
+
+@pytest.mark.parametrize(("precision", "stop"), [("double", stop_by_a_signal), ("single", let_the_wall_time_pass)])
+def test_a_long_solve_shows_its_progress_stops_when_told_and_resumes_with_the_same_bits(precision, stop):
     whole, broken = long_solve("whole", precision).go(), long_solve("broken", precision)
     assert "iteration 20 " in whole.result.stdout and "x from steady" in whole.result.stdout
-    if precision == "double":
-        process = broken.start()
-        assert process.stdout.readline().startswith("Halocline")
-        os.kill(process.pid, signal.SIGUSR1)
-        assert "Stopped by a signal at iteration" in process.communicate(timeout=60)[0]
-        assert process.returncode == 75
-    else:
-        broken.go("--wall-time", "00:00:00.1", expect=75)
+    process, message = stop(broken)
+    assert message in process.communicate(timeout=60)[0] and process.returncode == 75
     assert not broken.files("snapshot_*") and broken.summary["steps"] < whole.summary["steps"]
     assert broken.go("--resume", ranks=3).results() == whole.results()
     assert broken.summary["effective"] == whole.summary["effective"]
@@ -257,7 +273,7 @@ def test_a_steady_case_takes_part_in_both_kinds_of_study():
     ("values", "advice"),
     [
         ({"time.until_steady": 1e-6}, "time.scheme=steady"),
-        ({"time.end": 3000}, "time.scheme=rkl2"),
+        ({"time.end": 6000}, "time.scheme=rkl2"),
         ({"time.end": 1e6}, "time.scheme=implicit"),
         ({"time.end": 1e6, "time.scheme": "rkl2"}, "time.scheme=implicit"),
         ({"time.scheme": "implicit"}, "time.scheme=rkl2"),

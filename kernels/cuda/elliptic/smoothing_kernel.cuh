@@ -12,13 +12,12 @@
 namespace halocline::cuda {
 
 /// In 2D a tile is one row, and streams along y.
-template <int Dimensions, int Width = Dimensions == 3 ? 64 : 256, int ThreadRows = Dimensions == 3 ? 8 : 1,
-          int Rows = Dimensions == 3 ? 4 : 1>
+template <int Dimensions>
 struct SmoothingTile {
   static constexpr int stream_axis = Dimensions - 1;
-  static constexpr int width = Width;
-  static constexpr int thread_rows = ThreadRows;
-  static constexpr int rows_per_thread = Rows;
+  static constexpr int width = Dimensions == 3 ? 64 : 256;
+  static constexpr int thread_rows = Dimensions == 3 ? 8 : 1;
+  static constexpr int rows_per_thread = Dimensions == 3 ? 4 : 1;
   static constexpr int height = thread_rows * rows_per_thread;
   static constexpr int threads = width * thread_rows;
 
@@ -144,8 +143,8 @@ class SmoothingThread {
                            task_.form.key(column_at(row, next_plane_), is_flat ? 0 : next_plane_, offset)};
       if constexpr (GoesUp) {
         next_values_[row] = (task_.smoothed + start)[offsets_[row]];
-        next_corrections_[row] =
-            task_.parents.value(task_.coarse, coarse_start + coarse_offsets_[row], offset);
+        next_corrections_[row] = static_cast<float>(
+            task_.parents.value(task_.coarse, coarse_start + coarse_offsets_[row], offset));
       }
     }
   }
@@ -157,7 +156,7 @@ class SmoothingThread {
       inputs[row] = next_inputs_[row];
       newest[row] = GoesUp
                         ? next_values_[row] + next_corrections_[row]
-                        : elliptic::relaxed(0, inputs[row].load, elliptic::sweep_weight(0),
+                        : elliptic::relaxed(0.0F, inputs[row].load, elliptic::sweep_weight(0),
                                             stencil_at(row, next_plane_, inputs[row].key).inverse_diagonal);
     }
   }
@@ -193,6 +192,7 @@ class SmoothingThread {
 
   /// On the way down, the first sweep needs no stage, and the last stage gives the residual.
   __device__ float take_stage(int row, int stage, Input input, const elliptic::CellValues<float>& values) {
+    if (!GoesUp && !Form::gives_residual && stage == stages - 1) return 0;
     const elliptic::SmoothingStencil stencil = stencil_at(row, planes_[stage], input.key);
     const float residual = stencil.residual(input.load, values);
     if (!GoesUp && stage == stages - 1) return residual;
@@ -205,7 +205,7 @@ class SmoothingThread {
     float* const kept = task_.smoothed + start_of(planes_[stages - 1]);
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-      if (writes_[row]) result[offsets_[row]] = results[row];
+      if (writes_[row] && (GoesUp || Form::gives_residual)) result[offsets_[row]] = results[row];
       if (writes_[row] && !GoesUp) kept[offsets_[row]] = smoothed[row];
     }
   }
