@@ -15,7 +15,7 @@ template <class Work>
 void for_each_piece(const Box& box, const Work& work) {
   constexpr Index cells_listed_at_once = Index{1} << 24;
   for (const Box& slab : cut_into_slabs(box, cells_listed_at_once))
-    for_each_in_parallel(pieces_of(slab), work);
+    for_each_in_parallel(pieces_of(slab), work, spacing_of_pieces);
 }
 
 }  // namespace halocline

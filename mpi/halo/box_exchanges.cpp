@@ -1,5 +1,6 @@
 #include "mpi/halo/box_exchanges.hpp"
 
+#include "core/stopwatch.hpp"
 #include "mpi/halo/route_choice.hpp"
 
 namespace halocline {
@@ -46,9 +47,11 @@ void BoxExchanges::open(const HaloOptions& options) {
       capacities[peer] += round_up(static_cast<Index>(bytes), message_alignment);
   }
   if (!communicator_.any(!capacities.empty())) return;
+  const Stopwatch stopwatch;
   transfer_ = open_route(backend_, communicator_, capacities, options);
   transfer_->divide(of_parts);
   report_ = transfer_->channels().report(capacities);
+  seconds_to_open_ = stopwatch.seconds();
 }
 
 void BoxExchanges::send(Number number, const FieldView& from) {

@@ -36,6 +36,7 @@ class BoxExchanges {
 
   /// Of all the exchanges together.
   const HaloReport& report() const { return report_; }
+  double seconds_to_open() const { return seconds_to_open_; }
   double seconds_waited() { return transfer_ ? transfer_->seconds_waited() : 0; }
 
  private:
@@ -52,6 +53,7 @@ class BoxExchanges {
   std::vector<Part> parts_;
   std::unique_ptr<HaloTransfer> transfer_;
   HaloReport report_;
+  double seconds_to_open_ = 0;
 };
 
 }  // namespace halocline

@@ -1,5 +1,6 @@
 add_library(halocline_elliptic STATIC
   aggregation.cpp
+  cell_merging.cpp
   cell_table.cpp
   elliptic_solver.cpp
   graph.cpp

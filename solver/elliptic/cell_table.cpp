@@ -80,7 +80,7 @@ void CellTable::fill(const CellTermsSource& source) {
   std::vector<TablePiece> pieces;
   const Index3 usual = stored.extent(2) > 1 ? Index3{32, 16, 16} : Index3{128, 64, 1};
   for (const Box& box : cut_into_tiles(stored, stretched_tile(stored, usual))) pieces.push_back({box});
-  for_each_in_parallel(pieces, [&](const TablePiece& piece) {
+  const auto list_terms = [&](const TablePiece& piece) {
     thread_local std::vector<CellTerms> terms;
     terms.assign(piece.box.volume(), {});
     source(piece.box, terms);
@@ -89,7 +89,8 @@ void CellTable::fill(const CellTermsSource& source) {
     piece.box.for_each_cell(
         [&](const Index3& cell) { entries_[first_node(cell)] = distinct.number_of(*next++); });
     pieces[&piece - pieces.data()].terms = distinct.take_list();
-  });
+  };
+  for_each_in_parallel(pieces, list_terms, spacing_of_pieces);
   Index count = 0;
   for (TablePiece& piece : pieces) piece.first_entry = std::exchange(count, count + std::ssize(piece.terms));
   if (count > std::numeric_limits<int>::max())

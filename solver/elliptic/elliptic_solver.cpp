@@ -170,12 +170,12 @@ EllipticSolver::EllipticSolver(const Subdomain& subdomain, const EllipticOperato
   multigrid_->set_shift(shift_);
 }
 
-double EllipticSolver::bytes(const HaloLayout& layout, int rank, Variety variety) {
+double EllipticSolver::bytes(const HaloLayout& layout, int rank, Variety variety, const Widths& widths) {
   constexpr double vectors = 2 * sizeof(double) + 4 * sizeof(float);
-  constexpr double coarse_grids = 8;
-  constexpr double coarse_graphs = 22;
   constexpr double table_entry = sizeof(ExactStencil) + sizeof(SmoothingStencil);
-  const double per_cell = vectors + (variety == Variety::separable ? coarse_grids : coarse_graphs) +
+  constexpr double margin = 5;
+  const double coarse_cell = variety == Variety::separable ? 3 * sizeof(float) : 140;
+  const double per_cell = vectors + margin + coarse_cell * coarse_share(widths) +
                           (variety == Variety::all_cells_differ ? table_entry : 0);
   const Box stored = layout.stored(rank, LevelShape::ghost_width);
   const Index ghosts = stored.volume() - layout.owned(rank).volume();

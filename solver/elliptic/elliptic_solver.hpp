@@ -35,8 +35,9 @@ class EllipticSolver {
   /// The subdomain must outlive it. The solution and the shift start at zero.
   EllipticSolver(const Subdomain& subdomain, const EllipticOperator& equations, const HaloOptions& halos);
 
-  /// An estimate of the device memory that it takes on a rank.
-  static double bytes(const HaloLayout& layout, int rank, Variety variety);
+  /// An estimate of the device memory that it takes on a rank. The widths may be an even sample of the
+  /// grid's.
+  static double bytes(const HaloLayout& layout, int rank, Variety variety, const elliptic::Widths& widths);
 
   /// The start of a solve, and its result. A void must have no terms, and is left as it is.
   FieldView solution() const { return finest_.view_of(solution_.data()); }
@@ -72,6 +73,7 @@ class EllipticSolver {
   void add_closed_means(const FieldView& target, double factor);
 
   const HaloReport& halo_report() const { return workspace_.exchanges.report(); }
+  double seconds_to_open_halos() const { return workspace_.exchanges.seconds_to_open(); }
   double seconds_waited_for_halos() { return workspace_.exchanges.seconds_waited(); }
   const elliptic::EllipticKernels& kernels() const { return *workspace_.kernels; }
 

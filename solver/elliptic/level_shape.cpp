@@ -1,23 +1,9 @@
 #include "solver/elliptic/level_shape.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <numeric>
 
 namespace halocline::elliptic {
 namespace {
-
-/// The first cell of each merged one, and then the number of cells.
-std::vector<Index> merged_starts(const std::vector<double>& widths, double widest) {
-  std::vector<Index> starts;
-  const Index count = std::ssize(widths);
-  for (Index cell = 0; cell < count;) {
-    starts.push_back(cell);
-    cell += cell + 1 < count && widths[cell] + widths[cell + 1] <= widest ? 2 : 1;
-  }
-  starts.push_back(count);
-  return starts;
-}
 
 /// The number of whole periods that lie before a position. It is negative before the first.
 Index periods_before(Index position, Index period) {
@@ -31,12 +17,8 @@ LevelShape::LevelShape(const Grid& grid, const HaloLayout& layout, int rank, Wid
     : grid_{.cells = grid.cells, .walled = grid.walled},
       rank_(rank),
       widths_(std::move(widths)),
-      widest_(std::numeric_limits<double>::infinity()),
       gathered_cells_(gathered_cells) {
-  for (int axis = 0; axis < axis_count; ++axis) {
-    has_ghosts_[axis] = layout.margin(1)[axis] > 0;
-    if (grid.cells[axis] > 1) widest_ = std::min(widest_, 3 * std::ranges::min(widths_[axis]));
-  }
+  for (int axis = 0; axis < axis_count; ++axis) has_ghosts_[axis] = layout.margin(1)[axis] > 0;
   for (int one = 0; one < layout.decomposition().ranks(); ++one) {
     owned_.push_back(layout.owned(one));
     stored_.push_back(grown(owned_.back(), ghost_width));
@@ -52,26 +34,15 @@ LevelShape LevelShape::coarser() const {
   return coarse;
 }
 
-/// Merging only cells that are narrow for their level keeps the coarse cells near cubes. A point smoother
-/// then serves for flat and stretched cells too.
 void LevelShape::merge_cells(const Widths& finer) {
-  const Index finer_count = grid_.cell_count();
-  do {
-    for (int axis = 0; axis < axis_count; ++axis) {
-      first_children_[axis] = merged_starts(finer[axis], widest_);
-      grid_.cells[axis] = std::ssize(first_children_[axis]) - 1;
-    }
-    widest_ *= 2;
-  } while (finer_count > 1 && 5 * grid_.cell_count() >= 4 * finer_count);
+  CellMerging merging = CellMerging::of(finer);
+  first_children_ = std::move(merging.first_children);
+  widths_ = std::move(merging.widths);
   for (int axis = 0; axis < axis_count; ++axis) {
-    widths_[axis].assign(grid_.cells[axis], 0);
+    grid_.cells[axis] = std::ssize(widths_[axis]);
     parents_[axis].clear();
-    for (Index cell = 0; cell < grid_.cells[axis]; ++cell) {
-      for (Index child = first_children_[axis][cell]; child < first_children_[axis][cell + 1]; ++child) {
-        widths_[axis][cell] += finer[axis][child];
-        parents_[axis].push_back(cell);
-      }
-    }
+    for (Index cell = 0; cell < grid_.cells[axis]; ++cell)
+      parents_[axis].resize(first_children_[axis][cell + 1], cell);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "core/box_routes.hpp"
 #include "core/halo_layout.hpp"
 #include "kernels/elliptic/stencil.hpp"
+#include "solver/elliptic/cell_merging.hpp"
 
 namespace halocline::elliptic {
 
@@ -12,8 +13,6 @@ namespace halocline::elliptic {
 /// it. That level is the last for the other ranks, which only send it their residuals and read its results.
 class LevelShape {
  public:
-  using Widths = std::array<std::vector<double>, axis_count>;
-
   /// The ghost cells let a rank take all the sweeps of a visit after one exchange.
   static constexpr Index ghost_width = Index{2} * sweep_count;
   /// How far beyond its block a rank adds the coarse correction. The sweeps then leave one valid ghost cell.
@@ -81,7 +80,6 @@ class LevelShape {
   Grid grid_;
   int rank_;
   Widths widths_;
-  double widest_ = 0;  ///< Two cells merge for the next level if together they are no wider than this.
   Index gathered_cells_;
   bool is_collective_ = true;
   bool is_gathered_ = false;

@@ -35,10 +35,11 @@ CaseAnalysis analyse_box(const std::shared_ptr<const Materials>& materials, cons
   if (setup.physics.has_voids()) {
     for (const Probe& probe : setup.output.probes) ProbeStencil::of(medium, probe);
   }
+  std::future walls = std::async(std::launch::async, [&] { return WallUse(medium, box); });
   return {materials,
           flow,
           analyse_medium(medium, box, stability_interval),
-          WallUse(medium, box),
+          walls.get(),
           analyse_input_files(medium.shapes(), box),
           review.warnings,
           std::move(unseen)};

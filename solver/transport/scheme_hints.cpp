@@ -10,9 +10,9 @@ namespace {
 /// What error control usually takes to follow a run to its end.
 constexpr double usual_long_steps = 100;
 
-/// The time of each kind of work, in Euler steps. docs/performance.md has the measurements.
-constexpr double cost_of_rkl2_stage = 2;
-constexpr double cost_of_implicit_step = 600;
+/// The time of each kind of work, in Euler steps on a GPU. Those are fused more deeply in 2D.
+double cost_of_rkl2_stage(const Grid& grid) { return grid.dimensions == 2 ? 3 : 2; }
+double cost_of_implicit_step(const Grid& grid) { return grid.dimensions == 2 ? 3000 : 600; }
 
 /// A run that costs less than this is quick with any scheme.
 constexpr double least_cost_to_mention = 200'000;
@@ -40,9 +40,9 @@ std::vector<SchemeCost> candidates_for(const TransportPlan& plan, double end) {
     }
     const double steps = steps_of(scheme, std::max(usual_long_steps, end * medium.advection_rate));
     if (scheme == implicit)
-      return {scheme, cost_of_implicit_step * steps, fmt::format("{:.0f} implicit steps", steps)};
+      return {scheme, cost_of_implicit_step(setup.grid) * steps, fmt::format("{:.0f} implicit steps", steps)};
     const double stages = steps * static_cast<double>(Rkl2Step(end / steps, medium.spectral_radius).stages());
-    return {scheme, cost_of_rkl2_stage * stages,
+    return {scheme, cost_of_rkl2_stage(setup.grid) * stages,
             fmt::format("{:.0f} stages in {:.0f} long steps", stages, steps)};
   };
   return {candidate(setup.scheme), candidate(setup.physics.flows() ? rk3 : rkl2), candidate(implicit)};

@@ -109,4 +109,5 @@ def test_every_example_is_valid_and_starts(text):
     result = halocline("check", "case.yaml")
     assert "is valid" in result.stdout and not result.stderr
     if "16384" not in text:  # The benchmark case needs 4 GiB.
-        assert Run("out", {"time.steps": 2}, "case.yaml").go().summary["steps"] == 2
+        summary = Run("out", {"time.steps": 2}, "case.yaml").go().summary
+        assert summary["stop_reason"] == "steady" if "scheme: steady" in text else summary["steps"] == 2

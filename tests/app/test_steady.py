@@ -73,6 +73,18 @@ def test_good_conductors_that_touch_a_held_wall_do_not_hold_those_that_lie_near_
     assert written(case | {"boundaries": SAMPLE, "time": STEADY}).summary["iterations"] <= 25
 
 
+@pytest.mark.parametrize("conductivity", [1, "1 + 0*x"])
+def test_a_finer_stretched_grid_takes_few_more_iterations(conductivity):
+    def iterations(count):
+        case = {
+            "grid": {"cells": [count, count], "size": [6.4, 2], "edges": {"y": "1 + tanh(5*s - 2.5)/tanh(2.5)"}},
+            "physics": {"conductivity": conductivity, "source": "random(1)"},
+        }
+        return written(case | {"boundaries": SAMPLE, "time": STEADY}).summary["iterations"]
+
+    assert iterations(400) <= iterations(32) + 3
+
+
 def test_nafems_t4(backend):
     run = example("nafems_t4", {"time.scheme": "steady"}, backend)
     (row,) = run.history
