@@ -28,4 +28,29 @@ Box first_slab(const Box& box, Index most_cells);
 /// Cuts `box` into pieces shaped like its first slab.
 std::vector<Box> cut_into_slabs(const Box& box, Index most_cells);
 
+/// Numbers the tiles of a box, along each axis.
+struct TileLattice {
+  /// The numbers of the tiles that a box touches.
+  Box tiles_of(const Box& box) const {
+    Box numbers;
+    for (int axis = 0; axis < axis_count; ++axis) {
+      numbers.lower[axis] = (box.lower[axis] - whole.lower[axis]) / extents[axis];
+      numbers.upper[axis] = divide_up(box.upper[axis] - whole.lower[axis], extents[axis]);
+    }
+    return numbers;
+  }
+
+  Box cells_of(const Index3& number) const {
+    Box cells;
+    for (int axis = 0; axis < axis_count; ++axis) {
+      cells.lower[axis] = whole.lower[axis] + number[axis] * extents[axis];
+      cells.upper[axis] = cells.lower[axis] + extents[axis];
+    }
+    return cells.intersection(whole);
+  }
+
+  Box whole;
+  Index3 extents;
+};
+
 }  // namespace halocline

@@ -12,6 +12,7 @@ add_library(halocline_physics STATIC
   materials/corner_joints.cpp
   materials/crossing_locator.cpp
   materials/crossings.cpp
+  materials/inside_cache.cpp
   materials/label_shape.cpp
   materials/material_shapes.cpp
   materials/materials.cpp

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/tiling.hpp"
 #include "kernels/fields/field_view.hpp"
 
 namespace halocline {
@@ -20,10 +21,10 @@ class TileCache {
 
   TileCache(const Box& whole, const Index3& tile_extents, Index most_cells, Load load);
 
-  const Index3& tile_extents() const { return tile_extents_; }
+  const Index3& tile_extents() const { return lattice_.extents; }
 
   /// Whether all the tiles that a box touches can be kept at once.
-  bool can_hold(const Box& box) const { return tiles_of(box).volume() <= most_tiles_; }
+  bool can_hold(const Box& box) const { return lattice_.tiles_of(box).volume() <= most_tiles_; }
 
   /// Fills a view of any precision.
   void fill(const FieldView& target);
@@ -36,13 +37,9 @@ class TileCache {
   };
   using Tiles = std::list<std::shared_ptr<Tile>>;
 
-  /// The numbers of the tiles that a box touches.
-  Box tiles_of(const Box& box) const;
-  Box cells_of(const Index3& number) const;
   std::shared_ptr<Tile> find_or_add(const Index3& number);
 
-  Box whole_;
-  Index3 tile_extents_;
+  TileLattice lattice_;
   Index most_tiles_;
   Load load_;
   std::mutex lookup_;

@@ -2,7 +2,7 @@
 #include <stdexcept>
 
 #include "io/input/field_sampler.hpp"
-#include "physics/materials/shape.hpp"
+#include "physics/materials/inside_cache.hpp"
 
 namespace halocline {
 namespace {
@@ -10,19 +10,12 @@ namespace {
 class LabelShape final : public Shape {
  public:
   LabelShape(const RunSettings& setup, const LabelledCells& source)
-      : grid_(setup.grid), labels_(source.labels), image_(setup, source.image) {}
+      : grid_(setup.grid),
+        labels_(source.labels),
+        image_(setup, source.image),
+        cache_(grid_.box(), [this](const Box& box) { return read(box); }) {}
 
-  InsideFlags contains(const Box& box) const override {
-    const HostField values = image_.sample(box);
-    InsideFlags inside(box.volume());
-    if (labels_.size() == 1) {
-      std::ranges::transform(values.values(), inside.begin(),
-                             [label = labels_.front()](double value) { return value == label; });
-    } else {
-      std::ranges::transform(values.values(), inside.begin(), [&](double value) { return is_label(value); });
-    }
-    return inside;
-  }
+  InsideFlags contains(const Box& box) const override { return cache_.contains(box); }
 
   InsideFlags contains(std::span<const Position> positions) const override {
     Box around;
@@ -46,11 +39,24 @@ class LabelShape final : public Shape {
   }
 
  private:
+  InsideFlags read(const Box& box) const {
+    const HostField values = image_.sample(box);
+    InsideFlags inside(box.volume());
+    if (labels_.size() == 1) {
+      std::ranges::transform(values.values(), inside.begin(),
+                             [label = labels_.front()](double value) { return value == label; });
+    } else {
+      std::ranges::transform(values.values(), inside.begin(), [&](double value) { return is_label(value); });
+    }
+    return inside;
+  }
+
   bool is_label(double value) const { return std::ranges::binary_search(labels_, value); }
 
   const Grid& grid_;
   const std::vector<double>& labels_;  ///< In rising order.
   FieldSampler image_;
+  InsideCache cache_;
 };
 
 }  // namespace

@@ -50,6 +50,7 @@ class Family {
     members_.clear();
     ties_.clear();
     children_ = children;
+    find_ways();
     std::size_t child = 0;
     Index3 cell = children_.lower;
     for (cell[2] = children_.lower[2]; cell[2] < children_.upper[2]; ++cell[2]) {
@@ -87,25 +88,46 @@ class Family {
   void add(const Index3& cell, const Graph::Entry& entry) {
     const auto own = static_cast<int>(members_.size());
     const auto child = static_cast<int>(children_.offset_of(cell));
-    const Index3 strides{1, children_.extent(0), children_.extent(0) * children_.extent(1)};
     float strongest = 0;
     for (const GraphLink& link : entry.links) {
       const Index position = cell[link.axis] - children_.lower[link.axis];
-      const Index count = children_.extent(link.axis);
-      const Index next = position + link.step;
-      // On an axis of one coarse cell, a link can leave that cell only to come back in on the other side.
-      const bool is_inside = (next >= 0 && next < count) || coarse_.grid().cells[link.axis] == 1;
-      const Index way = is_inside ? (wrap(next, count) - position) * strides[link.axis] : 0;
-      ties_.push_back({link, own, is_inside ? child + static_cast<int>(way) : outside});
+      ties_.push_back({link, own, child_beyond(child, position, link)});
       strongest = std::max(strongest, link.conductance);
     }
-    members_.push_back({entry.number, cell, entry.node, static_cast<int>(ties_.size()), strongest,
-                        is_held(entry.node, strongest)});
+    Member& member = members_.emplace_back();  // It is much faster to fill in place than to copy.
+    member.number = entry.number;
+    member.cell = {cell[0], cell[1], cell[2]};
+    member.node = entry.node;
+    member.end_tie = static_cast<int>(ties_.size());
+    member.strongest = strongest;
+    member.is_held = is_held(entry.node, strongest);
   }
+
+  int child_beyond(int child, Index position, const GraphLink& link) const {
+    const int way = ways_[link.axis][position + link.step + 1];
+    return way == no_way ? outside : child + way - static_cast<int>(position) * strides_[link.axis];
+  }
+
+  /// On an axis of one coarse cell, a link can leave that cell only to come back in on the other side.
+  void find_ways() {
+    for (int axis = 0, stride = 1; axis < axis_count; ++axis) {
+      const auto count = static_cast<int>(children_.extent(axis));
+      const bool wraps = coarse_.grid().cells[axis] == 1;
+      ways_[axis] = {wraps ? (count - 1) * stride : no_way, 0, stride, no_way};
+      ways_[axis][count + 1] = wraps ? 0 : no_way;
+      strides_[axis] = stride;
+      stride *= count;
+    }
+  }
+
+  static constexpr int no_way = -1;
 
   const Finer& finer_;
   const LevelShape& coarse_;
   Box children_;
+  std::array<int, axis_count> strides_{};
+  /// What each position along an axis adds to a child's number, from the one before the first child on.
+  std::array<std::array<int, 4>, axis_count> ways_{};
   std::array<int, 1 << axis_count> first_members_{};
   std::vector<Member> members_;
   std::vector<Tie> ties_;

@@ -17,15 +17,22 @@ STREAM = {
     "time": {"end": 1},
 }
 STREAM_FUNCTION = f"if({IN_PIN}, 0, {AROUND_PIN})"
-VELOCITY = [f"if({IN_PIN}, 0, {one})" for one in ("1 - 0.09*(x^2 - y^2)/hypot(x, y)^4", "-0.18*x*y/hypot(x, y)^4")]
+VELOCITY = [
+    f"if({IN_PIN}, 0, {one})" for one in ("1 - 0.09*(x^2 - y^2)/hypot(x, y)^4", "-0.18*x*y/hypot(x, y)^4")
+]
 RADIUS = "hypot(hypot(x, y), z)"
 AROUND_SPHERE = [
-    f"{along} + 0.0135*({along}/{RADIUS}^3 - 3*x*{axis}/{RADIUS}^5)" for along, axis in zip("100", "xyz", strict=True)
+    f"{along} + 0.0135*({along}/{RADIUS}^3 - 3*x*{axis}/{RADIUS}^5)"
+    for along, axis in zip("100", "xyz", strict=True)
 ]
 
 BODIES = {
     "heat capacity": {
-        "physics": {"conductivity": 1e-3, "heat_capacity": f"if({IN_PIN}, 2.4, 4.2)", "stream_function": STREAM_FUNCTION}
+        "physics": {
+            "conductivity": 1e-3,
+            "heat_capacity": f"if({IN_PIN}, 2.4, 4.2)",
+            "stream_function": STREAM_FUNCTION,
+        }
     },
     "velocity": {"physics": {"diffusivity": f"if({IN_PIN}, 0.01, 1e-3)", "velocity": VELOCITY}},
     "void": {

@@ -47,7 +47,10 @@ def test_it_is_of_second_order_in_time(physics, walls, steps):
         "initial": "x^2",
     }
     reference = written(case | {"time": {"scheme": "rk3", "end": 1, "dt": 1e-4}}).field()
-    errors = [np.abs(written(case | implicit(end=1, dt=1 / n)).field() - reference).max() for n in (steps, 2 * steps)]
+    errors = [
+        np.abs(written(case | implicit(end=1, dt=1 / n)).field() - reference).max()
+        for n in (steps, 2 * steps)
+    ]
     assert order_of(errors) == pytest.approx(2, abs=0.15)
 
 
@@ -80,7 +83,12 @@ def test_error_control_follows_its_tolerance():
 @pytest.mark.parametrize("dt", ["auto", 0.7])
 def test_a_short_pulse_delivers_its_energy(dt):
     walls = {"default": "insulated", "y_min": {"flux": "1e4*(abs(t - 1) < 1e-3)*x"}}
-    case = {"grid": {"cells": [9, 11]}, "physics": {"conductivity": "1 + y"}, "boundaries": walls, "initial": 300}
+    case = {
+        "grid": {"cells": [9, 11]},
+        "physics": {"conductivity": "1 + y"},
+        "boundaries": walls,
+        "initial": 300,
+    }
     first, last = written(case | implicit(end=2, dt=dt, tolerance=1e-2)).history
     assert last["balance.stored"] - first["balance.stored"] == pytest.approx(10, abs=1e-8)
 
@@ -102,7 +110,9 @@ def test_a_flow_sets_the_step_and_conduction_does_not():
 
 def test_growth_limits_the_step():
     case = {"grid": {"cells": [4, 1]}, "physics": {"diffusivity": 1, "decay": -1}, "initial": 1}
-    assert written(case | implicit(end=2, tolerance=1e-6)).history[-1]["mean"] == pytest.approx(np.e**2, rel=2e-4)
+    assert written(case | implicit(end=2, tolerance=1e-6)).history[-1]["mean"] == pytest.approx(
+        np.e**2, rel=2e-4
+    )
     assert "too long for the growth" in written(case | implicit(end=9, dt=3), expect=2).result.stderr
 
 

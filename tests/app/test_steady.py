@@ -77,7 +77,11 @@ def test_good_conductors_that_touch_a_held_wall_do_not_hold_those_that_lie_near_
 def test_a_finer_stretched_grid_takes_few_more_iterations(conductivity):
     def iterations(count):
         case = {
-            "grid": {"cells": [count, count], "size": [6.4, 2], "edges": {"y": "1 + tanh(5*s - 2.5)/tanh(2.5)"}},
+            "grid": {
+                "cells": [count, count],
+                "size": [6.4, 2],
+                "edges": {"y": "1 + tanh(5*s - 2.5)/tanh(2.5)"},
+            },
             "physics": {"conductivity": conductivity, "source": "random(1)"},
         }
         return written(case | {"boundaries": SAMPLE, "time": STEADY}).summary["iterations"]
@@ -116,7 +120,10 @@ def test_it_agrees_with_marching_on_a_case_with_everything():
 def test_layers_and_a_contact_give_their_conductivity_in_series():
     case = {
         "grid": {"cells": [30, 3, 2], "size": [2, 1, 5]},
-        "materials": {"a": {"where": "x < 0.51", "conductivity": 1e-3}, "b": {"where": 1, "conductivity": 1e3}},
+        "materials": {
+            "a": {"where": "x < 0.51", "conductivity": 1e-3},
+            "b": {"where": 1, "conductivity": 1e3},
+        },
         "contacts": [{"between": ["a", "b"], "resistance": 90}],
         "boundaries": SAMPLE,
         "time": STEADY,
@@ -204,7 +211,10 @@ def test_weak_growth_has_its_steady_state():
     ("change", "reason"),
     [
         ({"physics": {"conductivity": 1, "source": 1}, "boundaries": {}}, "nothing cancels them"),
-        ({"physics": {"conductivity": 1, "source": "x - 0.49"}, "boundaries": {}}, "4% of them do not cancel"),
+        (
+            {"physics": {"conductivity": 1, "source": "x - 0.49"}, "boundaries": {}},
+            "4% of them do not cancel",
+        ),
         (
             {"physics": {"conductivity": "abs(x - 0.5) > 0.1 or y > 0.1", "source": 1}},
             "4 cells (first at x = 0.45, y = 0.025) that no path joins",
@@ -257,7 +267,9 @@ def let_the_wall_time_pass(run):
     return process, "Stopped before the wall time at iteration"
 
 
-@pytest.mark.parametrize(("precision", "stop"), [("double", stop_by_a_signal), ("single", let_the_wall_time_pass)])
+@pytest.mark.parametrize(
+    ("precision", "stop"), [("double", stop_by_a_signal), ("single", let_the_wall_time_pass)]
+)
 def test_a_long_solve_shows_its_progress_stops_when_told_and_resumes_with_the_same_bits(precision, stop):
     whole, broken = long_solve("whole", precision).go(), long_solve("broken", precision)
     assert "iteration 20 " in whole.result.stdout and "x from steady" in whole.result.stdout
@@ -293,5 +305,7 @@ def test_a_steady_case_takes_part_in_both_kinds_of_study():
     ],
 )
 def test_check_recommends_the_quickest_scheme(values, advice):
-    output = halocline("check", "small.yaml", *(f"--set={key}={value}" for key, value in values.items())).stdout
+    output = halocline(
+        "check", "small.yaml", *(f"--set={key}={value}" for key, value in values.items())
+    ).stdout
     assert advice in output if advice else "hint" not in output

@@ -61,7 +61,8 @@ class Problem:
             "grid": {
                 "cells": list(self.conductivity.shape),
                 "edges": {
-                    axis: np.r_[0, widths.cumsum()].tolist() for axis, widths in zip(axes, self.widths, strict=True)
+                    axis: np.r_[0, widths.cumsum()].tolist()
+                    for axis, widths in zip(axes, self.widths, strict=True)
                 },
             },
             "physics": {
@@ -77,7 +78,9 @@ class Problem:
 
     def residual_of(self, solution):
         """Over that of a field of zeros."""
-        return np.linalg.norm(self.amounts.ravel() - self.matrix @ solution.ravel()) / np.linalg.norm(self.amounts)
+        return np.linalg.norm(self.amounts.ravel() - self.matrix @ solution.ravel()) / np.linalg.norm(
+            self.amounts
+        )
 
     def solve(self):
         """By conjugate gradients with Jacobi's preconditioner, refined once. A closed domain keeps a mean of 0."""
@@ -144,7 +147,9 @@ def package(step=1):
     x, y, z = np.indices((64, 64, 48))[:, ::step, ::step, ::step]
     under = (abs(x - 30) < 13) & (abs(y - 34) < 11)
     k = np.select([z >= 17, under & (z >= 14), under], [400, 4, 150], 0.026)
-    return Problem(k, [np.ones(k.shape[0]), np.ones(k.shape[1]), np.full(k.shape[2], 0.2)], frozenset({(2, 1)}))
+    return Problem(
+        k, [np.ones(k.shape[0]), np.ones(k.shape[1]), np.full(k.shape[2], 0.2)], frozenset({(2, 1)})
+    )
 
 
 def sphere(step=1):

@@ -4,7 +4,13 @@ import sys
 
 from harness import written
 
-PRIMES = {32: [31, 37, 29], 64: [61, 67, 59], 128: [127, 131, 113], 256: [251, 257, 241], 512: [509, 521, 503]}
+PRIMES = {
+    32: [31, 37, 29],
+    64: [61, 67, 59],
+    128: [127, 131, 113],
+    256: [251, 257, 241],
+    512: [509, 521, 503],
+}
 
 
 def channel(count):
@@ -33,7 +39,9 @@ def summary_of(grid):
 
 has_gpu = summary_of({"cells": [4] * 3})["backend"] == "gpu"
 sizes = [size for size in PRIMES if has_gpu or size <= 256]
-print(f"| Iterations | {' | '.join(f'{size}^3' for size in sizes)} | At most |\n| --- |{' ---: |' * (len(sizes) + 1)}")
+print(
+    f"| Iterations | {' | '.join(f'{size}^3' for size in sizes)} | At most |\n| --- |{' ---: |' * (len(sizes) + 1)}"
+)
 has_missed = False
 for name, grid_of, limit_of in GRIDS:
     counts = [summary_of(grid_of(size))["iterations"] for size in sizes]

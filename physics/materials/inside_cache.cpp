@@ -1,0 +1,57 @@
+#include "physics/materials/inside_cache.hpp"
+
+#include <algorithm>
+#include <climits>
+
+namespace halocline {
+namespace {
+
+std::vector<std::uint8_t> pack(const InsideFlags& flags) {
+  if (std::ranges::count(flags, 0) == std::ssize(flags)) return {};
+  std::vector<std::uint8_t> bits(divide_up(std::ssize(flags), CHAR_BIT));
+  for (std::size_t cell = 0; cell < flags.size(); ++cell)
+    bits[cell / CHAR_BIT] |= static_cast<std::uint8_t>(flags[cell] << (cell % CHAR_BIT));
+  return bits;
+}
+
+void unpack(const std::uint8_t* bits, std::size_t first, std::span<InsideFlags::value_type> flags) {
+  for (std::size_t cell = first; auto& flag : flags) {
+    flag = (bits[cell / CHAR_BIT] >> (cell % CHAR_BIT)) & 1;
+    ++cell;
+  }
+}
+
+}  // namespace
+
+InsideCache::InsideCache(const Box& grid, Find find)
+    : lattice_{grid, stretched_tile(grid, grid.extent(2) > 1 ? Index3{256, 32, 8} : Index3{256, 256, 1})},
+      find_(std::move(find)),
+      tiles_(grid.volume() <= most_cells ? lattice_.tiles_of(grid).volume() : 0) {}
+
+InsideFlags InsideCache::contains(const Box& box) const {
+  if (tiles_.empty() || box.empty()) return find_(box);
+  InsideFlags inside(box.volume());
+  lattice_.tiles_of(box).for_each_cell([&](const Index3& number) {
+    const std::vector<std::uint8_t>& bits = bits_of(number);
+    if (bits.empty()) return;
+    const Box cells = lattice_.cells_of(number);
+    const Box part = cells.intersection(box);
+    for (Index row = 0; row < part.rows(); ++row) {
+      const Index3 start = part.row_start(row);
+      unpack(bits.data(), cells.offset_of(start),
+             std::span(inside).subspan(box.offset_of(start), part.extent(0)));
+    }
+  });
+  return inside;
+}
+
+const std::vector<std::uint8_t>& InsideCache::bits_of(const Index3& number) const {
+  Tile& tile = tiles_[lattice_.tiles_of(lattice_.whole).offset_of(number)];
+  if (tile.is_found) return tile.bits;
+  const std::scoped_lock lock(tile.finding);
+  if (!tile.is_found) tile.bits = pack(find_(lattice_.cells_of(number)));
+  tile.is_found = true;
+  return tile.bits;
+}
+
+}  // namespace halocline
