@@ -3,8 +3,8 @@
     python3 taufactor_peer.py [CELLS_A_SIDE]
 
 Label 1 is pore, and the flux runs along the array's first axis, which is z. It prints the tortuosity, and the
-seconds of the set-up and the solve together. TauFactor works in single precision, until the fluxes through its
-layers agree to 1%.
+seconds of the set-up and the solve together. TauFactor works in single precision, until the fluxes through
+its layers agree to 1%.
 """
 
 import sys

@@ -27,6 +27,7 @@ add_executable(halocline_tests
   mpi/halo_fallback_test.cpp
   mpi/placement_test.cpp
   physics/feature_search_test.cpp
+  physics/inside_cache_test.cpp
   physics/wall_integral_test.cpp
   shapes/closing_test.cpp
   shapes/crossings_test.cpp

@@ -73,7 +73,7 @@ HALOCLINE_HOST_DEVICE float inverse_or_zero(float diagonal) {
   constexpr std::uint32_t bits_of_inverse_sum = 0x7EF311C7;
   constexpr float least = 1e-36F;
   const float own = diagonal > least ? diagonal : least;
-  float inverse = std::bit_cast<float>(bits_of_inverse_sum - std::bit_cast<std::uint32_t>(own));
+  auto inverse = std::bit_cast<float>(bits_of_inverse_sum - std::bit_cast<std::uint32_t>(own));
   const auto improve = [&] { inverse = std::fma(std::fma(-own, inverse, 1.0F), inverse, inverse); };
   improve();
   improve();

@@ -230,7 +230,7 @@ EllipticSolver::SparseField EllipticSolver::make_sparse(
   return field;
 }
 
-void EllipticSolver::add(const FieldView& target, const SparseField& values) {
+void EllipticSolver::add(const FieldView& target, const SparseField& values) const {
   workspace_.kernels->run(SparseAddition{Cells::row_of(static_cast<int>(values.entries_.size())),
                                          values.entries_.data(), static_cast<double*>(target.data)});
 }

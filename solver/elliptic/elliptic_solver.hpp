@@ -66,7 +66,7 @@ class EllipticSolver {
   /// No cell may be listed twice, and all must be owned.
   SparseField make_sparse(const std::vector<std::pair<Index3, double>>& values) const;
   /// This and the next take the solution or the scratch field as their target.
-  void add(const FieldView& target, const SparseField& values);
+  void add(const FieldView& target, const SparseField& values) const;
 
   /// Sums the scratch field over each closed region, and adds `factor` times that over the region's capacity
   /// to each of the region's cells.

@@ -1,4 +1,4 @@
-"""A given flow that goes around a body leaves a uniform field uniform, brings nothing into it, and conserves."""
+"""A given flow around a body leaves a uniform field uniform, brings nothing into it, and conserves."""
 
 import json
 from pathlib import Path

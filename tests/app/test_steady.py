@@ -1,4 +1,4 @@
-"""`scheme: steady`, against exact solutions and SciPy. scripts/validate has the same problems at full size."""
+"""`scheme: steady`, against exact solutions and SciPy. scripts/validate has these problems at full size."""
 
 import json
 import signal

@@ -41,7 +41,7 @@ def test_so_does_a_maze_with_a_flow():
 
 @pytest.mark.long
 def test_a_flow_that_holds_the_field_back_is_not_mistaken_for_steady():
-    """The value at the outlet has to diffuse upstream, which takes exp(v L / D) times as long as the flow does."""
+    """The outlet's value must diffuse upstream, which takes exp(v L / D) times as long as the flow does."""
     case = {
         "grid": {"cells": [20, 1]},
         "physics": {"diffusivity": 0.12, "velocity": [1, 0]},

@@ -1,4 +1,4 @@
-"""Steady problems of the kinds that users bring, as cases and as SciPy matrices. Arrays are indexed x, y, z."""
+"""Typical steady problems, as cases and as SciPy matrices. Arrays are indexed x, y, z."""
 
 import inspect
 from dataclasses import dataclass, field
@@ -83,7 +83,7 @@ class Problem:
         )
 
     def solve(self):
-        """By conjugate gradients with Jacobi's preconditioner, refined once. A closed domain keeps a mean of 0."""
+        """By conjugate gradients on a scaled matrix, refined once. A closed domain keeps a mean of 0."""
         diagonal = self.matrix.diagonal()
         jacobi = sparse.diags(np.divide(1, diagonal, out=np.zeros_like(diagonal), where=diagonal > 0))
         exact = self.matrix.astype(np.longdouble)

@@ -39,9 +39,8 @@ def summary_of(grid):
 
 has_gpu = summary_of({"cells": [4] * 3})["backend"] == "gpu"
 sizes = [size for size in PRIMES if has_gpu or size <= 256]
-print(
-    f"| Iterations | {' | '.join(f'{size}^3' for size in sizes)} | At most |\n| --- |{' ---: |' * (len(sizes) + 1)}"
-)
+print(f"| Iterations | {' | '.join(f'{size}^3' for size in sizes)} | At most |")
+print("| --- |" + " ---: |" * (len(sizes) + 1))
 has_missed = False
 for name, grid_of, limit_of in GRIDS:
     counts = [summary_of(grid_of(size))["iterations"] for size in sizes]
