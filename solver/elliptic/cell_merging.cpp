@@ -13,12 +13,12 @@ double cell_count(const Widths& widths) {
   return count;
 }
 
-/// The least width along the other axes, of those that have several cells.
+/// The least width along the other axes. A single narrow cell, such as an odd count leaves, does not count.
 double narrowest_across(const Widths& widths, int axis) {
   double narrowest = std::numeric_limits<double>::infinity();
-  for (int other = 0; other < axis_count; ++other) {
-    if (other != axis && widths[other].size() > 1)
-      narrowest = std::min(narrowest, std::ranges::min(widths[other]));
+  for (const int other : {(axis + 1) % axis_count, (axis + 2) % axis_count}) {
+    for (std::size_t cell = 1; cell < widths[other].size(); ++cell)
+      narrowest = std::min(narrowest, std::max(widths[other][cell - 1], widths[other][cell]));
   }
   return narrowest;
 }

@@ -36,8 +36,6 @@ CaseAnalysis analyse_box(const std::shared_ptr<const Materials>& materials, cons
     for (const Probe& probe : setup.output.probes) ProbeStencil::of(medium, probe);
   }
   std::future walls = std::async(std::launch::async, [&] { return WallUse(medium, box); });
-  std::future files =
-      std::async(std::launch::async, [&] { return analyse_input_files(medium.shapes(), box); });
   return {materials,        flow,        analyse_medium(medium, box, stability_interval),
           walls.get(),      files.get(), review.warnings,
           std::move(unseen)};

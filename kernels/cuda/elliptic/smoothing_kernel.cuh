@@ -27,8 +27,9 @@ struct SmoothingTile {
   static constexpr int useful_height = height - 2 * margin_y;
 
   static constexpr int plane_values = width * height;
-  /// Two planes of StageValues, used in turn, with room for the reads of the outermost threads.
-  static constexpr int published_values = 2 * plane_values + 2 * width;
+  /// Two planes of StageValues, used in turn. Each lies between spare rows, which the outermost threads read.
+  static constexpr int published_stride = plane_values + width;
+  static constexpr int published_values = 2 * published_stride + width;
   /// Those, and a plane of loads and keys for each stage.
   static constexpr int shared_bytes = published_values * 16 + elliptic::sweep_count * plane_values * 8;
 };
@@ -79,7 +80,7 @@ class SmoothingThread {
     }
 #pragma unroll 2
     for (int step = 0; step < end + stages - start; ++step) {
-      StageValues* const published = shared + Tile::width + place + step % 2 * Tile::plane_values;
+      StageValues* const published = shared + Tile::width + place + step % 2 * Tile::published_stride;
 #pragma unroll
       for (int row = 0; row < rows; ++row) published[row * Tile::width] = centres_[row];
       const int plane = next_plane_;
