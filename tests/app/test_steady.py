@@ -299,7 +299,7 @@ def test_a_steady_case_takes_part_in_both_kinds_of_study():
         ({"time.until_steady": 1e-6}, "time.scheme=steady"),
         ({"time.end": 6000}, "time.scheme=rkl2"),
         ({"time.end": 1e6}, "time.scheme=implicit"),
-        ({"time.end": 1e6, "time.scheme": "rkl2"}, "time.scheme=implicit"),
+        ({"time.end": 1e7, "time.scheme": "rkl2"}, "time.scheme=implicit"),
         ({"time.scheme": "implicit"}, "time.scheme=rkl2"),
         ({}, None),
     ],
