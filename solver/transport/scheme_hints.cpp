@@ -29,6 +29,8 @@ std::vector<SchemeCost> candidates_for(const TransportPlan& plan, double end) {
   const Case& setup = plan.setup();
   const MediumStatistics& medium = plan.medium();
   const auto own_steps = static_cast<double>(plan.forecast().end.step);
+  const double outputs =
+      end / std::min(setup.output.every.time.value_or(end), setup.output.history_every.time.value_or(end));
   const auto steps_of = [&](SchemeChoice scheme, double chosen) {
     return scheme == setup.scheme && !plan.transport().scheme().controls_error() ? own_steps
                                                                                  : std::ceil(chosen);
@@ -38,7 +40,7 @@ std::vector<SchemeCost> candidates_for(const TransportPlan& plan, double end) {
       const double steps = steps_of(scheme, end * medium.fastest.total());
       return {scheme, (scheme == rk3 ? 3 : 1) * steps, fmt::format("{:.0f} steps", steps)};
     }
-    const double steps = steps_of(scheme, std::max(usual_long_steps, end * medium.advection_rate));
+    const double steps = steps_of(scheme, std::max({usual_long_steps, end * medium.advection_rate, outputs}));
     if (scheme == implicit)
       return {scheme, cost_of_implicit_step(setup.grid) * steps, fmt::format("{:.0f} implicit steps", steps)};
     const double stages = steps * static_cast<double>(Rkl2Step(end / steps, medium.spectral_radius).stages());

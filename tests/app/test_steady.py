@@ -301,10 +301,12 @@ def test_a_steady_case_takes_part_in_both_kinds_of_study():
         ({"time.end": 1e6}, "time.scheme=implicit"),
         ({"time.end": 1e7, "time.scheme": "rkl2"}, "time.scheme=implicit"),
         ({"time.scheme": "implicit"}, "time.scheme=rkl2"),
+        ({"time.end": 6000, "output.every": 0.03}, None),
         ({}, None),
     ],
 )
 def test_check_recommends_the_quickest_scheme(values, advice):
+    values = {"output.every": ""} | values
     output = halocline(
         "check", "small.yaml", *(f"--set={key}={value}" for key, value in values.items())
     ).stdout
