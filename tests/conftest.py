@@ -1,5 +1,7 @@
 import functools
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -36,3 +38,27 @@ def backend(request):
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     return finished_runs(tmp_path_factory.mktemp("finished"))
+
+
+@pytest.fixture(scope="session")
+def fault_library(tmp_path_factory):
+    path = tmp_path_factory.mktemp("library") / "faulty_writes.so"
+    source = Path(__file__).parent / "support/faulty_writes.c"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", path, source, "-ldl"], check=True)
+    return path
+
+
+@pytest.fixture
+def faults(fault_library):
+    """Gives the environment for a fault in the folder `out`, or for a host with little memory."""
+
+    def environment(fault=None, calls="*", first=0, rank=None, mebibytes=None):
+        values = {"LD_PRELOAD": fault_library, "FAULT": fault, "FAULT_CALLS": calls, "FAULT_FIRST": first}
+        values["FAULT_RANK"] = rank
+        values["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        if mebibytes:
+            Path("meminfo").write_text(f"MemAvailable: {mebibytes << 10} kB\n")
+            values["FAULT_MEMORY"] = Path("meminfo").absolute()
+        return os.environ | {name: str(value) for name, value in values.items() if value is not None}
+
+    return environment

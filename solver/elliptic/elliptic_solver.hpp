@@ -35,9 +35,11 @@ class EllipticSolver {
   /// The subdomain must outlive it. The solution and the shift start at zero.
   EllipticSolver(const Subdomain& subdomain, const EllipticOperator& equations, const HaloOptions& halos);
 
-  /// An estimate of the device memory that it takes on a rank. The widths may be an even sample of the
-  /// grid's.
+  /// Estimates of the device memory that it takes on a rank, and of the host memory while it is made. The
+  /// widths may be an even sample of the grid's.
   static double bytes(const HaloLayout& layout, int rank, Variety variety, const elliptic::Widths& widths);
+  static double host_bytes(const HaloLayout& layout, int rank, Variety variety,
+                           const elliptic::Widths& widths);
 
   /// The start of a solve, and its result. A void must have no terms, and is left as it is.
   FieldView solution() const { return finest_.view_of(solution_.data()); }

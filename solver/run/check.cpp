@@ -36,7 +36,9 @@ void check_problem(const Problem& problem, int ranks) {
   for (const Findings::Line& line : preview.lines) console.say(line.label, line.text);
   const auto route = layout.face_cells() > 0 ? std::optional(setup.compute.halo_route) : std::nullopt;
   console.say("layout", describe_blocks(setup, layout, problem.round_size(layout), route));
-  console.say("memory", format_bytes(problem.device_bytes(layout, 0)) + " per rank");
+  console.say("memory", format_bytes(problem.device_bytes(layout, 0) +
+                                     problem.optional_memory(layout, 0).device_bytes) +
+                            " per rank");
   console.say("output", describe_output(*plan));
   console.say("disk", describe_disk(*plan));
   for (const std::string& warning : preview.warnings) console.warn(warning);

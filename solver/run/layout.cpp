@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/host.hpp"
 #include "core/text.hpp"
 
 namespace halocline {
@@ -77,6 +78,21 @@ void require_memory(const Communicator& communicator, const Placement& placement
                     placement.on_gpu() ? fmt::format("GPU {} of ", here.device) : "", here.host,
                     format_bytes(available), placement.on_gpu() ? "GPUs" : "nodes"));
   });
+}
+
+bool optional_memory_fits(const Communicator& communicator, const Placement& placement,
+                          const Problem& problem, const HaloLayout& layout) {
+  if (problem.optional_memory(layout, 0).device_bytes == 0) return true;
+  double on_device = 0;
+  for (const int rank : placement.ranks_sharing_memory_with(communicator.rank()))
+    on_device += problem.device_bytes(layout, rank) + problem.optional_memory(layout, rank).device_bytes;
+  double on_host = placement.on_gpu() ? 0 : on_device;
+  for (int rank = 0; rank < communicator.size(); ++rank) {
+    if (placement.ranks[rank].node == placement.ranks[communicator.rank()].node)
+      on_host += problem.optional_memory(layout, rank).host_bytes;
+  }
+  return !communicator.any(communicator.together(
+      [&] { return on_device > free_device_bytes(placement) || on_host > available_host_bytes(); }));
 }
 
 }  // namespace halocline

@@ -20,4 +20,8 @@ HaloLayout make_automatic_layout(const Problem& problem, const NodeOfRank& nodes
 void require_memory(const Communicator& communicator, const Placement& placement, const Problem& problem,
                     const HaloLayout& layout);
 
+/// Collective. Whether Problem::optional_memory fits too, on all ranks.
+bool optional_memory_fits(const Communicator& communicator, const Placement& placement,
+                          const Problem& problem, const HaloLayout& layout);
+
 }  // namespace halocline

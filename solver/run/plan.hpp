@@ -57,6 +57,10 @@ class Plan {
   /// plan too.
   virtual bool accepts_steady_state(const std::string& /*earlier_case_text*/) const { return false; }
 
+  /// Whether the model may take Problem::optional_memory. The run withdraws that if it does not fit.
+  bool has_optional_memory() const { return has_optional_memory_; }
+  void withdraw_optional_memory() { has_optional_memory_ = false; }
+
   /// Collective. The model's state is not yet set. Throws SharedError.
   virtual std::unique_ptr<Model> make_model(Subdomain& subdomain) const = 0;
 
@@ -69,6 +73,7 @@ class Plan {
   const Problem& problem_;
   Schedule schedule_;
   Schedule::Forecast forecast_;
+  bool has_optional_memory_ = true;
 };
 
 }  // namespace halocline

@@ -18,6 +18,12 @@ struct LeastBlock {
   std::string description = "a block of its own";  ///< For error messages, where it follows "as each needs".
 };
 
+/// Memory that a model makes use of, but can do without.
+struct OptionalMemory {
+  double device_bytes = 0;
+  double host_bytes = 0;  ///< Beside those, while the model is made.
+};
+
 /// A case as the run sees it. It needs no device, and everything but `plan` is quick on a grid of any size.
 ///
 ///     Problem --plan--> Plan --make_model--> Model
@@ -47,6 +53,7 @@ class Problem {
 
   virtual LeastBlock least_block() const { return {}; }
   virtual double device_bytes(const HaloLayout& layout, int rank) const = 0;
+  virtual OptionalMemory optional_memory(const HaloLayout& /*layout*/, int /*rank*/) const { return {}; }
 
   /// The largest round that the layout allows.
   virtual RoundSize round_size(const HaloLayout& /*layout*/) const { return {}; }

@@ -96,8 +96,10 @@ ExitCode run_problem(const Problem& problem, const RunOptions& options, const Co
   const Placement placement = place_ranks(world, setup.compute, setup.keys);
   const std::unique_ptr<Backend> backend = open_backend(world, placement);
   require_memory(world, placement, problem, layout);
+  const bool has_optional_memory = optional_memory_fits(world, placement, problem, layout);
   Subdomain subdomain(*backend, world, setup.grid, layout, setup.compute.precision);
   const std::unique_ptr<Plan> plan = problem.plan_in_parallel(world, layout);
+  if (!has_optional_memory) plan->withdraw_optional_memory();
   const std::unique_ptr<Model> model = plan->make_model(subdomain);
   const ModelFields fields(problem, *model, subdomain);
   const StartingPoint fresh = start_afresh(*plan, *model, fields);

@@ -58,6 +58,10 @@ double Conduction::bytes(const Case& setup, const HaloLayout& layout, int rank, 
          (has_source ? Field::bytes(layout.owned(rank), Precision::float64) : 0);
 }
 
+double Conduction::host_bytes(const Case& setup, const HaloLayout& layout, int rank, ConductionForm form) {
+  return EllipticSolver::host_bytes(layout, rank, variety_of(setup, form), sample_widths(setup.grid));
+}
+
 void Conduction::use_walls(const TimeSteps& step) {
   if (!walls_.change()) return;
   std::vector<BoundaryPatch::Closures> closures = closures_;

@@ -17,8 +17,9 @@ class Conduction {
   Conduction(Subdomain& subdomain, const Medium& medium, const MediumStatistics& statistics, Walls& walls,
              ConductionForm form);
 
-  /// An estimate of the device memory that it takes on a rank.
+  /// Estimates of the device memory that it takes on a rank, and of the host memory while it is made.
   static double bytes(const Case& setup, const HaloLayout& layout, int rank, ConductionForm form);
+  static double host_bytes(const Case& setup, const HaloLayout& layout, int rank, ConductionForm form);
 
   EllipticSolver& solver() { return solver_.value(); }
   const EllipticSolver& solver() const { return solver_.value(); }

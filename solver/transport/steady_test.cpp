@@ -37,13 +37,13 @@ SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range
   };
   if (!is_round_off && is_too_far(rate * relaxation_time(time))) return Verdict::unsteady;
   if (walls_will_change(range, time, allowed)) return Verdict::unsteady;
-  if (rate == 0) return Verdict::steady;
+  if (rate == 0 || !remaining_) return Verdict::steady;
 
   // Rounding stops the steps about this far from the steady state, on a grid of a thousand cells a side.
   constexpr double frozen_share = 1e-9;
   if (is_round_off) allowed = std::max(allowed, frozen_share * range.magnitude());
   const RemainingChange::Rates state{rates, rate, is_round_off, time};
-  if (!is_too_far(remaining_.estimate(state, latest_time_, allowed))) return Verdict::steady;
+  if (!is_too_far(remaining_->estimate(state, latest_time_, allowed))) return Verdict::steady;
   return is_round_off ? Verdict::stalled : Verdict::unsteady;
 }
 

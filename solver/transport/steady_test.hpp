@@ -17,9 +17,9 @@ class SteadyTest {
     stalled
   };
 
-  /// `latest_time` is the latest that the run could reach.
+  /// `latest_time` is the latest that the run could reach. Without `remaining`, no solve confirms the stop.
   SteadyTest(const Subdomain& subdomain, const Physics& physics, const MediumStatistics& medium, Walls& walls,
-             RemainingChange remaining, double tolerance, double latest_time)
+             const std::optional<RemainingChange>& remaining, double tolerance, double latest_time)
       : subdomain_(subdomain),
         physics_(physics),
         medium_(medium),
@@ -50,12 +50,12 @@ class SteadyTest {
   const Physics& physics_;
   const MediumStatistics& medium_;
   Walls& walls_;
-  RemainingChange remaining_;
+  std::optional<RemainingChange> remaining_;
   double tolerance_;
   double latest_time_;
   std::optional<double> distance_;
-  std::optional<double>
-      fixed_wall_conductance_;  ///< Kept if no wall changes, since it takes a pass over all their faces.
+  /// Kept if no wall changes, since it takes a pass over all their faces.
+  std::optional<double> fixed_wall_conductance_;
 };
 
 }  // namespace halocline

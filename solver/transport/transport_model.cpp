@@ -51,16 +51,16 @@ void TransportModel::prepare_implicit_steps() {
 }
 
 void TransportModel::prepare_steady_test() {
-  const bool flows = setup_.physics.flows();
-  std::optional<Conduction>& conduction = flows ? mixing_ : conduction_;
-  if (!conduction)
-    conduction.emplace(subdomain_, medium_, plan_.medium(), walls_,
-                       flows ? ConductionForm::with_mixing : ConductionForm::plain);
-  steady_test_.emplace(subdomain_, setup_.physics, plan_.medium(), walls_,
-                       RemainingChange(subdomain_, medium_, plan_.medium(), walls_, *conduction),
+  std::optional<Conduction>& conduction = setup_.physics.flows() ? mixing_ : conduction_;
+  const std::optional<ConductionForm> form = plan_.transport().solver_for_steady_test();
+  if (form && plan_.has_optional_memory())
+    conduction.emplace(subdomain_, medium_, plan_.medium(), walls_, *form);
+  std::optional<RemainingChange> remaining;
+  if (conduction) remaining.emplace(subdomain_, medium_, plan_.medium(), walls_, *conduction);
+  steady_test_.emplace(subdomain_, setup_.physics, plan_.medium(), walls_, remaining,
                        setup_.until_steady.value(), scheme_.latest_time(plan_, plan_.medium()));
   relaxation_time_ = steady_test_->relaxation_time(0);
-  if (scheme_.controls_error() && !scheme_.is_implicit())
+  if (conduction_ && scheme_.controls_error() && !scheme_.is_implicit())
     finishing_scheme_ = std::make_unique<ControlledSteps>(setup_, std::make_unique<Sdirk2>(setup_));
 }
 

@@ -83,7 +83,14 @@ std::string TransportPlan::describe_limit() const {
 }
 
 std::vector<std::string> TransportPlan::scheme_warnings(const std::optional<FieldStatistics>& initial) const {
-  return transport_.scheme().warnings(*this, medium(), initial);
+  std::vector<std::string> warnings = transport_.scheme().warnings(*this, medium(), initial);
+  if (!has_optional_memory()) {
+    warnings.emplace_back(
+        "time.until_steady: there is no memory for the solve that confirms the stop, so the run may stop "
+        "early "
+        "where paths wind or sources are weak; use more GPUs or nodes");
+  }
+  return warnings;
 }
 
 }  // namespace halocline

@@ -38,13 +38,24 @@ LeastBlock TransportProblem::least_block() const {
 
 double TransportProblem::device_bytes(const HaloLayout& layout, int rank) const {
   const Box stored = RoundShape(layout, rank, equation_.kind, pattern(), settings().compute).stored;
-  const bool mixes = settings().until_steady && settings().physics.flows();
-  const bool conducts = scheme_->is_implicit() || (settings().until_steady && !mixes);
-  return (conducts ? Conduction::bytes(settings(), layout, rank, ConductionForm::plain) : 0) +
-         (mixes ? Conduction::bytes(settings(), layout, rank, ConductionForm::with_mixing) : 0) +
+  return (scheme_->is_implicit() ? Conduction::bytes(settings(), layout, rank, ConductionForm::plain) : 0) +
          device_bytes_of(layout, rank, equation_, pattern(), settings().compute) +
          WallTables::bytes(settings(), layout, rank, stored, scheme_->wall_slots()) +
          MaterialSummaries::bytes(settings().physics, layout.owned(rank));
+}
+
+/// An implicit scheme's own solver serves the steady test too, unless there is a flow.
+std::optional<ConductionForm> TransportProblem::solver_for_steady_test() const {
+  if (!settings().until_steady) return {};
+  if (settings().physics.flows()) return ConductionForm::with_mixing;
+  return scheme_->is_implicit() ? std::nullopt : std::optional(ConductionForm::plain);
+}
+
+OptionalMemory TransportProblem::optional_memory(const HaloLayout& layout, int rank) const {
+  const std::optional<ConductionForm> form = solver_for_steady_test();
+  if (!form) return {};
+  return {Conduction::bytes(settings(), layout, rank, *form),
+          Conduction::host_bytes(settings(), layout, rank, *form)};
 }
 
 RoundSize TransportProblem::round_size(const HaloLayout& layout) const {

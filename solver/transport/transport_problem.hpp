@@ -20,9 +20,13 @@ class TransportProblem final : public ScalarProblem {
   /// For rounds of `depth` stages.
   RoundSize round_of(int depth) const;
 
+  /// The form of the solver that only the steady test needs, if there is one.
+  std::optional<ConductionForm> solver_for_steady_test() const;
+
   std::optional<Index> step_renewal_period() const override;
   LeastBlock least_block() const override;
   double device_bytes(const HaloLayout& layout, int rank) const override;
+  OptionalMemory optional_memory(const HaloLayout& layout, int rank) const override;
   RoundSize round_size(const HaloLayout& layout) const override;
   std::vector<std::string> weak_scaling_overrides() const override;
   bool has_trial() const override { return !scheme_->is_implicit(); }

@@ -1,4 +1,4 @@
-"""Snapshots and checkpoints are written while the run goes on. faulty_writes.c disturbs those writes.
+"""Snapshots and checkpoints are written while the run goes on. support/faulty_writes.c disturbs those writes.
 
 HALOCLINE_KILLS=100 makes the test of kills as long as it should be after a change to the writer.
 """
@@ -23,30 +23,6 @@ WAITING = "make the run wait"
 ENDLESS = {"time.steps": 4 * 10**8, "output.every": "", "output.history_every_steps": 50}
 # Two or three ranks cut this grid along x, and each has a share of its files.
 LARGE = {"grid.cells": [1501, 1103], "initial": "300 + random(3) + x*y"}
-
-
-@pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    path = tmp_path_factory.mktemp("library") / "faulty_writes.so"
-    source = Path(__file__).with_name("faulty_writes.c")
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", path, source, "-ldl"], check=True)
-    return path
-
-
-@pytest.fixture
-def faults(library):
-    """Gives the environment for a fault in the folder `out`, or for a host with little memory."""
-
-    def environment(fault=None, calls="*", first=0, rank=None, mebibytes=None):
-        values = {"LD_PRELOAD": library, "FAULT": fault, "FAULT_CALLS": calls, "FAULT_FIRST": first}
-        values["FAULT_RANK"] = rank
-        values["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-        if mebibytes:
-            Path("meminfo").write_text(f"MemAvailable: {mebibytes << 10} kB\n")
-            values["FAULT_MEMORY"] = Path("meminfo").absolute()
-        return os.environ | {name: str(value) for name, value in values.items() if value is not None}
-
-    return environment
 
 
 @contextlib.contextmanager

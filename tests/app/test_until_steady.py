@@ -72,3 +72,20 @@ def test_a_field_that_goes_on_rising_runs_to_its_end(physics, last):
     run = written(case | {"time": {"scheme": "rkl2", "end": 1e3, "until_steady": 1e-2}})
     assert run.summary["stop_reason"] == "end" and "before it was steady" in run.result.stderr
     assert run.history[-1]["mean"] - 1 == pytest.approx(last - 1, rel=1e-3)
+
+
+def test_a_case_that_leaves_no_memory_for_the_confirming_solve_runs_with_a_warning(faults):
+    case = {
+        "grid": {"cells": [1200, 1100]},
+        "physics": {"conductivity": "1 + x*y", "decay": 1e7},
+        "boundaries": {"default": {"value": 0}},
+        "initial": 1,
+        "time": {"end": 1, "until_steady": 1e-2},
+        "output": {"snapshots": False},
+    }
+    roomy = written(case)
+    summary = roomy.summary
+    assert "no memory" not in roomy.result.stderr
+    tight = written(case, env=faults(mebibytes=200))
+    assert "no memory for the solve that confirms the stop" in tight.result.stderr
+    assert tight.summary["stop_reason"] == "steady" and tight.summary["checksum"] == summary["checksum"]
