@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/tiling.hpp"
+#include "solver/elliptic/family_cache.hpp"
 
 namespace halocline::elliptic {
 namespace {
@@ -11,127 +12,11 @@ namespace {
 constexpr float strong_share = 0.2F;
 
 /// Whether a node's value is held by a wall or a sink, beside which all of its links are weak.
-bool is_held(const GraphNode& node, float strongest_link) {
-  return strongest_link < strong_share * std::max(std::ranges::max(node.boundary), node.bulk_sink);
+template <class Member>
+bool is_held(const Member& member) {
+  const GraphNode& node = member.node;
+  return member.strongest < strong_share * std::max(std::ranges::max(node.boundary), node.bulk_sink);
 }
-
-/// The finer nodes in one coarse cell. It keeps its memory from cell to cell.
-template <class Finer>
-class Family {
- public:
-  static constexpr int outside = -1;
-
-  struct Member {
-    Index number;
-    Index3 cell;
-    GraphNode node;
-    int end_tie;
-    float strongest;
-    bool is_held;
-  };
-
-  struct Tie {
-    GraphLink link;
-    int from;
-    int to;  ///< A member, or `outside`.
-  };
-
-  Family(const Finer& finer, const LevelShape& coarse) : finer_(finer), coarse_(coarse) {}
-
-  /// Returns false if the family differs from the last one only in its place.
-  bool gather(const Index3& coarse_cell) {
-    const Box children = coarse_.children_of(Box::of_cell(coarse_cell));
-    if constexpr (std::is_same_v<Finer, CellTable>) {
-      if (finer_.are_alike(children, children_)) {
-        move_to(children);
-        return false;
-      }
-    }
-    members_.clear();
-    ties_.clear();
-    children_ = children;
-    find_ways();
-    std::size_t child = 0;
-    Index3 cell = children_.lower;
-    for (cell[2] = children_.lower[2]; cell[2] < children_.upper[2]; ++cell[2]) {
-      for (cell[1] = children_.lower[1]; cell[1] < children_.upper[1]; ++cell[1]) {
-        for (cell[0] = children_.lower[0]; cell[0] < children_.upper[0]; ++cell[0]) {
-          first_members_[child++] = static_cast<int>(members_.size());
-          finer_.visit_nodes(cell, [&](const Graph::Entry& entry) { add(cell, entry); });
-        }
-      }
-    }
-    for (Tie& tie : ties_) {
-      if (tie.to != outside) tie.to = first_members_[tie.to] + static_cast<int>(tie.link.slot);
-    }
-    return true;
-  }
-
-  const std::vector<Member>& members() const { return members_; }
-  const std::vector<Tie>& ties() const { return ties_; }
-  std::span<const Tie> ties_of(int member) const {
-    return {ties_.data() + (member == 0 ? 0 : members_[member - 1].end_tie),
-            ties_.data() + members_[member].end_tie};
-  }
-
- private:
-  void move_to(const Box& children) {
-    for (Member& member : members_) {
-      for (int axis = 0; axis < axis_count; ++axis)
-        member.cell[axis] += children.lower[axis] - children_.lower[axis];
-      member.number = finer_.first_node(member.cell);
-    }
-    children_ = children;
-  }
-
-  /// Until all members are known, a tie names only the child cell to which it leads.
-  void add(const Index3& cell, const Graph::Entry& entry) {
-    const auto own = static_cast<int>(members_.size());
-    const auto child = static_cast<int>(children_.offset_of(cell));
-    float strongest = 0;
-    for (const GraphLink& link : entry.links) {
-      const Index position = cell[link.axis] - children_.lower[link.axis];
-      ties_.push_back({link, own, child_beyond(child, position, link)});
-      strongest = std::max(strongest, link.conductance);
-    }
-    Member& member = members_.emplace_back();  // It is much faster to fill in place than to copy.
-    member.number = entry.number;
-    member.cell = {cell[0], cell[1], cell[2]};
-    member.node = entry.node;
-    member.end_tie = static_cast<int>(ties_.size());
-    member.strongest = strongest;
-    member.is_held = is_held(entry.node, strongest);
-  }
-
-  int child_beyond(int child, Index position, const GraphLink& link) const {
-    const int way = ways_[link.axis][position + link.step + 1];
-    return way == no_way ? outside : child + way - static_cast<int>(position) * strides_[link.axis];
-  }
-
-  /// On an axis of one coarse cell, a link can leave that cell only to come back in on the other side.
-  void find_ways() {
-    for (int axis = 0, stride = 1; axis < axis_count; ++axis) {
-      const auto count = static_cast<int>(children_.extent(axis));
-      const bool wraps = coarse_.grid().cells[axis] == 1;
-      ways_[axis] = {wraps ? (count - 1) * stride : no_way, 0, stride, no_way};
-      ways_[axis][count + 1] = wraps ? 0 : no_way;
-      strides_[axis] = stride;
-      stride *= count;
-    }
-  }
-
-  static constexpr int no_way = -1;
-
-  const Finer& finer_;
-  const LevelShape& coarse_;
-  Box children_;
-  std::array<int, axis_count> strides_{};
-  /// What each position along an axis adds to a child's number, from the one before the first child on.
-  std::array<std::array<int, 4>, axis_count> ways_{};
-  std::array<int, 1 << axis_count> first_members_{};
-  std::vector<Member> members_;
-  std::vector<Tie> ties_;
-};
 
 /// Divides a family into the sets that become coarse nodes.
 class Grouping {
@@ -145,8 +30,10 @@ class Grouping {
     leaders_.resize(members.size());
     std::iota(leaders_.begin(), leaders_.end(), 0);
     is_alone_.assign(members.size(), 1);
+    is_held_.clear();
+    for (const auto& member : members) is_held_.push_back(is_held(member));
     for (const auto& [link, from, to] : family.ties()) {
-      if (to <= from || members[from].is_held != members[to].is_held ||
+      if (to <= from || is_held_[from] != is_held_[to] ||
           link.conductance < strong_share * std::max(members[from].strongest, members[to].strongest))
         continue;
       join(from, to);
@@ -166,12 +53,12 @@ class Grouping {
  private:
   /// The member itself if it has no strong link within the family.
   template <class Finer>
-  static int strongest_neighbour(const Family<Finer>& family, int member) {
+  int strongest_neighbour(const Family<Finer>& family, int member) const {
     int best = member;
     float to_beat = std::nextafter(strong_share * family.members()[member].strongest, 0.0F);
     for (const auto& tie : family.ties_of(member)) {
       if (tie.to == Family<Finer>::outside || tie.link.conductance <= to_beat) continue;
-      if (family.members()[member].is_held && !family.members()[tie.to].is_held) continue;
+      if (is_held_[member] != 0 && is_held_[tie.to] == 0) continue;
       best = tie.to;
       to_beat = tie.link.conductance;
     }
@@ -186,31 +73,33 @@ class Grouping {
 
   std::vector<int> leaders_;
   std::vector<std::uint8_t> is_alone_;
+  std::vector<std::uint8_t> is_held_;
 };
 
+/// Gives the members of one family after another their slots. One without links gets none.
 template <class Slot, class Finer>
-HostArray<Slot> assign_slots(const Finer& finer, const LevelShape& coarse) {
-  constexpr bool keeps_unlinked = std::is_same_v<Finer, CellTable>;
-  HostArray<Slot> slots(finer.node_count());
-#pragma omp parallel for schedule(static)
-  for (Index node = 0; node < slots.size(); ++node) slots[node] = Aggregation<Slot>::no_parent;
-  constexpr Index cells_per_task = 4096;
-  for_each_in_parallel(cut_into_slabs(coarse.read(), cells_per_task), [&](const Box& slab) {
-    Family family(finer, coarse);
-    Grouping grouping;
-    slab.for_each_cell([&](const Index3& cell) {
-      if (family.gather(cell)) grouping.divide(family);
-      const auto& members = family.members();
-      Slot next = 0;
-      for (int member = 0; member < std::ssize(members); ++member) {
-        if (!keeps_unlinked && family.ties_of(member).empty()) continue;
-        const int leader = grouping.leader_of(member);
-        slots[members[member].number] = leader == member ? next++ : slots[members[leader].number];
-      }
-    });
-  });
-  return slots;
-}
+class SlotAssigner {
+ public:
+  SlotAssigner(Family<Finer> family, const HostArray<Slot>& slots)
+      : family_(std::move(family)), slots_(slots) {}
+
+  void operator()(const Children& children) {
+    family_.gather(children);
+    grouping_.divide(family_);
+    const auto& members = family_.members();
+    Slot next = 0;
+    for (int member = 0; member < std::ssize(members); ++member) {
+      if (!std::is_same_v<Finer, CellTable> && family_.ties_of(member).empty()) continue;
+      const int leader = grouping_.leader_of(member);
+      slots_[members[member].number] = leader == member ? next++ : slots_[members[leader].number];
+    }
+  }
+
+ private:
+  Family<Finer> family_;
+  Grouping grouping_;
+  const HostArray<Slot>& slots_;
+};
 
 /// The resistance from a node's middle to the face of a link, which is half that between its children. The
 /// limit keeps a coarse conductance from falling below half of its finer ones', as a W-cycle needs.
@@ -227,12 +116,11 @@ float in_series(double conductance, double resistance) {
 template <class Slot, class Finer>
 class NodeMerger {
  public:
-  NodeMerger(const Finer& finer, const LevelShape& finer_shape, const LevelShape& coarse,
-             const HostArray<Slot>& slots)
-      : finer_(finer), finer_shape_(finer_shape), slots_(slots), family_(finer, coarse) {}
+  NodeMerger(const Finer& finer, Family<Finer> family, const HostArray<Slot>& slots)
+      : finer_(finer), slots_(slots), family_(std::move(family)) {}
 
-  void operator()(const Index3& cell, GraphSegment& segment) {
-    family_.gather(cell);
+  void operator()(const Children& children, GraphSegment& segment) {
+    family_.gather(children);
     order_.clear();
     for (int member = 0; member < std::ssize(family_.members()); ++member) {
       if (slot_of(member) != Aggregation<Slot>::no_parent) order_.emplace_back(slot_of(member), member);
@@ -256,15 +144,15 @@ class NodeMerger {
 
   void add_member(int number) {
     const auto& member = family_.members()[number];
+    const Site site = family_.site_of(member);
     sums_.totals.sink += member.node.totals.sink;
     sums_.totals.capacity += member.node.totals.capacity;
     sums_.bulk_sink += member.node.bulk_sink;
     for (int axis = 0; axis < axis_count; ++axis) sums_.boundary[axis] += member.node.boundary[axis];
     for (const auto& [link, from, to] : family_.ties_of(number)) {
       if (to == Family<Finer>::outside) {
-        Index3 beyond = member.cell;
-        beyond[link.axis] = finer_shape_.image(link.axis, beyond[link.axis] + link.step);
-        add_link({0, slots_[finer_.first_node(beyond) + link.slot], link.axis, link.step}, link.conductance);
+        const Index other = finer_.first_node(link.cell_from(site)) + link.slot;
+        add_link({0, slots_[other], link.axis, link.step}, link.conductance);
       } else if (slot_of(to) != slot_of(number)) {
         add_link({0, slot_of(to), link.axis, 0}, link.conductance);
       } else {
@@ -301,7 +189,6 @@ class NodeMerger {
   }
 
   const Finer& finer_;
-  const LevelShape& finer_shape_;
   const HostArray<Slot>& slots_;
   Family<Finer> family_;
   std::vector<std::pair<Slot, int>> order_;  ///< The members, by their slots.
@@ -312,24 +199,33 @@ class NodeMerger {
 
 /// Puts the way through each link's two nodes in series with it.
 void lengthen_links(Graph& graph, const LevelShape& shape) {
-  graph.visit_cells([&](const Index3& cell) {
-    graph.visit_nodes(cell, [&](const Graph::Entry& entry) {
-      for (Index number = entry.first_link; const GraphLink& link : entry.links) {
-        const std::optional<Index3> beyond = shape.stored_neighbour(cell, link.axis, link.step);
-        const float other = beyond ? graph.nodes_of(*beyond)[link.slot].within[link.axis] : 0;
-        const double resistance = resistance_within(entry.node.within[link.axis], link.conductance) +
-                                  resistance_within(other, link.conductance);
-        graph.set_conductance(cell, number++, in_series(link.conductance, resistance));
-      }
-    });
+  graph.visit_all_nodes(shape, [&](const Site& site, const Graph::Entry& entry) {
+    for (GraphLink& link : graph.links_to_change(site.offset, entry)) {
+      const float other =
+          link.is_stored_from(site) ? graph.nodes_of(link.cell_from(site))[link.slot].within[link.axis] : 0;
+      const double resistance = resistance_within(entry.node.within[link.axis], link.conductance) +
+                                resistance_within(other, link.conductance);
+      link.conductance = in_series(link.conductance, resistance);
+    }
   });
 }
 
-template <class Slot, class Finer>
-Aggregation<Slot> aggregate_nodes(const Finer& finer, const LevelShape& finer_shape, const LevelShape& coarse,
-                                  const Communicator& communicator) {
-  HostArray<Slot> slots = assign_slots<Slot>(finer, coarse);
-  Graph restricted(coarse.restricted(), NodeMerger<Slot, Finer>(finer, finer_shape, coarse, slots));
+/// Each task has its own copy of `assign`, and calls it with the children of each of its coarse cells.
+template <class Slot, class Assign>
+void assign_slots(const HostArray<Slot>& slots, const ChildFinder& children_of, const LevelShape& coarse,
+                  const Assign& assign) {
+#pragma omp parallel for schedule(static)
+  for (Index node = 0; node < slots.size(); ++node) slots[node] = Aggregation<Slot>::no_parent;
+  constexpr Index cells_per_task = 4096;
+  for_each_in_parallel(cut_into_slabs(coarse.read(), cells_per_task), [&](const Box& slab) {
+    Assign own = assign;
+    slab.for_each_cell([&](const Index3& cell) { own(children_of(cell)); });
+  });
+}
+
+template <class Slot>
+Aggregation<Slot> complete(HostArray<Slot> slots, Graph restricted, const LevelShape& coarse,
+                           const Communicator& communicator) {
   std::vector counts{static_cast<double>(restricted.node_count()),
                      static_cast<double>(restricted.link_count())};
   if (coarse.is_collective()) communicator.sum_each(counts);
@@ -338,17 +234,60 @@ Aggregation<Slot> aggregate_nodes(const Finer& finer, const LevelShape& finer_sh
   return {std::move(slots), std::move(stored), static_cast<Index>(counts[0]), counts[1] > 0};
 }
 
+HostArray<std::uint8_t> slots_of_cells(const CellTable& table, const ChildFinder& children_of,
+                                       const LevelShape& coarse) {
+  static_assert(Aggregation<std::uint8_t>::no_parent == no_slot);
+  using CornerSlots = std::array<std::uint8_t, Children::most>;
+  HostArray<std::uint8_t> slots(table.node_count());
+  FamilyCache<CornerSlots> cache(coarse.read().volume());
+  SlotAssigner assign(Family(table, table.layout(), coarse), slots);
+  assign_slots(slots, children_of, coarse, [&, assign](const Children& children) mutable {
+    const FamilyKey::Corners corners = FamilyKey::corners_of(children, table.layout());
+    const CornerSlots found = cache.get({children, corners, table.entries().data()}, [&](CornerSlots& own) {
+      assign(children);
+      std::ranges::transform(corners, own.begin(), [&](Index corner) { return slots[corner]; });
+    });
+    for (std::size_t corner = 0; corner < corners.size(); ++corner) slots[corners[corner]] = found[corner];
+  });
+  return slots;
+}
+
+Graph merge_cells(const CellTable& table, const HostArray<std::uint8_t>& slots,
+                  const ChildFinder& children_of, const LevelShape& coarse) {
+  FamilyCache<GraphSegment> cache(coarse.restricted().volume());
+  NodeMerger merge(table, Family(table, table.layout(), coarse), slots);
+  return {coarse.restricted(), [&, merge](const Index3& cell, GraphSegment& segment) mutable {
+            const Children children = children_of(cell);
+            const FamilyKey key(children, FamilyKey::corners_of(children, table.layout()),
+                                table.entries().data(), table.layout(), slots.data());
+            segment.add_nodes_of(cache.get(key, [&](GraphSegment& own) {
+              own.clear();
+              merge(children, own);
+            }));
+          }};
+}
+
 }  // namespace
 
 Aggregation<std::uint8_t> aggregate(const CellTable& finer, const LevelShape& finer_shape,
-                                    const LevelShape& coarse_shape, const Communicator& communicator) {
-  static_assert(Aggregation<std::uint8_t>::no_parent == no_slot);
-  return aggregate_nodes<std::uint8_t>(finer, finer_shape, coarse_shape, communicator);
+                                    const LevelShape& coarse, const Communicator& communicator) {
+  const ChildFinder children_of(finer_shape, coarse);
+  HostArray<std::uint8_t> slots = slots_of_cells(finer, children_of, coarse);
+  Graph restricted = merge_cells(finer, slots, children_of, coarse);
+  return complete(std::move(slots), std::move(restricted), coarse, communicator);
 }
 
 Aggregation<std::uint32_t> aggregate(const Graph& finer, const LevelShape& finer_shape,
-                                     const LevelShape& coarse_shape, const Communicator& communicator) {
-  return aggregate_nodes<std::uint32_t>(finer, finer_shape, coarse_shape, communicator);
+                                     const LevelShape& coarse, const Communicator& communicator) {
+  const ChildFinder children_of(finer_shape, coarse);
+  const Family family(finer, finer_shape.layout(1), coarse);
+  HostArray<std::uint32_t> slots(finer.node_count());
+  assign_slots(slots, children_of, coarse, SlotAssigner(family, slots));
+  Graph restricted(coarse.restricted(), [&, merge = NodeMerger(finer, family, slots)](
+                                            const Index3& cell, GraphSegment& segment) mutable {
+    merge(children_of(cell), segment);
+  });
+  return complete(std::move(slots), std::move(restricted), coarse, communicator);
 }
 
 }  // namespace halocline::elliptic

@@ -22,9 +22,9 @@ struct Aggregation {
 
 /// Collective if the coarse level is. Here even a cell without links gets a parent.
 Aggregation<std::uint8_t> aggregate(const CellTable& finer, const LevelShape& finer_shape,
-                                    const LevelShape& coarse_shape, const Communicator& communicator);
+                                    const LevelShape& coarse, const Communicator& communicator);
 
 Aggregation<std::uint32_t> aggregate(const Graph& finer, const LevelShape& finer_shape,
-                                     const LevelShape& coarse_shape, const Communicator& communicator);
+                                     const LevelShape& coarse, const Communicator& communicator);
 
 }  // namespace halocline::elliptic

@@ -6,7 +6,7 @@
 
 namespace halocline::elliptic {
 
-/// The terms of the finest level's stored cells, on the host. Nearby cells that are alike share an entry.
+/// The terms of the finest level's stored cells, on the host. Most cells that are alike share an entry.
 ///
 /// It can be read like a Graph, in which each cell that has any terms is one node.
 class CellTable {
@@ -15,32 +15,16 @@ class CellTable {
   CellTable(const Communicator& communicator, const GridLevel& level, const CellTermsSource& source);
 
   double unit() const { return unit_; }
-  const HostArray<std::uint32_t>& entries() const { return entries_; }  ///< In the level's layout.
+  const CellLayout& layout() const { return layout_; }
+  const HostArray<std::uint32_t>& entries() const { return entries_; }
   HostArray<ExactStencil> exact_stencils() const;
 
   Index node_count() const { return entries_.size(); }
-  Index first_node(const Index3& cell) const { return view_.offset(cell); }
-
-  /// Whether two boxes have the same shape, and the same entries in the same places.
-  bool are_alike(const Box& first, const Box& second) const {
-    if (first.extents() != second.extents()) return false;
-    const std::uint32_t* const own = &entries_[first_node(first.lower)];
-    const std::uint32_t* const other = &entries_[first_node(second.lower)];
-    for (Index z = 0; z < first.extent(2); ++z) {
-      for (Index y = 0; y < first.extent(1); ++y) {
-        const Index row = y * view_.stride(1) + z * view_.stride(2);
-        for (Index x = row; x < row + first.extent(0); ++x) {
-          if (own[x] != other[x]) return false;
-        }
-      }
-    }
-    return true;
-  }
+  static Index first_node(Index cell) { return cell; }
 
   template <class Visit>
-  void visit_nodes(const Index3& cell, const Visit& visit) const {
-    const Index number = first_node(cell);
-    const CellTerms& terms = table_[entries_[number]];
+  void visit_nodes(Index cell, const Visit& visit) const {
+    const CellTerms& terms = table_[entries_[cell]];
     std::array<GraphLink, std::size_t{side_count} * axis_count> links;
     std::size_t count = 0;
     GraphNode node{.totals = {total_sink(terms), terms.capacity},
@@ -51,7 +35,7 @@ class CellTable {
       if (terms.upper[axis] > 0) links[count++] = {in_units(terms.upper[axis]), 0, axis, 1};
     }
     if (count > 0 || node.totals.sink != 0 || node.totals.capacity != 0)
-      visit(Graph::Entry{number, node, {links.data(), count}, 0});
+      visit(Graph::Entry{cell, node, {links.data(), count}, 0});
   }
 
  private:
@@ -66,10 +50,10 @@ class CellTable {
                : 0;
   }
 
-  void fill(const CellTermsSource& source);
+  void fill(const LevelShape& shape, const CellTermsSource& source);
   void choose_unit(const Communicator& communicator);
 
-  FieldView view_;  ///< Only for its offsets.
+  CellLayout layout_;
   HostArray<std::uint32_t> entries_;
   HostArray<CellTerms> table_;
   double unit_ = 1;

@@ -61,7 +61,7 @@ void Graph::number_nodes() {
 }
 
 void Graph::copy_nodes(const Index3& cell, GraphSegment& target) const {
-  visit_nodes(cell, [&](const Entry& entry) { target.add_node(entry.node, entry.links); });
+  visit_nodes(box_.offset_of(cell), [&](const Entry& entry) { target.add_node(entry.node, entry.links); });
 }
 
 void Graph::append_to(std::vector<std::byte>& message) const {

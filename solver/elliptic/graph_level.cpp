@@ -3,6 +3,8 @@
 #include <atomic>
 #include <numeric>
 
+#include "core/tiling.hpp"
+
 namespace halocline::elliptic {
 namespace {
 
@@ -13,7 +15,7 @@ std::vector<PeerBox> list_nodes(const Graph& graph, const std::vector<PeerBox>& 
   for (const auto& [peer, box] : boxes) {
     const Index first = std::ssize(list);
     box.for_each_cell([&](const Index3& cell) {
-      graph.visit_nodes(cell,
+      graph.visit_nodes(graph.box().offset_of(cell),
                         [&](const Graph::Entry& entry) { list.push_back(static_cast<int>(entry.number)); });
     });
     if (std::ssize(list) > first) parts.push_back({peer, {{first, 0, 0}, {std::ssize(list), 1, 1}}});
@@ -33,6 +35,41 @@ NodeTerms terms_of(const Graph::Entry& entry, double unit) {
                   unit * (node.boundary[0] + node.boundary[1] + node.boundary[2] + node.bulk_sink)};
   if (entry.links.empty()) terms.totals.stiffness = unit * (node.within[0] + node.within[1] + node.within[2]);
   return terms;
+}
+
+HostArray<int> parents_of(const Graph& graph, const Aggregation<std::uint32_t>& aggregation,
+                          const LevelShape& coarse) {
+  HostArray<int> parents(graph.node_count());
+  graph.visit_cells([&](const Index3& cell) {
+    graph.visit_nodes(graph.box().offset_of(cell), [&](const Graph::Entry& entry) {
+      const std::uint32_t slot = aggregation.slots[entry.number];
+      parents[entry.number] = no_node;
+      if (slot == Aggregation<std::uint32_t>::no_parent) return;
+      const auto along = [&](int axis) { return coarse.image(axis, coarse.parent_of(axis, cell[axis])); };
+      const Index parent = coarse.stored().offset_of({along(0), along(1), along(2)});
+      parents[entry.number] = static_cast<int>(aggregation.coarse.first_node(parent) + slot);
+    });
+  });
+  return parents;
+}
+
+/// Calls `visit(child, parent)` on all threads. One thread takes all the children of a parent, in order.
+/// Ghost cells may repeat a child as its periodic image, so only the restricted cells' own children count.
+template <class Visit>
+void visit_own_children(const Graph& graph, const HostArray<int>& parents, const LevelShape& coarse,
+                        const Visit& visit) {
+  constexpr Index cells_per_task = 4096;
+  for_each_in_parallel(cut_into_slabs(coarse.restricted(), cells_per_task), [&](const Box& slab) {
+    const Box box = coarse.children_of(slab);
+    for (Index row = 0; row < box.rows(); ++row) {
+      const Index first = graph.box().offset_of(box.row_start(row));
+      const Index last = first + box.extent(0) - 1;
+      const Index end = graph.first_node(last) + std::ssize(graph.nodes_of(last));
+      for (Index node = graph.first_node(first); node < end; ++node) {
+        if (parents[node] != no_node) visit(static_cast<int>(node), parents[node]);
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -82,17 +119,15 @@ void GraphLevel::upload(const Graph& graph) {
   const HostArray<NodeLink> links(graph.link_count());
   const HostArray<NodeTerms> terms(graph.node_count());
   std::atomic<bool> has_closed_region = false;
-  graph.visit_cells([&](const Index3& cell) {
-    graph.visit_nodes(cell, [&](const Graph::Entry& entry) {
-      first_links[entry.number] = static_cast<std::uint32_t>(entry.first_link);
-      terms[entry.number] = terms_of(entry, unit_);
-      if (entry.links.empty() && entry.node.totals.sink == 0) has_closed_region = true;
-      for (Index number = entry.first_link; const GraphLink& link : entry.links) {
-        const std::optional<Index3> beyond = shape_.stored_neighbour(cell, link.axis, link.step);
-        const Index other = beyond ? graph.first_node(*beyond) + link.slot : entry.number;
-        links[number++] = {static_cast<int>(other), link.conductance};
-      }
-    });
+  graph.visit_all_nodes(shape_, [&](const Site& site, const Graph::Entry& entry) {
+    first_links[entry.number] = static_cast<std::uint32_t>(entry.first_link);
+    terms[entry.number] = terms_of(entry, unit_);
+    if (entry.links.empty() && entry.node.totals.sink == 0) has_closed_region = true;
+    for (Index number = entry.first_link; const GraphLink& link : entry.links) {
+      const Index other =
+          link.is_stored_from(site) ? graph.first_node(link.cell_from(site)) + link.slot : entry.number;
+      links[number++] = {static_cast<int>(other), link.conductance};
+    }
   });
   first_links[graph.node_count()] = static_cast<std::uint32_t>(graph.link_count());
   has_closed_region_ = has_closed_region;
@@ -104,29 +139,9 @@ void GraphLevel::upload(const Graph& graph) {
 
 void GraphLevel::link_to(GraphLevel& coarse, const Graph& graph,
                          const Aggregation<std::uint32_t>& aggregation) {
-  const LevelShape& shape = coarse.shape_;
-  const HostArray<int> parents(graph.node_count());
-  graph.visit_cells([&](const Index3& cell) {
-    const Index3 parent{shape.parent_of(0, cell[0]), shape.parent_of(1, cell[1]),
-                        shape.parent_of(2, cell[2])};
-    graph.visit_nodes(cell, [&](const Graph::Entry& entry) {
-      const std::uint32_t slot = aggregation.slots[entry.number];
-      parents[entry.number] =
-          slot == Aggregation<std::uint32_t>::no_parent
-              ? no_node
-              : static_cast<int>(aggregation.coarse.first_node(shape.image(parent)) + slot);
-    });
-  });
-  // Ghost cells may repeat a child as its periodic image, so only the restricted cells' own children count.
+  const HostArray<int> parents = parents_of(graph, aggregation, coarse.shape_);
   const auto visit_children = [&](const auto& visit) {
-    const Box box = shape.children_of(shape.restricted());
-    for (Index row = 0; row < (box.empty() ? 0 : box.rows()); ++row) {
-      const Index3 last = shifted(box.row_start(row), 0, box.extent(0) - 1);
-      const Index end = graph.first_node(last) + std::ssize(graph.nodes_of(last));
-      for (Index node = graph.first_node(box.row_start(row)); node < end; ++node) {
-        if (parents[node] != no_node) visit(static_cast<int>(node), parents[node]);
-      }
-    }
+    visit_own_children(graph, parents, coarse.shape_, visit);
   };
   std::vector<int> first_children(aggregation.coarse.node_count() + 1);
   visit_children([&](int /*child*/, int parent) { ++first_children[parent + 1]; });

@@ -110,11 +110,8 @@ CellLayout LevelShape::layout(Index alignment) const {
 }
 
 Cells LevelShape::cells_of(const Box& box, const CellLayout& layout) const {
-  Cells cells{.layout = layout};
-  for (int axis = 0; axis < axis_count; ++axis) {
-    cells.first[axis] = static_cast<int>(box.lower[axis] - stored().lower[axis]);
-    cells.counts[axis] = static_cast<int>(box.extent(axis));
-  }
+  Cells cells{.layout = layout, .first = coordinates_of(box.lower)};
+  for (int axis = 0; axis < axis_count; ++axis) cells.counts[axis] = static_cast<int>(box.extent(axis));
   return cells;
 }
 

@@ -58,12 +58,9 @@ class LevelShape {
     if (wraps(axis)) return wrap(position, grid_.cells[axis]);
     return std::clamp(position, stored().lower[axis], stored().upper[axis] - 1);
   }
-  Index3 image(const Index3& cell) const { return {image(0, cell[0]), image(1, cell[1]), image(2, cell[2])}; }
-  /// Empty beyond the stored cells.
-  std::optional<Index3> stored_neighbour(Index3 cell, int axis, int step) const {
-    const Index position = cell[axis] + step;
-    cell[axis] = image(axis, position);
-    return wraps(axis) || cell[axis] == position ? std::optional(cell) : std::nullopt;
+  Coordinates coordinates_of(const Index3& cell) const {
+    const auto along = [&](int axis) { return static_cast<int>(cell[axis] - stored().lower[axis]); };
+    return {along(0), along(1), along(2)};
   }
 
   /// Between the positions of this level and those of the finer one. Both may lie past a periodic edge.

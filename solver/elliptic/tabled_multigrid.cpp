@@ -111,9 +111,9 @@ class TabledMultigrid final : public Multigrid {
 
   static HostArray<int> first_nodes_of(const Graph& graph) {
     HostArray<int> first_nodes(graph.box().volume() + 1);
-    graph.visit_cells([&](const Index3& cell) {
-      first_nodes[graph.box().offset_of(cell)] = static_cast<int>(graph.first_node(cell));
-    });
+#pragma omp parallel for schedule(static)
+    for (Index cell = 0; cell < graph.box().volume(); ++cell)
+      first_nodes[cell] = static_cast<int>(graph.first_node(cell));
     first_nodes[graph.box().volume()] = static_cast<int>(graph.node_count());
     return first_nodes;
   }

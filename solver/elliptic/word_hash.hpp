@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/hashing.hpp"
+
+namespace halocline::elliptic {
+
+/// A hash for tables in memory. The products do not wait for each other.
+template <std::size_t Count>
+constexpr std::uint64_t hash_of_words(const std::array<std::uint64_t, Count>& words) {
+  std::uint64_t hash = 0;
+  for (std::size_t place = 0; place < Count; ++place)
+    hash +=
+        std::rotl(words[place] * (split_mix(0, static_cast<Index>(place)) | 1U), static_cast<int>(5 * place));
+  return split_mix(hash, 0);
+}
+
+}  // namespace halocline::elliptic
