@@ -43,14 +43,17 @@ CellMeasure CellMeasure::inverse_volume(const Grid& grid, const Box& box) {
 
 void CellMeasure::scale(HostField& field) const {
   cpu::for_each_line(box_, [&](const cpu::Line& line) {
-    const auto along = [&](int axis) {
-      return cpu::Strided<const double>{&factors_[axis][line.start[axis] - box_.lower[axis]],
-                                        axis == line.axis ? 1 : 0};
+    const auto along = [&](int axis, const auto& loop) {
+      cpu::with_axis_values(line, axis, &factors_[axis][line.start[axis] - box_.lower[axis]], loop);
     };
-    const std::array factors{along(0), along(1), along(2)};
     const cpu::Strided<double> values = line.in<double>(field.view());
-    for (Index i = 0; i < line.length; ++i)
-      values[i] = values[i] * factors[0][i] * factors[1][i] * factors[2][i];
+    along(0, [&](const auto& x) {
+      along(1, [&](const auto& y) {
+        along(2, [&](const auto& z) {
+          for (Index i = 0; i < line.length; ++i) values[i] = values[i] * x(i) * y(i) * z(i);
+        });
+      });
+    });
   });
 }
 

@@ -31,8 +31,8 @@ class Projector {
                      most_steady_iterations);
     require_convergence(progress, "the flow around the bodies");
     const bool is_blocked = runs_into_bodies(solver, load.view());
-    solver.assign(solver.solution(),
-                  {{solver.solution()}, {load.view(), 0}});  // This makes the bodies voids.
+    // The load's voids, which are the bodies, pass to the potential.
+    solver.assign(solver.solution(), {{solver.solution()}, {load.view(), 0}});
     return {
         std::make_shared<const FlowDiversion>(setup_, with_ghosts(solver.solution()), survey_.least_flow()),
         is_blocked ? std::vector{warning()} : std::vector<std::string>{}};
@@ -129,8 +129,7 @@ class Projector {
   std::string warning() const {
     return std::string(setup_.physics.stream_function ? "physics.stream_function" : "physics.velocity") +
            ": the flow runs into a body, and was turned around it as a fluid without viscosity would be; "
-           "give a "
-           "flow that goes around it";
+           "give a flow that goes around it";
   }
 
   std::unique_ptr<Backend> backend_ = make_cpu_backend();

@@ -12,6 +12,22 @@ void set_cell(const FieldView& field, const Index3& cell, double value) {
                  [&]<class Real>(Real) { *field.at<Real>(cell) = static_cast<Real>(value); });
 }
 
+void mark_voids(const Physics& physics, const MaterialMap& materials, const FieldView& field,
+                const Box& box) {
+  for (const MaterialNumber number : physics.material_numbers()) {
+    if (!materials.present()[number] || !physics.is_void(number)) continue;
+    with_real_type(field.precision, [&]<class Real>(Real) {
+      for (Index row = 0; row < box.rows(); ++row) {
+        const std::span numbers(&materials[box.row_start(row)], box.extent(0));
+        Real* const values = field.at<Real>(box.row_start(row));
+        std::transform(
+            numbers.begin(), numbers.end(), values, values,
+            [number](MaterialNumber own, Real value) { return own == number ? void_value<Real> : value; });
+      }
+    });
+  }
+}
+
 }  // namespace
 
 InitialField::InitialField(const Medium& medium)
@@ -31,10 +47,7 @@ void InitialField::fill(const FieldView& slab) const {
     const MaterialMap materials = medium_.shapes().map(piece.grown({1, 1, setup.grid.dimensions - 2}));
     if (materials.is_uniform() && !setup.physics.is_void(materials[piece.lower])) return;
     if (mixes && !materials.is_uniform()) mix_cut_cells(slab, piece);
-    if (!setup.physics.has_voids()) return;
-    piece.for_each_cell([&](const Index3& cell) {
-      if (setup.physics.is_void(materials[cell])) set_cell(slab, cell, void_value<double>);
-    });
+    if (setup.physics.has_voids()) mark_voids(setup.physics, materials, slab, piece);
   });
 }
 

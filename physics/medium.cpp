@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/hashing.hpp"
+
 namespace halocline {
 
 Medium::Medium(const Materials& materials, const FlowDiversion* diversion)
@@ -47,7 +49,10 @@ HostField Medium::values_of(Property property, const MaterialMap& map) const {
   }
   if (users.size() == 1 && users.begin()->second == map.present())
     return samplers_.at(users.begin()->first).sample(map.box());
-  if (users.empty() && map.is_uniform() && !map.box().empty())
+  const auto differs = [&](MaterialNumber number) {
+    return map.present()[number] && bits_of(constants[number]) != bits_of(constants[map.numbers().front()]);
+  };
+  if (users.empty() && !map.box().empty() && std::ranges::none_of(setup_.physics.material_numbers(), differs))
     return HostField::filled(map.box(), constants[map.numbers().front()]);
   HostField field(map.box());
   const std::span<double> values = field.values();

@@ -30,10 +30,10 @@ HostField means_on_faces(const Grid& grid, const HostField& property, const Box&
     const cpu::Strided<const double> above = property.along(line);
     const cpu::Strided<const double> below =
         property.along({shifted(line.start, axis, -1), line.axis, line.length});
-    const cpu::Strided<const double> share{&shares[line.start[axis] - box.lower[axis]],
-                                           axis == line.axis ? 1 : 0};
     const cpu::Strided<double> mean = line.in<double>(means.view());
-    for (Index i = 0; i < line.length; ++i) mean[i] = series_mean(below[i], above[i], share[i]);
+    cpu::with_axis_values(line, axis, &shares[line.start[axis] - box.lower[axis]], [&](const auto& share) {
+      for (Index i = 0; i < line.length; ++i) mean[i] = series_mean(below[i], above[i], share(i));
+    });
   });
   return means;
 }
@@ -194,15 +194,18 @@ std::vector<MediumPiece::CutCell> MediumPiece::cut_cells() const {
 }
 
 void MediumPiece::require_capacity_where_it_conducts() const {
-  if (std::ranges::count(heat_capacity_.values(), 0.0) == 0) return;
+  const double* const c = heat_capacity_.values().data();
   for (const HostField& k : conductivities_) {
-    const auto is_valid = [](double c, double own) { return c != 0 || own == 0; };
-    if (std::transform_reduce(
-            k.values().begin(), k.values().end(), heat_capacity_.values().begin(), Index{0}, std::plus{},
-            [&](double own, double c) { return static_cast<Index>(!is_valid(c, own)); }) == 0)
-      continue;
+    const std::span<const double> values = k.values();
+    double without_capacity = 0;  // No value is negative, so none cancels.
+#pragma omp simd reduction(+ : without_capacity)
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double own = values[i];
+      without_capacity += c[i] == 0 ? own : 0;
+    }
+    if (without_capacity == 0) continue;
     box_.for_each_cell([&](const Index3& cell) {
-      if (!is_valid(heat_capacity_[cell], k[cell])) {
+      if (heat_capacity_[cell] == 0 && k[cell] != 0) {
         throw medium_.error_at(Property::heat_capacity, materials_, cell, "the value is 0",
                                "it must be above zero wherever the conductivity is");
       }

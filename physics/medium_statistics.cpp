@@ -61,14 +61,19 @@ MediumStatistics analyse_medium(const Medium& medium, const Box& box, double sta
 }
 
 std::vector<FieldStatistics> analyse_input_files(const MaterialShapes& shapes, const Box& box) {
+  constexpr Index slab_cells = 1 << 20;
   const Case& setup = shapes.setup();
   std::vector<FieldStatistics> files;
   for (const FieldInput* input : setup.physics.inputs()) {
     if (!input->is_from_file()) continue;
     const FieldSampler sampler(setup, *input, shapes.cells_that_ignore(*input));
     FieldStatistics& file = files.emplace_back();
-    for (const Box& slab : cut_into_slabs(box, 1 << 20))
-      file.merge(cpu::statistics(sampler.sample(slab).view(), slab, setup.grid.cells));
+    std::vector<double> values(std::min(box.volume(), slab_cells));
+    for (const Box& slab : cut_into_slabs(box, slab_cells)) {
+      const FieldView view = FieldView::packed(values.data(), slab, Precision::float64);
+      sampler.fill(view);
+      file.merge(cpu::statistics(view, slab, setup.grid.cells));
+    }
   }
   return files;
 }

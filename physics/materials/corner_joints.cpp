@@ -8,13 +8,18 @@ void visit_row(const MaterialMap& map, const Index3& start, Index length, int fi
                const std::function<void(MaterialNumber, const Index3&)>& visit) {
   const MaterialNumber* const own = &map[start];
   const MaterialNumber* const next = &map[shifted(start, first, 1)];
-  if (std::equal(own, own + length, next)) return;
   const MaterialNumber* const beside = &map[shifted(start, second, 1)];
   const MaterialNumber* const opposite = &map[shifted(shifted(start, first, 1), second, 1)];
-  for (Index i = 0; i < length; ++i) {
-    if (own[i] == next[i] || own[i] == beside[i]) continue;
-    if (own[i] == opposite[i]) visit(own[i], shifted(start, 0, i));
-    if (next[i] == beside[i] && next[i] != opposite[i]) visit(next[i], shifted(start, 0, i));
+  // Joints are rare, and a search without branches vectorises.
+  const auto joins = [&](Index i, const MaterialNumber* one, const MaterialNumber* other) -> std::uint8_t {
+    return static_cast<std::uint8_t>(one[i] == other[i]) & static_cast<std::uint8_t>(own[i] != next[i]) &
+           static_cast<std::uint8_t>(own[i] != beside[i]);
+  };
+  std::uint8_t any = 0;
+  for (Index i = 0; i < length; ++i) any |= joins(i, own, opposite) | joins(i, next, beside);
+  for (Index i = 0; i < length && any != 0; ++i) {
+    if (joins(i, own, opposite) != 0) visit(own[i], shifted(start, 0, i));
+    if (joins(i, next, beside) != 0 && next[i] != opposite[i]) visit(next[i], shifted(start, 0, i));
   }
 }
 

@@ -6,19 +6,32 @@
 namespace halocline {
 namespace {
 
+/// It ends with a spare byte, so that `unpack` may read one ahead.
 std::vector<std::uint8_t> pack(const InsideFlags& flags) {
   if (std::ranges::count(flags, 0) == std::ssize(flags)) return {};
-  std::vector<std::uint8_t> bits(divide_up(std::ssize(flags), CHAR_BIT));
+  std::vector<std::uint8_t> bits(divide_up(std::ssize(flags), CHAR_BIT) + 1);
   for (std::size_t cell = 0; cell < flags.size(); ++cell)
     bits[cell / CHAR_BIT] |= static_cast<std::uint8_t>(flags[cell] << (cell % CHAR_BIT));
   return bits;
 }
 
-void unpack(const std::uint8_t* bits, std::size_t first, std::span<InsideFlags::value_type> flags) {
-  for (std::size_t cell = first; auto& flag : flags) {
-    flag = (bits[cell / CHAR_BIT] >> (cell % CHAR_BIT)) & 1;
-    ++cell;
+constexpr auto flags_of_bytes = [] {
+  std::array<std::array<InsideFlags::value_type, CHAR_BIT>, 1U << CHAR_BIT> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned bit = 0; bit < CHAR_BIT; ++bit) table[byte][bit] = (byte >> bit) & 1U;
   }
+  return table;
+}();
+
+void unpack(const std::uint8_t* bits, std::size_t first, std::span<InsideFlags::value_type> flags) {
+  const auto flags_from = [&](std::size_t cell) -> const auto& {
+    const unsigned two_bytes = bits[cell / CHAR_BIT] | unsigned{bits[cell / CHAR_BIT + 1]} << CHAR_BIT;
+    return flags_of_bytes[static_cast<std::uint8_t>(two_bytes >> (cell % CHAR_BIT))];
+  };
+  std::size_t done = 0;
+  for (; done + CHAR_BIT <= flags.size(); done += CHAR_BIT)
+    std::ranges::copy(flags_from(first + done), &flags[done]);
+  for (; done < flags.size(); ++done) flags[done] = flags_from(first + done).front();
 }
 
 }  // namespace

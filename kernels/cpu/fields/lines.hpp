@@ -36,6 +36,14 @@ struct Line {
   }
 };
 
+/// Calls `loop(value_at)`, where `value_at(i)` is the value for a line's cell i, from a list of values along
+/// `axis`. Compilers can vectorise such a loop, which they cannot with a stride that may be zero.
+template <class Loop>
+void with_axis_values(const Line& line, int axis, const double* at_start, const Loop& loop) {
+  if (axis == line.axis) return loop([at_start](Index i) { return at_start[i]; });
+  loop([value = *at_start](Index /*i*/) { return value; });
+}
+
 /// Lines that cover a box, numbered so that those which share cache lines follow each other.
 class Lines {
  public:

@@ -138,11 +138,10 @@ Findings SteadyModel::conclude(const Clock& /*now*/, StopReason /*reason*/) {
   range.merge({own.min(), own.max()});
   const double rounding = ulp_of(own.magnitude(), subdomain_.precision()) / 2;
   if (rounded_ && own.min() < own.max() && rounding > setup_.tolerance * range.scale()) {
-    findings.warnings.push_back(
-        fmt::format("time.tolerance: single precision rounds the result by {:.2g} of its range, which is "
-                    "more than the tolerance; "
-                    "use double precision, or subtract a constant offset from the field",
-                    rounding / range.scale()));
+    findings.warnings.push_back(fmt::format(
+        "time.tolerance: single precision rounds the result by {:.2g} of its range, which is more than the "
+        "tolerance; use double precision, or subtract a constant offset from the field",
+        rounding / range.scale()));
   }
   return findings;
 }

@@ -51,9 +51,8 @@ class SteadyModel final : public Model {
   ProbeReader probes_;
   MaterialSummaries summaries_;
   std::optional<Sample> sample_;
-  std::optional<Field>
-      rounded_;  ///< The state in single precision. In double, the solver's solution is the state.
-  std::optional<Field> before_;  ///< The state before a batch, if the amount in a closed region could drift.
+  std::optional<Field> rounded_;  ///< The state in single precision. In double, it is the solver's solution.
+  std::optional<Field> before_;   ///< The state before a batch, if the amount in a closed region could drift.
   SolveProgress progress_;
   double effective_conductivity_ = 0;  ///< Measured before the state is rounded.
 };
