@@ -20,6 +20,7 @@ add_library(halocline_physics STATIC
   medium.cpp
   medium_piece.cpp
   medium_statistics.cpp
+  neighbourhoods.cpp
   piece_analysis.cpp
   probe_stencil.cpp
   walls/boundary_patch.cpp

@@ -1,6 +1,7 @@
 #include "physics/conduction_terms.hpp"
 
 #include "physics/medium_piece.hpp"
+#include "physics/neighbourhoods.hpp"
 
 namespace halocline {
 namespace {
@@ -199,8 +200,11 @@ EllipticOperator conduction_operator(const Medium& medium, const MediumStatistic
   if (is_separable(setup, form)) {
     result.terms = separable_terms(setup);
   } else {
-    result.terms = CellTermsOfCase(
-        medium, step, form == ConductionForm::plain ? std::nullopt : std::optional(least_flow(statistics)));
+    const auto least_mixing_flow =
+        form == ConductionForm::plain ? std::nullopt : std::optional(least_flow(statistics));
+    result.terms =
+        TermsOfCells{CellTermsOfCase(medium, step, least_mixing_flow), cells_decided_by_neighbourhood(setup),
+                     [&medium](const Box& box) { return neighbourhoods_in(medium.shapes(), box); }};
   }
   return result;
 }

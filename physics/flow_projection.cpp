@@ -81,9 +81,10 @@ class Projector {
   }
 
   EllipticOperator equations() const {
-    EllipticOperator result{.widths = {}, .terms = [this](const Box& box, std::span<CellTerms> terms) {
-                              FlowPiece(medium_, bodies_, box).fill_terms(terms, survey_.least_flow());
-                            }};
+    EllipticOperator result;
+    result.terms = TermsOfCells{[this](const Box& box, std::span<CellTerms> terms) {
+      FlowPiece(medium_, bodies_, box).fill_terms(terms, survey_.least_flow());
+    }};
     for (int axis = 0; axis < axis_count; ++axis) {
       for (Index cell = 0; cell < setup_.grid.cells[axis]; ++cell)
         result.widths[axis].push_back(setup_.grid.width(axis, cell));

@@ -1,5 +1,6 @@
 #include "physics/medium_statistics.hpp"
 
+#include "physics/neighbourhoods.hpp"
 #include "physics/piece_analysis.hpp"
 #include "physics/pieces.hpp"
 #include "physics/walls/wall_use.hpp"
@@ -7,16 +8,23 @@
 namespace halocline {
 namespace {
 
-/// If every input is a constant on a uniform grid, all cells away from the walls are alike, and one of them
-/// stands for the rest.
-std::vector<Box> representative_cells(const Case& setup, const Box& box) {
-  if (!setup.physics.is_uniform() || !setup.grid.has_equal_cells()) return {box};
+/// The parts of a box that must be looked at whole, and single cells that stand for the rest.
+struct RepresentativeCells {
+  std::vector<Box> parts;
+  std::vector<Index3> cells{};
+};
+
+/// If every input is a constant on a uniform grid, all cells away from the walls are alike.
+RepresentativeCells representative_cells(const MaterialShapes& shapes, const Box& box) {
+  const Case& setup = shapes.setup();
+  const bool are_alike = setup.physics.is_uniform() && setup.grid.has_equal_cells();
   Index3 margin{};
   std::ranges::copy(setup.grid.walled, margin.begin());
-  const Box inner = box.intersection(setup.grid.box().shrunk(margin));
-  std::vector<Box> boxes = subtract(box, inner);
-  if (!inner.empty()) boxes.push_back(Box::of_cell(inner.lower));
-  return boxes;
+  const Box inner =
+      box.intersection(are_alike ? setup.grid.box().shrunk(margin) : cells_decided_by_neighbourhood(setup));
+  if (inner.empty()) return {{box}};
+  return {subtract(box, inner),
+          are_alike ? std::vector{inner.lower} : one_cell_of_each_neighbourhood(shapes, inner)};
 }
 
 }  // namespace
@@ -50,13 +58,14 @@ MediumStatistics analyse_medium(const Medium& medium, const Box& box, double sta
   WallTimes wall_times;
   for (const Wall* wall : setup.physics.boundaries()) wall_times[wall] = telling_times(setup, *wall);
   MediumStatistics total;
-  for (const Box& part : representative_cells(setup, box)) {
-    for_each_piece(part, [&](const Box& piece) {
-      const MediumStatistics of_piece = analyse_piece(medium, piece, wall_times, stability_interval);
+  const auto add_piece = [&](const Box& piece) {
+    const MediumStatistics of_piece = analyse_piece(medium, piece, wall_times, stability_interval);
 #pragma omp critical
-      total.merge(of_piece);
-    });
-  }
+    total.merge(of_piece);
+  };
+  const RepresentativeCells some = representative_cells(medium.shapes(), box);
+  for (const Box& part : some.parts) for_each_piece(part, add_piece);
+  for_each_in_parallel(some.cells, [&](const Index3& cell) { add_piece(Box::of_cell(cell)); });
   return total;
 }
 

@@ -46,9 +46,9 @@ class Conductances {
     }
     result.terms = separable;
     if (has_inclusions_) {
-      result.terms = [this](const Box& box, std::span<CellTerms> terms) {
+      result.terms = TermsOfCells{[this](const Box& box, std::span<CellTerms> terms) {
         box.for_each_cell([&](const Index3& cell) { terms[box.offset_of(cell)] = terms_of(cell); });
-      };
+      }};
     }
     return result;
   }

@@ -26,10 +26,11 @@ using CycleStep = std::variant<CycleOperation, SeparableSmoothing, TabledSmoothi
 
 using SingleOperation =
     std::variant<Subtraction<ExactSeparable>, Narrowing<ExactSeparable>, Descent<ExactSeparable>,
-                 Summation<ExactSeparable>, RegionAddition<ExactSeparable>, Subtraction<ExactTabled>,
-                 Narrowing<ExactTabled>, Descent<ExactTabled>, Summation<ExactTabled>,
-                 RegionAddition<ExactTabled>, Redirection, SparseAddition, SlotRestriction, NodeRestriction,
-                 RegionValues, TableShift, GraphShift, NodeCopy, Clearing<float>, Clearing<double>>;
+                 Summation<ExactSeparable>, RegionAddition<ExactSeparable, OneRegion>,
+                 Subtraction<ExactTabled>, Narrowing<ExactTabled>, Descent<ExactTabled>,
+                 Summation<ExactTabled>, RegionAddition<ExactTabled, TabledRegions>, Redirection,
+                 SparseAddition, SlotRestriction, NodeRestriction, RegionValues, TableShift, GraphShift,
+                 NodeCopy, Clearing<float>, Clearing<double>>;
 
 using Measurement = std::variant<Alignment<ExactSeparable>, Energy<ExactSeparable>, Alignment<ExactTabled>,
                                  Energy<ExactTabled>, Magnitudes>;

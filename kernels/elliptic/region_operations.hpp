@@ -1,7 +1,7 @@
 // The operations on connected regions, and those that apply a shift to the preconditioner.
 #pragma once
 
-#include "kernels/elliptic/level_forms.hpp"
+#include "kernels/elliptic/exact_operations.hpp"
 
 namespace halocline::elliptic {
 
@@ -61,22 +61,44 @@ struct RegionValues {
   }
 };
 
+/// Gives all cells of the finest level one value.
+struct OneRegion {
+  double value;
+
+  HALOCLINE_HOST_DEVICE double value_at(const ExactSeparable& /*form*/, const Site& /*site*/) const {
+    return value;
+  }
+};
+
+/// Gives each cell of the finest level its parent's value. One without a parent is a whole region.
+struct TabledRegions {
+  SlotParents parents;
+  const double* coarse;
+  RegionRule rule;
+  double shift;
+  const double* sums;
+
+  HALOCLINE_HOST_DEVICE double value_at(const ExactTabled& form, const Site& site) const {
+    if (parents.slots[site.offset] != no_slot)
+      return parents.value(coarse, parents.coarse_cell(site.cell), site.offset);
+    const ExactStencil own = form.stencil(site);
+    return RegionTerms{own.sink, own.capacity}.value(rule, sums[site.offset], shift);
+  }
+};
+
 /// Adds a multiple of its region's value to each cell of the finest level.
-template <class Exact>
+template <class Exact, class Regions>
 struct RegionAddition {
   Cells cells;
   Exact form;
-  SlotParents parents;
-  const double* coarse;  ///< Null if all cells are one region, whose value is then part of the factor.
+  Regions regions;
   double factor;
   bool times_capacity;
   double* target;
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
-    const double value =
-        coarse == nullptr ? 1 : parents.value(coarse, parents.coarse_cell(site.cell), site.offset);
     const double capacity = times_capacity ? form.weight(site) * form.stencil(site).capacity : 1;
-    target[site.offset] += factor * value * capacity;
+    target[site.offset] += factor * regions.value_at(form, site) * capacity;
   }
 };
 

@@ -2,6 +2,7 @@ add_library(halocline_elliptic STATIC
   aggregation.cpp
   cell_merging.cpp
   cell_table.cpp
+  distinct_cells.cpp
   elliptic_solver.cpp
   graph.cpp
   graph_level.cpp

@@ -89,7 +89,7 @@ class SlotAssigner {
     const auto& members = family_.members();
     Slot next = 0;
     for (int member = 0; member < std::ssize(members); ++member) {
-      if (!std::is_same_v<Finer, CellTable> && family_.ties_of(member).empty()) continue;
+      if (family_.ties_of(member).empty()) continue;
       const int leader = grouping_.leader_of(member);
       slots_[members[member].number] = leader == member ? next++ : slots_[members[leader].number];
     }

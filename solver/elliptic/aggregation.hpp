@@ -20,7 +20,7 @@ struct Aggregation {
   bool has_links = false;  ///< Whether any of those has.
 };
 
-/// Collective if the coarse level is. Here even a cell without links gets a parent.
+/// These are collective if the coarse level is.
 Aggregation<std::uint8_t> aggregate(const CellTable& finer, const LevelShape& finer_shape,
                                     const LevelShape& coarse, const Communicator& communicator);
 

@@ -8,16 +8,19 @@ namespace halocline::elliptic {
 
 /// The terms of the finest level's stored cells, on the host. Most cells that are alike share an entry.
 ///
-/// It can be read like a Graph, in which each cell that has any terms is one node.
+/// It can be read like a Graph, in which each cell that has a link is one node.
 class CellTable {
  public:
   /// Collective.
-  CellTable(const Communicator& communicator, const GridLevel& level, const CellTermsSource& source);
+  CellTable(const Communicator& communicator, const GridLevel& level, const TermsOfCells& source);
 
   double unit() const { return unit_; }
   const CellLayout& layout() const { return layout_; }
   const HostArray<std::uint32_t>& entries() const { return entries_; }
   HostArray<ExactStencil> exact_stencils() const;
+
+  /// Whether some cell is a closed region by itself.
+  bool has_closed_cell() const;
 
   Index node_count() const { return entries_.size(); }
   static Index first_node(Index cell) { return cell; }
@@ -34,8 +37,7 @@ class CellTable {
       if (terms.lower[axis] > 0) links[count++] = {in_units(terms.lower[axis]), 0, axis, -1};
       if (terms.upper[axis] > 0) links[count++] = {in_units(terms.upper[axis]), 0, axis, 1};
     }
-    if (count > 0 || node.totals.sink != 0 || node.totals.capacity != 0)
-      visit(Graph::Entry{cell, node, {links.data(), count}, 0});
+    if (count > 0) visit(Graph::Entry{cell, node, {links.data(), count}, 0});
   }
 
  private:
@@ -50,7 +52,6 @@ class CellTable {
                : 0;
   }
 
-  void fill(const LevelShape& shape, const CellTermsSource& source);
   void choose_unit(const Communicator& communicator);
 
   CellLayout layout_;

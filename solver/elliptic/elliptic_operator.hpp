@@ -24,15 +24,21 @@ struct CellTerms {
   double capacity = 0;
 };
 
-/// Fills in the terms of each cell of a small box, with x fastest. Several threads call it at once. The box
-/// may reach past a periodic edge, and a cell's terms must not depend on the box.
-using CellTermsSource = std::function<void(const Box& box, std::span<CellTerms> terms)>;
+/// Any terms, given for each cell of a small box, with x fastest. Several threads ask at once. The box may
+/// reach past a periodic edge, and a cell's terms must not depend on the box.
+struct TermsOfCells {
+  std::function<void(const Box& box, std::span<CellTerms> terms)> fill;
+
+  /// This saves time, and may be left empty. Within `box_of_kinds`, cells of one kind have the same terms.
+  Box box_of_kinds{};
+  std::function<std::vector<std::uint16_t>(const Box& box)> kinds{};
+};
 
 /// A connected domain whose terms are products of one factor for each axis. It needs far less time and
 /// memory.
 struct SeparableTerms {
   /// Its coarse levels are in single precision, whose round-off grows with the ratio between a cell's
-  /// conductances along two axes. Beyond this ratio, a CellTermsSource takes fewer iterations.
+  /// conductances along two axes. Beyond this ratio, TermsOfCells take fewer iterations.
   static constexpr double most_anisotropy = 3e5;
 
   struct Axis {
@@ -51,7 +57,7 @@ struct EllipticOperator {
   /// The cells' widths over the square root of a typical conductivity along each axis. Narrow cells are
   /// merged first.
   std::array<std::vector<double>, axis_count> widths;
-  std::variant<SeparableTerms, CellTermsSource> terms;
+  std::variant<SeparableTerms, TermsOfCells> terms;
 };
 
 }  // namespace halocline

@@ -54,7 +54,7 @@ class FamilyKey {
   }
 
   std::uint64_t hash() const { return hash_of_words(words_); }
-  bool operator==(const FamilyKey&) const = default;
+  bool operator==(const FamilyKey& other) const { return are_same_words(words_, other.words_); }
 
  private:
   std::array<std::uint64_t, 1 + Children::most / 2 + axis_count> words_{};

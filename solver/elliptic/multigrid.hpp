@@ -33,7 +33,7 @@ class Multigrid {
   static std::unique_ptr<Multigrid> of(Workspace& workspace, const GridLevel& finest,
                                        const ExactResidual& residual, const SeparableTerms& terms);
   static std::unique_ptr<Multigrid> of(Workspace& workspace, const GridLevel& finest,
-                                       const ExactResidual& residual, const CellTermsSource& terms);
+                                       const ExactResidual& residual, const TermsOfCells& terms);
   virtual ~Multigrid() = default;
 
   virtual ExactForm exact_form() const = 0;

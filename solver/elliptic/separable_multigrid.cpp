@@ -171,8 +171,8 @@ class SeparableMultigrid final : public Multigrid {
     const FixedPointSum sum = workspace_.communicator.merge(
         workspace_.backend.fields().sum(residual_.field, finest_.shape.owned(), 2 * greatest));
     const double value = totals_.value(update.rule, sum.total(), shift_);
-    workspace_.kernels->run(RegionAddition<ExactSeparable>{
-        cells, exact(), {}, nullptr, update.factor * value, update.times_capacity, update.target});
+    workspace_.kernels->run(RegionAddition<ExactSeparable, OneRegion>{
+        cells, exact(), {value}, update.factor, update.times_capacity, update.target});
   }
 
  private:

@@ -25,11 +25,11 @@ std::vector<int> visits_for(const std::vector<Index>& node_counts, Index finest_
 class TabledMultigrid final : public Multigrid {
  public:
   TabledMultigrid(Workspace& workspace, const GridLevel& finest, const ExactResidual& residual,
-                  const CellTermsSource& terms)
+                  const TermsOfCells& terms)
       : workspace_(workspace), finest_(finest), residual_(residual) {
     add_coarser_levels(add_first_level(CellTable(workspace.communicator, finest, terms)));
-    has_closed_regions_ =
-        workspace.communicator.any(std::ranges::any_of(levels_, &GraphLevel::has_closed_region));
+    has_closed_regions_ = workspace.communicator.any(
+        has_closed_regions_ || std::ranges::any_of(levels_, &GraphLevel::has_closed_region));
   }
 
   ExactForm exact_form() const override { return exact(); }
@@ -65,9 +65,11 @@ class TabledMultigrid final : public Multigrid {
     exchange_residual();
     workspace_.kernels->run(restriction());
     coarse.find_region_values(update.rule, shift_);
-    workspace_.kernels->run(RegionAddition<ExactTabled>{finest_.cells_of(finest_.shape.owned()), exact(),
-                                                        parents(), coarse.load(), update.factor,
-                                                        update.times_capacity, update.target});
+    const TabledRegions regions{parents(), coarse.load(), update.rule, shift_,
+                                static_cast<const double*>(residual_.field.data)};
+    workspace_.kernels->run(
+        RegionAddition<ExactTabled, TabledRegions>{finest_.cells_of(finest_.shape.owned()), exact(), regions,
+                                                   update.factor, update.times_capacity, update.target});
   }
 
  private:
@@ -80,6 +82,7 @@ class TabledMultigrid final : public Multigrid {
 
   Frontier add_first_level(const CellTable& table) {
     unit_ = table.unit();
+    has_closed_regions_ = table.has_closed_cell();
     const LevelShape shape = finest_.shape.coarser();
     Aggregation<std::uint8_t> aggregation = aggregate(table, finest_.shape, shape, workspace_.communicator);
     workspace_.communicator.together([&] {
@@ -158,7 +161,7 @@ class TabledMultigrid final : public Multigrid {
 }  // namespace
 
 std::unique_ptr<Multigrid> Multigrid::of(Workspace& workspace, const GridLevel& finest,
-                                         const ExactResidual& residual, const CellTermsSource& terms) {
+                                         const ExactResidual& residual, const TermsOfCells& terms) {
   return std::make_unique<TabledMultigrid>(workspace, finest, residual, terms);
 }
 

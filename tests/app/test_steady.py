@@ -165,6 +165,48 @@ def test_the_pore_example_has_the_tortuosity_that_the_flux_through_its_middle_gi
     assert run.summary["effective"]["tortuosity"] == pytest.approx(np.isfinite(u).mean() / flux, rel=1e-5)
 
 
+@pytest.mark.parametrize("cells", [(45, 37), (71, 19, 23)], ids=["2D", "3D"])
+def test_a_scan_of_constants_gives_the_same_as_one_whose_cells_are_all_evaluated(cells):
+    noise = ndimage.gaussian_filter(np.random.default_rng(5).standard_normal(cells[::-1]), 1)
+    np.save("scan.npy", np.digitize(noise, np.quantile(noise, [0.25, 0.5, 0.75])).astype(np.uint8))
+    labelled = [{"where": {"file": "scan.npy", "label": label}} for label in range(3)]
+
+    def results(capacity, time, ranks=1):
+        case = {
+            "grid": {"cells": cells},
+            "physics": {"conductivity": 1, "heat_capacity": capacity, "source": 2},
+            "materials": {
+                "rock": labelled[0] | {"void": True},
+                "grain": labelled[1] | {"conductivity": [30, 4, 9][: len(cells)], "decay": 0.1},
+                "binder": labelled[2] | {"conductivity": 0.2, "heat_capacity": 3, "power": 5},
+            },
+            "contacts": [{"between": ["grain", "binder"], "resistance": 0.01}],
+            "boundaries": {"x_min": {"value": 300}, "x_max": {"transfer": 2, "ambient": 290}},
+            "initial": 295,
+            "time": time,
+        }
+        summary = written(case, ranks=ranks).summary
+        return summary["checksum"], summary["dt"], halocline("check", "written.yaml").stdout.split("layout")[0]
+
+    for time_settings in [{"steps": 3}, {"scheme": "implicit", "dt": 0.1, "steps": 1}]:
+        assert results(2, time_settings, ranks=2) == results("2 + 0*x*y", time_settings)
+
+
+def test_cells_that_conduct_nothing_each_find_their_own_steady_state(backend):
+    """In the upper left they decay, and in the upper right they are closed."""
+    case = {
+        "grid": {"cells": [21, 12]},
+        "physics": {"conductivity": "y < 0.5", "decay": "1e-9 * (x < 0.5)", "source": "3e-7 * (x < 0.5)"},
+        "boundaries": {"default": "insulated", "y_min": {"value": 300}},
+        "initial": "290 + x",
+        "time": STEADY,
+    }
+    x = (np.arange(21) + 0.5) / 21
+    field = written(case, backend).field()
+    np.testing.assert_allclose(field[:6], 300, rtol=0, atol=1e-7)
+    np.testing.assert_allclose(field[6:], np.tile(np.where(x < 0.5, 300, 290 + x), (6, 1)), rtol=0, atol=1e-7)
+
+
 def test_closed_pockets_keep_their_amounts(backend):
     random = np.random.default_rng(3)
     is_pore = random.random((14, 15, 16)) < 0.33
