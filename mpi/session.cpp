@@ -41,6 +41,17 @@ MpiLibrary inspect_library() {
   return library;
 }
 
+/// One process needs no network, and Open MPI takes 0.2 s to look for one. The choice is undone afterwards,
+/// so that no job which this process starts inherits it.
+void start_mpi() {
+  constexpr const char* messaging_variable = "OMPI_MCA_pml";
+  const bool skips_networks = !started_by_launcher() && std::getenv(messaging_variable) == nullptr;
+  if (skips_networks) setenv(messaging_variable, "ob1", 0);
+  int provided = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
+  if (skips_networks) unsetenv(messaging_variable);
+}
+
 }  // namespace
 
 void check_mpi(int status, std::string_view action) {
@@ -65,8 +76,7 @@ MpiSession::MpiSession() {
   // Open MPI must use the folder whose space is checked, and not one that a file of settings names.
   setenv(window_folder_variable, shared_window_folder().c_str(), 0);
   drop_unusable_gpu_support(inspect_library());
-  int provided = 0;
-  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided), "starting");
+  start_mpi();
   check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "setting its error handler");
 }
 

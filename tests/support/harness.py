@@ -13,11 +13,12 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("HALOCLINE", str(ROOT / "build/bin/halocline"))
 
-# Lets Open MPI 4 and 5 start more ranks than there are cores, as any user.
+# Lets Open MPI 4 and 5 start more ranks than there are cores, as any user, and without looking for networks.
 MPI_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
