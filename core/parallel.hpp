@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <optional>
 #include <vector>
 
 namespace halocline {
@@ -32,6 +33,18 @@ void for_each_in_parallel(const std::vector<Item>& items, const Work& work, std:
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+/// The results of `make(item)`, in the order of the items. Errors are as for `for_each_in_parallel`.
+template <class Item, class Make>
+auto map_in_parallel(const std::vector<Item>& items, const Make& make) {
+  using Result = std::invoke_result_t<Make, const Item&>;
+  std::vector<std::optional<Result>> made(items.size());
+  for_each_in_parallel(items, [&](const Item& item) { made[&item - items.data()].emplace(make(item)); });
+  std::vector<Result> results;
+  results.reserve(items.size());
+  for (std::optional<Result>& one : made) results.push_back(std::move(one).value());
+  return results;
 }
 
 }  // namespace halocline

@@ -3,36 +3,26 @@
 namespace halocline {
 namespace {
 
-/// A square of four cells, by the steps from its lowest cell to two others.
-struct Square {
-  Index to_next;
-  Index to_beside;
+/// Whether two opposite cells of a square are of one material, which neither of the other two has.
+std::uint8_t is_joint(MaterialNumber one, MaterialNumber opposite, MaterialNumber third,
+                      MaterialNumber fourth) {
+  return static_cast<std::uint8_t>(one == opposite) & static_cast<std::uint8_t>(one != third) &
+         static_cast<std::uint8_t>(one != fourth);
+}
 
-  /// Whether the cells at two steps from `own` are of one material, and no side from `own` joins them.
-  std::uint8_t only_corners_join(const MaterialNumber* own, Index one, Index other) const {
-    return static_cast<std::uint8_t>(own[one] == own[other]) &
-           static_cast<std::uint8_t>(own[0] != own[to_next]) &
-           static_cast<std::uint8_t>(own[0] != own[to_beside]);
-  }
-  std::uint8_t joins_own(const MaterialNumber* own) const {
-    return only_corners_join(own, 0, to_next + to_beside);
-  }
-  std::uint8_t joins_next(const MaterialNumber* own) const {
-    return only_corners_join(own, to_next, to_beside);
-  }
-};
-
-/// Joints are rare, so a search without branches, which vectorises, comes first.
-void visit_row(const MaterialNumber* row, const Index3& start, Index length, const Square square,
-               const std::function<void(MaterialNumber, const Index3&)>& visit) {
+/// The squares whose lowest cells lie in one row. Joints are rare, so a search that vectorises comes first.
+void visit_row(const MaterialNumber* own, const Index3& start, Index length, Index first_stride,
+               Index second_stride, const std::function<void(MaterialNumber, const Index3&)>& visit) {
+  const MaterialNumber* const next = own + first_stride;
+  const MaterialNumber* const beside = own + second_stride;
+  const MaterialNumber* const opposite = next + second_stride;
+  const auto joins_own = [&](Index i) { return is_joint(own[i], opposite[i], next[i], beside[i]); };
+  const auto joins_next = [&](Index i) { return is_joint(next[i], beside[i], own[i], opposite[i]); };
   std::uint8_t any = 0;
-  for (Index i = 0; i < length; ++i) any |= square.joins_own(row + i) | square.joins_next(row + i);
+  for (Index i = 0; i < length; ++i) any |= joins_own(i) | joins_next(i);
   for (Index i = 0; i < length && any != 0; ++i) {
-    const MaterialNumber* const own = row + i;
-    const MaterialNumber next = own[square.to_next];
-    if (square.joins_own(own) != 0) visit(*own, shifted(start, 0, i));
-    if (square.joins_next(own) != 0 && next != own[square.to_next + square.to_beside])
-      visit(next, shifted(start, 0, i));
+    if (joins_own(i) != 0) visit(own[i], shifted(start, 0, i));
+    if (joins_next(i) != 0) visit(next[i], shifted(start, 0, i));
   }
 }
 
@@ -46,7 +36,7 @@ void visit_corner_joints(const MaterialMap& map, const Box& box, int dimensions,
     const Index3 start = box.row_start(row);
     for (int first = 1; first < dimensions; ++first) {
       for (int second = 0; second < first; ++second)
-        visit_row(&map[start], start, box.extent(0), {strides[first], strides[second]}, visit);
+        visit_row(&map[start], start, box.extent(0), strides[first], strides[second], visit);
     }
   }
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "core/parallel.hpp"
+
 namespace halocline {
 namespace {
 
@@ -40,6 +42,13 @@ InsideCache::InsideCache(const Box& grid, Find find)
     : lattice_{grid, stretched_tile(grid, grid.extent(2) > 1 ? Index3{256, 32, 8} : Index3{256, 256, 1})},
       find_(std::move(find)),
       tiles_(grid.volume() <= most_cells ? lattice_.tiles_of(grid).volume() : 0) {}
+
+void InsideCache::prepare(const Box& box) const {
+  if (tiles_.empty() || box.empty()) return;
+  std::vector<Index3> numbers;
+  lattice_.tiles_of(box).for_each_cell([&](const Index3& number) { numbers.push_back(number); });
+  for_each_in_parallel(numbers, [&](const Index3& number) { bits_of(number); });
+}
 
 InsideFlags InsideCache::contains(const Box& box) const {
   if (tiles_.empty() || box.empty()) return find_(box);

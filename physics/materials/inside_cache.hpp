@@ -20,7 +20,8 @@ class InsideCache {
 
   InsideCache(const Box& grid, Find find);
 
-  /// The box must lie within the grid.
+  /// The box must lie within the grid. `prepare` finds its tiles on all threads.
+  void prepare(const Box& box) const;
   InsideFlags contains(const Box& box) const;
 
  private:

@@ -15,6 +15,7 @@ class LabelShape final : public Shape {
         image_(setup, source.image),
         cache_(grid_.box(), [this](const Box& box) { return read(box); }) {}
 
+  void prepare(const Box& box) const override { cache_.prepare(box); }
   InsideFlags contains(const Box& box) const override { return cache_.contains(box); }
 
   InsideFlags contains(std::span<const Position> positions) const override {

@@ -40,6 +40,7 @@ Census count_cells(const MaterialShapes& shapes, const Box& box) {
                      {{}, {}, FixedPointSum(setup.grid.greatest_relative_volume())});
   Census total = empty;
   if (setup.physics.materials.empty()) return total;
+  for (MaterialNumber number = 0; number < setup.physics.unclaimed(); ++number) shapes[number].prepare(box);
   for_each_piece(box, [&](const Box& piece) {
     Census of_piece = empty;
     const MaterialMap map = shapes.map(piece.grown({1, 1, setup.grid.dimensions - 2}));

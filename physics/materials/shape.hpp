@@ -41,6 +41,9 @@ class Shape {
 
   virtual ~Shape() = default;
 
+  /// Says that all cells of a box of any size will be asked for, so that all threads can fetch them first.
+  virtual void prepare(const Box& /*box*/) const {}
+
   /// Whether the cells of a box are wholly inside or wholly outside, if that is quick to tell.
   virtual std::optional<bool> covers(const Box& /*box*/) const { return {}; }
 

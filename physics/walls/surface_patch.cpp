@@ -51,10 +51,8 @@ std::vector<SurfaceFace> surface_faces_in(const Medium& medium, const Box& piece
 std::vector<SurfacePatch> surface_patches(const Medium& medium, const Box& box) {
   const std::vector<const Wall*> surfaces = medium.setup().physics.open_surfaces();
   if (surfaces.empty()) return {};
-  const std::vector<Box> pieces = pieces_of(box);
-  std::vector<std::vector<SurfaceFace>> of_pieces(pieces.size());
-  for_each_in_parallel(
-      pieces, [&](const Box& piece) { of_pieces[&piece - pieces.data()] = surface_faces_in(medium, piece); });
+  const std::vector<std::vector<SurfaceFace>> of_pieces =
+      map_in_parallel(pieces_of(box), [&](const Box& piece) { return surface_faces_in(medium, piece); });
   std::vector<SurfacePatch> patches;
   for (const Wall* surface : surfaces) {
     std::vector<WallFace> faces;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/parallel.hpp"
 #include "core/tiling.hpp"
 #include "physics/lattice.hpp"
 #include "physics/walls/surface_patch.hpp"
@@ -63,8 +64,9 @@ void add_face(const Wall& wall, const WallFace& face, std::span<const Claim> cla
   }
 }
 
-void add_patch(const Medium& medium, const WallPatch& patch, std::vector<WallUse::OfPart>& of_parts) {
+std::vector<WallUse::OfPart> uses_of(const Medium& medium, const WallPatch& patch) {
   const Wall& wall = patch.wall();
+  std::vector<WallUse::OfPart> of_parts(wall.parts.size());
   const std::vector<std::vector<Claim>> claims = claims_on(medium.setup(), patch);
   const HostField inflow = wall_inflow(medium, wall, patch.layer());
   const HostField capacity = medium.sample(Property::heat_capacity, patch.layer());
@@ -75,9 +77,38 @@ void add_patch(const Medium& medium, const WallPatch& patch, std::vector<WallUse
             : 0;
     add_face(wall, patch.face(cell), claims[patch.index_of(cell)], inflow[cell], volume_rate, of_parts);
   });
+  return of_parts;
+}
+
+using UsesByWall = std::map<const Wall*, std::vector<WallUse::OfPart>>;
+
+void add_sides(const Medium& medium, const Box& box, UsesByWall& uses) {
+  struct Task {
+    const Wall* wall;
+    Box slab;
+  };
+  constexpr Index slab_faces = 1 << 16;
+  std::vector<Task> tasks;
+  for (const Wall& wall : medium.setup().physics.walls) {
+    for (const Box& slab : cut_into_slabs(WallPatch::layer_of(medium.setup().grid, wall, box), slab_faces))
+      tasks.push_back({&wall, slab});
+  }
+  const auto of_tasks = map_in_parallel(tasks, [&](const Task& task) {
+    return uses_of(medium, {medium, *task.wall, task.slab});
+  });
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    for (std::size_t part = 0; part < of_tasks[task].size(); ++part)
+      uses[tasks[task].wall][part].merge(of_tasks[task][part]);
+  }
 }
 
 }  // namespace
+
+void WallUse::OfPart::merge(const OfPart& other) {
+  for (const auto sum :
+       {&OfPart::faces, &OfPart::open_faces, &OfPart::strength, &OfPart::open_strength, &OfPart::inflow})
+    this->*sum += other.*sum;
+}
 
 bool WallUse::covers(const Wall* wall) {
   return !wall->is_surface() || (wall->parts.size() > 1 && !wall->parts_move());
@@ -85,14 +116,9 @@ bool WallUse::covers(const Wall* wall) {
 
 WallUse::WallUse(const Medium& medium, const Box& box) {
   const Case& setup = medium.setup();
-  std::map<const Wall*, std::vector<OfPart>> uses;
+  UsesByWall uses;
   for (const Wall* wall : setup.physics.boundaries()) uses[wall].resize(wall->parts.size());
-  for (const Wall& wall : setup.physics.walls) {
-    const Box layer = WallPatch::layer_of(setup.grid, wall, box);
-    if (layer.empty()) continue;
-    for (const Box& slab : cut_into_slabs(layer, 1 << 16))
-      add_patch(medium, {medium, wall, slab}, uses[&wall]);
-  }
+  add_sides(medium, box, uses);
   if (std::ranges::any_of(setup.physics.open_surfaces(), covers)) {
     for (const SurfacePatch& patch : surface_patches(medium, box)) {
       if (!covers(&patch.wall())) continue;

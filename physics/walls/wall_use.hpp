@@ -15,6 +15,8 @@ class WallUse {
     double strength = 0;       ///< Of its flux or transfer, in magnitude, at a few times.
     double open_strength = 0;  ///< The same on the open faces.
     double inflow = 0;         ///< The volume that enters through them in a unit of time.
+
+    void merge(const OfPart& other);
   };
 
   /// Looks at the faces next to a box's cells.

@@ -239,7 +239,7 @@ HostArray<std::uint8_t> slots_of_cells(const CellTable& table, const ChildFinder
   static_assert(Aggregation<std::uint8_t>::no_parent == no_slot);
   using CornerSlots = std::array<std::uint8_t, Children::most>;
   HostArray<std::uint8_t> slots(table.node_count());
-  FamilyCache<CornerSlots> cache(coarse.read().volume());
+  FamilyCache<CornerSlots> cache(table.cells_per_entry());
   SlotAssigner assign(Family(table, table.layout(), coarse), slots);
   assign_slots(slots, children_of, coarse, [&, assign](const Children& children) mutable {
     const FamilyKey::Corners corners = FamilyKey::corners_of(children, table.layout());
@@ -254,7 +254,7 @@ HostArray<std::uint8_t> slots_of_cells(const CellTable& table, const ChildFinder
 
 Graph merge_cells(const CellTable& table, const HostArray<std::uint8_t>& slots,
                   const ChildFinder& children_of, const LevelShape& coarse) {
-  FamilyCache<GraphSegment> cache(coarse.restricted().volume());
+  FamilyCache<GraphSegment> cache(table.cells_per_entry());
   NodeMerger merge(table, Family(table, table.layout(), coarse), slots);
   return {coarse.restricted(), [&, merge](const Index3& cell, GraphSegment& segment) mutable {
             const Children children = children_of(cell);

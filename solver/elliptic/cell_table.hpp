@@ -19,6 +19,7 @@ class CellTable {
   const HostArray<std::uint32_t>& entries() const { return entries_; }
   HostArray<ExactStencil> exact_stencils() const;
 
+  Index cells_per_entry() const { return entries_.size() / table_.size(); }
   /// Whether some cell is a closed region by itself.
   bool has_closed_cell() const;
 

@@ -64,9 +64,10 @@ class FamilyKey {
 template <class Result>
 class FamilyCache {
  public:
-  explicit FamilyCache(Index families)
-      : places_(
-            std::bit_ceil(static_cast<std::size_t>(std::min(families / families_per_place, most_places)))),
+  /// Its size follows how many cells share an entry of the table, since a cache is wasted on cells that
+  /// differ.
+  explicit FamilyCache(Index cells_per_entry)
+      : places_(std::bit_ceil(static_cast<std::size_t>(std::min(cells_per_entry, most_places)))),
         of_threads_(omp_get_max_threads()) {}
 
   /// If the result is not known, `find(result)` must overwrite that of some other family.
@@ -85,7 +86,6 @@ class FamilyCache {
 
  private:
   static constexpr Index most_places = 1 << 14;
-  static constexpr Index families_per_place = 32;
 
   struct Known {
     FamilyKey key;

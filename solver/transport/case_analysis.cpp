@@ -35,12 +35,10 @@ CaseAnalysis analyse_box(const std::shared_ptr<const Materials>& materials, cons
   if (setup.physics.has_voids()) {
     for (const Probe& probe : setup.output.probes) ProbeStencil::of(medium, probe);
   }
-  // Only reads of HDF5 are locked, so no file may be opened until this is done.
-  std::future walls = std::async(std::launch::async, [&] { return WallUse(medium, box); });
   return {materials,
           flow,
           analyse_medium(medium, box, stability_interval),
-          walls.get(),
+          WallUse(medium, box),
           analyse_input_files(medium.shapes(), box),
           review.warnings,
           std::move(unseen)};

@@ -2,18 +2,21 @@
 
 #include <algorithm>
 
+#include "core/parallel.hpp"
+
 namespace halocline {
 
 Walls::Walls(const Subdomain& subdomain, const Medium& medium, const Box& stored)
     : communicator_(subdomain.communicator()), change_(medium.setup().physics.walls_change()) {
   const Case& setup = medium.setup();
   communicator_.together([&] {
+    std::vector<const Wall*> touched;
     for (const Wall& wall : setup.physics.walls) {
       // A wall that the block itself does not touch needs no patch. The halo can reach it only with its
       // outermost ghost cells, and those are read but never advanced.
-      if (!WallPatch::layer_of(setup.grid, wall, subdomain.owned()).empty())
-        sides_.emplace_back(medium, wall, stored);
+      if (!WallPatch::layer_of(setup.grid, wall, subdomain.owned()).empty()) touched.push_back(&wall);
     }
+    sides_ = map_in_parallel(touched, [&](const Wall* wall) { return WallPatch(medium, *wall, stored); });
     surfaces_ = surface_patches(medium, stored);
     closures_.resize(count());
     values_.resize(count());
