@@ -1,5 +1,7 @@
 #include "physics/bodies.hpp"
 
+#include "physics/materials/crossings.hpp"
+
 namespace halocline {
 namespace {
 
@@ -55,6 +57,14 @@ HostField Bodies::in(const Box& box) const {
   const HostField capacity = medium_.sample(Property::heat_capacity, box);
   std::ranges::transform(bodies.values(), capacity.values(), bodies.values().begin(),
                          [](double rests, double c) { return c == 0 ? 1 : rests; });
+  return bodies;
+}
+
+HostField Bodies::with_slivers(HostField bodies) const {
+  if (!medium_.setup().physics.has_voids()) return bodies;
+  const MaterialMap materials = medium_.shapes().map(bodies.box());
+  for (const Crossing& sliver : find_slivers(medium_.shapes(), materials, bodies.box()))
+    bodies[sliver.cell] = 1;
   return bodies;
 }
 

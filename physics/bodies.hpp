@@ -16,6 +16,9 @@ class Bodies {
   /// 1 in a body, and 0 elsewhere. The box may reach beyond the grid.
   HostField in(const Box& box) const;
 
+  /// Also flags the cells in which a sliver of a void closes a face.
+  HostField with_slivers(HostField bodies) const;
+
  private:
   HostField near_centres(const FieldInput& input, std::size_t grid, const Box& box) const;
   void clear_where_it_moves(HostField& rests) const;

@@ -72,7 +72,7 @@ double typical_conductivity(const Medium& medium, int axis) {
         static_cast<double>(physics.materials.empty() ? 1 : medium.materials().cells_of(number).cells.count);
     cells += count;
     if (std::min({constant(0), constant(1), constant(2)}) > 0)
-      sum += count * std::log2(constant(axis) / constant(0));
+      sum += count * (std::log2(constant(axis)) - std::log2(constant(0)));
   }
   return std::exp2(sum / cells);
 }

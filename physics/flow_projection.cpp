@@ -1,5 +1,7 @@
 #include "physics/flow_projection.hpp"
 
+#include <fmt/format.h>
+
 #include <atomic>
 
 #include "kernels/cpu/cpu_backend.hpp"
@@ -26,16 +28,21 @@ class Projector {
     if (!survey_.is_wrong_at_bodies(setup_.grid)) return {};
     const Field load = fill_load();
     EllipticSolver solver(subdomain_, equations(), {.shared_memory = false});
+    std::vector<std::string> warnings = stop_dead_ends(solver, load.view());
     const SolveProgress progress =
         solver.solve([&](const FieldView& target) { solver.assign_amounts(target, {{load.view()}}); }, {},
                      most_steady_iterations);
     require_convergence(progress, "the flow around the bodies");
-    const bool is_blocked = runs_into_bodies(solver, load.view());
+    if (runs_into_bodies(solver, load.view())) {
+      warnings.push_back(key() +
+                         ": the flow runs into a body, and was turned around it as a fluid without viscosity "
+                         "would be; give a flow that goes around it");
+    }
     // The load's voids, which are the bodies, pass to the potential.
     solver.assign(solver.solution(), {{solver.solution()}, {load.view(), 0}});
     return {
         std::make_shared<const FlowDiversion>(setup_, with_ghosts(solver.solution()), survey_.least_flow()),
-        is_blocked ? std::vector{warning()} : std::vector<std::string>{}};
+        !keeps_divergence(), std::move(warnings)};
   }
 
  private:
@@ -45,7 +52,8 @@ class Projector {
     std::atomic<bool> is_found = false;
     communicator().together([&] {
       for_each_piece(subdomain_.owned(), [&](const Box& piece) {
-        if (!is_found && std::ranges::max(bodies_.in(piece).values()) > 0) is_found = true;
+        if (!is_found && std::ranges::max(bodies_.with_slivers(bodies_.in(piece)).values()) > 0)
+          is_found = true;
       });
     });
     return communicator().any(is_found);
@@ -63,21 +71,72 @@ class Projector {
   }
 
   /// A flow that clearly converges or spreads away from the bodies is meant to, and goes on doing so there.
-  Field fill_load() {
-    const bool keeps_divergence = is_clear_divergence(
-        survey_.divergence_elsewhere, survey_.deformation_elsewhere, survey_.greatest_flow, setup_.grid);
-    Field load =
-        communicator().together([&] { return Field(*backend_, subdomain_.owned(), Precision::float64); });
+  bool keeps_divergence() const {
+    return is_clear_divergence(survey_.divergence_elsewhere, survey_.deformation_elsewhere,
+                               survey_.greatest_flow, setup_.grid);
+  }
+
+  Field make_field() const {
+    return communicator().together([&] { return Field(*backend_, subdomain_.owned(), Precision::float64); });
+  }
+
+  /// Sets each cell to `value(piece, cell)`.
+  template <class Value>
+  void fill(const FieldView& field, const Value& value) const {
     communicator().together([&] {
       for_each_piece(subdomain_.owned(), [&](const Box& box) {
         const FlowPiece piece(medium_, bodies_, box);
-        box.for_each_cell([&](const Index3& cell) {
-          const double inflow = keeps_divergence && !piece.is_near_body(cell) ? 0 : piece.net_inflow(cell);
-          *load.view().at<double>(cell) = piece.is_body(cell) ? void_value<double> : inflow;
-        });
+        box.for_each_cell([&](const Index3& cell) { *field.at<double>(cell) = value(piece, cell); });
       });
     });
+  }
+
+  Field fill_load() const {
+    Field load = make_field();
+    fill(load.view(), [&, keeps = keeps_divergence()](const FlowPiece& piece, const Index3& cell) {
+      if (piece.is_body(cell)) return void_value<double>;
+      return keeps && !piece.is_near_body(cell) ? 0 : piece.net_inflow(cell);
+    });
     return load;
+  }
+
+  /// For each cell of a region without an outlet, the share of the flow through the region's walls that does
+  /// not cancel. It is zero elsewhere. It overwrites the solver's fields.
+  Field find_imbalances(EllipticSolver& solver) const {
+    Field shares = make_field();
+    fill(shares.view(), [&](const FlowPiece& piece, const Index3& cell) {
+      return piece.inflow_through_walls(cell, survey_.least_flow());
+    });
+    solver.find_uncancelled_shares(shares.view());
+    return shares;
+  }
+
+  /// A region that the flow enters and cannot leave becomes a body. Returns the warnings.
+  std::vector<std::string> stop_dead_ends(EllipticSolver& solver, const FieldView& load) const {
+    if (!solver.has_closed_regions() || keeps_divergence()) return {};
+    const Field imbalances = find_imbalances(solver);
+    solver.assign(solver.solution(), {});
+    CellCount stopped;
+    CellCount unbalanced;
+    subdomain_.owned().for_each_cell([&](const Index3& cell) {
+      const double share = std::abs(*imbalances.view().at<double>(cell));
+      if (share > 1 - 1e-6) {
+        stopped.merge({1, cell});
+        *load.at<double>(cell) = void_value<double>;
+      } else if (share > 1e-3) {
+        unbalanced.merge({1, cell});
+      }
+    });
+    std::vector<std::string> warnings;
+    const auto warn = [&](const CellCount& own, std::string_view text) {
+      if (const CellCount all = communicator().merge(own); all.count > 0)
+        warnings.push_back(key() + ": " + fmt::format(fmt::runtime(text), describe(all, setup_.grid)));
+    };
+    warn(stopped, "no path leads through {} from an inlet to an outlet, so the fluid there is at rest");
+    warn(unbalanced,
+         "the flows into and out of {} differ, and an outlet with a total_flux cannot adapt; the amount "
+         "piles up or thins out there");
+    return warnings;
   }
 
   EllipticOperator equations() const {
@@ -127,10 +186,8 @@ class Projector {
     return product_with(solver.solution()) > most_cells_of_detour * widest * widest * product_with(load);
   }
 
-  std::string warning() const {
-    return std::string(setup_.physics.stream_function ? "physics.stream_function" : "physics.velocity") +
-           ": the flow runs into a body, and was turned around it as a fluid without viscosity would be; "
-           "give a flow that goes around it";
+  std::string key() const {
+    return setup_.physics.stream_function ? "physics.stream_function" : "physics.velocity";
   }
 
   std::unique_ptr<Backend> backend_ = make_cpu_backend();

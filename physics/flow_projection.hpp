@@ -9,6 +9,7 @@ namespace halocline {
 
 struct FlowProjection {
   std::shared_ptr<const FlowDiversion> diversion{};  ///< Null if the given flow fits the bodies as it is.
+  bool removes_divergence = false;  ///< Everywhere, but for round-off and what the warnings name.
   std::vector<std::string> warnings{};
 };
 

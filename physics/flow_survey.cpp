@@ -49,7 +49,7 @@ FlowPiece::FlowPiece(const Medium& medium, const Bodies& bodies, const Box& box)
       piece_(medium, faces_),
       amounts_(piece_.amounts()),
       bodies_(bodies.in(box.grown(margin_of(grid_)))),
-      near_bodies_(spread(bodies_, margin_of(grid_))) {}
+      near_bodies_(spread(bodies.with_slivers(bodies_), margin_of(grid_))) {}
 
 FlowSurvey FlowPiece::survey() const {
   FlowSurvey survey;
@@ -89,6 +89,18 @@ double FlowPiece::net_inflow(const Index3& cell) const {
   return net;
 }
 
+double FlowPiece::inflow_through_walls(const Index3& cell, double least_flow) const {
+  double net = 0;
+  for (int axis = 0; axis < grid_.dimensions; ++axis) {
+    for (const int side : {lower_side, upper_side}) {
+      const Index3 face = face_of(cell, axis, side);
+      if (is_at_wall(cell, axis, side) && !is_body(cell) && std::abs(per_area(axis, face)) > least_flow)
+        net -= outward(side) * amounts_.flows[axis][face];
+    }
+  }
+  return net;
+}
+
 void FlowPiece::fill_terms(std::span<CellTerms> terms, double least_outflow) const {
   std::array<HostField, axis_count> conductances;
   for (int axis = 0; axis < grid_.dimensions; ++axis) {
@@ -105,7 +117,7 @@ void FlowPiece::fill_terms(std::span<CellTerms> terms, double least_outflow) con
     for (int axis = 0; axis < grid_.dimensions; ++axis) {
       for (const int side : {lower_side, upper_side}) {
         const Index3 face = face_of(cell, axis, side);
-        if (!grid_.walled[axis] || cell[axis] != grid_.next_to_wall(axis, side)) {
+        if (!is_at_wall(cell, axis, side)) {
           (side == lower_side ? own.lower : own.upper)[axis] = conductances[axis][face];
         } else if (FlowDiversion::is_outlet(medium_.setup().physics, axis, side, per_area(axis, face),
                                             least_outflow)) {

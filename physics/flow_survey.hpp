@@ -39,12 +39,18 @@ class FlowPiece {
   /// What a cell gains once the bodies' faces are closed, over the grid's mean cell volume.
   double net_inflow(const Index3& cell) const;
 
+  /// The part of that which walls let in. A c v of up to `least_flow` counts as none.
+  double inflow_through_walls(const Index3& cell, double least_flow) const;
+
   /// The equations of the potential in a FlowDiversion.
   void fill_terms(std::span<CellTerms> terms, double least_outflow) const;
 
  private:
   bool is_open(int axis, const Index3& face) const {
     return !is_body(face) && !is_body(shifted(face, axis, -1));
+  }
+  bool is_at_wall(const Index3& cell, int axis, int side) const {
+    return grid_.walled[axis] && cell[axis] == grid_.next_to_wall(axis, side);
   }
   double per_area(int axis, const Index3& face) const;
 

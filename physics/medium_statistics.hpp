@@ -57,6 +57,11 @@ struct MediumStatistics {
     return is_clear_divergence(divergence, deformation, speed.magnitude(), grid);
   }
 
+  /// Whether sources or fluxes act, and no wall, decay or flow takes anything away.
+  bool only_gains() const {
+    return forcing > 0 && wall_relaxation == 0 && decay.highest <= 0 && speed.empty();
+  }
+
   void note(const CellRates& rates);
   void merge(const MediumStatistics& other);
 };

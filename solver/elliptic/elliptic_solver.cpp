@@ -212,7 +212,9 @@ SolveProgress EllipticSolver::solve(const Load& load, const SolveAccuracy& accur
   if (multigrid_->may_have_weak_regions()) balance(load, RegionRule::weak_balance);
   for (so_far.state = State::unfinished; so_far.state == State::unfinished;) {
     find_residual(load);
-    if (has_closed_regions())
+    // The round-off that a large mean leaves may be as large as the rest, and would make the iterations
+    // diverge.
+    for (int pass = 0; pass < 2 && has_closed_regions(); ++pass)
       multigrid_->update_regions({RegionRule::closed_mean, residual_.data(), -1, true});
     Iterations iterations(*this, rule, so_far);
     const End end = iterations.run(last_iteration);
@@ -248,6 +250,20 @@ void EllipticSolver::add(const FieldView& target, const SparseField& values) con
 void EllipticSolver::add_closed_means(const FieldView& target, double factor) {
   if (has_closed_regions())
     multigrid_->update_regions({RegionRule::closed_mean, static_cast<double*>(target.data), factor});
+}
+
+void EllipticSolver::find_uncancelled_shares(const FieldView& field) {
+  const auto find_means = [&] {
+    assign(solution(), {});
+    add_closed_means(solution(), 1);
+  };
+  assign(scratch(), {{field}});
+  find_means();
+  assign(scratch(), {{.field = field, .in_magnitude = true}});
+  assign(field, {{solution()}});
+  find_means();
+  workspace_.backend.fields().combine(field, {Combination::Kind::quotient}, field, solution(),
+                                      finest_.shape.owned());
 }
 
 void EllipticSolver::sum(const FieldView& target, std::initializer_list<Term> terms, bool keeps_voids) {

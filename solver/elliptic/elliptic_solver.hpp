@@ -74,6 +74,10 @@ class EllipticSolver {
   /// to each of the region's cells.
   void add_closed_means(const FieldView& target, double factor);
 
+  /// Replaces each value of a closed region by the region's sum over the sum of its magnitudes, and any other
+  /// by zero. The field must be in double precision and without voids. Overwrites the solver's own fields.
+  void find_uncancelled_shares(const FieldView& field);
+
   const HaloReport& halo_report() const { return workspace_.exchanges.report(); }
   double seconds_to_open_halos() const { return workspace_.exchanges.seconds_to_open(); }
   double seconds_waited_for_halos() { return workspace_.exchanges.seconds_waited(); }

@@ -66,9 +66,11 @@ bool StoppingRule::is_met(const IterationState& state, SolveProgress& progress) 
 
 /// An updated residual goes on falling. A fresh one sees the rounding of the solution itself, which the
 /// preconditioner's own rounding may magnify. It has come to that if a whole run of iterations did not lower
-/// it.
+/// it. A field that fades for ever comes to underflow instead.
 bool StoppingRule::is_down_to_round_off(const IterationState& state) const {
-  const double rounding = epsilon_of(Precision::float64) * state.solution.magnitude();
+  const double epsilon = epsilon_of(Precision::float64);
+  if (std::min(state.correction, state.residual) < std::numeric_limits<double>::min() / epsilon) return true;
+  const double rounding = epsilon * state.solution.magnitude();
   if (!state.is_fresh) return state.correction <= rounding / 10;
   const bool is_stuck = was_met_ && state.correction > last_fresh_correction_ / 2;
   return state.correction <= (is_stuck ? 1e4 : 16) * rounding;

@@ -35,9 +35,12 @@ CaseAnalysis analyse_box(const std::shared_ptr<const Materials>& materials, cons
   if (setup.physics.has_voids()) {
     for (const Probe& probe : setup.output.probes) ProbeStencil::of(medium, probe);
   }
+  MediumStatistics statistics = analyse_medium(medium, box, stability_interval);
+  if (flow.removes_divergence)
+    statistics.divergence = 0;  // Where a body blocks the flow, all of it is round-off.
   return {materials,
           flow,
-          analyse_medium(medium, box, stability_interval),
+          statistics,
           WallUse(medium, box),
           analyse_input_files(medium.shapes(), box),
           review.warnings,

@@ -100,22 +100,37 @@ void Conduction::add_rates(const FieldView& u, double time, const FieldView& rat
   solver().assign(rates, {own});
 }
 
-/// If every field fades, a positive source gives a positive steady state. Otherwise it gives none, or a
-/// negative one.
 bool Conduction::lets_a_field_grow() {
   if (statistics_.decay.lowest >= 0) return false;
   if (lets_a_field_grow_) return *lets_a_field_grow_;
+  solver().set_shift(0);
+  lets_a_field_grow_ = growth_cancels_a_sink() || !has_positive_response();
+  return *lets_a_field_grow_;
+}
+
+/// Such a region passes for closed, but a field that is higher where it grows gains more than it loses.
+bool Conduction::growth_cancels_a_sink() {
   EllipticSolver& own = solver();
-  own.set_shift(0);
+  if (!own.has_closed_regions()) return false;
+  own.assign(own.solution(), {{.factor = 1}});
+  own.find_residual([&](const FieldView& target) { own.assign(target, {}); });
+  own.assign(own.scratch(), {{.field = own.scratch(), .in_magnitude = true}});
+  own.assign(own.solution(), {});
+  own.add_closed_means(own.solution(), 1);
+  return subdomain_.statistics(own.solution()).magnitude() > 0;
+}
+
+/// If every field fades, a positive source gives a positive steady state. Otherwise it gives none, or a
+/// negative one.
+bool Conduction::has_positive_response() {
+  EllipticSolver& own = solver();
   own.assign(own.solution(), {});
   const SolveProgress progress =
       own.solve([&](const FieldView& target) { own.assign_amounts(target, {{.weight = Weight::capacity}}); },
                 {.tolerance = 1e-8}, most_steady_iterations);
   // A closed region has no steady state for this source either, but nothing grows there. Its load is removed.
   const FieldStatistics response = subdomain_.statistics(own.solution());
-  lets_a_field_grow_ =
-      progress.state != SolveProgress::State::converged || response.min() < -1e-6 * response.max();
-  return *lets_a_field_grow_;
+  return progress.state == SolveProgress::State::converged && response.min() >= -1e-6 * response.max();
 }
 
 void Conduction::build(const TimeSteps& step) {

@@ -52,6 +52,8 @@ class Conduction {
   };
 
   void build(const TimeSteps& step);
+  bool growth_cancels_a_sink();
+  bool has_positive_response();
   void list_faces();
   void fill_source();
   std::shared_ptr<const EllipticSolver::SparseField> wall_inflows(double wall_offset) const;

@@ -40,7 +40,8 @@ std::vector<SchemeCost> candidates_for(const TransportPlan& plan, double end) {
       const double steps = steps_of(scheme, end * medium.fastest.total());
       return {scheme, (scheme == rk3 ? 3 : 1) * steps, fmt::format("{:.0f} steps", steps)};
     }
-    const double steps = steps_of(scheme, std::max({usual_long_steps, end * medium.advection_rate, outputs}));
+    const double fastest_change = std::max(medium.advection_rate, -medium.decay.lowest);
+    const double steps = steps_of(scheme, std::max({usual_long_steps, end * fastest_change, outputs}));
     if (scheme == implicit)
       return {scheme, cost_of_implicit_step(setup.grid) * steps, fmt::format("{:.0f} implicit steps", steps)};
     const double stages = steps * static_cast<double>(Rkl2Step(end / steps, medium.spectral_radius).stages());
@@ -55,7 +56,8 @@ std::vector<SchemeCost> candidates_for(const TransportPlan& plan, double end) {
 std::vector<std::string> scheme_hints(const TransportPlan& plan) {
   const Case& setup = plan.setup();
   std::vector<std::string> hints;
-  if (setup.until_steady && !setup.physics.flows() && !setup.physics.walls_change())
+  const bool may_be_endless = plan.medium().decay.lowest < 0 || plan.medium().only_gains();
+  if (setup.until_steady && !setup.physics.flows() && !setup.physics.walls_change() && !may_be_endless)
     hints.emplace_back(
         "try --set time.scheme=steady: it solves for the steady state alone, in some 10 to 30 iterations");
   if (setup.end.time.value_or(0) == 0) return hints;
@@ -64,9 +66,11 @@ std::vector<std::string> scheme_hints(const TransportPlan& plan) {
   const SchemeCost& best = *std::ranges::min_element(candidates, {}, &SchemeCost::cost);
   const bool is_slow = own.cost >= least_cost_to_mention || own.scheme == SchemeChoice::implicit;
   if (is_slow && best.scheme != own.scheme && 2 * best.cost < own.cost) {
-    hints.push_back(fmt::format("try --set time.scheme={}{}: it would take about {}, instead of {}",
+    const bool follows_walls = setup.physics.walls_change() && best.scheme != SchemeChoice::rk3;
+    const char* const caveat = follows_walls ? ", if the walls' data change slowly" : "";
+    hints.push_back(fmt::format("try --set time.scheme={}{}: it would take about {}, instead of {}{}",
                                 name_of(best.scheme), setup.dt ? " --set time.dt=auto" : "", best.work,
-                                own.work));
+                                own.work, caveat));
   }
   return hints;
 }

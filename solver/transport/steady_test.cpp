@@ -24,13 +24,14 @@ double SteadyTest::relaxation_time(double time) {
 }
 
 /// The relaxation time is cheap, but knows nothing of winding paths. So a solve confirms what it lets pass.
-SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range, double time) {
+SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range, double time,
+                                      std::optional<double> implicit_dt) {
   distance_.reset();
   const FieldStatistics statistics = subdomain_.statistics(rates);
   if (!statistics.finite()) return Verdict::unsteady;
   const double rate = statistics.magnitude();
   const bool is_round_off = rate <= round_off_rate(range);
-  double allowed = tolerance_ * range.scale();
+  const double allowed = tolerance_ * range.scale();
   const auto is_too_far = [&](double to_come) {
     if (to_come > allowed && allowed > 0) distance_ = to_come / allowed;
     return to_come > allowed;
@@ -39,12 +40,21 @@ SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range
   if (walls_will_change(range, time, allowed)) return Verdict::unsteady;
   if (rate == 0 || !remaining_) return Verdict::steady;
 
-  // Rounding stops the steps about this far from the steady state, on a grid of a thousand cells a side.
-  constexpr double frozen_share = 1e-9;
-  if (is_round_off) allowed = std::max(allowed, frozen_share * range.magnitude());
-  const RemainingChange::Rates state{rates, rate, is_round_off, time};
-  if (!is_too_far(remaining_->estimate(state, latest_time_, allowed))) return Verdict::steady;
-  return is_round_off ? Verdict::stalled : Verdict::unsteady;
+  const double to_come = remaining_->estimate({rates, rate, is_round_off, time}, latest_time_, allowed);
+  if (!is_too_far(to_come)) return Verdict::steady;
+  if (!is_round_off) return Verdict::unsteady;
+  if (to_come > frozen_share(time, implicit_dt) * range.magnitude()) return Verdict::stalled;
+  shortfall_ = to_come / range.scale();
+  return Verdict::steady;
+}
+
+/// How far from the steady state rounding may stop the steps, over the field's magnitude. A step no longer
+/// moves a cell by less than half an ulp.
+double SteadyTest::frozen_share(double time, std::optional<double> implicit_dt) {
+  constexpr double of_explicit_steps = 1e-9;  // On a grid of a thousand cells a side.
+  if (!implicit_dt) return of_explicit_steps;
+  return std::min(64 * epsilon_of(Precision::float64) * (1 + relaxation_time(time) / *implicit_dt),
+                  of_explicit_steps);
 }
 
 /// A rate below this is no more than the round-off of a field in double precision. The stages of a long step

@@ -35,14 +35,19 @@ class SteadyTest {
   double relaxation_time(double time);
 
   /// The field is steady if its remaining change is below the tolerance times `range.scale()`, and no later
-  /// change of the walls will move it by more than that. `rates` is du/dt.
-  Verdict judge(const FieldView& rates, const Range& range, double time);
+  /// change of the walls will move it by more than that. It is steady too once rounding stops the steps.
+  /// `rates` is du/dt. `implicit_dt` is the length of the implicit steps that can follow, if any can.
+  Verdict judge(const FieldView& rates, const Range& range, double time, std::optional<double> implicit_dt);
+
+  /// If rounding has stopped the steps short of the tolerance: the change still to come, over the scale.
+  std::optional<double> shortfall() const { return shortfall_; }
 
   /// As Model::distance_from_steady. It is also empty while the field waits for a wall to change.
   std::optional<double> distance() const { return distance_; }
 
  private:
   double round_off_rate(const Range& range) const;
+  double frozen_share(double time, std::optional<double> implicit_dt);
   double wall_conductance(double time);
   bool walls_will_change(const Range& range, double time, double allowed) const;
 
@@ -54,6 +59,7 @@ class SteadyTest {
   double tolerance_;
   double latest_time_;
   std::optional<double> distance_;
+  std::optional<double> shortfall_;
   /// Kept if no wall changes, since it takes a pass over all their faces.
   std::optional<double> fixed_wall_conductance_;
 };

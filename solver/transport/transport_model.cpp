@@ -135,6 +135,8 @@ Findings TransportModel::conclude(const Clock& now, StopReason reason) {
                                       sampled_wall_warning(wall_tables_.first_sampled_time())});
   if (steady_test_ && reason == StopReason::end)
     findings.warnings.push_back(unsteady_end_warning(plan_.medium()));
+  if (steady_test_ && reason == StopReason::steady && steady_test_->shortfall())
+    findings.warnings.push_back(frozen_warning(*steady_test_->shortfall()));
   return findings;
 }
 
@@ -177,13 +179,19 @@ RightHandSide TransportModel::right_hand_side() const {
 bool TransportModel::is_steady(double time) {
   const FieldPool::Loan rates = pool_.borrow();
   wall_tables_.load(TimeSteps::instant(time));
-  if (!scheme_.is_implicit() || setup_.physics.flows())
+  const bool is_implicit = active_scheme().is_implicit();
+  if (!is_implicit || setup_.physics.flows())
     stepper_.evaluate(u_.view(), {.gain = 1}, {.increments = rates.view()});
-  if (scheme_.is_implicit())
-    conduction_.value().add_rates(u_.view(), time, rates.view(), setup_.physics.flows());
-  const SteadyTest::Verdict verdict = steady_test_->judge(rates.view(), range_, time);
+  if (is_implicit) conduction_.value().add_rates(u_.view(), time, rates.view(), setup_.physics.flows());
+  const SteadyTest::Verdict verdict =
+      steady_test_->judge(rates.view(), range_, time, longest_implicit_step());
   if (verdict == SteadyTest::Verdict::stalled && finishing_scheme_) is_finishing_ = true;
   return verdict == SteadyTest::Verdict::steady;
+}
+
+std::optional<double> TransportModel::longest_implicit_step() const {
+  if (!scheme_.is_implicit() && !finishing_scheme_) return {};
+  return setup_.dt.value_or(Sdirk2(setup_).longest_controlled_step(plan_.medium()));
 }
 
 /// The plan cannot tell how far a flux that changes in time will move the field. The finished run can.

@@ -48,6 +48,7 @@ class TransportModel final : public Model {
   void prepare_steady_test();
   const TimeScheme& active_scheme() const { return is_finishing_ ? *finishing_scheme_ : scheme_; }
   bool is_steady(double time);
+  std::optional<double> longest_implicit_step() const;
   Warning late_rounding_warning(double time);
   ErrorNorms errors(const Clock& now);
 

@@ -141,13 +141,18 @@ Warning long_step_warning(double error, double time) {
 std::string unsteady_end_warning(const MediumStatistics& medium) {
   if (medium.decay.lowest < 0)
     return "the run reached its end before it was steady; where decay is negative it may grow without limit";
-  const bool only_gains =
-      medium.forcing > 0 && medium.wall_relaxation == 0 && medium.decay.highest <= 0 && medium.speed.empty();
   return fmt::format(
       "the run reached its end before it was steady; {}",
-      only_gains
+      medium.only_gains()
           ? "no wall holds a value or transfers, so it never will be unless its sources and fluxes cancel"
           : "raise the end and --resume");
+}
+
+std::string frozen_warning(double shortfall) {
+  return fmt::format(
+      "time.until_steady: rounding stopped the steps with {:.2g} of the range still to come; subtract a "
+      "constant offset from the field, or use longer implicit steps",
+      shortfall);
 }
 
 Warning sampled_wall_warning(std::optional<double> time) {

@@ -90,6 +90,51 @@ def test_a_flow_that_runs_into_a_void_is_turned_around_it_with_a_warning():
     assert [run.history[-1]["min"], run.history[-1]["max"]] == pytest.approx([300, 300], abs=1e-9)
 
 
+CHANNEL = {
+    "grid": {"cells": [40, 20], "size": [2, 1]},
+    "physics": {"diffusivity": 1e-3, "velocity": [1, 0]},
+    "boundaries": {"x_min": {"value": 300}, "x_max": {"flux": 0}, "y": "insulated"},
+    "initial": 300,
+    "time": {"end": 2},
+}
+
+
+@pytest.mark.parametrize(
+    ("void", "cells_at_rest", "outflow"),
+    [
+        ("x < 0.3 and y > 0.7 and not (x < 0.15 and y > 0.85)", 9, 0.7),
+        ("abs(x - 1) < 0.1", 360, 0),
+        ("x > 1.9", 760, 0),
+        ("x > 1.99 and y > 0.3", 0, 1),
+        ("x < 0.01 and y > 0.3", 0, 0.3),
+    ],
+    ids=["pocket at the inlet", "dam", "closed outlet", "film on the outlet", "film on the inlet"],
+)
+def test_only_what_can_leave_enters(void, cells_at_rest, outflow):
+    case = CHANNEL | {"materials": {"rock": {"where": void, "void": True}}}
+    run = written(case)
+    last = run.history[-1]
+    assert [last["min"], last["max"]] == pytest.approx([300, 300], abs=1e-9)
+    assert [last["balance.x_min"], -last["balance.x_max"]] == pytest.approx([300 * outflow] * 2, abs=1e-9)
+    assert (f"no path leads through {cells_at_rest} cells" in run.result.stderr) == (cells_at_rest > 0)
+    assert "divergence" not in run.result.stderr
+    if cells_at_rest == 9:
+        assert written(case, ranks=4).history[-1] == last
+
+
+def test_an_outlet_that_cannot_adapt_to_a_narrowed_inlet_is_warned_of():
+    walls = CHANNEL["boundaries"] | {"x_max": {"total_flux": -300}}
+    for void, is_warned in [("x < 0.3 and y > 0.7", True), ("hypot(x - 1, y - 0.5) < 0.2", False)]:
+        run = written(CHANNEL | {"boundaries": walls, "materials": {"rock": {"where": void, "void": True}}})
+        assert ("the flows into and out of" in run.result.stderr) == is_warned
+
+
+def test_a_dam_across_a_periodic_flow_stops_it():
+    dam = {"rock": {"where": "abs(x - 1) < 0.1", "void": True}}
+    run = written(CHANNEL | {"physics": {"velocity": [1, 0]}, "boundaries": {}, "materials": dam, "initial": "x"})
+    np.testing.assert_allclose(run.field(), run.field(0), rtol=0, atol=1e-9)
+
+
 @pytest.mark.parametrize(
     ("physics", "is_corrected"),
     [

@@ -124,3 +124,24 @@ def test_it_resumes_with_the_same_bits(precision, backend):
     broken = Run("broken", {"compute.backend": backend}, "written.yaml").go(values={"time.steps": 6})
     broken.go("--resume", ranks=2)
     assert (broken.history, broken.summary["checksum"]) == (whole.history, whole.summary["checksum"])
+
+
+ROD = {"grid": {"cells": [20, 1]}, "physics": {"diffusivity": 1}}
+
+
+@pytest.mark.parametrize(("switch", "is_warned"), [(99.9, True), (50.5, False)])
+def test_a_wall_that_switches_within_the_last_given_step_is_warned_of(switch, is_warned):
+    walls = {"x_min": {"value": f"300 + 100*(t > {switch})"}, "x_max": "insulated"}
+    run = written(ROD | {"boundaries": walls, "initial": 300, "time": {"scheme": "implicit", "end": 100, "dt": 1}})
+    assert ("far too long" in run.result.stderr) == is_warned
+
+
+@pytest.mark.parametrize("conductivity", [1, 1e-30])
+def test_a_field_may_fade_until_it_underflows(conductivity):
+    case = {
+        "physics": {"conductivity": conductivity, "heat_capacity": conductivity},
+        "boundaries": {"x": {"value": 0}},
+        "initial": 1,
+        "time": {"scheme": "implicit", "end": 200, "dt": 0.2},
+    }
+    assert np.abs(written(ROD | case).field()).max() < 1e-250

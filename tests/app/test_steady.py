@@ -238,6 +238,15 @@ def test_a_very_weak_transfer_still_sets_the_level(conductivity):
     assert run.history[0]["mean"] == pytest.approx(301, abs=1e-9)
 
 
+@pytest.mark.parametrize(
+    "change", [{"boundaries": {"default": {"value": 0}}}, {"physics": {"diffusivity": "1 + x", "decay": 2}}]
+)
+def test_a_steady_state_of_zero_is_found_from_any_start(change):
+    case = {"grid": {"cells": [33, 32]}, "physics": {"diffusivity": 1}, "initial": 1, "time": STEADY}
+    run = written(case | change)
+    assert np.abs(run.field()).max() < 1e-8 and run.summary["iterations"] < 12
+
+
 def test_weak_growth_has_its_steady_state():
     case = {
         "grid": {"cells": [200, 1]},
@@ -262,6 +271,10 @@ def test_weak_growth_has_its_steady_state():
             "4 cells (first at x = 0.45, y = 0.025) that no path joins",
         ),
         ({"physics": {"conductivity": 1, "decay": -10}}, "a negative decay makes the field grow"),
+        (
+            {"physics": {"conductivity": 1, "decay": "if(x < 0.5, -1, 1)"}, "boundaries": {}},
+            "a negative decay makes the field grow",
+        ),
         ({"boundaries": {"x": {"value": "t"}}}, "boundaries.x_min depends on t"),
         ({"physics": {"velocity": [1, 0]}}, "time.until_steady"),
         ({"exact": "t"}, "cannot depend on t"),
@@ -339,7 +352,10 @@ def test_a_steady_case_takes_part_in_both_kinds_of_study():
     ("values", "advice"),
     [
         ({"time.until_steady": 1e-6}, "time.scheme=steady"),
+        ({"time.until_steady": 1e-6, "physics.source": 1}, None),
+        ({"time.until_steady": 1e-6, "physics.decay": -300, "time.end": 6000}, None),
         ({"time.end": 6000}, "time.scheme=rkl2"),
+        ({"time.end": 6000, "boundaries.x": "{value: sin(t)}"}, "if the walls' data change slowly"),
         ({"time.end": 1e6}, "time.scheme=implicit"),
         ({"time.end": 1e7, "time.scheme": "rkl2"}, "time.scheme=implicit"),
         ({"time.scheme": "implicit"}, "time.scheme=rkl2"),

@@ -89,3 +89,43 @@ def test_a_case_that_leaves_no_memory_for_the_confirming_solve_runs_with_a_warni
     tight = written(case, env=faults(mebibytes=200))
     assert "no memory for the solve that confirms the stop" in tight.result.stderr
     assert tight.summary["stop_reason"] == "steady" and tight.summary["checksum"] == summary["checksum"]
+
+
+def warm_bump(contrast, time):
+    """It fades to 300."""
+    return {
+        "grid": {"cells": [20, 1]},
+        "physics": {"diffusivity": f"if(abs(x - 0.5) < 0.3, {contrast}, 1)"},
+        "boundaries": {"x": {"value": 300}},
+        "initial": "300 + 1e-3*sin(pi*x)",
+        "time": {"end": 1000} | time,
+    }
+
+
+@pytest.mark.parametrize("time", [{"scheme": "rkl2"}, {"scheme": "implicit"}, {"scheme": "implicit", "dt": 0.01}])
+def test_the_tolerance_holds_for_a_small_rise_on_an_offset_at_a_high_contrast(time):
+    run = written(warm_bump(1e6, time | {"until_steady": 1e-6}))
+    assert run.summary["stop_reason"] == "steady" and not run.result.stderr
+    assert run.history[-1]["max"] - 300 < 1e-9
+
+
+def test_steps_that_rounding_stops_short_of_the_tolerance_say_how_far():
+    run = written(warm_bump(100, {"until_steady": 1e-8}))
+    share = float(run.result.stderr.split("rounding stopped the steps with ")[1].split()[0])
+    assert run.summary["stop_reason"] == "steady"
+    assert share == pytest.approx((run.history[-1]["max"] - 300) / 1e-3, rel=0.15)
+
+
+def test_implicit_steps_with_a_flow_settle_as_closely_as_explicit_ones():
+    def settled(scheme):
+        case = {
+            "grid": {"cells": [40, 1]},
+            "physics": {"diffusivity": 0.05, "velocity": [1, 0]},
+            "boundaries": {"x_min": {"value": 0}, "x_max": {"value": 1}},
+            "initial": 0,
+        }
+        run = written(case | {"time": {"scheme": scheme, "end": 30, "until_steady": 1e-8}})
+        assert run.summary["stop_reason"] == "steady"
+        return run.field()
+
+    np.testing.assert_allclose(settled("implicit"), settled("rk3"), rtol=0, atol=2e-8)

@@ -1,5 +1,7 @@
 #include "solver/transport/schemes/given_steps.hpp"
 
+#include "solver/transport/schemes/wall_error.hpp"
+
 namespace halocline {
 namespace {
 
@@ -24,6 +26,18 @@ void divide_step(const SchemeParts& parts, const TimeSteps& step, std::vector<Ti
                 substeps);
 }
 
+/// An error over the scale of the solution, if it is gross.
+std::optional<double> gross_error(const SchemeParts& parts, double error) {
+  constexpr double gross_share = 0.05;
+  const FieldStatistics u = parts.subdomain.statistics(parts.u.view());
+  if (!u.finite()) return {};
+  Range range = parts.range;
+  range.merge({u.min(), u.max()});
+  const double round_off = 100 * epsilon_of(parts.subdomain.precision()) * range.magnitude();
+  return error > std::max(gross_share * range.scale(), round_off) ? std::optional(error / range.scale())
+                                                                  : std::nullopt;
+}
+
 }  // namespace
 
 std::string GivenSteps::describe(const Plan& plan, const MediumStatistics& medium) const {
@@ -38,28 +52,21 @@ SchemeResult GivenSteps::advance(const SchemeParts& parts, const Clock& from, co
   // Dividing the step evaluates all its wall data, so invalid ones leave u as it was.
   std::vector<TimeSteps> substeps;
   divide_step(parts, wall_step(batch), substeps);
+  const bool is_judged = batch.ends_in_snapshot || only_a_remnant_is_left(schedule, batch.arrival);
+  // An implicit step follows the walls' line so closely that its own estimate cannot show where they leave
+  // it.
+  const double at_walls =
+      is_judged && is_implicit() ? error_at_walls_at_end(parts, substeps.back(), parts.range) : 0;
   Index stages = 0;
   for (const TimeSteps& substep : substeps) {
     if (substeps.size() > 1) parts.wall_tables.load(substep);
     stages += method().take_step(parts, substep, start.view());
   }
-  const bool is_judged = batch.ends_in_snapshot || only_a_remnant_is_left(schedule, batch.arrival);
-  return {.taken = {batch, stages},
-          .next_dt = schedule.dt(),
-          .gross_error = is_judged ? gross_error(parts, substeps.back(), start.view()) : std::nullopt};
-}
-
-std::optional<double> GivenSteps::gross_error(const SchemeParts& parts, const TimeSteps& step,
-                                              const FieldView& start) const {
-  constexpr double gross_share = 0.05;
-  const double error = method().lasting_error(parts, step, start);
-  const FieldStatistics u = parts.subdomain.statistics(parts.u.view());
-  if (!u.finite()) return {};
-  Range range = parts.range;
-  range.merge({u.min(), u.max()});
-  const double round_off = 100 * epsilon_of(parts.subdomain.precision()) * range.magnitude();
-  return error > std::max(gross_share * range.scale(), round_off) ? std::optional(error / range.scale())
-                                                                  : std::nullopt;
+  SchemeResult result{.taken = {batch, stages}, .next_dt = schedule.dt()};
+  if (is_judged)
+    result.gross_error =
+        gross_error(parts, std::max(method().lasting_error(parts, substeps.back(), start.view()), at_walls));
+  return result;
 }
 
 }  // namespace halocline

@@ -17,9 +17,6 @@ class GivenSteps final : public LongStepScheme {
   double increment(const Plan& plan, const MediumStatistics& medium, const Range& /*range*/) const override {
     return method().increment(plan.schedule().dt(), medium);
   }
-
-  std::optional<double> gross_error(const SchemeParts& parts, const TimeSteps& step,
-                                    const FieldView& start) const;
 };
 
 }  // namespace halocline

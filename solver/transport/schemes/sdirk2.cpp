@@ -81,7 +81,7 @@ Index Sdirk2::take_step(const SchemeParts& parts, const TimeSteps& period, const
 
   copy_field(parts, start, known.view());
   if (flows) add_flow(parts, start, -0.5, share * dt, known.view());
-  solver.assign(y, {{known.view()}});
+  solver.assign(y, {{start}});  // A solve leaves a share of its first error, which so fades as u settles.
   Index cycles = solve_stage(conduction, known.view(), share - 0.5, accuracy);
 
   // The first stage's V still holds the flow's term. Differences from u keep a constant field exactly

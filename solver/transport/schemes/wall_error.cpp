@@ -30,17 +30,19 @@ class LineComparison {
   /// long as it is seen to last, or the noise in a record would shorten every step to a row.
   double error() const {
     if (follows_a_table(patch_.wall())) return std::max(in_slices(step_.length / slices), just_before_end());
-    return std::max({at_ends(), in_slices(step_.length), just_before_end()});
+    return std::max({near(-almost_half), near(almost_half), in_slices(step_.length), just_before_end()});
+  }
+
+  double error_at_end() const {
+    return std::max(follows_a_table(patch_.wall()) ? 0 : near(almost_half), just_before_end());
   }
 
  private:
   /// The samples stop just short of the step's ends, where the data may jump.
-  double at_ends() const {
-    double error = 0;
-    for (const double offset : {-0.499, 0.499})
-      error =
-          std::max(error, effect(patch_.closures(middle() + offset * step_.length), offset, step_.length));
-    return error;
+  static constexpr double almost_half = 0.499;
+
+  double near(double offset) const {
+    return effect(patch_.closures(middle() + offset * step_.length), offset, step_.length);
   }
 
   double in_slices(double duration) const {
@@ -93,16 +95,25 @@ class LineComparison {
   double spectral_radius_;
 };
 
-}  // namespace
-
-double error_at_walls(const SchemeParts& parts, const TimeSteps& step, const Range& range) {
+double greatest_over_walls(const SchemeParts& parts, const TimeSteps& step, const Range& range,
+                           double (LineComparison::*measure)() const) {
   if (!parts.walls.change()) return 0;
   double error = 0;
   parts.walls.for_each_changing([&](std::size_t number) {
     const LineComparison comparison(parts.walls.patch(number), step, range, parts.medium.spectral_radius);
-    error = std::max(error, comparison.error());
+    error = std::max(error, (comparison.*measure)());
   });
   return parts.subdomain.communicator().max(error);
+}
+
+}  // namespace
+
+double error_at_walls(const SchemeParts& parts, const TimeSteps& step, const Range& range) {
+  return greatest_over_walls(parts, step, range, &LineComparison::error);
+}
+
+double error_at_walls_at_end(const SchemeParts& parts, const TimeSteps& step, const Range& range) {
+  return greatest_over_walls(parts, step, range, &LineComparison::error_at_end);
 }
 
 }  // namespace halocline

@@ -8,4 +8,7 @@ namespace halocline {
 /// The field must lie within `range`.
 double error_at_walls(const SchemeParts& parts, const TimeSteps& step, const Range& range);
 
+/// The same for the data at the step's end alone.
+double error_at_walls_at_end(const SchemeParts& parts, const TimeSteps& step, const Range& range);
+
 }  // namespace halocline

@@ -8,16 +8,6 @@ namespace {
 /// Inputs that cancel to within this share count as balanced. Data in single precision do no better.
 constexpr double balanced_share = 1e-7;
 
-/// Sets a field to the mean over each closed region of the load, or of its magnitude.
-void find_closed_means(Conduction& conduction, const FieldView& target, bool in_magnitude) {
-  EllipticSolver& solver = conduction.solver();
-  conduction.load()(solver.scratch());
-  solver.assign(solver.scratch(), {{.field = solver.scratch(), .in_magnitude = in_magnitude}});
-  solver.assign(solver.solution(), {});
-  solver.add_closed_means(solver.solution(), 1);
-  solver.assign(target, {{solver.solution()}});
-}
-
 CellCount cells_beyond(Subdomain& subdomain, const FieldView& field, double limit) {
   CellCount cells;
   for (const Box& slab : subdomain.transfer().slabs_of(subdomain.owned())) {
@@ -30,13 +20,13 @@ CellCount cells_beyond(Subdomain& subdomain, const FieldView& field, double limi
 }
 
 void require_balanced_inputs(Subdomain& subdomain, const Case& setup, Conduction& conduction) {
-  const Field net = subdomain.communicator().together(
+  EllipticSolver& solver = conduction.solver();
+  const Field shares = subdomain.communicator().together(
       [&] { return Field(subdomain.backend(), subdomain.owned(), Precision::float64); });
-  const FieldView share = conduction.solver().scratch();
-  find_closed_means(conduction, net.view(), false);
-  find_closed_means(conduction, share, true);
-  subdomain.backend().fields().combine(share, {Combination::Kind::quotient}, net.view(), share,
-                                       subdomain.owned());
+  const FieldView share = shares.view();
+  conduction.load()(solver.scratch());
+  solver.assign(share, {{solver.scratch()}});
+  solver.find_uncancelled_shares(share);
   const double greatest = subdomain.statistics(share).magnitude();
   if (greatest <= balanced_share) return;
   const CellCount cells = cells_beyond(subdomain, share, balanced_share);

@@ -53,6 +53,12 @@ void SteadyModel::initialise() {
       setup_.gives_initial || walls.empty() ? 0 : std::midpoint(walls.lowest, walls.highest);
   conduction_.solver().assign(u(), {{u()}, {.factor = offset}});
   progress_ = {};
+  range_ = walls;
+  // Without a load the solution may be zero, which gives the error no scale.
+  conduction_.load()(solver().scratch());
+  if (subdomain_.statistics(solver().scratch()).magnitude() > 0) return;
+  const FieldStatistics start = subdomain_.statistics(u());
+  range_.merge({start.min(), start.max()});
 }
 
 Attributes SteadyModel::save() const {
@@ -78,9 +84,8 @@ StepsTaken SteadyModel::advance(const Clock& from, const Schedule& /*schedule*/,
   EllipticSolver& solver = conduction_.solver();
   take_state();
   if (before_) solver.assign(before_->view(), {{solver.solution()}});
-  const SolveAccuracy accuracy{.tolerance = setup_.tolerance,
-                               .range = plan_.medium().wall_values,
-                               .residual_reduction = setup_.tolerance};
+  const SolveAccuracy accuracy{
+      .tolerance = setup_.tolerance, .range = range_, .residual_reduction = setup_.tolerance};
   const Index iterations_before = progress_.iterations;
   progress_ = solver.solve(
       conduction_.load(), accuracy,
@@ -134,7 +139,7 @@ Findings SteadyModel::conclude(const Clock& /*now*/, StopReason /*reason*/) {
                   findings);
   if (sample_) sample_->report(effective_conductivity_, subdomain_, medium_, solver().scratch(), findings);
   const FieldStatistics own = subdomain_.statistics(u());
-  Range range = plan_.medium().wall_values;
+  Range range = range_;
   range.merge({own.min(), own.max()});
   const double rounding = ulp_of(own.magnitude(), subdomain_.precision()) / 2;
   if (rounded_ && own.min() < own.max() && rounding > setup_.tolerance * range.scale()) {

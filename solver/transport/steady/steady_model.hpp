@@ -53,6 +53,7 @@ class SteadyModel final : public Model {
   std::optional<Sample> sample_;
   std::optional<Field> rounded_;  ///< The state in single precision. In double, it is the solver's solution.
   std::optional<Field> before_;   ///< The state before a batch, if the amount in a closed region could drift.
+  Range range_;                   ///< What sets the scale of the error, beside the solution.
   SolveProgress progress_;
   double effective_conductivity_ = 0;  ///< Measured before the state is rounded.
 };
