@@ -187,10 +187,10 @@ double EllipticSolver::bytes(const HaloLayout& layout, int rank, Variety variety
 double EllipticSolver::host_bytes(const HaloLayout& layout, int rank, Variety variety, const Widths& widths) {
   if (variety == Variety::separable) return 0;
   constexpr double entry_and_slot = 5;
+  constexpr double table_entry = sizeof(CellTerms) + sizeof(ExactStencil);
   constexpr double coarse_cell = 220;  // Its node and links, as a graph and in the device's form.
-  const double per_cell =
-      entry_and_slot + coarse_cell * coarse_share(widths) +
-      (variety == Variety::all_cells_differ ? sizeof(CellTerms) + sizeof(ExactStencil) : 0);
+  const double per_cell = entry_and_slot + coarse_cell * coarse_share(widths) +
+                          (variety == Variety::all_cells_differ ? table_entry : 0);
   return per_cell * static_cast<double>(layout.stored(rank, LevelShape::ghost_width).volume());
 }
 

@@ -19,12 +19,12 @@ class SteadyTest {
 
   /// `latest_time` is the latest that the run could reach. Without `remaining`, no solve confirms the stop.
   SteadyTest(const Subdomain& subdomain, const Physics& physics, const MediumStatistics& medium, Walls& walls,
-             const std::optional<RemainingChange>& remaining, double tolerance, double latest_time)
+             std::optional<RemainingChange> remaining, double tolerance, double latest_time)
       : subdomain_(subdomain),
         physics_(physics),
         medium_(medium),
         walls_(walls),
-        remaining_(remaining),
+        remaining_(std::move(remaining)),
         tolerance_(tolerance),
         latest_time_(latest_time) {}
 

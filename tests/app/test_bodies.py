@@ -131,7 +131,9 @@ def test_an_outlet_that_cannot_adapt_to_a_narrowed_inlet_is_warned_of():
 
 def test_a_dam_across_a_periodic_flow_stops_it():
     dam = {"rock": {"where": "abs(x - 1) < 0.1", "void": True}}
-    run = written(CHANNEL | {"physics": {"velocity": [1, 0]}, "boundaries": {}, "materials": dam, "initial": "x"})
+    run = written(
+        CHANNEL | {"physics": {"velocity": [1, 0]}, "boundaries": {}, "materials": dam, "initial": "x"}
+    )
     np.testing.assert_allclose(run.field(), run.field(0), rtol=0, atol=1e-9)
 
 

@@ -132,7 +132,9 @@ ROD = {"grid": {"cells": [20, 1]}, "physics": {"diffusivity": 1}}
 @pytest.mark.parametrize(("switch", "is_warned"), [(99.9, True), (50.5, False)])
 def test_a_wall_that_switches_within_the_last_given_step_is_warned_of(switch, is_warned):
     walls = {"x_min": {"value": f"300 + 100*(t > {switch})"}, "x_max": "insulated"}
-    run = written(ROD | {"boundaries": walls, "initial": 300, "time": {"scheme": "implicit", "end": 100, "dt": 1}})
+    run = written(
+        ROD | {"boundaries": walls, "initial": 300, "time": {"scheme": "implicit", "end": 100, "dt": 1}}
+    )
     assert ("far too long" in run.result.stderr) == is_warned
 
 

@@ -186,7 +186,11 @@ def test_a_scan_of_constants_gives_the_same_as_one_whose_cells_are_all_evaluated
             "time": time,
         }
         summary = written(case, ranks=ranks).summary
-        return summary["checksum"], summary["dt"], halocline("check", "written.yaml").stdout.split("layout")[0]
+        return (
+            summary["checksum"],
+            summary["dt"],
+            halocline("check", "written.yaml").stdout.split("layout")[0],
+        )
 
     for time_settings in [{"steps": 3}, {"scheme": "implicit", "dt": 0.1, "steps": 1}]:
         assert results(2, time_settings, ranks=2) == results("2 + 0*x*y", time_settings)

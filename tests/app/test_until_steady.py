@@ -102,7 +102,9 @@ def warm_bump(contrast, time):
     }
 
 
-@pytest.mark.parametrize("time", [{"scheme": "rkl2"}, {"scheme": "implicit"}, {"scheme": "implicit", "dt": 0.01}])
+@pytest.mark.parametrize(
+    "time", [{"scheme": "rkl2"}, {"scheme": "implicit"}, {"scheme": "implicit", "dt": 0.01}]
+)
 def test_the_tolerance_holds_for_a_small_rise_on_an_offset_at_a_high_contrast(time):
     run = written(warm_bump(1e6, time | {"until_steady": 1e-6}))
     assert run.summary["stop_reason"] == "steady" and not run.result.stderr
