@@ -201,7 +201,7 @@ EllipticOperator conduction_operator(const Medium& medium, const MediumStatistic
     result.terms = separable_terms(setup);
   } else {
     const auto least_mixing_flow =
-        form == ConductionForm::plain ? std::nullopt : std::optional(least_flow(statistics));
+        form == ConductionForm::plain ? std::nullopt : std::optional(least_flow(medium, statistics));
     result.terms =
         TermsOfCells{CellTermsOfCase(medium, step, least_mixing_flow), cells_decided_by_neighbourhood(setup),
                      [&medium](const Box& box) { return neighbourhoods_in(medium.shapes(), box); }};
@@ -209,7 +209,8 @@ EllipticOperator conduction_operator(const Medium& medium, const MediumStatistic
   return result;
 }
 
-double least_flow(const MediumStatistics& statistics) {
+double least_flow(const Medium& medium, const MediumStatistics& statistics) {
+  if (medium.diversion() != nullptr) return medium.diversion()->least_flow();
   return 1e-9 * statistics.speed.magnitude() * statistics.heat_capacity.magnitude();
 }
 

@@ -39,6 +39,6 @@ EllipticOperator conduction_operator(const Medium& medium, const MediumStatistic
                                      const TimeSteps& step, ConductionForm form);
 
 /// A c v below this is only the round-off of a flow that runs along a face.
-double least_flow(const MediumStatistics& statistics);
+double least_flow(const Medium& medium, const MediumStatistics& statistics);
 
 }  // namespace halocline

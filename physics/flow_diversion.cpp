@@ -11,28 +11,30 @@ bool FlowDiversion::is_outlet(const Physics& physics, int axis, int side, double
 void FlowDiversion::divert(int axis, HostField& flows) const {
   const Grid& grid = setup_.grid;
   flows.box().for_each_cell([&](const Index3& face) {
-    const double below = potential_at(shifted(face, axis, -1));
-    const double above = potential_at(face);
+    const double below = potential_[stored_image(shifted(face, axis, -1))];
+    const double above = potential_[stored_image(face)];
     const double distance = grid.distance_across(axis, face[axis]);
     const int side = face[axis] <= 0 ? lower_side : upper_side;
-    if (is_void(below) || is_void(above)) {
+    const bool is_on_wall = grid.walled[axis] && (face[axis] <= 0 || face[axis] >= grid.cells[axis]);
+    const bool leads_nowhere = is_on_wall && dead_ends_ && (*dead_ends_)[stored_image(face)] != 0;
+    if (is_void(below) || is_void(above) || leads_nowhere) {
       flows[face] = 0;
-    } else if (!grid.walled[axis] || (face[axis] > 0 && face[axis] < grid.cells[axis])) {
+    } else if (!is_on_wall) {
       flows[face] += (below - above) / distance;
-    } else if (is_outlet(setup_.physics, axis, side, flows[face], least_outflow_)) {
+    } else if (is_outlet(setup_.physics, axis, side, flows[face], least_flow_)) {
       flows[face] += outward(side) * 2 * above / distance;  // The potential is zero on the wall.
     }
   });
 }
 
-double FlowDiversion::potential_at(Index3 cell) const {
+Index3 FlowDiversion::stored_image(Index3 cell) const {
   const Box& box = potential_.box();
   for (int axis = 0; axis < axis_count; ++axis) {
     if (cell[axis] < box.lower[axis] || cell[axis] >= box.upper[axis])
       cell[axis] = setup_.grid.image(axis, cell[axis]);
   }
   if (!box.contains(cell)) throw std::logic_error("a diverted flow is wanted too far from the block");
-  return potential_[cell];
+  return cell;
 }
 
 }  // namespace halocline

@@ -1,7 +1,5 @@
 #include "physics/flow_projection.hpp"
 
-#include <fmt/format.h>
-
 #include <atomic>
 
 #include "kernels/cpu/cpu_backend.hpp"
@@ -28,21 +26,21 @@ class Projector {
     if (!survey_.is_wrong_at_bodies(setup_.grid)) return {};
     const Field load = fill_load();
     EllipticSolver solver(subdomain_, equations(), {.shared_memory = false});
-    std::vector<std::string> warnings = stop_dead_ends(solver, load.view());
+    std::optional<HostField> dead_ends;
+    if (solver.has_closed_regions() && !keeps_divergence()) dead_ends = seal_dead_ends(solver, load.view());
     const SolveProgress progress =
         solver.solve([&](const FieldView& target) { solver.assign_amounts(target, {{load.view()}}); }, {},
                      most_steady_iterations);
     require_convergence(progress, "the flow around the bodies");
-    if (runs_into_bodies(solver, load.view())) {
-      warnings.push_back(key() +
-                         ": the flow runs into a body, and was turned around it as a fluid without viscosity "
-                         "would be; give a flow that goes around it");
-    }
+    if (runs_into_bodies(solver, load.view()))
+      warn(
+          "the flow runs into a body, and was turned around it as a fluid without viscosity would be; give a "
+          "flow that goes around it");
     // The load's voids, which are the bodies, pass to the potential.
     solver.assign(solver.solution(), {{solver.solution()}, {load.view(), 0}});
-    return {
-        std::make_shared<const FlowDiversion>(setup_, with_ghosts(solver.solution()), survey_.least_flow()),
-        !keeps_divergence(), std::move(warnings)};
+    return {std::make_shared<const FlowDiversion>(setup_, with_ghosts(solver.solution()),
+                                                  std::move(dead_ends), survey_.least_flow()),
+            !keeps_divergence(), warnings_};
   }
 
  private:
@@ -100,43 +98,36 @@ class Projector {
     return load;
   }
 
-  /// For each cell of a region without an outlet, the share of the flow through the region's walls that does
-  /// not cancel. It is zero elsewhere. It overwrites the solver's fields.
-  Field find_imbalances(EllipticSolver& solver) const {
-    Field shares = make_field();
-    fill(shares.view(), [&](const FlowPiece& piece, const Index3& cell) {
+  /// A region without an outlet whose walls pass the flow only one way is a dead end. This takes that flow
+  /// out of the load, and flags the cells if there are any.
+  std::optional<HostField> seal_dead_ends(EllipticSolver& solver, const FieldView& load) {
+    const Field inflows = make_field();
+    const Field shares = make_field();
+    fill(inflows.view(), [&](const FlowPiece& piece, const Index3& cell) {
       return piece.inflow_through_walls(cell, survey_.least_flow());
     });
+    solver.assign(shares.view(), {{inflows.view()}});
     solver.find_uncancelled_shares(shares.view());
-    return shares;
-  }
-
-  /// A region that the flow enters and cannot leave becomes a body. Returns the warnings.
-  std::vector<std::string> stop_dead_ends(EllipticSolver& solver, const FieldView& load) const {
-    if (!solver.has_closed_regions() || keeps_divergence()) return {};
-    const Field imbalances = find_imbalances(solver);
     solver.assign(solver.solution(), {});
-    CellCount stopped;
+    CellCount sealed;
     CellCount unbalanced;
     subdomain_.owned().for_each_cell([&](const Index3& cell) {
-      const double share = std::abs(*imbalances.view().at<double>(cell));
-      if (share > 1 - 1e-6) {
-        stopped.merge({1, cell});
-        *load.at<double>(cell) = void_value<double>;
-      } else if (share > 1e-3) {
-        unbalanced.merge({1, cell});
-      }
+      double& share = *shares.view().at<double>(cell);
+      const bool is_dead_end = std::abs(share) > 1 - 1e-6;
+      if (std::abs(share) > 1e-3) (is_dead_end ? sealed : unbalanced).merge({1, cell});
+      if (is_dead_end) *load.at<double>(cell) -= *inflows.view().at<double>(cell);
+      share = is_dead_end ? 1 : 0;
     });
-    std::vector<std::string> warnings;
-    const auto warn = [&](const CellCount& own, std::string_view text) {
-      if (const CellCount all = communicator().merge(own); all.count > 0)
-        warnings.push_back(key() + ": " + fmt::format(fmt::runtime(text), describe(all, setup_.grid)));
-    };
-    warn(stopped, "no path leads through {} from an inlet to an outlet, so the fluid there is at rest");
-    warn(unbalanced,
-         "the flows into and out of {} differ, and an outlet with a total_flux cannot adapt; the amount "
-         "piles up or thins out there");
-    return warnings;
+    sealed = communicator().merge(sealed);
+    unbalanced = communicator().merge(unbalanced);
+    if (unbalanced.count > 0) {
+      warn("the flows into and out of " + describe(unbalanced, setup_.grid) +
+           " differ, and an outlet with a total_flux cannot adapt; the amount piles up or thins out there");
+    }
+    if (sealed.count == 0) return {};
+    warn("no path leads through " + describe(sealed, setup_.grid) +
+         " from an inlet to an outlet, so no flow enters there");
+    return with_ghosts(shares.view());
   }
 
   EllipticOperator equations() const {
@@ -151,7 +142,7 @@ class Projector {
     return result;
   }
 
-  HostField with_ghosts(const FieldView& potential) const {
+  HostField with_ghosts(const FieldView& field) const {
     const HaloLayout& layout = subdomain_.layout();
     std::vector<Box> held;
     std::vector<Box> wanted;
@@ -161,7 +152,7 @@ class Projector {
           within_walls(setup_.grid, held.back().grown(layout.margin(FlowDiversion::ghost_width))));
     }
     HostField result(wanted[communicator().rank()]);
-    cpu::copy({potential, result.view(), subdomain_.owned()});
+    cpu::copy({field, result.view(), subdomain_.owned()});
     BoxExchanges exchanges(*backend_, communicator());
     const BoxExchanges::Number number =
         exchanges.add(route_boxes(setup_.grid, communicator().rank(), held, wanted), Precision::float64);
@@ -186,8 +177,9 @@ class Projector {
     return product_with(solver.solution()) > most_cells_of_detour * widest * widest * product_with(load);
   }
 
-  std::string key() const {
-    return setup_.physics.stream_function ? "physics.stream_function" : "physics.velocity";
+  void warn(const std::string& text) {
+    warnings_.push_back(
+        (setup_.physics.stream_function ? "physics.stream_function: " : "physics.velocity: ") + text);
   }
 
   std::unique_ptr<Backend> backend_ = make_cpu_backend();
@@ -196,6 +188,7 @@ class Projector {
   Bodies bodies_;
   Subdomain subdomain_;
   FlowSurvey survey_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace

@@ -36,9 +36,11 @@ class EllipticSolver::Iterations {
       if (!std::isfinite(energy)) return End::not_finite;
       if (energy == 0 && count_ > 0) return End::needs_fresh_residual;
       if (energy <= 0) return End::indefinite;
-      descend(alignment_ / scale_ / energy);
+      const double last_eigenvalue = eigenvalue_.value();
       eigenvalue_.add_step(alignment_ * solver_.multigrid_->unit() / energy, kept_share);
+      if (follows_round_off(last_eigenvalue)) return End::needs_fresh_residual;
       progress_.least_eigenvalue = std::min(progress_.least_eigenvalue, eigenvalue_.value());
+      descend(alignment_ / scale_ / energy);
     }
   }
 
@@ -47,6 +49,15 @@ class EllipticSolver::Iterations {
  private:
   /// The room that a sum's guessed bound leaves for its terms to grow.
   static constexpr double headroom = 16;
+
+  /// A weak link magnifies the round-off in the load of a region that is closed, or nearly so, into a
+  /// constant. Steps along that grow without limit, and show first as an eigenvalue that collapses.
+  bool follows_round_off(double last_eigenvalue) const {
+    const double eigenvalue = eigenvalue_.value();
+    const bool has_come_far = alignment_ < 1e-14 * first_alignment_;
+    return count_ > 0 &&
+           (eigenvalue < 1e-9 || (has_come_far && eigenvalue < std::min(0.02, last_eigenvalue / 2)));
+  }
 
   bool narrow_residual() {
     double* const residual = solver_.residual_.data();
@@ -89,7 +100,10 @@ class EllipticSolver::Iterations {
     state_.correction = tally.watched.value() / scale_ / solver_.multigrid_->unit();
     state_.residual = std::sqrt(tally.second.total()) / scale_;
     state_.is_fresh = count_ == 0;
-    if (state_.is_fresh) first_ = state_;
+    if (state_.is_fresh) {
+      first_ = state_;
+      first_alignment_ = alignment_;
+    }
     if (state_.is_fresh || state_.correction > 0.1 * state_.solution.width() || count_ == 1)
       measure_solution();
     return true;
@@ -137,6 +151,7 @@ class EllipticSolver::Iterations {
   Index count_ = 0;
   double scale_ = 1;      ///< The preconditioner's load is the residual times this.
   double alignment_ = 0;  ///< The product of that load and its correction.
+  double first_alignment_ = 0;
   double alignment_bound_ = 0x1p16;
   double square_bound_ = headroom;
   IterationState first_;

@@ -49,7 +49,7 @@ double RemainingChange::drift_of_closed_regions(const EllipticSolver::Load& load
 /// for far longer than conduction alone would. The rates may then last for the whole run.
 bool RemainingChange::flow_may_trap(double time) const {
   const std::vector<BoundaryPatch::Closures>& closures = walls_.closures(time);
-  const double least = least_flow(statistics_);
+  const double least = least_flow(medium_, statistics_);
   bool may_trap = statistics_.diverges_clearly(subdomain_.grid());
   for (std::size_t number = 0; number < walls_.sides().size(); ++number) {
     const WallPatch& patch = walls_.sides()[number];

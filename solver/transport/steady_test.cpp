@@ -25,7 +25,7 @@ double SteadyTest::relaxation_time(double time) {
 
 /// The relaxation time is cheap, but knows nothing of winding paths. So a solve confirms what it lets pass.
 SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range, double time,
-                                      std::optional<double> implicit_dt) {
+                                      const Steps& steps) {
   distance_.reset();
   const FieldStatistics statistics = subdomain_.statistics(rates);
   if (!statistics.finite()) return Verdict::unsteady;
@@ -36,14 +36,16 @@ SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range
     if (to_come > allowed && allowed > 0) distance_ = to_come / allowed;
     return to_come > allowed;
   };
-  if (!is_round_off && is_too_far(rate * relaxation_time(time))) return Verdict::unsteady;
+  // A surface may pass through a cell's centre. Only explicit steps slow that cell, and so bound its rate.
+  const bool rates_mislead = steps.are_implicit && !physics_.open_surfaces().empty() && remaining_;
+  if (!is_round_off && !rates_mislead && is_too_far(rate * relaxation_time(time))) return Verdict::unsteady;
   if (walls_will_change(range, time, allowed)) return Verdict::unsteady;
   if (rate == 0 || !remaining_) return Verdict::steady;
 
   const double to_come = remaining_->estimate({rates, rate, is_round_off, time}, latest_time_, allowed);
   if (!is_too_far(to_come)) return Verdict::steady;
   if (!is_round_off) return Verdict::unsteady;
-  if (to_come > frozen_share(time, implicit_dt) * range.magnitude()) return Verdict::stalled;
+  if (to_come > frozen_share(time, steps.implicit_dt) * range.magnitude()) return Verdict::stalled;
   shortfall_ = to_come / range.scale();
   return Verdict::steady;
 }

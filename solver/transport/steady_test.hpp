@@ -17,6 +17,12 @@ class SteadyTest {
     stalled
   };
 
+  /// How the run steps.
+  struct Steps {
+    bool are_implicit;
+    std::optional<double> implicit_dt;  ///< The longest implicit step that can follow, if any can.
+  };
+
   /// `latest_time` is the latest that the run could reach. Without `remaining`, no solve confirms the stop.
   SteadyTest(const Subdomain& subdomain, const Physics& physics, const MediumStatistics& medium, Walls& walls,
              std::optional<RemainingChange> remaining, double tolerance, double latest_time)
@@ -36,8 +42,8 @@ class SteadyTest {
 
   /// The field is steady if its remaining change is below the tolerance times `range.scale()`, and no later
   /// change of the walls will move it by more than that. It is steady too once rounding stops the steps.
-  /// `rates` is du/dt. `implicit_dt` is the length of the implicit steps that can follow, if any can.
-  Verdict judge(const FieldView& rates, const Range& range, double time, std::optional<double> implicit_dt);
+  /// `rates` is du/dt.
+  Verdict judge(const FieldView& rates, const Range& range, double time, const Steps& steps);
 
   /// If rounding has stopped the steps short of the tolerance: the change still to come, over the scale.
   std::optional<double> shortfall() const { return shortfall_; }

@@ -184,7 +184,7 @@ bool TransportModel::is_steady(double time) {
     stepper_.evaluate(u_.view(), {.gain = 1}, {.increments = rates.view()});
   if (is_implicit) conduction_.value().add_rates(u_.view(), time, rates.view(), setup_.physics.flows());
   const SteadyTest::Verdict verdict =
-      steady_test_->judge(rates.view(), range_, time, longest_implicit_step());
+      steady_test_->judge(rates.view(), range_, time, {is_implicit, longest_implicit_step()});
   if (verdict == SteadyTest::Verdict::stalled && finishing_scheme_) is_finishing_ = true;
   return verdict == SteadyTest::Verdict::steady;
 }

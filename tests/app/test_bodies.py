@@ -100,7 +100,7 @@ CHANNEL = {
 
 
 @pytest.mark.parametrize(
-    ("void", "cells_at_rest", "outflow"),
+    ("void", "sealed_cells", "outflow"),
     [
         ("x < 0.3 and y > 0.7 and not (x < 0.15 and y > 0.85)", 9, 0.7),
         ("abs(x - 1) < 0.1", 360, 0),
@@ -110,15 +110,15 @@ CHANNEL = {
     ],
     ids=["pocket at the inlet", "dam", "closed outlet", "film on the outlet", "film on the inlet"],
 )
-def test_only_what_can_leave_enters(void, cells_at_rest, outflow):
+def test_only_what_can_leave_enters(void, sealed_cells, outflow):
     case = CHANNEL | {"materials": {"rock": {"where": void, "void": True}}}
     run = written(case)
     last = run.history[-1]
     assert [last["min"], last["max"]] == pytest.approx([300, 300], abs=1e-9)
     assert [last["balance.x_min"], -last["balance.x_max"]] == pytest.approx([300 * outflow] * 2, abs=1e-9)
-    assert (f"no path leads through {cells_at_rest} cells" in run.result.stderr) == (cells_at_rest > 0)
+    assert (f"no path leads through {sealed_cells} cells" in run.result.stderr) == (sealed_cells > 0)
     assert "divergence" not in run.result.stderr
-    if cells_at_rest == 9:
+    if sealed_cells == 9:
         assert written(case, ranks=4).history[-1] == last
 
 
@@ -127,6 +127,19 @@ def test_an_outlet_that_cannot_adapt_to_a_narrowed_inlet_is_warned_of():
     for void, is_warned in [("x < 0.3 and y > 0.7", True), ("hypot(x - 1, y - 0.5) < 0.2", False)]:
         run = written(CHANNEL | {"boundaries": walls, "materials": {"rock": {"where": void, "void": True}}})
         assert ("the flows into and out of" in run.result.stderr) == is_warned
+
+
+def test_a_leak_with_no_way_out_is_sealed_and_the_stream_goes_on():
+    case = CHANNEL | {
+        "physics": {"velocity": [1, 0.01]},
+        "materials": {"lid": {"where": "y > 0.9", "void": True}},
+        "boundaries": {"y": "insulated"},
+        "initial": "sin(pi*x)",
+        "time": {"end": 1},
+    }
+    run = written(case)
+    assert "no flow enters there" in run.result.stderr
+    np.testing.assert_allclose(run.field(), -run.field(0), rtol=0, atol=0.05)
 
 
 def test_a_dam_across_a_periodic_flow_stops_it():

@@ -211,6 +211,31 @@ def test_cells_that_conduct_nothing_each_find_their_own_steady_state(backend):
     np.testing.assert_allclose(field[6:], np.tile(np.where(x < 0.5, 300, 290 + x), (6, 1)), rtol=0, atol=1e-7)
 
 
+@pytest.mark.parametrize(
+    ("grid", "seed", "time"),
+    [
+        ({"cells": [12, 12, 2], "size": [0.01, 1, 1]}, 8, STEADY),
+        ({"cells": [16, 32], "size": [0.001, 1]}, 34, STEADY),
+        ({"cells": [16, 32], "size": [0.001, 1]}, 16, STEADY),
+        ({"cells": [16, 32], "size": [0.001, 1]}, 34, {"scheme": "implicit", "steps": 3, "dt": 1e6}),
+    ],
+)
+def test_round_off_does_not_grow_in_closed_pores_of_flat_cells(grid, seed, time, backend):
+    case = {
+        "grid": grid,
+        "physics": {"diffusivity": 1},
+        "materials": {"rock": {"where": f"random({seed}) < 0.5", "void": True}},
+        "boundaries": {"default": "insulated"},
+        "initial": "300 + random(0)",
+    }
+    initial = written(case | {"time": {"steps": 1}}).field(0)
+    labels, count = ndimage.label(np.isfinite(initial))
+    means = np.array([np.nan, *ndimage.mean(initial, labels, range(1, count + 1))])
+    np.testing.assert_allclose(
+        written(case | {"time": time}, backend).field(), means[labels], rtol=0, atol=1e-8
+    )
+
+
 def test_closed_pockets_keep_their_amounts(backend):
     random = np.random.default_rng(3)
     is_pore = random.random((14, 15, 16)) < 0.33

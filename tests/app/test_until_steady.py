@@ -131,3 +131,33 @@ def test_implicit_steps_with_a_flow_settle_as_closely_as_explicit_ones():
         return run.field()
 
     np.testing.assert_allclose(settled("implicit"), settled("rk3"), rtol=0, atol=2e-8)
+
+
+def test_implicit_steps_settle_where_a_surface_passes_through_the_centres_of_cells():
+    case = {
+        "grid": {"cells": [30, 15], "size": [2, 1]},
+        "physics": {"diffusivity": 0.02},
+        "materials": {
+            "pin": {"where": "hypot(x - 0.7, y - 0.5) < 0.2", "void": True, "surface": {"value": 300}}
+        },
+        "boundaries": {"default": "insulated", "x_min": {"value": 301}},
+        "initial": 300,
+    }
+    steady = written(case | {"time": {"scheme": "steady"}}).field()
+    run = written(case | {"time": {"scheme": "implicit", "end": 1e4, "until_steady": 1e-6}})
+    assert run.summary["stop_reason"] == "steady"
+    np.testing.assert_allclose(run.field(), steady, rtol=0, atol=1e-6)
+
+
+def test_a_flow_that_a_dam_stops_does_not_keep_the_run_from_settling():
+    case = {
+        "grid": {"cells": [20, 10], "size": [2, 1]},
+        "physics": {"diffusivity": 0.03, "velocity": [1, 0]},
+        "materials": {"dam": {"where": "abs(x - 1) < 0.1", "void": True}},
+        "boundaries": {"default": "insulated", "x_min": {"value": 301}},
+        "initial": "300 + y",
+        "time": {"end": 1000, "until_steady": 1e-3},
+    }
+    run = written(case)
+    assert run.summary["stop_reason"] == "steady"
+    assert np.abs(run.field()[:, :9] - 301).max() < 1e-3 and np.abs(run.field()[:, 11:] - 300.5).max() < 1e-3
