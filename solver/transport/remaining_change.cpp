@@ -46,11 +46,13 @@ double RemainingChange::drift_of_closed_regions(const EllipticSolver::Load& load
 }
 
 /// A flow that converges, that enters without a value, or that is held back at a wall, can keep a disturbance
-/// for far longer than conduction alone would. The rates may then last for the whole run.
+/// for far longer than conduction alone would. So can one that circles where nothing conducts. The rates may
+/// then last for the whole run.
 bool RemainingChange::flow_may_trap(double time) const {
   const std::vector<BoundaryPatch::Closures>& closures = walls_.closures(time);
   const double least = least_flow(medium_, statistics_);
-  bool may_trap = statistics_.diverges_clearly(subdomain_.grid());
+  bool may_trap =
+      statistics_.diverges_clearly(subdomain_.grid()) || statistics_.crossed_without_conduction.count > 0;
   for (std::size_t number = 0; number < walls_.sides().size(); ++number) {
     const WallPatch& patch = walls_.sides()[number];
     const Box layer = patch.layer().intersection(subdomain_.owned());

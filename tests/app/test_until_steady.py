@@ -161,3 +161,18 @@ def test_a_flow_that_a_dam_stops_does_not_keep_the_run_from_settling():
     run = written(case)
     assert run.summary["stop_reason"] == "steady"
     assert np.abs(run.field()[:, :9] - 301).max() < 1e-3 and np.abs(run.field()[:, 11:] - 300.5).max() < 1e-3
+
+
+def test_a_flow_that_circles_without_conduction_is_not_steady_while_it_still_mixes():
+    rows = ["########", "#.######", "..####..", *["........"] * 3, "##...###", "########"]
+    np.save("rock.npy", np.array([[cell == "#" for cell in row] for row in rows], np.uint8))
+    case = {
+        "grid": {"cells": [8, 8]},
+        "physics": {"stream_function": "x + 0.3*y"},
+        "materials": {"rock": {"where": {"file": "rock.npy", "label": 1}, "void": True}},
+        "initial": "300 + random(1)",
+    }
+    late = written(case | {"time": {"end": 4000}}).field()
+    run = written(case | {"time": {"end": 4000, "until_steady": 1e-3}})
+    assert run.summary["stop_reason"] == "steady"
+    np.testing.assert_allclose(run.field(), late, rtol=0, atol=1e-3)
