@@ -44,7 +44,7 @@ void InitialField::fill(const FieldView& slab) const {
   const bool mixes = !setup.initial.constant() && std::ranges::any_of(setup.physics.materials, may_cut_cells);
   if (!mixes && !setup.physics.has_voids()) return;
   for_each_piece(slab.box, [&](const Box& piece) {
-    const MaterialMap materials = medium_.shapes().map(piece.grown({1, 1, setup.grid.dimensions - 2}));
+    const MaterialMap materials = medium_.shapes().map(piece.grown(one_layer(setup.grid)));
     if (materials.is_uniform() && !setup.physics.is_void(materials[piece.lower])) return;
     if (mixes && !materials.is_uniform()) mix_cut_cells(slab, piece);
     if (setup.physics.has_voids()) mark_voids(setup.physics, materials, slab, piece);

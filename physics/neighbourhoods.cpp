@@ -8,8 +8,6 @@ namespace {
 constexpr unsigned bits_per_material = 2;
 constexpr std::size_t neighbourhood_count = 1U << (bits_per_material * (1 + side_count * axis_count));
 
-Index3 one_layer(const Grid& grid) { return {1, 1, grid.dimensions - 2}; }
-
 /// Cells with a source and no conduction are counted for a warning, so one cannot stand for the others.
 bool is_even(const Physics& physics, MaterialNumber number) {
   if (physics.is_void(number)) return true;

@@ -1,6 +1,7 @@
 // The host evaluates a case in pieces that are small enough for their coefficients to fit in cache.
 #pragma once
 
+#include "core/grid.hpp"
 #include "core/parallel.hpp"
 #include "core/tiling.hpp"
 
@@ -9,6 +10,9 @@ namespace halocline {
 inline std::vector<Box> pieces_of(const Box& box) {
   return cut_into_tiles(box, stretched_tile(box, box.extent(2) > 1 ? Index3{64, 16, 8} : Index3{256, 32, 1}));
 }
+
+/// The margin that holds the neighbours of a box's cells.
+inline Index3 one_layer(const Grid& grid) { return {1, 1, grid.dimensions - 2}; }
 
 /// Calls `work(piece)` for the pieces of a box of any size, on all threads.
 template <class Work>

@@ -43,7 +43,7 @@ Census count_cells(const MaterialShapes& shapes, const Box& box) {
   for (MaterialNumber number = 0; number < setup.physics.unclaimed(); ++number) shapes[number].prepare(box);
   for_each_piece(box, [&](const Box& piece) {
     Census of_piece = empty;
-    const MaterialMap map = shapes.map(piece.grown({1, 1, setup.grid.dimensions - 2}));
+    const MaterialMap map = shapes.map(piece.grown(one_layer(setup.grid)));
     count_rows(setup.grid, map, piece, of_piece);
     visit_corner_joints(map, piece, setup.grid.dimensions, [&](MaterialNumber number, const Index3& cell) {
       of_piece[number].corner_joints.merge({1, cell});

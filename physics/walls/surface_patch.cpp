@@ -25,7 +25,7 @@ double equivalent_distance(const Grid& grid, const Crossing& crossing) {
 std::vector<SurfaceFace> surface_faces_in(const Medium& medium, const Box& piece) {
   const Case& setup = medium.setup();
   const Grid& grid = setup.grid;
-  const MaterialMap materials = medium.shapes().map(piece.grown({1, 1, grid.dimensions - 2}));
+  const MaterialMap materials = medium.shapes().map(piece.grown(one_layer(grid)));
   const std::vector<Crossing> crossings = find_open_surfaces(medium.shapes(), materials, piece);
   std::vector<SurfaceFace> faces;
   for (int axis = 0; axis < grid.dimensions && !crossings.empty(); ++axis) {
