@@ -7,13 +7,19 @@
 #include "core/halo_description.hpp"
 #include "core/text.hpp"
 #include "io/table.hpp"
+#include "solver/flow/flow_benchmark.hpp"
 #include "solver/run/descriptions.hpp"
-#include "solver/transport/benchmark.hpp"
 
 namespace halocline {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+/// Collective. The least that any rank has to itself.
+double free_bytes_of_a_rank(const Communicator& world, const Placement& placement) {
+  const auto sharers = static_cast<double>(placement.ranks_sharing_memory_with(world.rank()).size());
+  return world.min(free_device_bytes(placement) / sharers);
+}
 
 /// Block sides, from one that fits in the cache to one far beyond it. Those too large for the
 /// free memory are left out.
@@ -22,8 +28,7 @@ std::vector<Index> default_sizes(const Communicator& world, const Placement& pla
   const Sizes squares = placement.on_gpu() ? Sizes{1024, 4096, 8192, 16384} : Sizes{256, 1024, 4096};
   const Sizes cubes = placement.on_gpu() ? Sizes{256, 512} : Sizes{64, 256};
   Sizes sizes = dimensions == 2 ? squares : cubes;
-  const auto sharers = static_cast<double>(placement.ranks_sharing_memory_with(world.rank()).size());
-  const double bytes = world.min(free_device_bytes(placement) / sharers);
+  const double bytes = free_bytes_of_a_rank(world, placement);
   constexpr double bytes_per_cell = 3.5 * sizeof(double);
   std::erase_if(sizes, [&](Index size) {
     return bytes_per_cell * static_cast<double>(product(BenchBlock{size, dimensions}.cells())) > bytes;
@@ -42,6 +47,18 @@ std::vector<BenchBlock> plan_blocks(const BenchCommand& command, const Communica
       for (const Index size : sizes) blocks.push_back({size, dimensions, precision});
     }
   }
+  return blocks;
+}
+
+/// A flow is timed on the first square and the first cube, in both precisions, if they fit.
+std::vector<BenchBlock> flow_blocks_among(std::vector<BenchBlock> blocks, double free_bytes) {
+  const auto are_alike = [](const BenchBlock& one, const BenchBlock& other) {
+    return one.dimensions == other.dimensions && one.precision == other.precision;
+  };
+  blocks.erase(std::unique(blocks.begin(), blocks.end(), are_alike), blocks.end());
+  std::erase_if(blocks, [&](const BenchBlock& block) {
+    return flow_bench_bytes_per_cell * static_cast<double>(product(block.cells())) > free_bytes;
+  });
   return blocks;
 }
 
@@ -79,6 +96,15 @@ std::string route_table(const std::vector<BlockSpeed>& speeds) {
                        format_microseconds(route.exchange_seconds),
                        format_ratio(1e-9 * route.exchange_bytes, route.exchange_seconds)});
     }
+  }
+  return format_columns(table);
+}
+
+std::string flow_table(const std::vector<FlowSpeed>& speeds) {
+  Table table{{"model", "block", "precision", "ns a cell and step", "halos/none"}};
+  for (const FlowSpeed& speed : speeds) {
+    table.push_back({"flow", describe_block(speed.block), std::string(name_of(speed.block.precision)),
+                     fmt::format("{:.3g}", 1e9 / speed.rate), format_ratio(speed.halo_rate, speed.rate)});
   }
   return format_columns(table);
 }
@@ -136,7 +162,20 @@ Json results_as_json(const std::vector<BlockSpeed>& speeds, int dimensions) {
   return results;
 }
 
-std::string as_json(const Placement& placement, const std::vector<BlockSpeed>& speeds) {
+Json flows_as_json(const std::vector<FlowSpeed>& speeds) {
+  Json results = Json::array();
+  for (const FlowSpeed& speed : speeds) {
+    results.push_back({{"size", speed.block.size},
+                       {"dimensions", speed.block.dimensions},
+                       {"precision", name_of(speed.block.precision)},
+                       {"without_halos", speed.rate},
+                       {"with_halos", speed.halo_rate}});
+  }
+  return results;
+}
+
+std::string as_json(const Placement& placement, const std::vector<BlockSpeed>& speeds,
+                    const std::vector<FlowSpeed>& flows) {
   return Json{{"format_version", 1},
               {"backend", placement.backend_name()},
               {"ranks", placement.ranks.size()},
@@ -144,7 +183,8 @@ std::string as_json(const Placement& placement, const std::vector<BlockSpeed>& s
               {"gpus", placement.distinct_gpus()},
               {"devices", placement.device_names()},
               {"results", results_as_json(speeds, 2)},
-              {"results_3d", results_as_json(speeds, 3)}}
+              {"results_3d", results_as_json(speeds, 3)},
+              {"results_flow", flows_as_json(flows)}}
       .dump(2);
 }
 
@@ -159,7 +199,8 @@ ExitCode execute(const BenchCommand& command, const Communicator& world) {
   console.say(fmt::format("Gcell-updates/s on each rank's block. Halos are staged through the host, to {}.\n",
                           world.size() > 1 ? "the other ranks" : "the rank itself"));
   std::vector<BlockSpeed> speeds;
-  for (const BenchBlock& block : plan_blocks(command, world, placement)) {
+  const std::vector<BenchBlock> blocks = plan_blocks(command, world, placement);
+  for (const BenchBlock& block : blocks) {
     console.show_status(
         fmt::format("timing {} in {} precision", describe_block(block), name_of(block.precision)));
     speeds.push_back(measure_block(*backend, world, block, command.seconds));
@@ -169,7 +210,12 @@ ExitCode execute(const BenchCommand& command, const Communicator& world) {
       "\nThe same halos by each route. host-mpi is host with shared_memory: false, as between nodes.\n");
   console.say(route_table(speeds));
   explain_missing_routes(console, speeds);
-  if (command.json) Console(world.is_root(), false).say(as_json(placement, speeds));
+  std::vector<FlowSpeed> flows;
+  for (const BenchBlock& block : flow_blocks_among(blocks, free_bytes_of_a_rank(world, placement)))
+    flows.push_back(measure_flow(*backend, world, block, command.seconds));
+  console.say("\nA step of an incompressible flow, with three stages and four multigrid cycles.\n");
+  console.say(flow_table(flows));
+  if (command.json) Console(world.is_root(), false).say(as_json(placement, speeds, flows));
   return ExitCode::done;
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/flow.hpp"
 #include "core/physics.hpp"
 #include "core/run_settings.hpp"
 
@@ -24,10 +25,13 @@ inline constexpr Index most_steady_iterations = 1000;
 
 /// A case file, validated key by key: what every run has, and the equation to solve.
 struct Case : RunSettings {
+  std::optional<Flow> flow;
+  bool has_scalar = true;  ///< Only a case with a flow need not have one. The next four are about it.
   Physics physics;
   FieldInput initial;
   bool gives_initial = true;  ///< A steady case need not. Its `initial` is then zero.
   std::optional<Expression> exact;
+
   SchemeChoice scheme = SchemeChoice::euler;
   std::optional<double> dt;  ///< Empty for `auto`.
   double tolerance = 1e-4;

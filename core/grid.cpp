@@ -17,6 +17,13 @@ Index Grid::cell_at(int axis, double position) const {
   return std::upper_bound(edges.begin() + 1, edges.end() - 1, position) - edges.begin() - 1;
 }
 
+double Grid::least_width(int axis) const {
+  double least = width(axis, 0);
+  for (Index cell = 1; cell < cells[axis] && is_stretched(axis); ++cell)
+    least = std::min(least, width(axis, cell));
+  return least;
+}
+
 double Grid::greatest_relative_volume() const {
   double bound = 2;
   for (int axis = 0; axis < axis_count; ++axis) {

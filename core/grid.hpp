@@ -12,6 +12,11 @@ namespace halocline {
 
 inline constexpr std::array<char, axis_count> axis_names{'x', 'y', 'z'};
 
+/// The name of a side of the domain, such as "x_min".
+inline std::string wall_name(int axis, int side) {
+  return axis_names[axis] + std::string(side == lower_side ? "_min" : "_max");
+}
+
 /// The axes on which values lie on the lower faces of their cells instead of at the centres. With two of
 /// them, the values lie on corners.
 using Stagger = std::array<bool, axis_count>;
@@ -127,7 +132,26 @@ struct Grid {
     return volume_factor(0, cell[0]) * volume_factor(1, cell[1]) * volume_factor(2, cell[2]);
   }
 
-  /// An upper bound on that, with room for round-off.
+  /// The width that a value on a face stands for: half of each cell beside the face.
+  double face_width(int axis, Index face) const {
+    const bool is_on_wall = walled[axis] && (face <= 0 || face >= cells[axis]);
+    return distance_across(axis, face) / (is_on_wall ? 2 : 1);
+  }
+
+  /// The volume that a value at any location stands for, over the mean cell's.
+  double relative_volume(const Index3& index, Location location) const {
+    double volume = relative_volume(index);
+    for (int axis = 0; axis < axis_count; ++axis) {
+      if (location == faces_normal_to(axis))
+        volume *= face_width(axis, index[axis]) / width(axis, index[axis]);
+    }
+    return volume;
+  }
+
+  /// The least width of the cells along an axis.
+  double least_width(int axis) const;
+
+  /// An upper bound on the relative volumes, with room for round-off.
   double greatest_relative_volume() const;
 
   /// The area of a cut through a cell, normal to an axis and at a position along it.

@@ -30,6 +30,8 @@ struct HaloLimits {
   std::size_t most_chunk_bytes = std::size_t{1} << 21;
   /// Multigrid gives the root all of its first level that has no more cells than this.
   Index gathered_cells = Index{1} << 15;
+  /// A flow takes the rim of a smaller block together with its interior, which saves launches.
+  Index least_overlapped_cells = Index{1} << 21;
   bool copies_within_card = false;  ///< Whether a peer on the same card is treated as one on another.
 };
 

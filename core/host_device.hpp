@@ -11,6 +11,10 @@
 #define HALOCLINE_HOST_DEVICE [[gnu::always_inline]] inline
 #endif
 
+/// Follows the parameters of a lambda within such a formula. A loop on the CPU vectorises only if all its
+/// calls are inlined.
+#define HALOCLINE_INLINE_LAMBDA __attribute__((always_inline))
+
 #ifndef __CUDACC_RTC__
 
 #include <algorithm>
@@ -19,6 +23,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #else
 

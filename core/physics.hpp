@@ -21,6 +21,7 @@ struct Physics {
   std::vector<Contact> contacts;
   std::vector<FieldInput> velocity;  ///< One for each axis, or none.
   std::optional<FieldInput> stream_function;
+  bool is_carried_by_computed_flow = false;
   std::vector<Wall> walls;  ///< The sides of the domain.
 
   MaterialNumber unclaimed() const { return static_cast<MaterialNumber>(materials.size()); }
@@ -51,7 +52,7 @@ struct Physics {
   const Contact* find_contact(MaterialNumber first, MaterialNumber second) const;
   double contact_resistance(MaterialNumber first, MaterialNumber second) const;
 
-  bool flows() const { return !velocity.empty() || stream_function; }
+  bool flows() const { return !velocity.empty() || stream_function || is_carried_by_computed_flow; }
 
   /// Whether conductivity and heat capacity are constant and there is no source or decay, so that a constant
   /// diffusivity along each axis describes the medium. There may still be a flow.

@@ -41,12 +41,12 @@ struct Wall {
   int side = lower_side;
   std::vector<WallPart> parts;             ///< At each face, the first part that covers it applies.
   std::optional<std::string> void_name{};  ///< Set for a surface, which has no axis and no side.
+  /// Whether its closures depend on a computed flow through it, and that may change.
+  bool follows_flow = false;
 
   bool is_surface() const { return void_name.has_value(); }
 
-  std::string name() const {
-    return void_name.value_or(axis_names[axis] + std::string(side == lower_side ? "_min" : "_max"));
-  }
+  std::string name() const { return void_name.value_or(wall_name(axis, side)); }
   std::string key() const {
     return is_surface() ? "materials." + name() + ".surface" : "boundaries." + name();
   }
@@ -73,6 +73,11 @@ struct Wall {
     return std::ranges::any_of(parts, [](const WallPart& part) { return part.moves(); });
   }
 
+  /// Whether the closures depend on how strong the flow through the wall is, and not just on its direction.
+  bool needs_strength_of_flow() const {
+    return has(WallKind::total_flux) || (has(WallKind::value) && parts_move());
+  }
+
   /// Whether it changes in time how strongly the wall draws the field towards a value.
   bool conductance_changes() const {
     const auto transfer_changes = [](const WallPart& part) {
@@ -90,7 +95,8 @@ struct Wall {
   }
 
   bool changes_in_time() const {
-    return std::ranges::any_of(parts, [](const WallPart& part) { return part.depends_on(Variable::t); });
+    return follows_flow ||
+           std::ranges::any_of(parts, [](const WallPart& part) { return part.depends_on(Variable::t); });
   }
 
   friend bool operator==(const Wall&, const Wall&) = default;

@@ -3,6 +3,7 @@ add_library(halocline_kernels STATIC
   cpu/cpu_backend.cpp
   cpu/elliptic/elliptic_kernels.cpp
   cpu/fields/host_loops.cpp
+  cpu/flow/flow_kernels.cpp
   cpu/instruction_set.cpp
   cpu/memory.cpp
   cpu/transport/row_kernel.cpp
@@ -12,6 +13,8 @@ add_library(halocline_kernels STATIC
   fields/cell_reader.cpp
   fields/slab_transfer.cpp
   transport/pass.cpp)
+# It is slow to compile, and so takes a core of its own.
+set_source_files_properties(cpu/flow/flow_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(halocline_kernels PUBLIC halocline_core OpenMP::OpenMP_CXX)
 
 if(HALOCLINE_HAS_CUDA)
@@ -22,6 +25,7 @@ if(HALOCLINE_HAS_CUDA)
     cuda/elliptic/smoothing.cu
     cuda/fields/box_copies.cu
     cuda/fields/field_kernels.cu
+    cuda/flow/flow_kernels.cu
     cuda/transport/bricks.cu
     cuda/transport/layer_starts.cu
     cuda/transport/pairs.cu

@@ -4,6 +4,11 @@ add_library(halocline_physics STATIC
   conduction_terms.cpp
   feature_probe.cpp
   feature_search.cpp
+  flow/changing_data.cpp
+  flow/flow_boundary.cpp
+  flow/flow_operators.cpp
+  flow/flow_patch.cpp
+  flow/net_inflow.cpp
   flow_diversion.cpp
   flow_projection.cpp
   flow_survey.cpp

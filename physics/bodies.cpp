@@ -36,7 +36,7 @@ Bodies::Bodies(const Medium& medium) : medium_(medium) {
 
 bool Bodies::may_matter(const Case& setup) {
   const Physics& physics = setup.physics;
-  if (!physics.flows()) return false;
+  if (!physics.flows() || physics.is_carried_by_computed_flow) return false;
   if (!(physics.constant(Property::heat_capacity) > 0)) return true;
   if (physics.stream_function)
     return !physics.constant(Property::conductivity_x) || !physics.constant(Property::conductivity_y);

@@ -27,7 +27,8 @@ HostField Medium::sample(Property property, const MaterialMap& map) const {
 
 HostField Medium::velocity(int axis, const Box& box) const {
   const Physics& physics = setup_.physics;
-  if (!physics.flows() || !setup_.grid.varies_along(axis)) return HostField(box);
+  if (!physics.flows() || physics.is_carried_by_computed_flow || !setup_.grid.varies_along(axis))
+    return HostField(box);
   if (physics.stream_function) return velocity_from_stream_function(axis, box);
   return samplers_.at(&physics.velocity[axis]).sample(box, stagger_of(faces_normal_to(axis)));
 }

@@ -28,7 +28,7 @@ class Medium {
     return samplers_.at(&input).sample(box);
   }
 
-  /// The given velocity's component along an axis, on the cells' lower faces.
+  /// The given velocity's component along an axis, on the cells' lower faces. It is zero for a computed flow.
   HostField velocity(int axis, const Box& box) const;
 
   /// As FieldSampler::error_at, for the field that gives a property in a cell of a map.

@@ -47,7 +47,6 @@ double overlap_achieved(const BlockCost& cost, double exchange, double round) {
 struct Measurement {
   BlockCost cost;
   double exchange = 0;
-  int stages = 0;
   int halo_layers = 0;
   HaloReport report;
 };
@@ -63,15 +62,16 @@ Measurement measure_alone(Backend& backend, const Communicator& alone, const Hal
   const auto time = [&](const RoundParts& parts) {
     return median_seconds(timer, [&](Index rounds) { trial->rehearse(parts, rounds); }) / stages;
   };
+  const double exchanges = trial->exchanges_per_round() / stages;
   BlockCost cost{.cells = static_cast<double>(grid.cell_count()),
                  .face_cells = static_cast<double>(layout.face_cells()),
                  .compute = time({.exchange = false}),
                  .rim = time({.exchange = false, .interior = false}),
-                 .exchanges = 1.0 / stages,
-                 .bytes = HaloExchange::bytes(layout.links(0, trial->halo_layers()), precision) / stages};
+                 .exchanges = exchanges,
+                 .bytes = HaloExchange::bytes(layout.links(0, trial->halo_layers()), precision) * exchanges};
   const double exchange = time({.interior = false, .rim = false});
   cost.overlap = overlap_achieved(cost, exchange, time({}));
-  return {cost, exchange, stages, trial->halo_layers(), trial->halo_report()};
+  return {cost, exchange, trial->halo_layers(), trial->halo_report()};
 }
 
 /// Times blocks on the root. The other rank only answers messages.
@@ -88,9 +88,9 @@ class Calibrator {
     if (pair_.any(measured.report.uses(HaloPath::messages))) {
       const std::vector<HaloLink> links = layout.links(0, static_cast<int>(pair_.max(measured.halo_layers)));
       const Precision precision = problem.settings().compute.precision;
-      const double stages = pair_.max(measured.stages);
-      pair_.on_root([&] { measured.cost.mpi_self = time_messages(alone_, links, precision) / stages; });
-      measured.cost.mpi_pair = time_messages(pair_, links, precision) / stages;
+      const double exchanges = pair_.max(measured.cost.exchanges);
+      pair_.on_root([&] { measured.cost.mpi_self = time_messages(alone_, links, precision) * exchanges; });
+      measured.cost.mpi_pair = time_messages(pair_, links, precision) * exchanges;
     }
     measured.cost.staging = std::max(measured.exchange - measured.cost.mpi_self, 0.0);
     return measured;

@@ -1,6 +1,7 @@
 add_library(halocline_verification STATIC
   catalogue.cpp
   distance.cpp
+  flow_check.cpp
   halo_check.cpp
   images.cpp
   matmul.cpp

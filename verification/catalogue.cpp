@@ -15,7 +15,7 @@ constexpr double row_padding = 512;
 // The default sizes are primes. On a GPU they are far beyond its caches. Each face of the halo is large
 // enough to take a shared window.
 // clang-format off
-const std::array<Check, 9> catalogue{{
+const std::array<Check, 10> catalogue{{
     {"vector-add", "C = A + B, in three mappings of elements to threads",
      {"elements"}, {33'554'393}, {2'097'143},
      [](double elements, double, double) { return 24 * elements; }, check_vector_add},
@@ -44,6 +44,9 @@ const std::array<Check, 9> catalogue{{
     {"multigrid", "The elliptic solver finds a known field, with and without inclusions",
      {"cells"}, {8'388'593}, {65'521},
      [](double cells, double, double) { return 200 * cells; }, check_multigrid},
+    {"flow", "The flow solver follows a vortex whose velocity and pressure are known",
+     {"cells"}, {8'388'593}, {65'521},
+     [](double cells, double, double) { return 150 * cells; }, check_flow},
 }};
 // clang-format on
 

@@ -14,6 +14,7 @@ CheckResults check_blur(Workbench& bench, const Index3& size);
 CheckResults check_transfer(Workbench& bench, const Index3& size);
 CheckResults check_stencil(Workbench& bench, const Index3& size);
 CheckResults check_multigrid(Workbench& bench, const Index3& size);
+CheckResults check_flow(Workbench& bench, const Index3& size);
 
 /// Collective.
 CheckResults check_halo(Workbench& bench, const Index3& size);

@@ -17,7 +17,7 @@ CheckResults transfer_through(Workbench& bench, const std::string& kind,
   const double down =
       bench.rate(bytes, [&] { backend.copy_bytes(returned.data(), device.data(), sent.size()); });
   bench.receive(returned);
-  const double error = largest_error(device.count, [&](Index i) { return returned[i] - sent[i]; });
+  const double error = largest_error(device.size(), [&](Index i) { return returned[i] - sent[i]; });
   return {{.variant = kind + ", to device", .error = error, .rate = up},
           {.variant = kind + ", to host", .error = error, .rate = down}};
 }

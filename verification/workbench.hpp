@@ -5,18 +5,10 @@
 
 #include "core/hashing.hpp"
 #include "kernels/checks/check_kernels.hpp"
+#include "kernels/device_array.hpp"
 #include "solver/fields/timer.hpp"
 
 namespace halocline {
-
-template <class Value>
-struct DeviceArray {
-  Memory memory;
-  Index count = 0;
-
-  Value* data() const { return reinterpret_cast<Value*>(memory.get()); }
-  std::size_t bytes() const { return count * sizeof(Value); }
-};
 
 template <class Value>
 struct DeviceMatrix : Matrix<Value> {
@@ -56,7 +48,7 @@ class Workbench {
   /// Device memory, filled so that any floating-point value that is never written reads as NaN.
   template <class Value>
   DeviceArray<Value> allocate(Index count) {
-    return {backend_.allocate(count * sizeof(Value), MemoryKind::device), count};
+    return {backend_, count};
   }
 
   template <class Value>
@@ -69,10 +61,7 @@ class Workbench {
 
   template <class Value>
   DeviceArray<Value> upload(const std::vector<Value>& values) {
-    DeviceArray<Value> array = allocate<Value>(std::ssize(values));
-    backend_.copy_bytes(array.data(), values.data(), array.bytes());
-    backend_.wait();
-    return array;
+    return DeviceArray<Value>::copy_of(backend_, values);
   }
 
   template <class Value>
@@ -86,7 +75,7 @@ class Workbench {
 
   template <class Value>
   std::vector<Value> download(const DeviceArray<Value>& array) {
-    std::vector<Value> values(array.count);
+    std::vector<Value> values(array.size());
     backend_.copy_bytes(values.data(), array.data(), array.bytes());
     receive(std::span(values));
     return values;

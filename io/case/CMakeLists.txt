@@ -5,6 +5,7 @@ target_sources(halocline_io PRIVATE
   edges_reader.cpp
   entry.cpp
   field_reader.cpp
+  flow_reader.cpp
   grid_reader.cpp
   materials_reader.cpp
   physics_reader.cpp
@@ -12,6 +13,7 @@ target_sources(halocline_io PRIVATE
   setting.cpp
   settings_reader.cpp
   table_reader.cpp
+  wall_keys.cpp
   wall_map_reader.cpp
   wall_reader.cpp
   yaml_reader.cpp

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "io/case/definitions.hpp"
 #include "io/case/field_reader.hpp"
+#include "io/case/flow_reader.hpp"
 #include "io/case/grid_reader.hpp"
 #include "io/case/physics_reader.hpp"
 #include "io/case/settings_reader.hpp"
@@ -17,11 +18,12 @@ namespace {
 void read_scheme(const Entry& section, Case& setup) {
   const Entry scheme = section["scheme"];
   using enum SchemeChoice;
-  setup.scheme = setup.physics.flows() ? rk3 : euler;
+  const bool flows = setup.flow || setup.physics.flows();
+  setup.scheme = flows ? rk3 : euler;
   if (scheme.chosen()) setup.scheme = scheme.choice(scheme_names());
-  if (setup.physics.flows() && setup.scheme == steady)
+  if (flows && setup.scheme == steady)
     scheme.fail("steady takes no flow; use rk3 or implicit, with time.until_steady and an end");
-  if (setup.physics.flows() && setup.scheme != rk3 && setup.scheme != implicit)
+  if (flows && setup.scheme != rk3 && setup.scheme != implicit)
     scheme.fail(fmt::format("{} is unstable with a flow; use rk3", lower_case(scheme.text())));
   if (setup.scheme == steady) setup.tolerance = setup.compute.precision == Precision::float64 ? 1e-8 : 1e-5;
   // A tolerance is accepted even without error control, so that --set can switch the scheme or the step.
@@ -31,15 +33,34 @@ void read_scheme(const Entry& section, Case& setup) {
 }
 
 void read_time(const Entry& entry, Case& setup) {
-  const Entry& section = entry.section({"end", "steps", "dt", "scheme", "tolerance", "until_steady"});
+  const Entry& section =
+      entry.section({"end", "steps", "dt", "scheme", "tolerance", "until_steady", "courant"});
+  if (section["courant"].given() && !setup.flow)
+    section["courant"].fail("this sets the step of a computed flow, and the case has none");
   read_scheme(section, setup);
   const bool is_steady = setup.scheme == SchemeChoice::steady;
   if (!is_steady || section["end"].given() || section["steps"].given()) setup.end = read_end(section);
   if (section["dt"].chosen()) setup.dt = section["dt"].positive_number();
 }
 
+/// Any key of a field says that a computed flow carries one.
+void read_equations(const Entry& root, Case& setup) {
+  if (!root["flow"].given()) {
+    setup.physics = read_physics(root, setup.grid, setup.file);
+    return;
+  }
+  const Flow& flow = setup.flow.emplace(read_flow(root, setup.grid, setup.compute.precision, setup.file));
+  setup.has_scalar = root["physics"].given() || root["initial"].given();
+  for (const char* key : {"boundaries", "exact"}) {
+    if (!setup.has_scalar && root[key].given())
+      root[key].fail(fmt::format(
+          "this is for a carried field, which needs physics and initial; the flow's own is flow.{}", key));
+  }
+  if (setup.has_scalar) setup.physics = read_physics_in_flow(root, setup.grid, flow, setup.file);
+}
+
 void read_initial(const Entry& entry, Case& setup) {
-  setup.gives_initial = entry.given() || setup.scheme != SchemeChoice::steady;
+  setup.gives_initial = entry.given() || (setup.has_scalar && setup.scheme != SchemeChoice::steady);
   setup.initial = setup.gives_initial ? read_field(entry, field_variables(setup.grid, true), setup.file)
                                       : FieldInput{entry.key(), Expression(0.0)};
 }
@@ -72,15 +93,15 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   EntryContext context{
       .keys = KeyLocations(request.file.string()), .constants = {}, .uses_stand_ins = request.uses_stand_ins};
   const Entry root(&tree, "", context);
-  root.section({"constants", "tables", "grid", "physics", "materials", "contacts", "boundaries", "initial",
-                "exact", "time", "output", "checkpoint", "compute"});
+  root.section({"constants", "tables", "grid", "flow", "physics", "materials", "contacts", "boundaries",
+                "initial", "exact", "time", "output", "checkpoint", "compute"});
   Definitions definitions(root, context, request.file);
 
   Case setup;
   setup.file = request.file;
   setup.grid = read_grid(root["grid"], request.file);
-  setup.physics = read_physics(root, setup.grid, request.file);
   setup.compute = read_compute(root["compute"], setup.grid.dimensions);
+  read_equations(root, setup);
   read_time(root["time"], setup);
   read_initial(root["initial"], setup);
   if (root["exact"].given()) setup.exact = root["exact"].expression(field_variables(setup.grid, true));

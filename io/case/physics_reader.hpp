@@ -1,6 +1,7 @@
 // Reads the parts of a case that state its equation.
 #pragma once
 
+#include "core/flow.hpp"
 #include "core/physics.hpp"
 #include "io/case/entry.hpp"
 
@@ -8,5 +9,9 @@ namespace halocline {
 
 /// Reads `physics`, `materials`, `contacts` and `boundaries`, and marks the grid's axes that have walls.
 Physics read_physics(const Entry& root, Grid& grid, const std::filesystem::path& case_file);
+
+/// The same for a field that a computed flow carries.
+Physics read_physics_in_flow(const Entry& root, const Grid& grid, const Flow& flow,
+                             const std::filesystem::path& case_file);
 
 }  // namespace halocline

@@ -1,17 +1,10 @@
 #include "io/case/wall_reader.hpp"
 
-#include <fmt/format.h>
-
-#include <functional>
-
 #include "io/case/field_reader.hpp"
-#include "io/case/wall_map_reader.hpp"
+#include "io/case/wall_keys.hpp"
 
 namespace halocline {
 namespace {
-
-/// Reads one of a wall's data, as an expression of position and time.
-using DatumReader = std::function<Expression(const Entry&)>;
 
 void keep_terms_that_go_together(const Entry& section) {
   section.keep_one_of("value", "flux");
@@ -40,7 +33,6 @@ WallPart read_wall_part(const Entry& entry, const DatumReader& read) {
       "expected 'insulated', a value, a flux, a total_flux, or a transfer with an ambient value, such as "
       "{flux: 0}";
   if (entry.is_word("insulated")) return WallPart::insulated();
-  if (entry.is_word("periodic")) entry.fail("this is for a whole axis, as in 'x: periodic'");
   if (!entry.is_map()) entry.fail(expected);
   const Entry& section = entry.section({"where", "value", "flux", "total_flux", "transfer", "ambient"});
   keep_terms_that_go_together(section);
@@ -61,54 +53,12 @@ WallPart read_wall_part(const Entry& entry, const DatumReader& read) {
   return part;
 }
 
-std::vector<WallPart> read_wall_parts(const Entry& entry, const DatumReader& read) {
-  std::vector<WallPart> parts;
-  for (const Entry& item : entry.one_or_more()) {
-    if (!parts.empty() && parts.back().covers_whole_wall())
-      item.fail("this part can never apply, since the one before it has no 'where'");
-    parts.push_back(read_wall_part(item, read));
-  }
-  return parts;
-}
-
-std::string wall_name(int axis, int side) { return Wall{axis, side, {}}.name(); }
-
-/// The key that gives a wall: its own, that of its axis, or the default. Empty if the wall is not there.
-std::optional<Entry> entry_of_wall(const Entry& section, int axis, int side) {
-  const Entry own = section[wall_name(axis, side)];
-  const Entry of_axis = section[std::string(1, axis_names[axis])];
-  if (own.given() && of_axis.is_word("periodic"))
-    own.fail(fmt::format("a periodic axis has no walls; leave out this or {}", of_axis.key()));
-  if (own.given()) return own;
-  const Entry general = of_axis.given() ? of_axis : section["default"];
-  return general.given() && !general.is_word("periodic") ? std::optional(general) : std::nullopt;
-}
-
-/// Whether an axis has walls. Fails unless it has both or neither.
-bool has_walls(const Entry& section, const Grid& grid, int axis) {
-  const std::array ends{entry_of_wall(section, axis, lower_side), entry_of_wall(section, axis, upper_side)};
-  for (const int side : {lower_side, upper_side}) {
-    if (ends[side] || grid.is_the_axis(axis, side)) continue;
-    const std::string name = wall_name(axis, side);
-    if (grid.is_radial(axis))
-      section[name].fail(
-          "the radius cannot be periodic, so this wall is required; give it, such as 'insulated'");
-    if (const std::optional<Entry>& other = ends[opposite(side)]) {
-      other->fail(fmt::format(
-          "an axis has walls at both ends or is periodic, so give {} too, such as {{flux: 0}}", name));
-    }
-  }
-  return ends[upper_side].has_value();
-}
-
 Wall read_wall(const Entry& section, const Grid& grid, int axis, int side,
                const std::filesystem::path& case_file) {
   Wall wall{axis, side, {WallPart::insulated()}};
   if (grid.is_the_axis(axis, side) && !section[wall.name()].given()) return wall;
-  wall.parts = read_wall_parts(entry_of_wall(section, axis, side).value(), [&](const Entry& datum) {
-    return datum.is_map() ? read_wall_map(datum, grid, axis, side, case_file)
-                          : datum.expression(field_variables(grid, true));
-  });
+  wall.parts = read_wall_parts(entry_of_wall(section, axis, side).value(),
+                               datum_reader(grid, axis, side, case_file), read_wall_part);
   if (grid.is_the_axis(axis, side) && !wall.is_insulated()) {
     section[wall.name()].fail(
         "this is the axis, which has no area, so nothing can pass it; leave it out, or start the grid at a "
@@ -117,17 +67,53 @@ Wall read_wall(const Entry& section, const Grid& grid, int axis, int side,
   return wall;
 }
 
+/// A default is for the walls that the flow has, and so leaves its periodic axes alone.
+void require_no_walls(const Entry& section, int axis) {
+  for (const std::string& key :
+       {wall_name(axis, lower_side), wall_name(axis, upper_side), std::string{axis_names[axis]}}) {
+    if (section[key].given() && !section[key].is_word("periodic"))
+      section[key].fail(
+          "the flow is periodic along this axis; give it walls in flow.boundaries, or leave this out");
+  }
+}
+
+Wall read_wall_in_flow(const Entry& section, const Grid& grid, const FlowWall& of_flow,
+                       const std::filesystem::path& case_file) {
+  if (const Entry of_axis = section[std::string{axis_names[of_flow.axis]}]; of_axis.is_word("periodic"))
+    of_axis.fail("the flow has walls on this axis, so the field has them too");
+  if (!entry_of_wall(section, of_flow.axis, of_flow.side))
+    return {of_flow.axis, of_flow.side, {WallPart::insulated()}};
+  Wall wall = read_wall(section, grid, of_flow.axis, of_flow.side, case_file);
+  // A value needs only the flow's direction, which a constant inlet keeps.
+  const bool may_turn =
+      of_flow.has(FlowWallKind::open) || (of_flow.has_given_flow() && of_flow.changes_in_time());
+  wall.follows_flow = (wall.needs_strength_of_flow() && of_flow.lets_fluid_through()) ||
+                      (wall.has(WallKind::value) && may_turn);
+  return wall;
+}
+
 }  // namespace
 
+std::vector<Wall> read_walls_in_flow(const Entry& entry, const Grid& grid, const Flow& flow,
+                                     const std::filesystem::path& case_file) {
+  const Entry& section = section_of_walls(entry, grid);
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (!grid.walled[axis]) require_no_walls(section, axis);
+  }
+  std::vector<Wall> walls;
+  for (const FlowWall& of_flow : flow.walls)
+    walls.push_back(read_wall_in_flow(section, grid, of_flow, case_file));
+  if (const Entry general = section["default"];
+      walls.empty() && general.given() && !general.is_word("periodic"))
+    general.fail("the flow has no walls; give it some in flow.boundaries, or leave this out");
+  return walls;
+}
+
 std::vector<Wall> read_walls(const Entry& entry, Grid& grid, const std::filesystem::path& case_file) {
-  std::vector<std::string> keys;
-  for (int axis = 0; axis < grid.dimensions; ++axis)
-    keys.insert(keys.end(), {wall_name(axis, lower_side), wall_name(axis, upper_side), {axis_names[axis]}});
-  keys.emplace_back("default");
-  const Entry& section = entry.section(keys);
+  const Entry& section = section_of_walls(entry, grid);
   std::vector<Wall> walls;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    grid.walled[axis] = has_walls(section, grid, axis);
+    grid.walled[axis] = has_walls(section, grid, axis, "{flux: 0}");
     if (!grid.walled[axis]) continue;
     for (const int side : {lower_side, upper_side})
       walls.push_back(read_wall(section, grid, axis, side, case_file));
@@ -137,7 +123,8 @@ std::vector<Wall> read_walls(const Entry& entry, Grid& grid, const std::filesyst
 
 Wall read_surface(const Entry& entry, const std::string& void_name, const Grid& grid) {
   const auto read = [&](const Entry& datum) { return datum.expression(field_variables(grid, true)); };
-  return {.parts = entry.given() ? read_wall_parts(entry, read) : std::vector{WallPart::insulated()},
+  return {.parts = entry.given() ? read_wall_parts(entry, read, read_wall_part)
+                                 : std::vector{WallPart::insulated()},
           .void_name = void_name};
 }
 

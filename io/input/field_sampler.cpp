@@ -105,7 +105,9 @@ InputError FieldSampler::error_at(const Index3& cell, const std::string& problem
 }
 
 void FieldSampler::fill(const FieldView& slab, const Stagger& stagger) const {
-  if (file_) {
+  if (file_ && stagger != Stagger{}) {
+    cpu::copy({sample(slab.box, stagger).view(), slab, slab.box});
+  } else if (file_) {
     setup_.keys.blaming(input_.key, [&] { file_->fill(slab); });
   } else {
     cpu::sample(*input_.expression(), setup_.grid, 0, slab, stagger);

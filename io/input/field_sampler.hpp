@@ -30,8 +30,8 @@ class FieldSampler {
   /// In the `ignored` cells, a value that is missing or not finite is no fault, and becomes zero.
   FieldSampler(const RunSettings& setup, const FieldInput& input, CellMask ignored = {});
 
-  /// Fills a packed view within the grid, at cell centres.
-  void fill(const FieldView& slab) const { fill(slab, {}); }
+  /// Fills a packed view within the grid, with the values that `sample` would give.
+  void fill(const FieldView& slab, const Stagger& stagger = {}) const;
 
   /// The values on any box, which may reach beyond the grid. An expression is evaluated directly
   /// at the centres or faces. A file holds values at cell centres, which are interpolated to faces
@@ -46,7 +46,6 @@ class FieldSampler {
   InputError error_at(const Index3& cell, const std::string& problem, const std::string& rule) const;
 
  private:
-  void fill(const FieldView& slab, const Stagger& stagger) const;
   HostField sample_on(const Grid& grid, const Box& box, const Stagger& stagger) const;
   HostField average_to_faces(const Grid& grid, const Box& box, Stagger stagger, int axis) const;
 

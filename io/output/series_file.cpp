@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <functional>
+#include <map>
+
 #include "io/files.hpp"
 #include "io/hdf5.hpp"
 #include "io/output/snapshot_layout.hpp"
@@ -27,9 +30,20 @@ constexpr std::string_view axis_template =
 
 constexpr std::string_view field_template =
     R"(        <Attribute Name="{name}" AttributeType="Scalar" Center="{centre}">
-          <DataItem Format="HDF" NumberType="Float" Precision="{bytes}" Dimensions="{values}">{file}:/{name}</DataItem>
-        </Attribute>
+{dataset}        </Attribute>
 )";
+
+constexpr std::string_view dataset_template =
+    R"(          <DataItem Format="HDF" NumberType="Float" Precision="{}" Dimensions="{}">{}:/{}</DataItem>
+)";
+
+// A vector has three components in 2D too.
+constexpr std::string_view vector_template =
+    R"xml(        <Attribute Name="{name}" AttributeType="Vector" Center="{centre}">
+         <DataItem ItemType="Function" Function="JOIN($0, $1, {third})" Dimensions="{values} 3">
+{datasets}         </DataItem>
+        </Attribute>
+)xml";
 
 constexpr std::string_view meshes_template =
     R"(      <Grid Name="meshes" GridType="Collection" CollectionType="Spatial">
@@ -49,7 +63,8 @@ constexpr std::string_view file_template = R"(<?xml version="1.0" encoding="UTF-
 }  // namespace
 
 void SeriesFile::add(const std::filesystem::path& snapshot, double time,
-                     std::span<const FieldDescription> fields) {
+                     std::vector<FieldDescription> fields) {
+  std::erase_if(fields, std::not_fn(&FieldDescription::is_for_readers));
   std::vector<std::string> meshes;
   for (const Location location : all_locations) {
     if (std::ranges::count(fields, location, &FieldDescription::location) > 0)
@@ -65,9 +80,6 @@ std::string SeriesFile::describe_mesh(const std::string& file, double time,
   const bool on_cells = location == Location::centre;
   const Index3 values = grid_.counts(location);
   const Index3 nodes = on_cells ? Index3{values[0] + 1, values[1] + 1, values[2] + 1} : values;
-  const auto shape = [&](const Index3& counts) {
-    return fmt::format("{}", fmt::join(hdf5::in_file_order(counts, grid_.dimensions), " "));
-  };
   std::string name = "mesh";
   std::string axes;
   for (int axis = 0; axis < grid_.dimensions; ++axis) {
@@ -75,18 +87,36 @@ std::string SeriesFile::describe_mesh(const std::string& file, double time,
                         on_cells ? edges_name(axis) : coordinates_name(axis, location));
     if (location == faces_normal_to(axis)) name = coordinates_name(axis, location);
   }
+  return fmt::format(mesh_template, fmt::arg("name", name), fmt::arg("time", time),
+                     fmt::arg("dimensions", grid_.dimensions), fmt::arg("nodes", shape_of(nodes)),
+                     fmt::arg("geometry", grid_.dimensions == 2 ? "VXVY" : "VXVYVZ"), fmt::arg("axes", axes),
+                     fmt::arg("fields", describe_fields(file, fields, location)));
+}
+
+std::string SeriesFile::describe_fields(const std::string& file, std::span<const FieldDescription> fields,
+                                        Location location) const {
+  const std::string values = shape_of(grid_.counts(location));
+  const std::string_view centre = location == Location::centre ? "Cell" : "Node";
   std::string attributes;
+  std::map<std::string, std::string> vectors;
   for (const FieldDescription& field : fields) {
     if (field.location != location) continue;
-    attributes +=
-        fmt::format(field_template, fmt::arg("name", field.name), fmt::arg("file", file),
-                    fmt::arg("centre", on_cells ? "Cell" : "Node"), fmt::arg("values", shape(values)),
-                    fmt::arg("bytes", bytes_per_value(precision_)));
+    const std::string dataset =
+        fmt::format(dataset_template, bytes_per_value(precision_), values, file, field.name);
+    attributes += fmt::format(field_template, fmt::arg("name", field.name), fmt::arg("centre", centre),
+                              fmt::arg("dataset", dataset));
+    if (!field.vector.empty()) vectors[field.vector] += dataset;
   }
-  return fmt::format(mesh_template, fmt::arg("name", name), fmt::arg("time", time),
-                     fmt::arg("dimensions", grid_.dimensions), fmt::arg("nodes", shape(nodes)),
-                     fmt::arg("geometry", grid_.dimensions == 2 ? "VXVY" : "VXVYVZ"), fmt::arg("axes", axes),
-                     fmt::arg("fields", attributes));
+  for (const auto& [name, datasets] : vectors) {
+    attributes += fmt::format(
+        vector_template, fmt::arg("name", name), fmt::arg("centre", centre), fmt::arg("values", values),
+        fmt::arg("third", grid_.dimensions == 3 ? "$2" : "$1 - $1"), fmt::arg("datasets", datasets));
+  }
+  return attributes;
+}
+
+std::string SeriesFile::shape_of(const Index3& counts) const {
+  return fmt::format("{}", fmt::join(hdf5::in_file_order(counts, grid_.dimensions), " "));
 }
 
 void SeriesFile::write() {

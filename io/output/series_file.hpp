@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/field_description.hpp"
 #include "core/grid.hpp"
@@ -19,7 +20,7 @@ class SeriesFile {
 
   /// Adds a complete snapshot in the same folder to the list, without writing the file. The fields' names
   /// must have passed check_field_names, so that they are safe in XML.
-  void add(const std::filesystem::path& snapshot, double time, std::span<const FieldDescription> fields);
+  void add(const std::filesystem::path& snapshot, double time, std::vector<FieldDescription> fields);
 
   void clear() { entries_.clear(); }
 
@@ -32,6 +33,9 @@ class SeriesFile {
 
  private:
   void write();
+  std::string describe_fields(const std::string& file, std::span<const FieldDescription> fields,
+                              Location location) const;
+  std::string shape_of(const Index3& counts) const;
   std::string describe_mesh(const std::string& file, double time, std::span<const FieldDescription> fields,
                             Location location) const;
 

@@ -45,6 +45,12 @@ Handle create_dataset(const Handle& file, const std::string& name, const hdf5::S
           "creating a dataset"};
 }
 
+void create_group(const Handle& file, const char* name) {
+  const Handle creation = creation_properties(H5P_GROUP_CREATE);
+  check(H5Pset_link_creation_order(creation.id(), creation_order), "tracking the creation order");
+  Handle(H5Gcreate2(file.id(), name, H5P_DEFAULT, creation.id(), H5P_DEFAULT), "creating a group").close();
+}
+
 /// A file's dimension scales. Each is written when the first field needs it.
 class Scales {
  public:
@@ -77,7 +83,7 @@ Index create_field(const Handle& file, Scales& scales, const Grid& grid, double 
   const Index3 counts = grid.counts(field.location);
   hdf5::Shape shape = hdf5::in_file_order(counts, grid.dimensions);
   shape.insert(shape.begin(), 1);
-  Handle dataset = create_dataset(file, field.name, shape, precision);
+  Handle dataset = create_dataset(file, field.dataset(), shape, precision);
   const auto attach = [&](const Handle& scale, int position) {
     check(H5DSattach_scale(dataset.id(), scale.id(), position), "attaching a dimension scale");
   };
@@ -143,6 +149,8 @@ std::vector<Index> create_snapshot_file(const std::filesystem::path& path, const
   try_out_file(path, header, grid, fields, precision);
   Handle file = create_file(path);
   hdf5::write_attributes(file, attributes_of(header));
+  if (!std::ranges::all_of(fields, &FieldDescription::is_for_readers))
+    create_group(file, FieldDescription::restart_group);
   Scales scales(file);
   std::vector<Index> offsets;
   for (const FieldDescription& field : fields)
@@ -155,8 +163,11 @@ std::vector<Index> create_snapshot_file(const std::filesystem::path& path, const
 std::vector<FieldDescription> fields_in_file(const std::filesystem::path& path,
                                              std::vector<FieldDescription> fields) {
   const Handle file = hdf5::open_to_read(path);
+  const auto has = [&](const std::string& name) {
+    return check(H5Lexists(file.id(), name.c_str(), H5P_DEFAULT), "looking for a field") > 0;
+  };
   std::erase_if(fields, [&](const FieldDescription& field) {
-    return check(H5Lexists(file.id(), field.name.c_str(), H5P_DEFAULT), "looking for a field") == 0;
+    return !(field.is_for_readers() || has(FieldDescription::restart_group)) || !has(field.dataset());
   });
   return fields;
 }

@@ -70,7 +70,7 @@ void write_field(const Communicator& communicator, const Handle& file, int dimen
                  const FieldToWrite& field, SlabTransfer& transfer) {
   const auto own_slabs = static_cast<int>(transfer.slabs_of(field.owned).size());
   const auto most_slabs = static_cast<int>(communicator.max(own_slabs));
-  Handle dataset(H5Dopen2(file.id(), field.description.name.c_str(), H5P_DEFAULT), "opening a field",
+  Handle dataset(H5Dopen2(file.id(), field.description.dataset().c_str(), H5P_DEFAULT), "opening a field",
                  Handle::Closing::collective);
   transfer.download(field.view, field.owned, [&](const FieldView& slab) {
     if (field.description.has_voids) cpu::turn_voids_into_nan(slab);
@@ -99,7 +99,7 @@ FieldStatistics read_back(const Communicator& communicator, const fs::path& path
   const Index3 counts = grid.counts(field.location);
   const auto slab_cells = static_cast<Index>(communicator.min(static_cast<double>(transfer.slab_cells())));
   return communicator.merge(communicator.together([&] {
-    const DatasetReader reader({path, field.name}, grid, field.location);
+    const DatasetReader reader({path, field.dataset()}, grid, field.location);
     const std::vector<Box> slabs = cut_into_slabs({{}, counts}, slab_cells);
     FieldStatistics statistics;
     for (std::size_t turn = communicator.rank(); turn < slabs.size(); turn += communicator.size()) {

@@ -129,7 +129,7 @@ void write_summary(const std::filesystem::path& path, const RunSettings& setup, 
                {"initial_checksum", format_checksum(outcome.inputs.initial)}};
   if (!outcome.inputs.files.empty()) summary["input_checksums"] = format_checksums(outcome.inputs.files);
   summary["case_checksum"] = format_checksum(TextDigest().add(setup.text).hash);
-  if (outcome.reason == StopReason::invalid_data) summary["failure"] = outcome.failure;
+  if (!outcome.failure.empty()) summary["failure"] = outcome.failure;
   add_nested(summary, outcome.results);
   summary["seconds"] = describe_timings(outcome.timings);
   summary["timed_steps"] = outcome.timings.steps;

@@ -38,4 +38,11 @@ void run_with(InstructionSet instructions, Kernel& kernel, const Arguments&... a
   kernel.run(arguments...);
 }
 
+/// The same for code that does not vectorise, and so gains only the fma from a wider set.
+template <class Kernel, class... Arguments>
+void run_with_fma(InstructionSet instructions, Kernel& kernel, const Arguments&... arguments) {
+  if (instructions != InstructionSet::baseline) return run_with_avx2(kernel, arguments...);
+  kernel.run(arguments...);
+}
+
 }  // namespace halocline::cpu

@@ -109,6 +109,51 @@ struct MeanRestriction {
   }
 };
 
+/// Multiplies each line of cells along an axis by a matrix. The cells must be all that are stored.
+struct AxisTransform {
+  struct Series {
+    const float* first;
+    Index stride;
+
+    HALOCLINE_HOST_DEVICE const float& operator[](int term) const { return first[term * stride]; }
+  };
+
+  struct Terms {
+    Series weights;
+    Series values;
+    int count;
+  };
+
+  Cells cells;
+  int axis;
+  const float* matrix;  ///< Column by column.
+  const float* values;
+  const float* factors;  ///< One for each cell of the result, or null.
+  float* target;
+
+  HALOCLINE_HOST_DEVICE Terms terms_of(const Coordinates& cell, Index offset) const {
+    const int position = axis == 0 ? cell[0] : axis == 1 ? cell[1] : cell[2];
+    const Index stride = cells.layout.stride(axis);
+    const int count = cells.counts[axis];
+    return {{matrix + position, count}, {values + offset - position * stride, stride}, count};
+  }
+
+  HALOCLINE_HOST_DEVICE void store(Index offset, float sum) const {
+    target[offset] = factors != nullptr ? factors[offset] * sum : sum;
+  }
+
+  HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
+    const Terms terms = terms_of(site.cell, site.offset);
+    float sum = 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll 16
+#endif
+    for (int term = 0; term < terms.count; ++term)
+      sum = std::fma(terms.weights[term], terms.values[term], sum);
+    store(site.offset, sum);
+  }
+};
+
 /// Gives each node of a coarse cell the sum over the fine cells that have its slot. A cell gives its value in
 /// `fine`, times a scale, less what a correction would take from it.
 struct SlotRestriction {

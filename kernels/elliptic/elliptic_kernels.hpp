@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "kernels/backend.hpp"
+#include "kernels/cells/tally.hpp"
 #include "kernels/elliptic/cycle_operations.hpp"
 #include "kernels/elliptic/region_operations.hpp"
-#include "kernels/elliptic/tally.hpp"
 
 namespace halocline::elliptic {
 
@@ -18,9 +18,9 @@ using TabledSmoothing = Smoothing<TabledForm, SlotParents>;
 /// The operations of which a cycle consists.
 using CycleOperation =
     std::variant<FirstSweep<SeparableForm>, Sweep<SeparableForm>, Residual<SeparableForm>,
-                 Prolongation<CellParents>, MeanRestriction, FirstSweep<TabledForm>, Sweep<TabledForm>,
-                 Prolongation<SlotParents>, SlotRestriction, FirstSweep<GraphForm>, Sweep<GraphForm>,
-                 Residual<GraphForm>, Prolongation<NodeParents, double>, NodeRestriction>;
+                 Prolongation<CellParents>, MeanRestriction, AxisTransform, FirstSweep<TabledForm>,
+                 Sweep<TabledForm>, Prolongation<SlotParents>, SlotRestriction, FirstSweep<GraphForm>,
+                 Sweep<GraphForm>, Residual<GraphForm>, Prolongation<NodeParents, double>, NodeRestriction>;
 
 using CycleStep = std::variant<CycleOperation, SeparableSmoothing, TabledSmoothing>;
 

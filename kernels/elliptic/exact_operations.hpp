@@ -1,6 +1,7 @@
 // The operations of conjugate gradients on the finest level, which take its equations in double precision.
 #pragma once
 
+#include "kernels/cells/tally.hpp"
 #include "kernels/elliptic/level_forms.hpp"
 #include "kernels/fields/field_view.hpp"
 #include "kernels/fields/void_value.hpp"
@@ -191,13 +192,7 @@ struct SparseAddition {
   }
 };
 
-// Measurements give the terms of up to two sums, and a value whose greatest magnitude is wanted.
-
-struct Sample {
-  double first = 0;
-  double second = 0;
-  double watched = 0;
-};
+// The rest are measurements, each of which gives a Sample for a cell.
 
 /// The load times the correction, the load's square, and the correction.
 template <class Exact>

@@ -3,7 +3,7 @@
 // Both are written in differences. A constant then passes no flux, however the conductances were rounded.
 #pragma once
 
-#include "kernels/elliptic/cell_layout.hpp"
+#include "kernels/cells/cell_layout.hpp"
 
 namespace halocline::elliptic {
 

@@ -31,6 +31,7 @@ struct FiniteVolume {
 
   /// D / h^2 on each axis. Only a medium that does not vary uses it.
   std::array<Real, axis_count> conductance;
+  Real reference = 0;  ///< As in RightHandSide.
 
   HALOCLINE_HOST_DEVICE Real operator()(const Cell& cell, const StageOf<Real>& stage, Real& increment) const {
     const Real centre = cell.lines[0][radius];
@@ -94,7 +95,7 @@ struct FiniteVolume {
       const FacePlace place = cell.faces[Axis][Side];
       // Beyond a wall, the second value is the one that the flow carries through it.
       const Real unless_lower = place.upper_wall ? second_after : limited;
-      return std::fma(flow, place.lower_wall ? second_before : unless_lower, diffusive);
+      return std::fma(flow, (place.lower_wall ? second_before : unless_lower) - reference, diffusive);
     } else {
       return diffusive;
     }

@@ -35,9 +35,10 @@ void with_update(const Pass& pass, Function&& function) {
     if (kind.has_height_factors)
       return function(FiniteVolume<Real, 3, true, false, false, true>{conductance});
   }
+  const auto reference = static_cast<Real>(pass.terms.reference);
   if (kind.flows && kind.varying)
-    return function(FiniteVolume<Real, Dimensions, true, true, true>{conductance});
-  if (kind.flows) return function(FiniteVolume<Real, Dimensions, false, true, true>{conductance});
+    return function(FiniteVolume<Real, Dimensions, true, true, true>{conductance, reference});
+  if (kind.flows) return function(FiniteVolume<Real, Dimensions, false, true, true>{conductance, reference});
   if (kind.varying && kind.multistage)
     return function(FiniteVolume<Real, Dimensions, true, false, true>{conductance});
   if (kind.varying) return function(FiniteVolume<Real, Dimensions, true, false, false>{conductance});

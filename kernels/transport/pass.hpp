@@ -17,6 +17,9 @@ struct RightHandSide {
   WallViews walls{};
   /// What TransportKernels::find_layers gave, if anything. Only a pass of several stages relies on it.
   const void* layers = nullptr;
+  /// A flow carries the difference from this value. What is left of its divergence then acts on that
+  /// difference, and not on an offset such as 300 K.
+  double reference = 0;
 
   bool varies_along_z() const {
     for (int index = 0; index < coefficient::count; ++index) {

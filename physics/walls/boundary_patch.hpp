@@ -45,6 +45,7 @@ class BoundaryPatch {
 
   /// Numbers the faces' slots, and groups the faces by the parts that may apply to them.
   void set_faces(std::vector<WallFace> faces);
+  void set_inflow(Index slot, double inflow) { faces_[slot].inflow = inflow; }
 
  private:
   /// Faces that have the same candidates, and are few enough to be evaluated in cache.

@@ -2,22 +2,19 @@
 
 #include <algorithm>
 
+#include "physics/flow/flow_patch.hpp"
 #include "physics/materials/crossings.hpp"
 
 namespace halocline {
 namespace {
-
-/// Whether the closures depend on how strong the flow through the wall is, and not just on its direction.
-bool needs_strength_of_flow(const Wall& wall) {
-  return wall.has(WallKind::total_flux) || (wall.has(WallKind::value) && wall.parts_move());
-}
 
 bool needs_flow(const Case& setup, const Wall& wall) {
   return setup.physics.flows() && (wall.has(WallKind::value) || wall.has(WallKind::total_flux));
 }
 
 bool flow_differs_along(const Physics& physics, const Wall& wall, int axis) {
-  return physics.stream_function || physics.velocity[wall.axis].differs_along(axis) ||
+  return physics.is_carried_by_computed_flow || physics.stream_function ||
+         physics.velocity[wall.axis].differs_along(axis) ||
          physics.differs_along(Property::heat_capacity, axis);
 }
 
@@ -40,7 +37,7 @@ Box distinct_cells(const Case& setup, const Wall& wall, const Box& layer, bool f
 /// with a profile of speeds can still share one closure among all its faces.
 HostField inflow_through(const Medium& medium, const Wall& wall, const Box& layer) {
   HostField inflow = wall_inflow(medium, wall, layer);
-  if (!needs_strength_of_flow(wall))
+  if (!wall.needs_strength_of_flow())
     layer.for_each_cell([&](const Index3& cell) { inflow[cell] = inflow[cell] > 0 ? 1 : 0; });
   return inflow;
 }
@@ -53,6 +50,14 @@ HostField exposed_faces(const Medium& medium, const Wall& wall, const MaterialMa
     if (sliver.axis == wall.axis && sliver.side == wall.side) exposed[sliver.cell] = 0;
   }
   return exposed;
+}
+
+HostField first_inflow_of_computed_flow(const Case& setup, const Wall& wall, const Box& layer) {
+  const FlowPatch patch(setup, setup.flow.value().wall(wall.axis, wall.side), layer);
+  const FlowPatch::Faces faces = patch.at(0);
+  const double capacity = setup.physics.constant(Property::heat_capacity).value();
+  return {layer,
+          [&](const Index3& cell) { return capacity * patch.inward_speed(faces[patch.index_of(cell)]); }};
 }
 
 bool is_uniform(const HostField& field) {
@@ -84,14 +89,19 @@ Index WallPatch::index_of(const Index3& cell) const {
   return index;
 }
 
+void WallPatch::set_inflows(const HostField& inflows) {
+  inflows.box().for_each_cell([&](const Index3& cell) { set_inflow(index_of(cell), inflows[cell]); });
+}
+
 std::vector<WallFace> WallPatch::list_faces(const Medium& medium) {
   const Case& setup = medium.setup();
   const int axis = wall().axis;
   const bool flows = needs_flow(setup, wall());
   const Box with_flow = medium.diversion() != nullptr ? layer_ : distinct_cells(setup, wall(), layer_, flows);
   const HostField inflow = flows ? inflow_through(medium, wall(), with_flow) : HostField();
-  const Box distinct =
-      flows && !is_uniform(inflow) ? with_flow : distinct_cells(setup, wall(), layer_, false);
+  const Box distinct = flows && (wall().follows_flow || !is_uniform(inflow))
+                           ? with_flow
+                           : distinct_cells(setup, wall(), layer_, false);
   for (Index along = 0, stride = 1; along < axis_count; ++along) {
     const Index extent = distinct.extents()[along];
     strides_[along] = extent > 1 ? stride : 0;
@@ -113,6 +123,7 @@ std::vector<WallFace> WallPatch::list_faces(const Medium& medium) {
 
 HostField wall_inflow(const Medium& medium, const Wall& wall, const Box& layer) {
   if (!medium.setup().physics.flows()) return HostField(layer);
+  if (medium.setup().flow) return first_inflow_of_computed_flow(medium.setup(), wall, layer);
   const MaterialMap materials = medium.shapes().map(layer);
   const HostField capacity = medium.sample(Property::heat_capacity, materials);
   const HostField exposed = exposed_faces(medium, wall, materials);

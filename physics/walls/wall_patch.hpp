@@ -29,6 +29,9 @@ class WallPatch : public BoundaryPatch {
   /// 0 for whether the flow enters, unless the wall has a total flux.
   const WallFace& face(const Index3& cell) const { return faces()[index_of(cell)]; }
 
+  /// For a wall that follows a computed flow: WallFace::inflow of some of the layer's cells.
+  void set_inflows(const HostField& inflows);
+
  private:
   std::vector<WallFace> list_faces(const Medium& medium);
 
@@ -36,7 +39,8 @@ class WallPatch : public BoundaryPatch {
   Index3 strides_{};
 };
 
-/// c times the inward velocity at a wall, for each cell of a layer next to it.
+/// c times the inward velocity at a wall, for each cell of a layer next to it. Of a computed flow, it knows
+/// only what the inlets give at t = 0.
 HostField wall_inflow(const Medium& medium, const Wall& wall, const Box& layer);
 
 /// A patch for each wall that the box reaches.

@@ -7,7 +7,7 @@ from pathlib import Path
 from halocline_plot.field import FieldStyle, animate_run, draw_snapshot
 from halocline_plot.figures import FORMATS, InputError, save
 from halocline_plot.history import draw_history
-from halocline_plot.snapshots import Cut, Snapshot
+from halocline_plot.snapshots import Cut
 from halocline_plot.study import draw_study
 
 
@@ -28,7 +28,12 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("path", type=Path, help="a snapshot, a run folder or a study folder")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="a .png, .svg, .pdf or .gif file")
-    parser.add_argument("--field", metavar="NAME", help="the field to draw (default: the snapshot's first)")
+    parser.add_argument(
+        "--field",
+        metavar="NAME",
+        help="the field to draw (default: the snapshot's first); a flow also has speed, vorticity and pressure",
+    )
+    parser.add_argument("--streamlines", action="store_true", help="draw a flow's streamlines over the field")
     parser.add_argument(
         "--slice", type=parse_cut, metavar="AXIS[=AT]", help="the plane of a 3D field (default: the middle z)"
     )
@@ -54,10 +59,10 @@ def plot(arguments: argparse.Namespace) -> Path:
     output: Path = arguments.output or default or path.with_suffix(".png")
     if output.suffix.lower() not in FORMATS:
         raise InputError(f"--output: {output} must end in one of {', '.join(FORMATS)}")
-    style = FieldStyle(arguments.field, arguments.slice, arguments.range, arguments.colormap)
+    style = FieldStyle(arguments.field, arguments.slice, arguments.range, arguments.colormap, arguments.streamlines)
 
     if kind == "snapshot":
-        save(draw_snapshot(Snapshot.read(path, style.field, style.cut), style), output)
+        save(draw_snapshot(style.read(path), style), output)
     elif kind == "study":
         save(draw_study(path), output)
     elif output.suffix.lower() == ".gif":

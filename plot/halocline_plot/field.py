@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 
 from halocline_plot.figures import InputError, new_figure, save_frames, symbol
 from halocline_plot.snapshots import Cut, Snapshot
+from halocline_plot.streamlines import draw_streamlines
 
 MOST_FRAMES = 200
 
@@ -23,6 +24,7 @@ class FieldStyle:
     cut: Cut | None
     limits: Sequence[float] | None
     colormap: str | None
+    streamlines: bool = False
 
     def __post_init__(self) -> None:
         if self.colormap and self.colormap not in matplotlib.colormaps:
@@ -31,6 +33,9 @@ class FieldStyle:
             )
         if self.limits and not self.limits[0] < self.limits[1]:
             raise InputError("--range: LOW must be below HIGH")
+
+    def read(self, path: Path) -> Snapshot:
+        return Snapshot.read(path, self.field, self.cut, self.streamlines)
 
 
 def draw_snapshot(snapshot: Snapshot, style: FieldStyle) -> Figure:
@@ -71,6 +76,14 @@ def draw_cells(axes: Axes, snapshot: Snapshot, colormap: str, norm: Normalize) -
     )
 
 
+def usual_limits(snapshot: Snapshot) -> tuple[float, float]:
+    """The vorticity peaks sharply at walls and corners, which would leave the rest of the picture blank."""
+    if snapshot.name != "vorticity":
+        return snapshot.extremes
+    most = float(np.nanpercentile(np.abs(snapshot.values), 95))
+    return (-most, most) if most > 0 else snapshot.extremes
+
+
 def draw_map(snapshot: Snapshot, style: FieldStyle) -> Figure:
     left, right, bottom, top = snapshot.extent
     aspect = (top - bottom) / (right - left)
@@ -78,12 +91,14 @@ def draw_map(snapshot: Snapshot, style: FieldStyle) -> Figure:
     wide = aspect < 0.3
     figure = new_figure(width + (1 if wide else 1.8), width * aspect + (1.7 if wide else 0.9))
     axes = figure.subplots()
-    low, high = style.limits or snapshot.extremes
+    low, high = style.limits or usual_limits(snapshot)
     centred = low < 0 < high and 0.5 < -low / high < 2 and not (style.limits and style.colormap)
     if centred and not style.limits:
         low, high = -max(-low, high), max(-low, high)
     colormap = style.colormap or ("RdBu_r" if centred and abs(low + high) < 0.05 * high else "viridis")
     image = draw_cells(axes, snapshot, colormap, Normalize(low, high))
+    if snapshot.velocity:
+        draw_streamlines(axes, snapshot, "0.15" if colormap == "RdBu_r" else "white")
     axes.set(xlabel=f"${snapshot.axes[0]}$", ylabel=f"${snapshot.axes[1]}$", title=snapshot.title)
     if wide:
         figure.colorbar(image, ax=axes, location="bottom", label=symbol(snapshot.name), shrink=0.6)
@@ -102,10 +117,10 @@ def animate_run(folder: Path, style: FieldStyle, output: Path) -> None:
     chosen = np.linspace(0, len(paths) - 1, min(len(paths), MOST_FRAMES)).round().astype(int)
 
     def snapshots() -> Iterator[Snapshot]:
-        return (Snapshot.read(paths[index], style.field, style.cut) for index in chosen)
+        return (style.read(paths[index]) for index in chosen)
 
     if not style.limits:
-        extremes = [value for snapshot in snapshots() for value in snapshot.extremes]
+        extremes = [value for snapshot in snapshots() for value in usual_limits(snapshot)]
         if min(extremes) < max(extremes):
             style = replace(style, limits=(min(extremes), max(extremes)))
     save_frames((draw_snapshot(snapshot, style) for snapshot in snapshots()), output)

@@ -15,6 +15,8 @@ from halocline_plot.figures import InputError, literal, new_figure, read_rows, s
 # The one field of a case that does not name its fields. Its columns carry no prefix.
 UNNAMED_FIELD = "u"
 
+FLOW_FIELDS = ("vx", "vy", "vz", "p")
+
 # A longer legend would be taller than its panel.
 MOST_CAPTIONS = 10
 
@@ -28,9 +30,26 @@ class Panel:
     has_legend: bool = True
 
 
+def place_of_flow(quantity: str) -> tuple[Panel, str]:
+    """For a column whose name is "flow." and this."""
+    kind, _, rest = quantity.partition(".")
+    if quantity in ("l2_error", "max_error"):
+        return Panel("Error of the velocity", logarithmic=True), quantity
+    if quantity.startswith("mean_"):
+        return Panel("Mean velocity"), quantity.removeprefix("mean_")
+    if kind == "rate":
+        return Panel("Volume into the domain"), rest
+    label = "Courant number" if kind == "courant" else kind.replace("_", " ").capitalize()
+    return Panel(literal(label), logarithmic=kind == "divergence", has_legend=bool(rest)), rest
+
+
 def place_of(column: str, named_fields: Collection[str]) -> tuple[Panel, str]:
     """The panel that a column is drawn in, and its caption there."""
     prefix, _, rest = column.partition(".")
+    if rest in FLOW_FIELDS:
+        return Panel(f"{symbol(rest)} at the probes"), prefix
+    if prefix == "flow" and rest:
+        return place_of_flow(rest)
     field, quantity = (prefix, rest) if prefix in named_fields and rest else (UNNAMED_FIELD, column)
     of_field = f" of {symbol(field)}" if field in named_fields else ""
     if quantity in ("min", "max", "mean"):

@@ -1,7 +1,7 @@
 """Reads a plane of one field of a snapshot, at no more than the resolution of a picture."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import h5py
@@ -12,8 +12,13 @@ from halocline_plot.figures import InputError
 
 MOST_PIXELS = 2048
 
+# What follows from the velocity of a flow's snapshot.
+FLOW_QUANTITIES = ("speed", "vorticity")
 
-def is_even(edges: NDArray[np.float64]) -> bool:
+Array = NDArray[np.float64]
+
+
+def is_even(edges: Array) -> bool:
     widths = np.diff(edges)
     return bool(np.allclose(widths, widths[0], rtol=1e-3, atol=0))
 
@@ -25,7 +30,7 @@ class Cut:
     axis: str
     position: float | None = None
 
-    def index(self, domain: NDArray[np.float64], edges: NDArray[np.float64]) -> int:
+    def index(self, domain: Array, edges: Array) -> int:
         """Of the pixel between `edges` that the plane passes through. `domain` has the edges of the cells."""
         cells = len(edges) - 1
         if self.position is None and is_even(edges):
@@ -39,11 +44,12 @@ class Cut:
 @dataclass(frozen=True)
 class Snapshot:
     name: str
-    values: NDArray[np.float64]  # Rows run along the first of `axes`. Voids are NaN.
+    values: Array  # Rows run along the first of `axes`. Voids are NaN.
     axes: tuple[str, str]
-    edges: tuple[NDArray[np.float64], NDArray[np.float64]]  # Of the pixels, along each of `axes`.
+    edges: tuple[Array, Array]  # Of the pixels, along each of `axes`.
     is_stretched: bool
     title: str
+    velocity: tuple[Array, Array] | None = None  # Along each of `axes`, if streamlines are wanted.
 
     @property
     def extent(self) -> tuple[float, float, float, float]:
@@ -55,10 +61,15 @@ class Snapshot:
         return float(np.nanmin(self.values)), float(np.nanmax(self.values))
 
     @staticmethod
-    def read(path: Path, field: str | None, cut: Cut | None) -> "Snapshot":
+    def read(path: Path, field: str | None, cut: Cut | None, streamlines: bool = False) -> "Snapshot":
         try:
             with h5py.File(path, "r") as file:
-                return read_plane(file, choose_field(file, field), cut)
+                name = choose_field(file, field)
+                if streamlines and not is_flow(file):
+                    raise InputError("--streamlines: this snapshot has no computed flow")
+                is_stored = name in file
+                snapshot = read_plane(file, name, cut) if is_stored else derive_plane(file, name, cut)
+                return replace(snapshot, velocity=velocity_in(file, snapshot, cut)) if streamlines else snapshot
         except (OSError, KeyError) as error:
             raise InputError(f"{path} is not a Halocline snapshot: {error}") from error
 
@@ -68,10 +79,14 @@ def strided(cells: int) -> slice:
     return slice(stride // 2, None, stride)
 
 
-def strided_edges(edges: NDArray[np.float64]) -> NDArray[np.float64]:
+def strided_edges(edges: Array) -> Array:
     """Of the pixels that `strided` picks. Each also stands for the cells that are left out around it."""
     picked = np.arange(len(edges) - 1)[strided(len(edges) - 1)]
     return np.append(edges[picked - picked[0]], edges[-1])
+
+
+def is_flow(file: h5py.File) -> bool:
+    return "vx" in file and "vy" in file
 
 
 def choose_field(file: h5py.File, wanted: str | None) -> str:
@@ -79,14 +94,42 @@ def choose_field(file: h5py.File, wanted: str | None) -> str:
     fields: list[str] = [name for name, item in file.items() if getattr(item, "ndim", 0) in (3, 4)]
     if not fields:
         raise KeyError("it holds no field")
+    if is_flow(file):
+        # A carried field comes first, and then the speed.
+        after_carried = fields.index("vx")
+        fields[after_carried:after_carried] = FLOW_QUANTITIES
+        wanted = "p" if wanted == "pressure" else wanted
     if wanted and wanted not in fields:
         raise InputError(f"--field: there is no '{wanted}'; the choices are {', '.join(fields)}")
     return wanted or fields[0]
 
 
+def velocity_in(file: h5py.File, plane: Snapshot, cut: Cut | None) -> tuple[Array, Array]:
+    across, up = (read_plane(file, f"v{axis}", cut).values for axis in plane.axes)
+    return across, up
+
+
+def slope(values: Array, centres: Array, along: int) -> Array:
+    if len(centres) == 1:
+        return np.zeros_like(values)
+    return np.asarray(np.gradient(values, centres, axis=along, edge_order=2 if len(centres) > 2 else 1))
+
+
+def derive_plane(file: h5py.File, quantity: str, cut: Cut | None) -> Snapshot:
+    """The vorticity is its component along the axis that is cut, which in 2D is z."""
+    plane = read_plane(file, "vx", cut)
+    if quantity == "speed":
+        components = [read_plane(file, name, cut).values for name in ("vx", "vy", "vz") if name in file]
+        return replace(plane, name=quantity, values=np.linalg.norm(components, axis=0))
+    across, up = velocity_in(file, plane, cut)
+    first, second = (file[axis][strided(len(file[axis]))] for axis in plane.axes)
+    handedness = -1 if plane.axes == ("x", "z") else 1
+    return replace(plane, name=quantity, values=handedness * (slope(up, first, 1) - slope(across, second, 0)))
+
+
 def centres_and_edges(
     file: h5py.File, field: str, axis: str
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+) -> tuple[Array, Array]:
     """Where the values lie along an axis, and the edges of their pixels. A face's pixel is centred on it."""
     edges = file[f"{axis}_edge"][:]
     scales = file[field].dims[file[field].ndim - 1 - "xyz".index(axis)].keys()

@@ -53,6 +53,17 @@ CellMerging CellMerging::of(const Widths& finer) {
   }
 }
 
+Widths sample_widths(const Grid& grid) {
+  constexpr Index most_samples = 512;
+  Widths widths;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const Index count = std::min(grid.cells[axis], most_samples);
+    for (Index sample = 0; sample < count; ++sample)
+      widths[axis].push_back(grid.width(axis, sample * grid.cells[axis] / count));
+  }
+  return widths;
+}
+
 double coarse_share(Widths widths) {
   const double finest_count = cell_count(widths);
   double total = 0;

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "core/box.hpp"
+#include "core/grid.hpp"
 
 namespace halocline::elliptic {
 
@@ -18,6 +18,9 @@ struct CellMerging {
   std::array<std::vector<Index>, axis_count> first_children;  ///< And then the finer level's count.
   Widths widths;
 };
+
+/// An even sample of a grid's widths, which is enough for an estimate of its levels.
+Widths sample_widths(const Grid& grid);
 
 /// The cells of all coarser levels together, for each cell of the finest. Cubes give a seventh.
 double coarse_share(Widths widths);

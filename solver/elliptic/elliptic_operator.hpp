@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/box.hpp"
+#include "core/location.hpp"
 
 namespace halocline {
 
@@ -58,6 +58,7 @@ struct EllipticOperator {
   /// merged first.
   std::array<std::vector<double>, axis_count> widths;
   std::variant<SeparableTerms, TermsOfCells> terms;
+  Location location = Location::centre;  ///< Of the unknowns. Each counts as a cell, even on a face.
 };
 
 }  // namespace halocline

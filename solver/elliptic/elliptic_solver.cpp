@@ -1,5 +1,7 @@
 #include "solver/elliptic/elliptic_solver.hpp"
 
+#include <utility>
+
 #include "core/tiling.hpp"
 #include "kernels/gpu.hpp"
 
@@ -36,10 +38,10 @@ class EllipticSolver::Iterations {
       if (!std::isfinite(energy)) return End::not_finite;
       if (energy == 0 && count_ > 0) return End::needs_fresh_residual;
       if (energy <= 0) return End::indefinite;
-      const double last_eigenvalue = eigenvalue_.value();
-      eigenvalue_.add_step(alignment_ * solver_.multigrid_->unit() / energy, kept_share);
+      lanczos_.add_step(alignment_ * solver_.multigrid_->unit() / energy, kept_share);
+      const double last_eigenvalue = std::exchange(eigenvalue_, lanczos_.value());
       if (follows_round_off(last_eigenvalue)) return End::needs_fresh_residual;
-      progress_.least_eigenvalue = std::min(progress_.least_eigenvalue, eigenvalue_.value());
+      progress_.least_eigenvalue = std::min(progress_.least_eigenvalue, eigenvalue_);
       descend(alignment_ / scale_ / energy);
     }
   }
@@ -53,10 +55,9 @@ class EllipticSolver::Iterations {
   /// A weak link magnifies the round-off in the load of a region that is closed, or nearly so, into a
   /// constant. Steps along that grow without limit, and show first as an eigenvalue that collapses.
   bool follows_round_off(double last_eigenvalue) const {
-    const double eigenvalue = eigenvalue_.value();
     const bool has_come_far = alignment_ < 1e-14 * first_alignment_;
     return count_ > 0 &&
-           (eigenvalue < 1e-9 || (has_come_far && eigenvalue < std::min(0.02, last_eigenvalue / 2)));
+           (eigenvalue_ < 1e-9 || (has_come_far && eigenvalue_ < std::min(0.02, last_eigenvalue / 2)));
   }
 
   bool narrow_residual() {
@@ -156,17 +157,15 @@ class EllipticSolver::Iterations {
   double square_bound_ = headroom;
   IterationState first_;
   IterationState state_;
-  LeastEigenvalue eigenvalue_;
+  LeastEigenvalue lanczos_;
+  double eigenvalue_ = 1;  ///< The least so far.
 };
 
 EllipticSolver::EllipticSolver(const Subdomain& subdomain, const EllipticOperator& equations,
                                const HaloOptions& halos)
     : subdomain_(subdomain),
       workspace_(subdomain.backend(), subdomain.communicator()),
-      finest_(subdomain.communicator().together([&] {
-        return GridLevel(workspace_, {subdomain.grid(), subdomain.layout(), subdomain.communicator().rank(),
-                                      equations.widths, halos.limits.gathered_cells});
-      })),
+      finest_(GridLevel::finest(workspace_, subdomain, equations, halos)),
       owned_(finest_.cells_of(finest_.shape.owned())),
       ghost_exchange_(workspace_.exchanges.add(finest_.shape.routes_of_ghosts(1), Precision::float64)),
       cycle_(*workspace_.kernels) {

@@ -26,7 +26,7 @@ class EllipticSolver {
   class SparseField {
    private:
     friend EllipticSolver;
-    elliptic::DeviceArray<elliptic::SparseAddition::Entry> entries_;
+    DeviceArray<elliptic::SparseAddition::Entry> entries_;
   };
 
   /// How much of the cells' terms differs, for `bytes`.
@@ -48,6 +48,8 @@ class EllipticSolver {
 
   void set_shift(double shift);
   double shift() const { return shift_; }
+  /// A power of two, of the size of the greatest conductances.
+  double unit() const { return multigrid_->unit(); }
   bool has_closed_regions() const { return shift_ == 0 && multigrid_->has_closed_regions(); }
 
   /// Takes at most `most_iterations` further iterations. Afterwards the residual sums to zero over each
@@ -100,12 +102,12 @@ class EllipticSolver {
   const Subdomain& subdomain_;
   elliptic::Workspace workspace_;
   elliptic::GridLevel finest_;
-  elliptic::Cells owned_;
+  Cells owned_;
   BoxExchanges::Number ghost_exchange_;  ///< One layer of a field in double precision.
-  elliptic::DeviceArray<double> solution_;
-  elliptic::DeviceArray<double> residual_;
-  elliptic::DeviceArray<float> direction_;
-  elliptic::DeviceArray<double> scale_;  ///< One value, as in ExactResidual.
+  DeviceArray<double> solution_;
+  DeviceArray<double> residual_;
+  DeviceArray<float> direction_;
+  DeviceArray<double> scale_;  ///< One value, as in ExactResidual.
   std::unique_ptr<elliptic::Multigrid> multigrid_;
   elliptic::ExactForm form_;
   double shift_ = 0;

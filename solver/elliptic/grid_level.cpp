@@ -28,13 +28,24 @@ std::vector<ChildPair> pairs_along(int axis, const LevelShape& finer, const Leve
 
 }  // namespace
 
-GridLevel::GridLevel(Workspace& workspace, LevelShape own_shape)
+GridLevel::GridLevel(Workspace& workspace, LevelShape own_shape, Location own_location)
     : shape(std::move(own_shape)),
+      location(own_location),
       layout(shape.layout(row_alignment(shape.stored().extent(0)))),
       load(workspace.zeros<float>(layout)),
       smoothed(workspace.zeros<float>(layout)),
       result(workspace.zeros<float>(layout)),
       load_exchange(workspace.exchanges.add(shape.routes_of_loads(), Precision::float32)) {}
+
+GridLevel GridLevel::finest(Workspace& workspace, const Subdomain& subdomain,
+                            const EllipticOperator& equations, const HaloOptions& halos) {
+  return workspace.communicator.together([&] {
+    return GridLevel(workspace,
+                     {subdomain.grid(), equations.location, subdomain.layout(), workspace.communicator.rank(),
+                      equations.widths, halos.limits.gathered_cells},
+                     equations.location);
+  });
+}
 
 CellFamilies::CellFamilies(Backend& backend, const GridLevel& finer, const LevelShape& coarse,
                            const CellLayout& coarse_layout, const Volumes& volumes)

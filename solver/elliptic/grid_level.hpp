@@ -1,19 +1,25 @@
 #pragma once
 
+#include "solver/elliptic/elliptic_operator.hpp"
 #include "solver/elliptic/level_shape.hpp"
 #include "solver/elliptic/workspace.hpp"
+#include "solver/fields/subdomain.hpp"
 
 namespace halocline::elliptic {
 
 /// A level whose unknowns are the cells of a grid, with the arrays that a cycle works on.
 struct GridLevel {
-  GridLevel(Workspace& workspace, LevelShape own_shape);
+  GridLevel(Workspace& workspace, LevelShape own_shape, Location own_location = Location::centre);
+
+  /// Collective.
+  static GridLevel finest(Workspace& workspace, const Subdomain& subdomain, const EllipticOperator& equations,
+                          const HaloOptions& halos);
 
   Cells cells_of(const Box& box) const { return shape.cells_of(box, layout); }
 
   template <class Value>
   FieldView view_of(Value* values) const {
-    return {values, shape.stored(), layout.pitch, precision_of<Value>};
+    return {values, shape.stored(), layout.pitch, precision_of<Value>, location};
   }
 
   template <class Form, class Parents>
@@ -40,6 +46,7 @@ struct GridLevel {
   }
 
   LevelShape shape;
+  Location location;
   CellLayout layout;
   DeviceArray<float> load;
   DeviceArray<float> smoothed;

@@ -12,15 +12,15 @@ Index periods_before(Index position, Index period) {
 
 }  // namespace
 
-LevelShape::LevelShape(const Grid& grid, const HaloLayout& layout, int rank, Widths widths,
+LevelShape::LevelShape(const Grid& grid, Location location, const HaloLayout& layout, int rank, Widths widths,
                        Index gathered_cells)
-    : grid_{.cells = grid.cells, .walled = grid.walled},
+    : grid_{.cells = grid.counts(location), .walled = grid.walled},
       rank_(rank),
       widths_(std::move(widths)),
       gathered_cells_(gathered_cells) {
   for (int axis = 0; axis < axis_count; ++axis) has_ghosts_[axis] = layout.margin(1)[axis] > 0;
   for (int one = 0; one < layout.decomposition().ranks(); ++one) {
-    owned_.push_back(layout.owned(one));
+    owned_.push_back(layout.owned(one, location));
     stored_.push_back(grown(owned_.back(), ghost_width));
   }
   restricted_ = owned_;
@@ -32,6 +32,12 @@ LevelShape LevelShape::coarser() const {
   coarse.merge_cells(widths_);
   coarse.divide_among_ranks(*this);
   return coarse;
+}
+
+LevelShape LevelShape::gathered_coarser() const {
+  LevelShape gathering = *this;
+  gathering.gathered_cells_ = grid_.cell_count();
+  return gathering.coarser();
 }
 
 void LevelShape::merge_cells(const Widths& finer) {
@@ -107,12 +113,6 @@ CellLayout LevelShape::layout(Index alignment) const {
     result.wraps[axis] = wraps(axis);
   }
   return result;
-}
-
-Cells LevelShape::cells_of(const Box& box, const CellLayout& layout) const {
-  Cells cells{.layout = layout, .first = coordinates_of(box.lower)};
-  for (int axis = 0; axis < axis_count; ++axis) cells.counts[axis] = static_cast<int>(box.extent(axis));
-  return cells;
 }
 
 Index LevelShape::first_child(int axis, Index position) const {

@@ -18,11 +18,15 @@ class LevelShape {
   /// How far beyond its block a rank adds the coarse correction. The sweeps then leave one valid ghost cell.
   static constexpr Index corrected_width = sweep_count + 1;
 
-  /// The finest level. The root will take the first level of at most `gathered_cells` cells.
-  LevelShape(const Grid& grid, const HaloLayout& layout, int rank, Widths widths, Index gathered_cells);
+  /// The finest level, with a cell for each value of a field at `location`. The root will take the first
+  /// level of at most `gathered_cells` cells.
+  LevelShape(const Grid& grid, Location location, const HaloLayout& layout, int rank, Widths widths,
+             Index gathered_cells);
 
   /// The next level, for a rank that works on this one. It has one cell if this has.
   LevelShape coarser() const;
+  /// The same level, which the root takes whatever its size.
+  LevelShape gathered_coarser() const;
 
   const Grid& grid() const { return grid_; }  ///< Only its cells and walls count.
   const std::vector<double>& widths(int axis) const { return widths_[axis]; }
@@ -52,7 +56,9 @@ class LevelShape {
 
   /// Of the stored cells, with the rows padded to a multiple of `alignment`.
   CellLayout layout(Index alignment) const;
-  Cells cells_of(const Box& box, const CellLayout& layout) const;
+  Cells cells_of(const Box& box, const CellLayout& layout) const {
+    return Cells::of(box, layout, stored().lower);
+  }
   /// The stored position that stands for any position.
   Index image(int axis, Index position) const {
     if (wraps(axis)) return wrap(position, grid_.cells[axis]);

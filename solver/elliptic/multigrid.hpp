@@ -34,6 +34,10 @@ class Multigrid {
                                        const ExactResidual& residual, const SeparableTerms& terms);
   static std::unique_ptr<Multigrid> of(Workspace& workspace, const GridLevel& finest,
                                        const ExactResidual& residual, const TermsOfCells& terms);
+  /// The same for use by itself. It has no exact residual and takes no shift, and the terms must have no sink
+  /// but their walls. Its coarsest level is a DirectSolve.
+  static std::unique_ptr<Multigrid> for_cycles_alone(Workspace& workspace, const GridLevel& finest,
+                                                     const SeparableTerms& terms);
   virtual ~Multigrid() = default;
 
   virtual ExactForm exact_form() const = 0;

@@ -2,6 +2,7 @@
 #include <deque>
 #include <numeric>
 
+#include "solver/elliptic/direct_solve.hpp"
 #include "solver/elliptic/multigrid.hpp"
 
 namespace halocline::elliptic {
@@ -115,8 +116,9 @@ RegionTerms totals_of(const SeparableTerms& terms, const Grid& grid) {
 }
 
 struct SeparableLevel {
-  SeparableLevel(Workspace& workspace, const GridLevel& finer, const Axes& finer_axes, double unit)
-      : grid(workspace, finer.shape.coarser()),
+  SeparableLevel(Workspace& workspace, LevelShape shape, const GridLevel& finer, const Axes& finer_axes,
+                 double unit)
+      : grid(workspace, std::move(shape)),
         axes{coarser_axis(finer_axes[0], 0, finer.shape, grid.shape),
              coarser_axis(finer_axes[1], 1, finer.shape, grid.shape),
              coarser_axis(finer_axes[2], 2, finer.shape, grid.shape)},
@@ -134,8 +136,10 @@ struct SeparableLevel {
 
 class SeparableMultigrid final : public Multigrid {
  public:
+  enum class Coarsest { one_cell, direct_solve };
+
   SeparableMultigrid(Workspace& workspace, const GridLevel& finest, const ExactResidual& residual,
-                     const SeparableTerms& terms)
+                     const SeparableTerms& terms, Coarsest coarsest)
       : workspace_(workspace),
         finest_(finest),
         residual_(residual),
@@ -145,10 +149,17 @@ class SeparableMultigrid final : public Multigrid {
         exact_axes_(workspace.backend, finest.shape, terms.axes, 1),
         finest_axes_(workspace.backend, finest.shape, terms.axes, unit_) {
     const GridLevel* finer = &finest;
-    while (!finer->shape.owned().empty() && finer->shape.grid().cell_count() > 1)
-      finer =
-          &levels_.emplace_back(workspace, *finer, levels_.empty() ? terms.axes : levels_.back().axes, unit_)
-               .grid;
+    while (!direct_ && !finer->shape.owned().empty() && finer->shape.grid().cell_count() > 1) {
+      const LevelShape shape = finer->shape.coarser();
+      const bool is_direct = coarsest == Coarsest::direct_solve &&
+                             DirectSolve::suits(shape.grid().cells, finest.shape.grid().cell_count());
+      finer = &levels_
+                   .emplace_back(workspace, is_direct ? finer->shape.gathered_coarser() : shape, *finer,
+                                 levels_.empty() ? terms.axes : levels_.back().axes, unit_)
+                   .grid;
+      if (is_direct && !finer->shape.owned().empty())
+        direct_.emplace(workspace.backend, *finer, levels_.back().axes, unit_);
+    }
   }
 
   ExactForm exact_form() const override { return exact(); }
@@ -182,6 +193,7 @@ class SeparableMultigrid final : public Multigrid {
 
   void add_visit(Cycle& cycle, const GridLevel& level, const DeviceAxes<float>& axes, std::size_t next) {
     if (level.shape.owned().empty()) return;
+    if (next == levels_.size() && direct_) return direct_->add_to(cycle);
     const double sink = std::abs(terms_.sink) + shift_ * terms_.capacity;
     SeparableForm form{axes.across(), axes.planes(), static_cast<float>(sink / unit_)};
     if (next == levels_.size()) {
@@ -217,14 +229,25 @@ class SeparableMultigrid final : public Multigrid {
   DeviceAxes<double> exact_axes_;
   DeviceAxes<float> finest_axes_;
   std::deque<SeparableLevel> levels_;  ///< The coarser ones.
+  std::optional<DirectSolve> direct_;
 };
 
 }  // namespace
 
 std::unique_ptr<Multigrid> Multigrid::of(Workspace& workspace, const GridLevel& finest,
                                          const ExactResidual& residual, const SeparableTerms& terms) {
-  return workspace.communicator.together(
-      [&] { return std::make_unique<SeparableMultigrid>(workspace, finest, residual, terms); });
+  return workspace.communicator.together([&] {
+    return std::make_unique<SeparableMultigrid>(workspace, finest, residual, terms,
+                                                SeparableMultigrid::Coarsest::one_cell);
+  });
+}
+
+std::unique_ptr<Multigrid> Multigrid::for_cycles_alone(Workspace& workspace, const GridLevel& finest,
+                                                       const SeparableTerms& terms) {
+  return workspace.communicator.together([&] {
+    return std::make_unique<SeparableMultigrid>(workspace, finest, ExactResidual{}, terms,
+                                                SeparableMultigrid::Coarsest::direct_solve);
+  });
 }
 
 }  // namespace halocline::elliptic

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "kernels/device_array.hpp"
 #include "kernels/elliptic/elliptic_kernels.hpp"
 #include "mpi/halo/box_exchanges.hpp"
-#include "solver/elliptic/device_array.hpp"
 
 namespace halocline::elliptic {
 
@@ -21,21 +21,16 @@ struct Workspace {
     return array;
   }
 
-  /// Collective. Takes a measurement, and takes it again if the guessed bounds of its sums prove wrong.
+  /// Collective. The bounds are guesses at the greatest terms of the sums.
   Tally measure(const Measurement& measurement, double first_bound, double second_bound = 0) const {
-    const Tally tally = measure_once(measurement, first_bound, second_bound);
-    if (!tally.is_finite() || (tally.first.is_accurate() && tally.second.is_accurate())) return tally;
-    return measure_once(measurement, tally.first.greatest(), tally.second.greatest());
+    return Tally::of(
+        [&](const Tally& empty) { return communicator.merge(kernels->measure(measurement, empty)); },
+        first_bound, second_bound);
   }
 
   /// Collective. It is NaN or infinite if a value is. The result is up to a millionth too small.
   double greatest_magnitude(const Cells& cells, const double* field) const {
-    return measure_once(Magnitudes{cells, field}, 0, 0).watched.value();
-  }
-
-  Tally measure_once(const Measurement& measurement, double first_bound, double second_bound) const {
-    return communicator.merge(
-        kernels->measure(measurement, {GuessedSum(first_bound), GuessedSum(second_bound)}));
+    return measure(Magnitudes{cells, field}, 0).watched.value();
   }
 
   Backend& backend;
@@ -56,23 +51,31 @@ class Cycle {
 
   void add_exchange(std::function<void()> exchange) {
     prepare();
-    actions_.push_back(std::move(exchange));
+    actions_.push_back({std::move(exchange), true});
   }
 
-  void run() {
+  /// A part of it is left out only to time the other.
+  void run(bool computes = true, bool exchanges = true) {
     prepare();
-    for (const std::function<void()>& action : actions_) action();
+    for (const auto& [action, is_exchange] : actions_) {
+      if (is_exchange ? exchanges : computes) action();
+    }
   }
 
  private:
+  struct Action {
+    std::function<void()> work;
+    bool is_exchange;
+  };
+
   void prepare() {
-    if (!unprepared_.empty()) actions_.push_back(kernels_->prepare(unprepared_));
+    if (!unprepared_.empty()) actions_.push_back({kernels_->prepare(unprepared_), false});
     unprepared_.clear();
   }
 
   EllipticKernels* kernels_;
   std::vector<CycleStep> unprepared_;
-  std::vector<std::function<void()>> actions_;
+  std::vector<Action> actions_;
 };
 
 }  // namespace halocline::elliptic

@@ -45,17 +45,18 @@ ErrorNorms error_norms(Subdomain& subdomain, const FieldView& field, const Expre
   if (largest == 0) return {};
 
   const Grid& grid = subdomain.grid();
-  const bool is_weighted = !grid.has_equal_cells();
+  const bool is_weighted = !grid.has_equal_cells() || counts != grid.cells;
   const double bound = is_weighted ? grid.greatest_relative_volume() : 1;
   FixedPointSum squares(bound);
   visit_errors(subdomain, field, exact, time, [&](const FieldView& errors) {
     update_errors(errors, errors, [&](double error, double, const Index3& cell) {
-      return (error / largest) * (error / largest) * (is_weighted ? grid.relative_volume(cell) : 1);
+      return (error / largest) * (error / largest) *
+             (is_weighted ? grid.relative_volume(cell, field.location) : 1);
     });
     squares.merge(cpu::sum(errors, errors.box, bound));
   });
   squares = subdomain.communicator().merge(squares);
-  const double volume = relative_volume.value_or(static_cast<double>(product(counts)));
+  const double volume = relative_volume.value_or(static_cast<double>(grid.cell_count()));
   const double mean = is_weighted ? squares.total() / volume : squares.mean(static_cast<Index>(volume));
   return {.l2 = largest * std::sqrt(mean), .max = largest};
 }

@@ -13,10 +13,12 @@ namespace {
 
 std::string describe_disk(const Plan& plan) {
   const RunSettings& setup = plan.settings();
-  const double snapshot = file_bytes(setup.grid, plan.problem().fields(), setup.compute.precision);
+  const double snapshot = file_bytes(setup.grid, fields_for_readers(plan.problem()), setup.compute.precision);
+  const double last_snapshot = file_bytes(setup.grid, plan.problem().fields(), setup.compute.precision);
   const double checkpoint = file_bytes(setup.grid, state_fields(plan.problem()), setup.compute.precision);
-  const double snapshots =
-      setup.output.snapshots ? snapshot * static_cast<double>(plan.forecast().snapshots) : 0;
+  const double snapshots = setup.output.snapshots
+                               ? snapshot * static_cast<double>(plan.forecast().snapshots - 1) + last_snapshot
+                               : 0;
   return fmt::format("{} of snapshots, and up to {} of checkpoints", format_bytes(snapshots),
                      format_bytes(checkpoint * (setup.checkpoint.keep + 1.0)));
 }

@@ -184,7 +184,9 @@ RunSoFar FolderSurvey::run_up_to(const Milestone& last, const fs::path& file, In
     if (!is_in_order || entry.clock.step >= last.clock.step) continue;
     run.milestones.push_back(
         milestone_of(entry.clock, entry.checksum, case_of_snapshot(number), entry.has_restart_state));
-    run.files.push_back(folder_.snapshot(number));
+    const bool holds_state = entry.has_restart_state ||
+                             std::ranges::all_of(plan_.problem().fields(), &FieldDescription::is_for_readers);
+    run.files.push_back(holds_state ? folder_.snapshot(number) : fs::path());
   }
   run.milestones.push_back(last);
   run.files.push_back(file);

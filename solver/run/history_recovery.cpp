@@ -155,8 +155,11 @@ class HistoryRecovery {
   void add_row_of_milestone(std::size_t index, std::vector<HistoryRow>& rows) {
     const std::filesystem::path file = from_root(communicator_, [&] { return run_.files[index].string(); });
     const Milestone& milestone = milestones_[index];
-    if (!find_damage(file, [&] { return fields_.read_state(file, milestone.checksum); }))
-      add_row_of_model(milestone.clock, rows);
+    if (find_damage(file, [&] { return fields_.read_state(file, milestone.checksum); })) return;
+    const SnapshotHeader header =
+        header_from(from_root(communicator_, [&] { return read_snapshot_attributes(file); }));
+    if (header.restart) communicator_.together([&] { model_.restore(header.restart->model); });
+    add_row_of_model(milestone.clock, rows);
   }
 
   /// Adds nothing if the case's data are invalid at that time.

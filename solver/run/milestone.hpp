@@ -19,7 +19,7 @@ struct Milestone {
 /// How a run came to the state that it resumes from.
 struct RunSoFar {
   std::vector<Milestone> milestones;         ///< In the order of their steps. The last is that state.
-  std::vector<std::filesystem::path> files;  ///< For each, the file with its fields. Empty for a summary.
+  std::vector<std::filesystem::path> files;  ///< For each, the file with its state. Empty if there is none.
   Index stages = 0;
   bool is_from_older_release = false;
 };

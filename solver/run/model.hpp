@@ -83,6 +83,10 @@ class Model {
     return {};
   }
 
+  /// Set once a step has blown up, which ends its batch and the run: where that began, and what to try. Not
+  /// collective.
+  virtual std::optional<std::string> blow_up() const { return {}; }
+
   /// In a run that stops when it is steady: the change still to come at the last test, over the change that
   /// is allowed. The run stops when this falls to 1. Empty before the first test. Not collective.
   virtual std::optional<double> distance_from_steady() const { return {}; }

@@ -1,5 +1,7 @@
 #include "solver/run/model_fields.hpp"
 
+#include <functional>
+
 #include "io/files.hpp"
 #include "io/input/dataset_reader.hpp"
 
@@ -7,7 +9,13 @@ namespace halocline {
 
 std::vector<FieldDescription> state_fields(const Problem& problem) {
   std::vector<FieldDescription> fields = problem.fields();
-  std::erase_if(fields, [](const FieldDescription& field) { return field.role != FieldRole::state; });
+  std::erase_if(fields, std::not_fn(&FieldDescription::is_of_state));
+  return fields;
+}
+
+std::vector<FieldDescription> fields_for_readers(const Problem& problem) {
+  std::vector<FieldDescription> fields = problem.fields();
+  std::erase_if(fields, std::not_fn(&FieldDescription::is_for_readers));
   return fields;
 }
 
@@ -36,7 +44,7 @@ std::optional<ReadFault> ModelFields::read_state(const std::filesystem::path& pa
       try {
         if (!reader) {
           read_file(path, 1);  // This rank's node may not see the file, which is no damage.
-          reader.emplace(DatasetReference{path, field.name}, subdomain_.grid(), field.location);
+          reader.emplace(DatasetReference{path, field.dataset()}, subdomain_.grid(), field.location);
         }
         reader->read(slab);
         if (field.has_voids) cpu::turn_nan_into_voids(slab);
@@ -63,14 +71,21 @@ FieldView ModelFields::view_of(const FieldDescription& field) const {
   return view;
 }
 
+std::vector<FieldToWrite> ModelFields::for_snapshot(const StateStatistics& state,
+                                                    bool is_restart_point) const {
+  std::vector<FieldToWrite> fields = to_write(all_, state);
+  if (!is_restart_point)
+    std::erase_if(fields, [](const FieldToWrite& field) { return !field.description.is_for_readers(); });
+  return fields;
+}
+
 std::vector<FieldToWrite> ModelFields::to_write(const std::vector<FieldDescription>& fields,
                                                 const StateStatistics& state) const {
   std::vector<FieldToWrite> listed;
   auto known = state.begin();
   for (const FieldDescription& field : fields) {
     const FieldView view = view_of(field);
-    const FieldStatistics statistics =
-        field.role == FieldRole::state ? *known++ : subdomain_.statistics(view);
+    const FieldStatistics statistics = field.is_of_state() ? *known++ : subdomain_.statistics(view);
     listed.push_back({field, view, subdomain_.owned(field.location), statistics.checksum()});
   }
   return listed;

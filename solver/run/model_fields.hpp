@@ -10,6 +10,8 @@ namespace halocline {
 
 /// Those of a problem's fields that are part of its state.
 std::vector<FieldDescription> state_fields(const Problem& problem);
+/// Those that every snapshot has.
+std::vector<FieldDescription> fields_for_readers(const Problem& problem);
 
 bool all_finite(const StateStatistics& state);
 std::uint64_t checksum_of(const StateStatistics& state);
@@ -24,8 +26,9 @@ class ModelFields {
 
   StateStatistics statistics() const;
 
-  /// A snapshot has all fields, and a checkpoint those of the state. `state` must be up to date.
-  std::vector<FieldToWrite> for_snapshot(const StateStatistics& state) const { return to_write(all_, state); }
+  /// A snapshot has all fields if a run can restart from it, and a checkpoint has those of the state. `state`
+  /// must be up to date.
+  std::vector<FieldToWrite> for_snapshot(const StateStatistics& state, bool is_restart_point) const;
   std::vector<FieldToWrite> for_checkpoint(const StateStatistics& state) const {
     return to_write(state_, state);
   }

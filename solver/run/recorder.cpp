@@ -51,7 +51,8 @@ void Recorder::add_snapshot(const Clock& clock, const StateStatistics& state,
   writer_.write({.path = folder_.snapshot(number),
                  .header = header,
                  .after = [this, number, entry] { snapshots_.value().add(number, entry); }},
-                fields_.for_snapshot(state), restart ? AfterFile::run_stops : AfterFile::run_goes_on);
+                fields_.for_snapshot(state, restart.has_value()),
+                restart ? AfterFile::run_stops : AfterFile::run_goes_on);
 }
 
 void Recorder::checkpoint(const Clock& clock, const StateStatistics& state, const RestartState& restart,

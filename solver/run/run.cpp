@@ -34,6 +34,9 @@ ExitCode print_ending(Console& console, const Problem& problem, const Outcome& o
                       const Findings& findings, const std::vector<Findings::Line>& on_halos) {
   const RunSettings& setup = problem.settings();
   const std::string position = describe_clock(problem, outcome.clock);
+  if (outcome.reason == StopReason::non_finite && !outcome.failure.empty())
+    throw SharedError(
+        Error(fmt::format("the solution blew up in {}, {}", position, outcome.failure), ExitCode::diverged));
   if (outcome.reason == StopReason::non_finite) {
     throw SharedError(Error(
         fmt::format(

@@ -89,7 +89,9 @@ StopReason Simulation::stop_at_invalid_data(const SharedError& error) {
   failure_ = error.what();
   const StateStatistics state = parts_.fields.statistics();
   if (all_finite(state) && due_.snapshot) recorder_.add_snapshot(clock(), state, {});
-  return checkpoint(AfterFile::run_stops) ? StopReason::invalid_data : StopReason::non_finite;
+  if (checkpoint(AfterFile::run_stops)) return StopReason::invalid_data;
+  failure_.clear();
+  return StopReason::non_finite;
 }
 
 void Simulation::show_progress() {
@@ -138,7 +140,7 @@ StopReason Simulation::run() {
 Outcome Simulation::outcome(StopReason reason) {
   Outcome outcome;
   outcome.reason = reason;
-  outcome.failure = failure_;
+  outcome.failure = parts_.model.blow_up().value_or(failure_);
   outcome.clock = clock();
   outcome.stages = marcher_.stages();
   outcome.scheme = parts_.plan.scheme_name();
@@ -169,7 +171,7 @@ void Simulation::advance() {
 }
 
 std::optional<StopReason> Simulation::test_state() {
-  if (!marcher_.has_valid_step()) return StopReason::non_finite;
+  if (!marcher_.has_valid_step() || parts_.model.blow_up()) return StopReason::non_finite;
   if (!marcher_.is_at_test()) return {};
   const StateStatistics state = parts_.fields.statistics();
   return all_finite(state) ? parts_.model.reason_to_stop(clock(), state) : StopReason::non_finite;

@@ -19,8 +19,11 @@ class Trial {
 
   virtual int stages_per_round() const = 0;
 
-  /// The layers of cells that a round sends to each neighbour, summed over its fields.
+  /// The layers of cells that an exchange sends to each neighbour, summed over its fields.
   virtual int halo_layers() const = 0;
+
+  /// How many such exchanges send as much as a round does.
+  virtual double exchanges_per_round() const { return 1; }
 
   virtual HaloReport halo_report() const = 0;
 

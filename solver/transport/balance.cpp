@@ -11,8 +11,8 @@ bool has_column(const Grid& grid, const Wall& wall) { return !grid.is_the_axis(w
 
 }  // namespace
 
-double wall_inflow_total(Subdomain& subdomain, const Medium& medium, Walls& walls, const Wall& wall,
-                         const FieldView& u, double time) {
+double wall_inflow_total(Subdomain& subdomain, Walls& walls, const Wall& wall, const FieldView& u,
+                         double time) {
   std::vector<double> flows;
   const std::vector<BoundaryPatch::Closures>& closures = walls.closures(time);
   for (std::size_t number = 0; number < walls.sides().size(); ++number) {
@@ -20,7 +20,7 @@ double wall_inflow_total(Subdomain& subdomain, const Medium& medium, Walls& wall
     if (&patch.wall() != &wall) continue;
     const Box layer = patch.layer().intersection(subdomain.owned());
     const HostField values = subdomain.download(u, layer);
-    const HostField inflow = wall_inflow(medium, wall, layer);
+    const HostField inflow = walls.inflow(number);
     layer.for_each_cell([&](const Index3& cell) {
       flows.push_back(subdomain.grid().face_area(wall.axis, cell, wall.side) *
                       closures[number][patch.index_of(cell)].inward_flux(
@@ -37,7 +37,7 @@ std::vector<double> boundary_columns(Subdomain& subdomain, const Medium& medium,
   std::vector<double> values;
   for (const Wall& wall : physics.walls) {
     if (has_column(subdomain.grid(), wall))
-      values.push_back(wall_inflow_total(subdomain, medium, walls, wall, u, time));
+      values.push_back(wall_inflow_total(subdomain, walls, wall, u, time));
   }
   for (auto next = through_surfaces.begin(); const Material& material : physics.materials) {
     if (material.surface) values.push_back(material.surface->is_insulated() ? 0 : *next++);

@@ -10,8 +10,8 @@ namespace halocline {
 std::vector<std::string> balance_columns(const Case& setup);
 
 /// Collective. What enters through one side of the domain in a unit of time.
-double wall_inflow_total(Subdomain& subdomain, const Medium& medium, Walls& walls, const Wall& wall,
-                         const FieldView& u, double time);
+double wall_inflow_total(Subdomain& subdomain, Walls& walls, const Wall& wall, const FieldView& u,
+                         double time);
 
 /// Collective. The columns of the walls and the voids. `through_surfaces` is for each of Walls::surfaces.
 std::vector<double> boundary_columns(Subdomain& subdomain, const Medium& medium, Walls& walls,

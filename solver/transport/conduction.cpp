@@ -21,17 +21,6 @@ EllipticSolver::Variety variety_of(const Case& setup, ConductionForm form) {
   return are_alike ? few_kinds_of_cell : all_cells_differ;
 }
 
-elliptic::Widths sample_widths(const Grid& grid) {
-  constexpr Index most_samples = 512;
-  elliptic::Widths widths;
-  for (int axis = 0; axis < axis_count; ++axis) {
-    const Index count = std::min(grid.cells[axis], most_samples);
-    for (Index sample = 0; sample < count; ++sample)
-      widths[axis].push_back(grid.width(axis, sample * grid.cells[axis] / count));
-  }
-  return widths;
-}
-
 }  // namespace
 
 Conduction::Conduction(Subdomain& subdomain, const Medium& medium, const MediumStatistics& statistics,
@@ -54,12 +43,13 @@ Conduction::Conduction(Subdomain& subdomain, const Medium& medium, const MediumS
 
 double Conduction::bytes(const Case& setup, const HaloLayout& layout, int rank, ConductionForm form) {
   const bool has_source = form == ConductionForm::plain && !setup.physics.lacks(Property::source);
-  return EllipticSolver::bytes(layout, rank, variety_of(setup, form), sample_widths(setup.grid)) +
+  return EllipticSolver::bytes(layout, rank, variety_of(setup, form), elliptic::sample_widths(setup.grid)) +
          (has_source ? Field::bytes(layout.owned(rank), Precision::float64) : 0);
 }
 
 double Conduction::host_bytes(const Case& setup, const HaloLayout& layout, int rank, ConductionForm form) {
-  return EllipticSolver::host_bytes(layout, rank, variety_of(setup, form), sample_widths(setup.grid));
+  return EllipticSolver::host_bytes(layout, rank, variety_of(setup, form),
+                                    elliptic::sample_widths(setup.grid));
 }
 
 void Conduction::use_walls(const TimeSteps& step) {

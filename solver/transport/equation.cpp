@@ -18,6 +18,7 @@ bool coefficient_differs_along(const Case& setup, const UpdateKind& kind, int in
     if (!setup.grid.varies_along(axis)) return false;
     if (!coefficient::is_flow(index))
       return cells_differ || physics.differs_along(conductivity_along(axis), along);
+    if (physics.is_carried_by_computed_flow) return true;
     const FieldInput& flow = physics.stream_function ? *physics.stream_function : physics.velocity[axis];
     return cells_differ || capacity_differs || flow.differs_along(along);
   }

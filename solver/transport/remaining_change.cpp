@@ -56,7 +56,7 @@ bool RemainingChange::flow_may_trap(double time) const {
   for (std::size_t number = 0; number < walls_.sides().size(); ++number) {
     const WallPatch& patch = walls_.sides()[number];
     const Box layer = patch.layer().intersection(subdomain_.owned());
-    const HostField inflow = wall_inflow(medium_, patch.wall(), layer);
+    const HostField inflow = walls_.inflow(number);
     layer.for_each_cell([&](const Index3& cell) {
       const bool carries_datum = closures[number][patch.index_of(cell)].carried_share > 0;
       may_trap = may_trap || (carries_datum ? -inflow[cell] : inflow[cell]) > least;

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "io/case/case_reader.hpp"
+#include "io/output/run_folder.hpp"
 #include "solver/run/same_problem.hpp"
 
 namespace halocline {
@@ -10,6 +12,7 @@ namespace {
 constexpr const char* expression_changed = "the expression, or a constant in it, has changed";
 
 std::string describe_flow(const Physics& physics) {
+  if (physics.is_carried_by_computed_flow) return "a computed flow";
   if (physics.stream_function) return "a stream function";
   return physics.flows() ? "a velocity" : "no flow";
 }
@@ -25,20 +28,6 @@ std::string list_materials(const Physics& physics) {
 auto form_of(const Properties& properties) {
   return std::tuple(properties.conductivity.size(), properties.heat_capacity.has_value(),
                     properties.source.has_value(), properties.decay.has_value());
-}
-
-void require_same_input(const Case& setup, const FieldInput& before, const FieldInput& now,
-                        bool same_checksum) {
-  if (before.is_from_file() != now.is_from_file())
-    refuse_to_resume(setup, now.key, "the kind of field has changed");
-  if (before.constant() && now.constant())
-    return require_same(setup, now.key, *before.constant(), *now.constant());
-  if (!now.is_from_file() && *now.expression() != *before.expression())
-    refuse_to_resume(setup, now.key, expression_changed);
-  if (now.is_from_file() && !same_checksum)
-    refuse_to_resume(
-        setup, now.key,
-        fmt::format("'{}' holds other values than the run started with", now.dataset()->file.string()));
 }
 
 /// All but what its fields and its STL file hold.
@@ -70,6 +59,35 @@ void require_same_structure(const Case& setup, const Physics& before) {
 }
 
 }  // namespace
+
+Case parse_earlier_case(const Case& setup, const std::string& text) {
+  return parse_case(text, {.file = RunFolder(setup.output.directory).case_file(), .uses_stand_ins = true});
+}
+
+void require_same_kind_of_run(const Case& setup, const Case& before) {
+  if (before.flow.has_value() != setup.flow.has_value())
+    refuse_to_resume(setup, "flow", "it was added or removed");
+  if (before.has_scalar != setup.has_scalar)
+    refuse_to_resume(setup, "physics", "the carried field was added or removed");
+  if (setup.flow && setup.grid.walled != before.grid.walled)
+    refuse_to_resume(setup, "flow.boundaries", "other axes have walls now");
+  require_same_settings(setup, before);
+  require_same(setup, "time.scheme", name_of(before.scheme), name_of(setup.scheme));
+}
+
+void require_same_input(const Case& setup, const FieldInput& before, const FieldInput& now,
+                        bool same_checksum) {
+  if (before.is_from_file() != now.is_from_file())
+    refuse_to_resume(setup, now.key, "the kind of field has changed");
+  if (before.constant() && now.constant())
+    return require_same(setup, now.key, *before.constant(), *now.constant());
+  if (!now.is_from_file() && *now.expression() != *before.expression())
+    refuse_to_resume(setup, now.key, expression_changed);
+  if (now.is_from_file() && !same_checksum)
+    refuse_to_resume(
+        setup, now.key,
+        fmt::format("'{}' holds other values than the run started with", now.dataset()->file.string()));
+}
 
 void require_same_physics(const Case& setup, const InputChecksums& inputs, const Case& before,
                           const InputChecksums& inputs_before) {

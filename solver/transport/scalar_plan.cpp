@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "io/case/case_reader.hpp"
-#include "io/output/run_folder.hpp"
 #include "physics/initial_field.hpp"
-#include "solver/run/same_problem.hpp"
 #include "solver/transport/material_report.hpp"
 #include "solver/transport/same_physics.hpp"
 #include "solver/transport/warnings.hpp"
@@ -53,15 +50,10 @@ std::vector<std::uint64_t> ScalarPlan::file_checksums() const {
 }
 
 Case ScalarPlan::same_case_as(const EarlierRun& earlier, const InputChecksums& inputs) const {
-  Case before = parse_earlier_case(earlier.case_text);
-  require_same_settings(setup_, before);
-  require_same(setup_, "time.scheme", name_of(before.scheme), name_of(setup_.scheme));
+  Case before = parse_earlier_case(setup_, earlier.case_text);
+  require_same_kind_of_run(setup_, before);
   require_same_physics(setup_, inputs, before, earlier.inputs.value_or(inputs));
   return before;
-}
-
-Case ScalarPlan::parse_earlier_case(const std::string& text) const {
-  return parse_case(text, {.file = RunFolder(setup().output.directory).case_file(), .uses_stand_ins = true});
 }
 
 std::vector<std::string> ScalarPlan::warnings_for(const std::optional<FieldStatistics>& initial) const {

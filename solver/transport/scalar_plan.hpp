@@ -28,7 +28,6 @@ class ScalarPlan : public Plan {
 
   /// The earlier run's case. Throws InputError unless it has the same grid, physics and scheme.
   Case same_case_as(const EarlierRun& earlier, const InputChecksums& inputs) const;
-  Case parse_earlier_case(const std::string& text) const;
 
  private:
   /// `initial` is empty if the initial field was too large to evaluate in full.

@@ -6,6 +6,21 @@
 
 namespace halocline {
 
+std::vector<std::string> keys_of_files_in(const Case& setup) {
+  std::vector<std::string> keys;
+  for (const FieldInput* input : setup.inputs()) {
+    if (input->is_from_file()) keys.push_back(input->key);
+  }
+  for (const Wall& wall : setup.physics.walls) {
+    if (std::ranges::any_of(wall.parts, &WallPart::has_map)) keys.push_back(wall.key());
+  }
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (setup.grid.is_stretched(axis) && setup.grid.stretching[axis]->is_from_file)
+      keys.push_back(std::string("grid.edges.") + axis_names[axis]);
+  }
+  return keys;
+}
+
 std::vector<std::string> ScalarProblem::history_columns() const {
   std::vector<std::string> columns{"min", "max", "mean"};
   if (setup_.exact) columns.insert(columns.end(), {"l2_error", "max_error"});
@@ -13,21 +28,6 @@ std::vector<std::string> ScalarProblem::history_columns() const {
   std::ranges::copy(material_columns(setup_.physics), std::back_inserter(columns));
   for (const Probe& probe : setup_.output.probes) columns.push_back(probe.name);
   return columns;
-}
-
-std::vector<std::string> ScalarProblem::keys_of_files() const {
-  std::vector<std::string> keys;
-  for (const FieldInput* input : setup_.inputs()) {
-    if (input->is_from_file()) keys.push_back(input->key);
-  }
-  for (const Wall& wall : setup_.physics.walls) {
-    if (std::ranges::any_of(wall.parts, &WallPart::has_map)) keys.push_back(wall.key());
-  }
-  for (int axis = 0; axis < axis_count; ++axis) {
-    if (setup_.grid.is_stretched(axis) && setup_.grid.stretching[axis]->is_from_file)
-      keys.push_back(std::string("grid.edges.") + axis_names[axis]);
-  }
-  return keys;
 }
 
 std::unique_ptr<Plan> ScalarProblem::plan() const {

@@ -5,6 +5,9 @@
 
 namespace halocline {
 
+/// As Problem::keys_of_files, for the grid and the scalar.
+std::vector<std::string> keys_of_files_in(const Case& setup);
+
 /// What the problems of one scalar, u, have in common: d(c u)/dt + div(c v u) = div(k grad u) + q - decay c
 /// u.
 class ScalarProblem : public Problem {
@@ -18,7 +21,7 @@ class ScalarProblem : public Problem {
     return {{.name = "u", .has_voids = setup_.physics.has_voids()}};
   }
   std::vector<std::string> history_columns() const final;
-  std::vector<std::string> keys_of_files() const final;
+  std::vector<std::string> keys_of_files() const final { return keys_of_files_in(setup_); }
   std::unique_ptr<Plan> plan() const final;
   std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator,
                                          const HaloLayout& layout) const final;

@@ -49,6 +49,8 @@ class Stepper {
   /// Takes one stage from `values` into `target`.
   void evaluate(const FieldView& values, const Stage& stage, const StageFields& target);
 
+  void set_reference(double reference) { terms_.reference = reference; }
+
   /// From now on the right-hand side is what the flow carries, and nothing else. `zeros` takes the place of
   /// the other coefficients.
   void keep_only_flow(const FieldView& zeros);

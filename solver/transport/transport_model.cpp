@@ -107,7 +107,7 @@ Index TransportModel::steps_to_next_test(Index step) const {
 }
 
 std::optional<StopReason> TransportModel::reason_to_stop(const Clock& now, const StateStatistics& state) {
-  range_.merge(walls_.range_with(state.front(), now.time));
+  note_range(state.front(), now.time);
   const bool tests_steady =
       steady_test_ && now.step > 0 && now.step % scheme_.steady_test_period(now.step) == 0;
   return tests_steady && is_steady(now.time) ? std::optional(StopReason::steady) : std::nullopt;

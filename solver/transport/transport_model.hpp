@@ -22,6 +22,17 @@ class TransportModel final : public Model {
   /// Null unless the scheme or the steady test has a solver for conduction alone.
   const EllipticSolver* solver() const { return conduction_ ? &conduction_->solver() : nullptr; }
 
+  // A computed flow sets these three before it advances or measures the model.
+
+  /// As coefficient::flow. It must be set on all faces of the block's own cells.
+  const FieldView& flow_coefficient(int axis) const { return coefficients_[coefficient::flow(axis)]; }
+  Walls& walls() { return walls_; }
+  void set_reference(double reference) { stepper_.set_reference(reference); }
+
+  // Such a flow has its own tests, and calls these in place of reason_to_stop.
+  void note_range(const FieldStatistics& u, double time) { range_.merge(walls_.range_with(u, time)); }
+  bool is_steady(double time);
+
   FieldView field(const std::string& /*name*/) override { return u_.view(); }
   void initialise() override;
   Attributes save() const override;
@@ -47,7 +58,6 @@ class TransportModel final : public Model {
   void prepare_implicit_steps();
   void prepare_steady_test();
   const TimeScheme& active_scheme() const { return is_finishing_ ? *finishing_scheme_ : scheme_; }
-  bool is_steady(double time);
   std::optional<double> longest_implicit_step() const;
   Warning late_rounding_warning(double time);
   ErrorNorms errors(const Clock& now);

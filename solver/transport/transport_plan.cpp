@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "solver/run/same_problem.hpp"
+#include "solver/transport/same_physics.hpp"
 #include "solver/transport/scheme_hints.hpp"
 #include "solver/transport/transport_model.hpp"
 
@@ -55,7 +56,7 @@ void TransportPlan::require_same_problem(const EarlierRun& earlier, const InputC
 /// the end must be the same too, since the test looks at the walls up to the end.
 bool TransportPlan::accepts_steady_state(const std::string& earlier_case_text) const {
   if (!setup().until_steady) return false;
-  const Case before = parse_earlier_case(earlier_case_text);
+  const Case before = parse_earlier_case(setup(), earlier_case_text);
   const bool same_end = before.end.time == setup().end.time && before.end.steps == setup().end.steps;
   return before.until_steady <= setup().until_steady && (same_end || !setup().physics.walls_change());
 }
@@ -87,8 +88,7 @@ std::vector<std::string> TransportPlan::scheme_warnings(const std::optional<Fiel
   if (!has_optional_memory()) {
     warnings.emplace_back(
         "time.until_steady: there is no memory for the solve that confirms the stop, so the run may stop "
-        "early "
-        "where paths wind or sources are weak; use more GPUs or nodes");
+        "early where paths wind or sources are weak; use more GPUs or nodes");
   }
   return warnings;
 }

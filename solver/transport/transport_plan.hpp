@@ -10,6 +10,11 @@ class TransportPlan final : public ScalarPlan {
   /// Throws InputError if dt is unstable or the run too long.
   TransportPlan(const TransportProblem& problem, const CaseAnalysis& analysis);
 
+  /// For a field that a computed flow carries, and so gives its steps. `dt` is a typical one, for the
+  /// warnings.
+  TransportPlan(const TransportProblem& problem, const CaseAnalysis& analysis, double dt)
+      : ScalarPlan(problem, analysis, dt), transport_(problem) {}
+
   const TransportProblem& transport() const { return transport_; }
 
   /// The problem's, in which a diverted flow varies along all axes.

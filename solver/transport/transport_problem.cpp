@@ -14,7 +14,8 @@ TransportProblem::TransportProblem(Case setup)
 
 StagePattern TransportProblem::pattern() const {
   StagePattern pattern = scheme_->pattern();
-  pattern.fuses = pattern.fuses && !settings().physics.surfaces_change();
+  // A computed flow is known only in the block itself, and not in its ghost cells.
+  pattern.fuses = pattern.fuses && !settings().physics.surfaces_change() && !settings().flow;
   return pattern;
 }
 

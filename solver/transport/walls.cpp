@@ -7,7 +7,10 @@
 namespace halocline {
 
 Walls::Walls(const Subdomain& subdomain, const Medium& medium, const Box& stored)
-    : communicator_(subdomain.communicator()), change_(medium.setup().physics.walls_change()) {
+    : communicator_(subdomain.communicator()),
+      medium_(medium),
+      owned_(subdomain.owned()),
+      change_(medium.setup().physics.walls_change()) {
   const Case& setup = medium.setup();
   communicator_.together([&] {
     std::vector<const Wall*> touched;
@@ -22,6 +25,19 @@ Walls::Walls(const Subdomain& subdomain, const Medium& medium, const Box& stored
     values_.resize(count());
     for (std::size_t number = 0; number < count(); ++number) evaluate(number, 0);
   });
+}
+
+HostField Walls::inflow(std::size_t side) const {
+  if (const auto computed = computed_inflows_.find(side); computed != computed_inflows_.end())
+    return computed->second;
+  return wall_inflow(medium_, sides_[side].wall(), sides_[side].layer().intersection(owned_));
+}
+
+void Walls::set_inflow(int axis, int side, HostField inflow) {
+  const auto patch = std::ranges::find_if(
+      sides_, [&](const WallPatch& one) { return one.wall().axis == axis && one.wall().side == side; });
+  if (patch->wall().follows_flow) patch->set_inflows(inflow);
+  computed_inflows_[patch - sides_.begin()] = std::move(inflow);
 }
 
 const std::vector<BoundaryPatch::Closures>& Walls::closures(double time) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,14 @@ class Walls {
     return surfaces_[number - sides_.size()];
   }
 
+  /// c times the inward velocity, for the block's own cells along one of the sides.
+  HostField inflow(std::size_t side) const;
+
+  /// Takes that from a computed flow, for a wall that the block touches. All ranks must then call
+  /// `forget_closures`.
+  void set_inflow(int axis, int side, HostField inflow);
+  void forget_closures() { time_.reset(); }
+
   /// Whether any of the case's walls changes in time, on this rank or another.
   bool change() const { return change_; }
 
@@ -50,7 +59,10 @@ class Walls {
   void evaluate(std::size_t number, double time);
 
   const Communicator& communicator_;
+  const Medium& medium_;
+  Box owned_;
   bool change_;
+  std::map<std::size_t, HostField> computed_inflows_;  ///< By the side's number.
   std::vector<WallPatch> sides_;
   std::vector<SurfacePatch> surfaces_;
   std::vector<BoundaryPatch::Closures> closures_;

@@ -1,55 +1,13 @@
 #include "kernels/elliptic/elliptic_kernels.hpp"
 
-#include "kernels/cpu/fields/host_loops.hpp"
+#include "kernels/cpu/cells/row_tasks.hpp"
 
 namespace halocline::elliptic {
 namespace {
 
-/// Cuts a box into tasks for threads. A task is a part of a long row, or several short rows.
-class RowTasks {
- public:
-  explicit RowTasks(const Cells& cells)
-      : cells_(cells),
-        parts_per_row_(divide_up(cells.counts[0], task_cells)),
-        rows_per_task_(std::max(task_cells / std::max(cells.counts[0], 1), 1)) {}
-
-  Index count() const { return divide_up(rows(), rows_per_task_) * parts_per_row_; }
-
-  /// Calls `loop.row(first cell, length)` for each row of a task.
-  template <class Loop>
-  [[gnu::always_inline]] void visit(Index task, Loop& loop) const {
-    const auto start = static_cast<int>(task % parts_per_row_) * task_cells;
-    const Index first_row = task / parts_per_row_ * rows_per_task_;
-    for (Index row = first_row; row < std::min(first_row + rows_per_task_, rows()); ++row) {
-      loop.row({cells_.first[0] + start, cells_.first[1] + static_cast<int>(row % cells_.counts[1]),
-                cells_.first[2] + static_cast<int>(row / cells_.counts[1])},
-               std::min(task_cells, cells_.counts[0] - start));
-    }
-  }
-
- private:
-  static constexpr int task_cells = GuessedSum::Part::most_terms;
-
-  Index rows() const { return Index{cells_.counts[1]} * cells_.counts[2]; }
-
-  Cells cells_;
-  Index parts_per_row_;
-  Index rows_per_task_;
-};
-
-/// The site `steps` further along a row, which must be at neither end of the stored row.
-[[gnu::always_inline]] inline Site further(const Site& first, int steps) {
-  return {{first.cell[0] + steps, first.cell[1], first.cell[2]},
-          first.offset + steps,
-          {-1, first.down[1], first.down[2]},
-          {1, first.up[1], first.up[2]}};
-}
-
 template <class Operation>
 struct OperationLoop {
   const Operation& given;
-
-  [[gnu::always_inline]] void run(const RowTasks& tasks, Index task) { tasks.visit(task, *this); }
 
   [[gnu::always_inline]] void row(const Coordinates& cell, int length) const {
     // The compiler knows that no store in the loop changes this local copy, which lets it vectorise.
@@ -60,8 +18,39 @@ struct OperationLoop {
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
-    for (int x = 1; x < length - 1; ++x) operation(further(first, x));
+    for (int x = 1; x < length - 1; ++x) operation(cpu::further(first, x));
     if (length > 1) operation(layout.site({cell[0] + length - 1, cell[1], cell[2]}));
+  }
+};
+
+/// Takes the terms of several cells' sums side by side, each in the order in which AxisTransform does.
+template <>
+struct OperationLoop<AxisTransform> {
+  const AxisTransform& transform;
+
+  [[gnu::always_inline]] void row(Coordinates cell, int length) const {
+    const int end = cell[0] + length;
+    take_groups<64>(cell, end);
+    take_groups<32>(cell, end);
+    take_groups<8>(cell, end);
+    take_groups<1>(cell, end);
+  }
+
+  template <int Width>
+  [[gnu::always_inline]] void take_groups(Coordinates& cell, int end) const {
+    for (; cell[0] + Width <= end; cell[0] += Width) {
+      const Index offset = transform.cells.layout.offset(cell);
+      const AxisTransform::Terms terms = transform.terms_of(cell, offset);
+      // Along x the cells share their values, and along another axis their weights.
+      const AxisTransform::Series shared = transform.axis == 0 ? terms.values : terms.weights;
+      const AxisTransform::Series own = transform.axis == 0 ? terms.weights : terms.values;
+      std::array<float, Width> sums{};
+      for (int term = 0; term < terms.count; ++term) {
+#pragma omp simd
+        for (int x = 0; x < Width; ++x) sums[x] = std::fma(shared[term], (&own[term])[x], sums[x]);
+      }
+      for (int x = 0; x < Width; ++x) transform.store(offset + x, sums[x]);
+    }
   }
 };
 
@@ -70,8 +59,6 @@ struct MeasurementLoop {
   const Measured& measured;
   Tally tally;
 
-  [[gnu::always_inline]] void run(const RowTasks& tasks, Index task) { tasks.visit(task, *this); }
-
   [[gnu::always_inline]] void row(const Coordinates& cell, int length) {
     const Measured own = measured;
     const Tally scales = tally;
@@ -79,7 +66,7 @@ struct MeasurementLoop {
     const Site first = layout.site(cell);
     Tally::Part part;
     scales.add_to(part, own(first));
-    for (int x = 1; x < length - 1; ++x) scales.add_to(part, own(further(first, x)));
+    for (int x = 1; x < length - 1; ++x) scales.add_to(part, own(cpu::further(first, x)));
     if (length > 1) scales.add_to(part, own(layout.site({cell[0] + length - 1, cell[1], cell[2]})));
     tally.add(part);
   }
@@ -112,26 +99,14 @@ class CpuEllipticKernels final : public EllipticKernels {
  private:
   template <class Operation>
   void run_on_threads(const Operation& operation) const {
-    const RowTasks tasks(operation.cells);
-#pragma omp parallel for schedule(static) if (operation.cells.volume() >= cpu::least_threaded_cells)
-    for (Index task = 0; task < tasks.count(); ++task) {
-      OperationLoop<Operation> loop{operation};
-      cpu::run_with(instructions_, loop, tasks, task);
-    }
+    cpu::for_each_row(instructions_, operation.cells, OperationLoop<Operation>{operation});
   }
 
   template <class Measured>
   Tally measure_on_threads(const Measured& measured, const Tally& empty) const {
-    const RowTasks tasks(measured.cells);
     Tally total = empty;
-#pragma omp parallel if (measured.cells.volume() >= cpu::least_threaded_cells)
-    {
-      MeasurementLoop<Measured> loop{measured, empty};
-#pragma omp for schedule(static) nowait
-      for (Index task = 0; task < tasks.count(); ++task) cpu::run_with(instructions_, loop, tasks, task);
-#pragma omp critical
-      total.merge(loop.tally);
-    }
+    cpu::for_each_row(instructions_, measured.cells, MeasurementLoop<Measured>{measured, empty},
+                      [&](const auto& loop) { total.merge(loop.tally); });
     return total;
   }
 

@@ -7,6 +7,7 @@ namespace {
 
 /// Up to this size, one thread block takes an operation sooner than a kernel of its own could start.
 constexpr Index most_batched_cells = 4096;
+constexpr Index most_batched_transform = 1024;
 
 /// Turns a cycle's steps into launches: fused where a level is large, and batched where it is small.
 class LaunchList {
@@ -14,7 +15,9 @@ class LaunchList {
   LaunchList(const cuda::Queue& queue, EllipticKernels::Use& use) : queue_(queue), use_(use) {}
 
   void add(const CycleOperation& operation) {
-    if (std::visit([](const auto& one) { return one.cells.volume(); }, operation) <= most_batched_cells) {
+    const Index cells = std::visit([](const auto& one) { return one.cells.volume(); }, operation);
+    if (cells <=
+        (std::holds_alternative<AxisTransform>(operation) ? most_batched_transform : most_batched_cells)) {
       batch_.push_back(operation);
       ++use_.batched_operations;
       return;
@@ -64,12 +67,7 @@ class CudaEllipticKernels final : public EllipticKernels {
   void run(const SingleOperation& operation) override { cuda::launch_operation(queue_, operation); }
 
   Tally measure(const Measurement& measurement, const Tally& empty) override {
-    auto* const results = reinterpret_cast<Tally*>(results_.get());
-    const int blocks = cuda::launch_measurement(queue_, measurement, empty, results);
-    queue_.wait();
-    Tally total = empty;
-    for (int block = 0; block < blocks; ++block) total.merge(results[block]);
-    return total;
+    return cuda::measure(queue_, measurement, empty, tallies_);
   }
 
   std::function<void()> prepare(const std::vector<CycleStep>& steps) override {
@@ -80,7 +78,7 @@ class CudaEllipticKernels final : public EllipticKernels {
 
  private:
   const cuda::Queue& queue_;
-  Memory results_ = cuda::allocate(cuda::most_measuring_blocks * sizeof(Tally), MemoryKind::staging);
+  cuda::TallyMemory tallies_;
 };
 
 }  // namespace

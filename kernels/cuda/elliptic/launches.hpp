@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 
+#include "kernels/cuda/cells/tally_memory.hpp"
 #include "kernels/cuda/queue.hpp"
 #include "kernels/elliptic/elliptic_kernels.hpp"
 
@@ -12,11 +13,8 @@ namespace halocline::cuda {
 void launch_operation(const Queue& queue, const elliptic::SingleOperation& operation);
 void launch_operation(const Queue& queue, const elliptic::CycleOperation& operation);
 
-inline constexpr int most_measuring_blocks = 1024;
-
-/// Each thread block writes its tally to `results`. Returns their number.
-int launch_measurement(const Queue& queue, const elliptic::Measurement& measurement,
-                       const elliptic::Tally& empty, elliptic::Tally* results);
+Tally measure(const Queue& queue, const elliptic::Measurement& measurement, const Tally& empty,
+              const TallyMemory& memory);
 
 /// Returns a function that launches one thread block, which takes all the operations in order.
 std::function<void()> prepare_batch(const Queue& queue, std::span<const elliptic::CycleOperation> operations);

@@ -24,7 +24,7 @@ template <class Tile, bool GoesUp, class Form, class Parents>
 std::function<void()> prepare_tiles(const Queue& queue, const elliptic::Smoothing<Form, Parents>& task) {
   using Kernel = Launcher<smooth_tiles<Tile, Form, Parents, GoesUp>>;
   const int resident = Kernel::on(queue).resident_blocks(Tile::threads, Tile::shared_bytes);
-  const elliptic::Coordinates& counts = task.cells.counts;
+  const Coordinates& counts = task.cells.counts;
   const int planes = counts[Tile::stream_axis];
   const auto across = static_cast<int>(divide_up(counts[0], Tile::useful_width));
   const Index tiles = across * (Tile::stream_axis == 2 ? divide_up(counts[1], Tile::useful_height) : 1);

@@ -45,7 +45,7 @@ class SmoothingThread {
   using Task = elliptic::Smoothing<Form, Parents>;
 
   __device__ SmoothingThread(const Task& task, int tile_x, int tile_y) : task_(task) {
-    const elliptic::Cells& cells = task.cells;
+    const Cells& cells = task.cells;
     const int x = tile_x * Tile::useful_width + static_cast<int>(threadIdx.x) - Tile::margin_x;
     const bool is_useful = threadIdx.x >= Tile::margin_x && threadIdx.x < Tile::width - Tile::margin_x;
     x_ = cells.layout.image(0, cells.first[0] + x);

@@ -21,7 +21,7 @@ double shape_factor(const Grid& grid, int axis) {
 
 }  // namespace
 
-std::optional<Sample> Sample::of(const Case& setup) {
+std::optional<Specimen> Specimen::of(const Case& setup) {
   const Physics& physics = setup.physics;
   std::vector<const Wall*> open = physics.boundaries();
   std::erase_if(open, [](const Wall* wall) { return wall->is_insulated(); });
@@ -32,15 +32,12 @@ std::optional<Sample> Sample::of(const Case& setup) {
   };
   if (!std::ranges::all_of(open, holds_a_side)) return {};
   std::ranges::sort(open, {}, &Wall::side);
-  const Sample sample(*open.front(), *open.back());
+  const Specimen sample(*open.front(), *open.back());
   return sample.value_at(lower_side) != sample.value_at(upper_side) ? std::optional(sample) : std::nullopt;
 }
 
-double Sample::effective_conductivity(Subdomain& subdomain, const Medium& medium, Walls& walls,
-                                      const FieldView& u) const {
-  const auto inflow = [&](int side) {
-    return wall_inflow_total(subdomain, medium, walls, *walls_[side], u, 0);
-  };
+double Specimen::effective_conductivity(Subdomain& subdomain, Walls& walls, const FieldView& u) const {
+  const auto inflow = [&](int side) { return wall_inflow_total(subdomain, walls, *walls_[side], u, 0); };
   const double entering = inflow(lower_side);
   const double leaving = -inflow(upper_side);
   // The two are equal but for round-off, so their difference shows how much of either is round-off.
@@ -49,8 +46,8 @@ double Sample::effective_conductivity(Subdomain& subdomain, const Medium& medium
   return std::max((entering + leaving) / 2 / drop / shape_factor(subdomain.grid(), axis_), 0.0);
 }
 
-void Sample::report(double conductivity, Subdomain& subdomain, const Medium& medium, const FieldView& scratch,
-                    Findings& findings) const {
+void Specimen::report(double conductivity, Subdomain& subdomain, const Medium& medium,
+                      const FieldView& scratch, Findings& findings) const {
   std::string text = fmt::format("conductivity {:.6g} along {}", conductivity, axis_names[axis_]);
   findings.summary.entries.push_back({"effective.conductivity", conductivity});
   if (medium.setup().physics.has_voids()) {
@@ -70,7 +67,8 @@ void Sample::report(double conductivity, Subdomain& subdomain, const Medium& med
 }
 
 /// Along the sample's axis, and by volume over the cells that are not void.
-double Sample::mean_conductivity(Subdomain& subdomain, const Medium& medium, const FieldView& scratch) const {
+double Specimen::mean_conductivity(Subdomain& subdomain, const Medium& medium,
+                                   const FieldView& scratch) const {
   const Physics& physics = medium.setup().physics;
   const Materials& materials = medium.materials();
   std::optional<double> total = 0;

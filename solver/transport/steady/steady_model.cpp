@@ -34,7 +34,7 @@ SteadyModel::SteadyModel(const SteadyPlan& plan, Subdomain& subdomain)
       probes_(subdomain.communicator().together(
           [&] { return ProbeReader(subdomain, setup_.output.probes, medium_, walls_); })),
       summaries_(subdomain, plan.materials()),
-      sample_(Sample::of(setup_)) {
+      sample_(Specimen::of(setup_)) {
   require_steady_state(subdomain, setup_, conduction_);
   subdomain.communicator().together([&] {
     if (subdomain.precision() == Precision::float32)
@@ -94,7 +94,7 @@ StepsTaken SteadyModel::advance(const Clock& from, const Schedule& /*schedule*/,
     require_convergence(progress_, "the steady solve");
   if (before_) restore_amounts();
   if (sample_ && progress_.state == SolveProgress::State::converged)
-    effective_conductivity_ = sample_->effective_conductivity(subdomain_, medium_, walls_, solver.solution());
+    effective_conductivity_ = sample_->effective_conductivity(subdomain_, walls_, solver.solution());
   if (rounded_) solver.assign(u(), {{solver.solution()}});
 
   // Even a batch that only confirms the solution counts as a step.

@@ -50,7 +50,7 @@ class SteadyModel final : public Model {
   Conduction conduction_;
   ProbeReader probes_;
   MaterialSummaries summaries_;
-  std::optional<Sample> sample_;
+  std::optional<Specimen> sample_;
   std::optional<Field> rounded_;  ///< The state in single precision. In double, it is the solver's solution.
   std::optional<Field> before_;   ///< The state before a batch, if the amount in a closed region could drift.
   Range range_;                   ///< What sets the scale of the error, beside the solution.

@@ -1,14 +1,13 @@
-// How the arrays of one multigrid level lie in memory. Coordinates count from the start of the stored box.
+// How arrays with a value for each cell lie in memory. Coordinates count from the start of the stored box.
 #pragma once
 
-#include "core/host_device.hpp"
-#include "core/index.hpp"
+#include "core/box.hpp"
 
-namespace halocline::elliptic {
+namespace halocline {
 
 using Coordinates = std::array<int, axis_count>;
 
-/// A cell, with its place in a level's arrays and the steps from there to its neighbours.
+/// A cell, with its place in the arrays and the steps from there to its neighbours.
 struct Site {
   Coordinates cell;
   Index offset;
@@ -55,7 +54,17 @@ struct Cells {
 
   static constexpr Cells row_of(int count) { return {{{count, 1, 1}, count, {}}, {}, {count, 1, 1}}; }
 
+  /// The cells of `box`, in arrays whose first cell has the global index `origin`.
+  static constexpr Cells of(const Box& box, const CellLayout& layout, const Index3& origin) {
+    Cells cells{.layout = layout};
+    for (int axis = 0; axis < axis_count; ++axis) {
+      cells.first[axis] = static_cast<int>(box.lower[axis] - origin[axis]);
+      cells.counts[axis] = static_cast<int>(box.extent(axis));
+    }
+    return cells;
+  }
+
   constexpr Index volume() const { return Index{counts[0]} * counts[1] * counts[2]; }
 };
 
-}  // namespace halocline::elliptic
+}  // namespace halocline

@@ -1,13 +1,13 @@
-// The sums of conjugate gradients. Each term is rounded to a whole number of units before it is added, so no
+// Sums over cells. Each term is rounded to a whole number of units before it is added, so no
 // sum depends on the order of its terms. They keep fewer digits than a FixedPointSum, and take less time.
 #pragma once
 
 #include <bit>
 #include <limits>
 
-#include "kernels/elliptic/exact_operations.hpp"
+#include "core/host_device.hpp"
 
-namespace halocline::elliptic {
+namespace halocline {
 
 /// The greatest magnitude among some values, to six digits. A NaN counts as greater than infinity.
 class GreatestMagnitude {
@@ -21,6 +21,17 @@ class GreatestMagnitude {
   HALOCLINE_HOST_DEVICE void merge(const GreatestMagnitude& other) {
     leading_bits_ = std::max(leading_bits_, other.leading_bits_);
   }
+
+#ifdef __CUDACC__
+  /// Merges those of a whole warp into one in the device's memory.
+  __device__ void merge_warp_into(GreatestMagnitude& total) const {
+    std::int32_t bits = leading_bits_;
+    for (int lanes = 16; lanes > 0; lanes /= 2) bits = max(bits, __shfl_xor_sync(~0U, bits, lanes));
+    const bool is_first_lane =
+        (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) % 32 == 0;
+    if (is_first_lane && bits > total.leading_bits_) atomicMax(&total.leading_bits_, bits);
+  }
+#endif
 
   double value() const { return std::bit_cast<double>(static_cast<std::uint64_t>(leading_bits_) << 32U); }
 
@@ -82,6 +93,14 @@ class GuessedSum {
   GreatestMagnitude greatest_;
 };
 
+/// What a measurement gives for one cell: the terms of up to two sums, and a value whose greatest magnitude
+/// is wanted.
+struct Sample {
+  double first = 0;
+  double second = 0;
+  double watched = 0;
+};
+
 /// What a measurement finds over all its cells.
 struct Tally {
   struct Part {
@@ -93,6 +112,14 @@ struct Tally {
   GuessedSum first;
   GuessedSum second;
   GreatestMagnitude watched{};
+
+  /// Calls `measure(an empty tally)`, and calls it again if the guessed bounds of the sums prove wrong.
+  template <class Measure>
+  static Tally of(const Measure& measure, double first_bound, double second_bound = 0) {
+    const Tally tally = measure(Tally{GuessedSum(first_bound), GuessedSum(second_bound)});
+    if (!tally.is_finite() || (tally.first.is_accurate() && tally.second.is_accurate())) return tally;
+    return measure(Tally{GuessedSum(tally.first.greatest()), GuessedSum(tally.second.greatest())});
+  }
 
   bool is_finite() const { return std::isfinite(first.greatest() + second.greatest() + watched.value()); }
 
@@ -115,4 +142,4 @@ struct Tally {
   }
 };
 
-}  // namespace halocline::elliptic
+}  // namespace halocline

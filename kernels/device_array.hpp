@@ -6,7 +6,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/cpu/memory.hpp"
 
-namespace halocline::elliptic {
+namespace halocline {
 
 /// A large array on the host that starts without values, so that the threads which fill it touch it first.
 template <class Value>
@@ -37,12 +37,13 @@ class DeviceArray {
   template <class Values>
   static DeviceArray copy_of(Backend& backend, const Values& values) {
     DeviceArray array(backend, static_cast<Index>(values.size()));
-    if (array.size() > 0) backend.copy_bytes(array.data(), values.data(), array.size() * sizeof(Value));
+    if (array.size() > 0) backend.copy_bytes(array.data(), values.data(), array.bytes());
     backend.wait();
     return array;
   }
 
   Index size() const { return count_; }
+  std::size_t bytes() const { return count_ * sizeof(Value); }
   Value* data() const { return reinterpret_cast<Value*>(memory_.get()); }
 
  private:
@@ -50,4 +51,4 @@ class DeviceArray {
   Index count_ = 0;
 };
 
-}  // namespace halocline::elliptic
+}  // namespace halocline

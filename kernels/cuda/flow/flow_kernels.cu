@@ -1,0 +1,106 @@
+// Launches the operations of a flow, with a thread for each column of a few cells.
+#include "kernels/cuda/cells/cell_launches.hpp"
+#include "kernels/flow/flow_kernels.hpp"
+
+namespace halocline::cuda {
+namespace {
+
+using flow::Maxima;
+
+/// A kernel for cells of which some touch walls needs more registers, so a box without any gets one of its
+/// own.
+template <class Task, class Clear, class AtWalls>
+__global__ void __launch_bounds__(patch_threads)
+    operate_on_flow(const __grid_constant__ Task task, Patches patches, Maxima* total) {
+  Maxima maxima;
+  await_previous_kernel();
+  patches.visit(task.cells, blockIdx.x, [&](const Site& site) {
+    if (AtWalls::at_walls && !task.grid.is_clear(site.cell)) {
+      task.template apply<AtWalls>(site, maxima);
+    } else {
+      task.template apply<Clear>(site, maxima);
+    }
+  });
+  if constexpr (Task::traits.notes_maxima) {
+#pragma unroll
+    for (int kind = 0; kind < Maxima::kind_count; ++kind) maxima.of[kind].merge_warp_into(total->of[kind]);
+  }
+}
+
+__global__ void hand_over(Maxima* total, Maxima* on_host) {
+  await_previous_kernel();
+  *on_host = *total;
+  *total = {};
+}
+
+template <class Measured, class Form>
+struct InForm : Measured {
+  __device__ Sample operator()(const Site& site) const { return this->template sample<Form>(site); }
+};
+
+class CudaFlowKernels final : public flow::FlowKernels {
+ public:
+  explicit CudaFlowKernels(const Queue& queue) : queue_(queue) {
+    check(cudaMemsetAsync(total_.get(), 0, sizeof(Maxima), queue.stream.get()), "clearing memory");
+  }
+
+  void run(const flow::Variant& variant, const flow::Operation& operation) override {
+    std::visit([&](const auto& task) { launch(variant, task); }, operation);
+  }
+
+  Maxima take_maxima() override {
+    auto* const on_host = reinterpret_cast<Maxima*>(on_host_.get());
+    Launcher<hand_over>::on(queue_).launch(queue_, 1, 1, 0, total(), on_host);
+    queue_.wait();
+    return *on_host;
+  }
+
+  Tally measure(const flow::Variant& variant, const flow::Measurement& measurement,
+                const Tally& empty) override {
+    return std::visit([&](const auto& one) { return measure_one(variant, one, empty); }, measurement);
+  }
+
+ private:
+  Maxima* total() const { return reinterpret_cast<Maxima*>(total_.get()); }
+
+  template <class Task>
+  void launch(const flow::Variant& variant, const Task& task) const {
+    if (task.cells.volume() == 0) return;
+    variant.with_forms([&](auto clear, auto at_walls) { launch_in(clear, at_walls, task); });
+  }
+
+  template <class Clear, class AtWalls, class Task>
+  void launch_in(Clear /*clear*/, AtWalls /*at_walls*/, const Task& task) const {
+    if constexpr (Task::traits.knows_walls) {
+      if (!task.grid.is_clear(task.cells)) return launch_kernel<Clear, AtWalls>(task);
+    }
+    launch_kernel<Clear, Clear>(task);
+  }
+
+  template <class Clear, class AtWalls, class Task>
+  void launch_kernel(const Task& task) const {
+    const Patches patches = Patches::of(task.cells, 8);
+    Launcher<operate_on_flow<Task, Clear, AtWalls>>::on(queue_).launch(queue_, patches.count, patches.threads,
+                                                                       0, task, patches, total());
+  }
+
+  template <class Measured>
+  Tally measure_one(const flow::Variant& variant, const Measured& measured, const Tally& empty) const {
+    return variant.with_forms([&](auto /*clear*/, auto at_walls) {
+      return measure_on_device(queue_, InForm<Measured, decltype(at_walls)>{measured}, empty, tallies_);
+    });
+  }
+
+  const Queue& queue_;
+  Memory total_ = allocate(sizeof(Maxima), MemoryKind::device);
+  Memory on_host_ = allocate(sizeof(Maxima), MemoryKind::staging);
+  TallyMemory tallies_;
+};
+
+}  // namespace
+}  // namespace halocline::cuda
+
+std::unique_ptr<halocline::flow::FlowKernels> halocline::flow::FlowKernels::for_gpu(
+    const cuda::Queue& queue) {
+  return std::make_unique<cuda::CudaFlowKernels>(queue);
+}

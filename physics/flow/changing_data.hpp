@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/case.hpp"
+#include "core/expression/bounds_evaluator.hpp"
+
+namespace halocline {
+
+/// Looks ahead at those data of a flow that depend on t, by interval arithmetic. It does not depend on the
+/// ranks.
+class ChangingData {
+ public:
+  /// Bounds on how much the data change within a period.
+  struct Changes {
+    std::array<double, axis_count> wall_velocity{};
+    std::array<double, axis_count> force{};
+    double pressure = 0;  ///< Over the density.
+  };
+
+  enum class Course {
+    straight,  ///< Close enough to a straight line for a step's three samples.
+    curved,
+    switching  ///< It jumps, or has a kink, at some instant.
+  };
+
+  explicit ChangingData(const Case& setup);
+
+  bool empty() const { return data_.empty(); }
+
+  /// What has no finite bound, as near a pole, is left out.
+  Changes changes_in(const Range& period) const;
+
+  /// The worst course of any datum in a step, against its size up to `horizon`.
+  Course course_in(const Range& step, double horizon) const;
+
+  /// Whether a datum may change within a period by more than a share of its size.
+  bool may_change(const Range& period, double share) const;
+
+  /// Times up to `end` at which the walls are worth a look before the run.
+  std::vector<double> telling_times(double end) const;
+
+ private:
+  enum class Quantity { wall_velocity, force, pressure };
+
+  struct Datum {
+    Expression expression;
+    Region region;
+    Quantity quantity;
+    int axis;
+  };
+
+  static ExpressionBounds bounds_of(const Datum& datum, const Range& period);
+
+  std::vector<Datum> data_;
+  double density_;
+};
+
+}  // namespace halocline

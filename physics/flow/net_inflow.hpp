@@ -1,0 +1,16 @@
+#pragma once
+
+#include "physics/flow/flow_patch.hpp"
+
+namespace halocline {
+
+/// The volume that a wall's data let in during a unit of time, by a rule that is much finer than the grid.
+struct FineInflow {
+  double net = 0;
+  double uncertainty = 0;  ///< A bound on that rule's own error.
+};
+
+/// Over the faces beside the cells of a layer, which must lie within the grid.
+FineInflow fine_inflow(const Grid& grid, const FlowWall& wall, const Box& layer, double time);
+
+}  // namespace halocline

@@ -1,0 +1,59 @@
+#include "solver/elliptic/rough_solver.hpp"
+
+namespace halocline {
+
+RoughSolver::RoughSolver(const Subdomain& subdomain, const EllipticOperator& equations,
+                         const HaloOptions& halos)
+    : workspace_(subdomain.backend(), subdomain.communicator()),
+      finest_(elliptic::GridLevel::finest(workspace_, subdomain, equations, halos)),
+      cycle_(*workspace_.kernels) {
+  if (const auto* terms = std::get_if<SeparableTerms>(&equations.terms)) {
+    multigrid_ = elliptic::Multigrid::for_cycles_alone(workspace_, finest_, *terms);
+    unit_ = multigrid_->unit();
+    cycle_ = multigrid_->make_cycle(elliptic::CycleKind::v_cycle);
+  } else {
+    unit_ = iterative_.emplace(subdomain, equations, halos).unit();
+    result_exchange_ = workspace_.exchanges.add(finest_.shape.routes_of_ghosts(1), Precision::float32);
+  }
+  workspace_.exchanges.open(halos);
+}
+
+double RoughSolver::bytes(const HaloLayout& layout, int rank, EllipticSolver::Variety variety,
+                          const elliptic::Widths& widths) {
+  constexpr double arrays = 3 * sizeof(float);
+  const auto stored = static_cast<double>(layout.stored(rank, elliptic::LevelShape::ghost_width).volume());
+  const double ghosts = stored - static_cast<double>(layout.owned(rank).volume());
+  const double own = arrays * (stored + ghosts);
+  return variety == EllipticSolver::Variety::separable
+             ? own * (1 + elliptic::coarse_share(widths))
+             : own + EllipticSolver::bytes(layout, rank, variety, widths);
+}
+
+Index RoughSolver::solve(bool computes, bool exchanges) {
+  if (iterative_) return iterate(*iterative_);
+  cycle_.run(computes, exchanges);
+  return 1;
+}
+
+double RoughSolver::seconds_waited_for_halos() {
+  return workspace_.exchanges.seconds_waited() + (iterative_ ? iterative_->seconds_waited_for_halos() : 0);
+}
+
+/// A solve that fails is no error here, since the user sees it in the next residual.
+Index RoughSolver::iterate(EllipticSolver& solver) {
+  constexpr SolveAccuracy accuracy{
+      .tolerance = 1, .error_reduction = 0.02, .residual_reduction = 0.1, .is_confirmed = false};
+  constexpr Index most_iterations = 100;
+  solver.assign(solver.solution(), {});
+  const SolveProgress progress = solver.solve(
+      [&](const FieldView& target) {
+        solver.assign_amounts(target, {{load(), 1, EllipticSolver::Weight::capacity}});
+      },
+      accuracy, most_iterations);
+  const FieldView result = finest_.view_of(finest_.result.data());
+  solver.assign(result, {{solver.solution(), unit_}});
+  workspace_.exchanges.exchange(result_exchange_, result);
+  return progress.iterations + 1;
+}
+
+}  // namespace halocline

@@ -1,0 +1,112 @@
+#include "solver/flow/carried_scalar.hpp"
+
+#include <numeric>
+
+#include "physics/medium_piece.hpp"
+
+namespace halocline {
+
+CarriedScalar::CarriedScalar(const TransportPlan& plan, FlowEquations& equations)
+    : plan_(plan), equations_(equations), model_(plan, equations.space().subdomain()) {
+  const Subdomain& subdomain = equations.space().subdomain();
+  if (plan.setup().physics.walls_change())
+    subdomain.communicator().together(
+        [&] { backup_.emplace(subdomain.backend(), subdomain.owned(), subdomain.precision()); });
+}
+
+void CarriedScalar::initialise() {
+  model_.initialise();
+  set_reference(0);
+}
+
+Attributes CarriedScalar::save() const {
+  Attributes saved = model_.save();
+  saved.entries.push_back({"carried_reference", reference_});
+  return saved;
+}
+
+void CarriedScalar::restore(const Attributes& saved) {
+  model_.restore(saved);
+  set_reference(saved.get<double>("carried_reference"));
+}
+
+double CarriedScalar::steps_for(const FlowState& from, const FlowState& to, double dt) const {
+  const double carrying_rate =
+      (from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2;
+  // An implicit step is limited by growth alone.
+  const double own_rate = plan_.transport().scheme().is_implicit()
+                              ? -std::min(plan_.medium().decay.lowest, 0.0)
+                              : plan_.medium().fastest.total();
+  constexpr double margin = 1.001;  // The maxima are rounded down.
+  return std::max(std::ceil(margin * dt * (carrying_rate + own_rate)), 1.0);
+}
+
+void CarriedScalar::advance(const FlowState& from, const FlowState& to, const StepTimes& times,
+                            bool is_judged) {
+  const Subdomain& subdomain = equations_.space().subdomain();
+  const auto steps = static_cast<Index>(steps_for(from, to, times.length));
+  const Schedule schedule(times.length / static_cast<double>(steps), {.steps = is_judged ? steps : steps + 1},
+                          {});
+  use_mean_of(from.velocity, to.velocity, false);
+  if (backup_) subdomain.backend().fields().copy_box({model_.field("u"), backup_->view(), subdomain.owned()});
+  try {
+    for (Clock clock = Clock{.time = times.start}.anchored_here(); clock.step < steps;)
+      clock = model_.advance(clock, schedule, steps - clock.step).batch.arrival;
+  } catch (const SharedError&) {
+    if (backup_)
+      subdomain.backend().fields().copy_box({backup_->view(), model_.field("u"), subdomain.owned()});
+    throw;
+  }
+}
+
+void CarriedScalar::observe(const FieldStatistics& u, double time) {
+  model_.note_range(u, time);
+  set_reference(std::midpoint(u.min(), u.max()));
+}
+
+/// The coefficients are those of MediumPiece.
+void CarriedScalar::use_mean_of(const Velocity& first, const Velocity& second, bool for_measuring) {
+  FlowSpace& space = equations_.space();
+  const Case& setup = plan_.setup();
+  const double capacity =
+      needs_coefficient_arrays(setup) ? setup.physics.constant(Property::heat_capacity).value() : 1;
+  const Box& stored = model_.flow_coefficient(0).box;
+  flow::Carrying carrying{
+      .cells = space.cells_of(with_upper_faces(setup.grid, space.subdomain().owned()).intersection(stored)),
+      .grid = space.grid(),
+      .velocities = {first.values(), second.values()},
+      .factors = {},
+      .targets = {},
+      .shift = space.shift_to(stored)};
+  for (int axis = 0; axis < space.dimensions(); ++axis) {
+    const FieldView& target = model_.flow_coefficient(axis);
+    carrying.factors[axis] = setup.grid.varies_along(axis) ? capacity / setup.grid.spacing(axis) : 0;
+    carrying.targets[axis] = {{target.data}, target.stride(1), target.stride(2)};
+  }
+  space.run(carrying);
+  set_wall_inflows(first, second, for_measuring);
+}
+
+void CarriedScalar::set_wall_inflows(const Velocity& first, const Velocity& second, bool for_measuring) {
+  const Physics& physics = plan_.setup().physics;
+  const double capacity = physics.constant(Property::heat_capacity).value();
+  const FlowWalls& walls = equations_.walls();
+  model_.walls().forget_closures();
+  for (const FlowPatch& patch : walls.boundary().patches()) {
+    const FlowWall& wall = patch.wall();
+    const bool follows_flow = physics.walls[&wall - equations_.flow().walls.data()].follows_flow;
+    if (!(for_measuring ? wall.lets_fluid_through() : follows_flow)) continue;
+    HostField inflow = walls.inward_velocity(patch, first);
+    std::ranges::transform(inflow.values(), walls.inward_velocity(patch, second).values(),
+                           inflow.values().begin(),
+                           [&](double one, double other) { return capacity * (one + other) / 2; });
+    model_.walls().set_inflow(wall.axis, wall.side, std::move(inflow));
+  }
+}
+
+void CarriedScalar::set_reference(double reference) {
+  reference_ = reference;
+  model_.set_reference(reference);
+}
+
+}  // namespace halocline

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "solver/flow/flow_equations.hpp"
+#include "solver/transport/transport_model.hpp"
+
+namespace halocline {
+
+/// The transport model, with a computed flow in place of a given one. Its operations are collective.
+///
+/// Within a step of the flow, the field is carried by the mean of the velocities before and after it. That is
+/// of second order, and as free of divergence as they are. The field takes as many steps of its own as keep
+/// it within its bounds.
+class CarriedScalar {
+ public:
+  /// All arguments must outlive it.
+  CarriedScalar(const TransportPlan& plan, FlowEquations& equations);
+
+  TransportModel& model() { return model_; }
+  const TransportModel& model() const { return model_; }
+
+  void initialise();
+  Attributes save() const;
+  void restore(const Attributes& saved);
+
+  /// The steps that it would take.
+  double steps_for(const FlowState& from, const FlowState& to, double dt) const;
+
+  /// Invalid data are a SharedError, and leave the field as it was. With `is_judged`, a gross error of a long
+  /// step is noted.
+  void advance(const FlowState& from, const FlowState& to, const StepTimes& times, bool is_judged);
+
+  /// For the tests of the run. It renews the value from which the flow carries the difference.
+  void observe(const FieldStatistics& u, double time);
+
+  /// Call this before the model is measured.
+  void use_velocity(const Velocity& velocity) { use_mean_of(velocity, velocity, true); }
+
+ private:
+  void use_mean_of(const Velocity& first, const Velocity& second, bool for_measuring);
+  void set_wall_inflows(const Velocity& first, const Velocity& second, bool for_measuring);
+  void set_reference(double reference);
+
+  const TransportPlan& plan_;
+  FlowEquations& equations_;
+  TransportModel model_;
+  std::optional<Field> backup_;  ///< Of the field, if its walls' data may turn invalid.
+  double reference_ = 0;
+};
+
+}  // namespace halocline

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "solver/flow/carried_scalar.hpp"
+#include "solver/flow/flow_meter.hpp"
+#include "solver/flow/flow_plan.hpp"
+#include "solver/flow/flow_steady_test.hpp"
+
+namespace halocline {
+
+/// Connects a flow's solver, and the field that it may carry, to the run.
+class FlowModel final : public Model {
+ public:
+  /// Collective.
+  FlowModel(const FlowPlan& plan, Subdomain& subdomain);
+
+  FieldView field(const std::string& name) override;
+  void initialise() override;
+  Attributes save() const override;
+  void restore(const Attributes& saved) override;
+  StepsTaken advance(const Clock& from, const Schedule& schedule, Index most_steps) override;
+  double renew_step(const Clock& /*now*/) override { return record_.dt; }
+  Index steps_to_next_test(Index step) const override;
+  std::optional<StopReason> reason_to_stop(const Clock& now, const StateStatistics& state) override;
+  std::optional<std::string> blow_up() const override { return blow_up_; }
+  std::optional<double> distance_from_steady() const override;
+  std::vector<double> diagnostics(const Clock& now, const StateStatistics& state) override;
+  Findings conclude(const Clock& now, StopReason reason) override;
+  void warm_up() override;
+  HaloReport halo_report() const override { return solver_.halo_report(); }
+  double seconds_waited_for_halos() override;
+
+ private:
+  /// What a restart needs beside the solver's state.
+  struct Record {
+    double time = 0;
+    double dt = 0;  ///< Of the next step, unless an output shortens it.
+    double peak_speed = 0;
+    double peak_courant = 0;
+    Index pressure_cycles = 0;
+  };
+
+  /// The fields of a snapshot, in memory that a step would borrow.
+  struct Derived {
+    FieldPool::Loan pressure;
+    Velocity at_centres;
+  };
+
+  void make_ready();
+  const Derived& derived();
+  void take_step(const StepTimes& times, Index number, bool ends_in_snapshot);
+  bool has_blown_up(const FlowState& next, double dt) const;
+  void test_steadiness(const FlowState& next, const StepTimes& times);
+  void choose_step();
+  bool is_steady(const Clock& now);
+  std::vector<std::string> final_warnings(StopReason reason) const;
+
+  const FlowPlan& plan_;
+  const Case& setup_;
+  FlowSolver solver_;
+  FlowMeter meter_;
+  std::optional<CarriedScalar> scalar_;
+  std::optional<FlowSteadyTest> steady_test_;
+  Record record_;
+  bool is_state_complete_ = false;  ///< False after a restart has read it.
+  std::optional<Derived> derived_;
+  std::optional<std::string> blow_up_;
+  Warning long_step_warning_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,192 @@
+#include "solver/flow/flow_plan.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "solver/flow/flow_model.hpp"
+#include "solver/flow/flow_warnings.hpp"
+#include "solver/run/same_problem.hpp"
+#include "solver/transport/same_physics.hpp"
+
+namespace halocline {
+namespace {
+
+double scalar_rate_of(const std::optional<CaseAnalysis>& of_scalar) {
+  return of_scalar ? of_scalar->medium.fastest.total() : 0;
+}
+
+void check_given_flow_step(const Case& setup, const StepChoice& choice, double dt) {
+  constexpr double most_scalar_steps = 1e4;
+  if (setup.scheme == SchemeChoice::implicit) return;
+  if (exceeds(dt, choice.viscous_limit())) {
+    throw setup.keys.error("time.dt", fmt::format("{} is unstable: the limit for this grid and viscosity is "
+                                                  "{}; use a smaller step, auto, or scheme: implicit",
+                                                  dt, choice.viscous_limit()));
+  }
+  if (dt * choice.scalar_rate() > most_scalar_steps) {
+    throw setup.keys.error(
+        "time.dt", fmt::format("the field would need {:.3g} steps of its own in each; use scheme: implicit",
+                               dt * choice.scalar_rate()));
+  }
+}
+
+double first_flow_step(const Case& setup, const FlowAnalysis& analysis, const StepChoice& choice) {
+  if (setup.dt) {
+    check_given_flow_step(setup, choice, *setup.dt);
+    return *setup.dt;
+  }
+  const double dt =
+      choice.next_step({.courant_rate = analysis.courant_rate, .acceleration = analysis.acceleration});
+  if (!(dt > 0))
+    throw setup.keys.error("flow", "no step is small enough for these values on this grid; check the units");
+  if (setup.scheme != SchemeChoice::implicit && setup.end.time > Schedule::max_steps * dt) {
+    throw setup.keys.error("time.end", fmt::format("this takes {:.3g} steps of {:.3g}, and the limit is "
+                                                   "{:.0e}; check the units, or use scheme: implicit",
+                                                   *setup.end.time / dt, dt, Schedule::max_steps));
+  }
+  return dt;
+}
+
+void require_same_flow(const Case& setup, const Flow& before, bool same_start) {
+  const Flow& now = setup.flow.value();
+  require_same(setup, "flow.viscosity", before.viscosity, now.viscosity);
+  require_same(setup, "flow.density", before.density, now.density);
+  require_same(setup, "flow.tolerance", before.tolerance, now.tolerance);
+  if (before.force != now.force) refuse_to_resume(setup, "flow.force", "the force has changed");
+  if (before.exact != now.exact) refuse_to_resume(setup, "flow.exact", "it has changed");
+  if (before.mean_velocity != now.mean_velocity)
+    refuse_to_resume(setup, "flow.mean_velocity", "it has changed");
+  for (std::size_t number = 0; number < now.walls.size(); ++number) {
+    if (now.walls[number] != before.walls.at(number))
+      refuse_to_resume(setup, now.walls[number].key(), "the wall has changed");
+  }
+  for (std::size_t axis = 0; axis < now.initial.size(); ++axis)
+    require_same_input(setup, before.initial[axis], now.initial[axis], same_start);
+}
+
+std::string describe_step(const Case& setup) {
+  return setup.dt ? fmt::format("{}", *setup.dt)
+                  : fmt::format("auto, with a Courant number of {}", setup.flow.value().courant);
+}
+
+}  // namespace
+
+FlowPlan::FlowPlan(const FlowProblem& problem, const FlowAnalysis& analysis,
+                   const std::optional<CaseAnalysis>& of_scalar)
+    : FlowPlan(problem, analysis, of_scalar, StepChoice(problem.settings(), scalar_rate_of(of_scalar))) {}
+
+FlowPlan::FlowPlan(const FlowProblem& problem, FlowAnalysis analysis,
+                   const std::optional<CaseAnalysis>& of_scalar, const StepChoice& choice)
+    : Plan(problem, first_flow_step(problem.settings(), analysis, choice)),
+      setup_(problem.settings()),
+      analysis_(std::move(analysis)),
+      step_choice_(choice) {
+  if (!of_scalar) return;
+  const double dt = schedule().dt();
+  const double implicit_dt = setup_.dt ? dt : std::max(dt, duration() / 100);
+  scalar_ = std::make_unique<TransportPlan>(
+      *problem.scalar(), *of_scalar,
+      setup_.scheme == SchemeChoice::implicit ? implicit_dt : std::min(dt, 1 / choice.scalar_rate()));
+}
+
+double FlowPlan::duration() const {
+  return setup_.end.time.value_or(static_cast<double>(setup_.end.steps.value_or(0)) * schedule().dt());
+}
+
+bool FlowPlan::warns_of_coarse_grid() const {
+  return coarse_grid_warning(setup_, analysis_.speed).has_value();
+}
+
+/// Half of the first step leaves the flow room to speed up.
+std::vector<std::string> FlowPlan::overrides_for_same_steps() const {
+  if (setup_.dt || setup_.scheme == SchemeChoice::implicit) return {};
+  return {fmt::format("time.dt={}", schedule().dt() / 2)};
+}
+
+std::string FlowPlan::describe_time() const {
+  const std::string ending =
+      fmt::format("{}, by {}", setup_.until_steady ? ", or until steady" : "",
+                  setup_.scheme == SchemeChoice::implicit ? "rk3 with implicit viscosity" : "rk3");
+  if (setup_.dt)
+    return fmt::format("{} of dt = {:g} to t = {:g}{}", count_of(forecast().end.step, "step"), *setup_.dt,
+                       forecast().end.time, ending);
+  return fmt::format(
+      "{} the flow, from about dt = {:.3g}{}{}",
+      setup_.end.steps ? count_of(*setup_.end.steps, "step") + " following" : "steps following",
+      schedule().dt(), setup_.end.time ? fmt::format(", to t = {:g}", *setup_.end.time) : "", ending);
+}
+
+Findings FlowPlan::preview() const {
+  const Findings of_scalar = scalar_ ? scalar_->ScalarPlan::preview() : Findings{};
+  Findings findings{.lines = {{"flow", describe_flow()}}, .warnings = with_own_warnings(of_scalar.warnings)};
+  std::ranges::copy_if(of_scalar.lines, std::back_inserter(findings.lines),
+                       [](const Findings::Line& line) { return line.label != "time"; });
+  findings.lines.push_back({"time", describe_time()});
+  if (const std::optional<std::string> text = hint()) findings.lines.push_back({"hint", *text});
+  return findings;
+}
+
+std::vector<std::string> FlowPlan::warnings(const StateStatistics& initial) const {
+  return with_own_warnings(scalar_ ? scalar_->warnings(initial) : setup_.warnings);
+}
+
+std::vector<std::uint64_t> FlowPlan::file_checksums() const {
+  return scalar_ ? scalar_->file_checksums() : std::vector<std::uint64_t>();
+}
+
+void FlowPlan::require_same_problem(const EarlierRun& earlier, const InputChecksums& inputs) const {
+  const Case before = parse_earlier_case(setup_, earlier.case_text);
+  const InputChecksums inputs_before = earlier.inputs.value_or(inputs);
+  require_same_kind_of_run(setup_, before);
+  require_same(setup_, "time.dt", describe_step(before), describe_step(setup_));
+  require_same_flow(setup_, before.flow.value(), inputs.initial == inputs_before.initial);
+  if (scalar_) require_same_physics(setup_, inputs, before, inputs_before);
+}
+
+/// As for a field alone: the test looks at the data up to the end.
+bool FlowPlan::accepts_steady_state(const std::string& earlier_case_text) const {
+  if (!setup_.until_steady) return false;
+  const Case before = parse_earlier_case(setup_, earlier_case_text);
+  const bool same_end = before.end.time == setup_.end.time && before.end.steps == setup_.end.steps;
+  return before.until_steady <= setup_.until_steady &&
+         (same_end || (step_choice_.data().empty() && !setup_.physics.walls_change()));
+}
+
+std::unique_ptr<Model> FlowPlan::make_model(Subdomain& subdomain) const {
+  if (scalar_ && !has_optional_memory()) scalar_->withdraw_optional_memory();
+  return std::make_unique<FlowModel>(*this, subdomain);
+}
+
+std::string FlowPlan::describe_flow() const {
+  const double viscosity = setup_.flow.value().viscosity;
+  if (analysis_.speed == 0) return "it starts at rest";
+  if (viscosity == 0) return fmt::format("speeds up to about {:.3g}, without viscosity", analysis_.speed);
+  return fmt::format(
+      "speeds up to about {:.3g}, which is a Reynolds number of {:.3g} for each unit of length",
+      analysis_.speed, analysis_.speed / viscosity);
+}
+
+std::optional<std::string> FlowPlan::hint() const {
+  constexpr double cost_of_implicit_step = 20;  // In explicit ones.
+  constexpr double many_steps = 2000;
+  const double steps = duration() / schedule().dt();
+  const double steps_for_flow = duration() * analysis_.courant_rate / setup_.flow.value().courant;
+  if (setup_.dt || setup_.scheme == SchemeChoice::implicit || steps < many_steps ||
+      steps < cost_of_implicit_step * steps_for_flow)
+    return {};
+  return fmt::format(
+      "try --set time.scheme=implicit: viscosity or diffusion, and not the flow, sets the length of these "
+      "{:.3g} steps",
+      steps);
+}
+
+std::vector<std::string> FlowPlan::with_own_warnings(std::vector<std::string> of_scalar) const {
+  std::vector<std::string> all =
+      given_warnings({coarse_grid_warning(setup_, analysis_.speed),
+                      courant_warning(setup_, analysis_.courant_rate * schedule().dt(), analysis_.speed)});
+  std::ranges::copy(analysis_.warnings, std::back_inserter(all));
+  std::ranges::move(of_scalar, std::back_inserter(all));
+  return all;
+}
+
+}  // namespace halocline

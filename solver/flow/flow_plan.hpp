@@ -1,0 +1,53 @@
+#pragma once
+
+#include "solver/flow/flow_analysis.hpp"
+#include "solver/flow/flow_problem.hpp"
+#include "solver/flow/step_choice.hpp"
+#include "solver/transport/transport_plan.hpp"
+
+namespace halocline {
+
+class FlowPlan final : public Plan {
+ public:
+  /// Throws InputError if dt is unstable or the run too long.
+  FlowPlan(const FlowProblem& problem, const FlowAnalysis& analysis,
+           const std::optional<CaseAnalysis>& of_scalar);
+
+  const Case& setup() const { return setup_; }
+  const StepChoice& step_choice() const { return step_choice_; }
+
+  /// Null without a carried field.
+  const TransportPlan* scalar() const { return scalar_.get(); }
+
+  /// About one step, and about the whole run.
+  double time_scale() const { return schedule().dt(); }
+  double duration() const;
+
+  bool warns_of_coarse_grid() const;
+
+  std::string scheme_name() const override { return name_of(setup_.scheme); }
+  std::vector<std::string> overrides_for_same_steps() const override;
+  std::string describe_time() const override;
+  bool may_stop_early() const override { return setup_.until_steady.has_value(); }
+  Findings preview() const override;
+  std::vector<std::string> warnings(const StateStatistics& initial) const override;
+  std::vector<std::uint64_t> file_checksums() const override;
+  void require_same_problem(const EarlierRun& earlier, const InputChecksums& inputs) const override;
+  bool accepts_steady_state(const std::string& earlier_case_text) const override;
+  std::unique_ptr<Model> make_model(Subdomain& subdomain) const override;
+
+ private:
+  FlowPlan(const FlowProblem& problem, FlowAnalysis analysis, const std::optional<CaseAnalysis>& of_scalar,
+           const StepChoice& choice);
+
+  std::string describe_flow() const;
+  std::optional<std::string> hint() const;
+  std::vector<std::string> with_own_warnings(std::vector<std::string> of_scalar) const;
+
+  const Case& setup_;
+  FlowAnalysis analysis_;
+  StepChoice step_choice_;
+  std::unique_ptr<TransportPlan> scalar_;
+};
+
+}  // namespace halocline

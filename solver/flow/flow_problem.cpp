@@ -1,0 +1,96 @@
+#include "solver/flow/flow_problem.hpp"
+
+#include "solver/flow/flow_meter.hpp"
+#include "solver/flow/flow_plan.hpp"
+#include "solver/flow/flow_trial.hpp"
+
+namespace halocline {
+namespace {
+
+/// The flow gives the field its steps and its outputs. So an implicit scheme must take its steps as given,
+/// whatever their length.
+Case case_of_scalar(Case setup) {
+  if (!setup.dt) setup.dt = std::numeric_limits<double>::min();
+  setup.output.every = setup.output.history_every = {};
+  return setup;
+}
+
+}  // namespace
+
+FlowProblem::FlowProblem(Case setup) : setup_(std::move(setup)) {
+  if (setup_.has_scalar) scalar_.emplace(case_of_scalar(setup_));
+}
+
+/// The carried field is first, as the transport model expects of the state's statistics.
+std::vector<FieldDescription> FlowProblem::fields() const {
+  std::vector<FieldDescription> all = scalar_ ? scalar_->fields() : std::vector<FieldDescription>();
+  for (int axis = 0; axis < setup_.grid.dimensions; ++axis)
+    all.push_back({.name = velocity_name(axis), .role = FieldRole::derived, .vector = "velocity"});
+  all.push_back({.name = "p", .role = FieldRole::derived});
+  for (int axis = 0; axis < setup_.grid.dimensions; ++axis)
+    all.push_back({face_velocity_name(axis), faces_normal_to(axis), FieldRole::restart});
+  all.push_back({.name = pressure_guess_name, .role = FieldRole::restart});
+  return all;
+}
+
+std::vector<std::string> FlowProblem::history_columns() const {
+  std::vector<std::string> columns = flow_columns(setup_);
+  if (scalar_) std::ranges::copy(scalar_->history_columns(), std::back_inserter(columns));
+  return columns;
+}
+
+std::vector<std::string> FlowProblem::keys_of_files() const {
+  std::vector<std::string> keys = keys_of_files_in(setup_);
+  const Flow& flow = setup_.flow.value();
+  if (std::ranges::any_of(flow.initial, &FieldInput::is_from_file)) keys.emplace_back("flow.initial");
+  for (const FlowWall& wall : flow.walls) {
+    if (std::ranges::any_of(wall.parts, &FlowWallPart::has_map)) keys.push_back(wall.key());
+  }
+  return keys;
+}
+
+std::optional<Index> FlowProblem::step_renewal_period() const {
+  return setup_.dt ? std::nullopt : std::optional<Index>(1);
+}
+
+double FlowProblem::device_bytes(const HaloLayout& layout, int rank) const {
+  const double backup =
+      setup_.physics.walls_change() ? Field::bytes(layout.owned(rank), setup_.compute.precision) : 0;
+  return FlowSolver::bytes(setup_, layout, rank) +
+         (scalar_ ? scalar_->device_bytes(layout, rank) + backup : 0);
+}
+
+OptionalMemory FlowProblem::optional_memory(const HaloLayout& layout, int rank) const {
+  return scalar_ ? scalar_->optional_memory(layout, rank) : OptionalMemory{};
+}
+
+std::unique_ptr<Plan> FlowProblem::plan() const {
+  const FlowAnalysis analysis = FlowAnalysis::of(setup_, Communicator::alone(), setup_.grid.box());
+  std::optional<CaseAnalysis> of_scalar;
+  if (scalar_) of_scalar = CaseAnalysis::of(scalar_->settings(), scalar_->scheme().stability().interval);
+  return std::make_unique<FlowPlan>(*this, analysis, of_scalar);
+}
+
+std::unique_ptr<Plan> FlowProblem::plan_in_parallel(const Communicator& communicator,
+                                                    const HaloLayout& layout) const {
+  const FlowAnalysis analysis = FlowAnalysis::of(setup_, communicator, layout.owned(communicator.rank()));
+  std::optional<CaseAnalysis> of_scalar;
+  if (scalar_)
+    of_scalar =
+        CaseAnalysis::of(scalar_->settings(), scalar_->scheme().stability().interval, communicator, layout);
+  return communicator.together([&] { return std::make_unique<FlowPlan>(*this, analysis, of_scalar); });
+}
+
+std::vector<std::string> FlowProblem::weak_scaling_overrides() const {
+  if (!setup_.dt)
+    throw setup_.keys.error("time.dt", "a weak study holds the steps, which would grow here; give a dt");
+  return {"exact=", "flow.exact=", "time.until_steady="};
+}
+
+std::unique_ptr<Trial> FlowProblem::make_trial(Subdomain& subdomain) const {
+  if (!has_trial()) return Problem::make_trial(subdomain);
+  return std::make_unique<FlowTrial>(subdomain, setup_.compute,
+                                     scalar_ ? scalar_->make_trial(subdomain) : nullptr);
+}
+
+}  // namespace halocline

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "solver/transport/transport_problem.hpp"
+
+namespace halocline {
+
+/// The names of the fields that only a restart needs.
+inline std::string face_velocity_name(int axis) { return velocity_name(axis) + "_face"; }
+inline constexpr const char* pressure_guess_name = "p_guess";
+
+/// An incompressible flow, and the field that it may carry.
+class FlowProblem final : public Problem {
+ public:
+  explicit FlowProblem(Case setup);
+  FlowProblem(const FlowProblem&) = delete;
+  FlowProblem& operator=(const FlowProblem&) = delete;
+
+  /// Null without a carried field.
+  const TransportProblem* scalar() const { return scalar_ ? &*scalar_ : nullptr; }
+
+  const Case& settings() const override { return setup_; }
+  std::vector<FieldDescription> fields() const override;
+  std::vector<std::string> history_columns() const override;
+  std::vector<std::string> keys_of_files() const override;
+  std::optional<Index> step_renewal_period() const override;
+  LeastBlock least_block() const override { return scalar_ ? scalar_->least_block() : LeastBlock{}; }
+  double device_bytes(const HaloLayout& layout, int rank) const override;
+  OptionalMemory optional_memory(const HaloLayout& layout, int rank) const override;
+  std::unique_ptr<Plan> plan() const override;
+  std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator,
+                                         const HaloLayout& layout) const override;
+  std::vector<std::string> weak_scaling_overrides() const override;
+  bool has_trial() const override { return setup_.scheme != SchemeChoice::implicit; }
+  std::unique_ptr<Trial> make_trial(Subdomain& subdomain) const override;
+
+ private:
+  Case setup_;
+  std::optional<TransportProblem> scalar_;
+};
+
+}  // namespace halocline

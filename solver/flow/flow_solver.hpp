@@ -1,0 +1,56 @@
+#pragma once
+
+#include "solver/flow/flow_scheme.hpp"
+
+namespace halocline {
+
+/// A flow's state on a rank's device, with all that advances it. Its operations are collective.
+class FlowSolver {
+ public:
+  /// What follows from the velocity at an instant.
+  struct Forces {
+    std::array<double, axis_count> driving_force{};
+    FieldPool::Loan pressure;  ///< As in FlowState. It is empty unless it was asked for.
+  };
+
+  /// Both arguments must outlive it.
+  FlowSolver(const Case& setup, Subdomain& subdomain);
+
+  static double bytes(const Case& setup, const HaloLayout& layout, int rank);
+
+  FlowSpace& space() { return space_; }
+  FlowEquations& equations() { return equations_; }
+  const FlowScheme& scheme() const { return *scheme_; }
+  FlowState& state() { return state_; }
+  const FlowState& state() const { return state_; }
+
+  /// Makes the case's initial velocity free of divergence, and finds its pressure. `time_scale` is about one
+  /// step.
+  void initialise(double time_scale);
+
+  /// Call this once the state's own cells have been set from outside.
+  void complete_state();
+
+  /// Returns the state after a step, and leaves its own as it is. Throws a SharedError for invalid data.
+  FlowState try_step(const StepTimes& times);
+
+  /// Solves for the pressure that keeps the velocity free of divergence.
+  Forces find_forces(double time, double time_scale, bool with_pressure);
+
+  /// Turns such a pressure into the one that a user sees.
+  void convert_for_output(const FieldView& pressure);
+
+  HaloReport halo_report() const { return space_.halo_report(); }
+  double seconds_waited_for_halos();
+
+ private:
+  void sample_initial(const Velocity& velocity);
+
+  const Case& setup_;
+  FlowSpace space_;
+  FlowEquations equations_;
+  std::unique_ptr<FlowScheme> scheme_;
+  FlowState state_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,168 @@
+#include "solver/flow/flow_space.hpp"
+
+#include <limits>
+
+namespace halocline {
+namespace {
+
+/// A row's own cells start on a whole 32-byte sector, and so does its interior. A GPU stores part of a sector
+/// much more slowly than all of it.
+constexpr Index sector_cells = 8;
+
+/// Copies `value(index)` for a range of indices to the device.
+template <class Real, class Value>
+Memory table_on_device(Backend& backend, Index first, Index end, const Value& value) {
+  std::vector<Real> values;
+  for (Index index = first; index < end; ++index) values.push_back(static_cast<Real>(value(index)));
+  return copy_to_device(backend, std::span<const Real>(values));
+}
+
+}  // namespace
+
+FlowSpace::FlowSpace(Subdomain& subdomain, const ComputeSettings& settings, int field_count)
+    : subdomain_(subdomain),
+      variant_{subdomain.precision(), subdomain.grid().dimensions},
+      kernels_(subdomain.communicator().together(
+          [&] { return make_kernels<flow::FlowKernels>(subdomain.backend()); })),
+      pool_(subdomain, stored_box(subdomain.layout(), subdomain.communicator().rank()), field_count),
+      exchange_(subdomain.backend(), subdomain.communicator(),
+                subdomain.layout().links(subdomain.communicator().rank(), 1), subdomain.precision(),
+                settings.halo_options(), dimensions()),
+      overlaps_(settings.overlap &&
+                subdomain.owned().volume() >= settings.halo_limits.least_overlapped_cells),
+      greatest_volume_(subdomain.grid().greatest_relative_volume()),
+      layout_{.pitch = pool_.borrow().view().pitch} {
+  subdomain.communicator().together([&] {
+    for (int axis = 0; axis < axis_count; ++axis) describe_axis(axis);
+  });
+}
+
+/// The columns that it adds to a wide block are never used.
+Box FlowSpace::stored_box(const HaloLayout& layout, int rank) {
+  constexpr Index least_padded_width = 32;
+  const Box owned = layout.owned(rank);
+  Box stored = layout.stored(rank, 1);
+  if (owned.extent(0) < least_padded_width || stored.extent(0) == owned.extent(0)) return stored;
+  if (stored.lower[0] < owned.lower[0]) stored.lower[0] = owned.lower[0] - sector_cells;
+  stored.upper[0] = stored.lower[0] + round_up(stored.extent(0), sector_cells);
+  return stored;
+}
+
+Box FlowSpace::with_wall_faces() const {
+  Box box;
+  for (int axis = 0; axis < dimensions(); ++axis) box = box.hull(subdomain_.owned(faces_normal_to(axis)));
+  return box;
+}
+
+Coordinates FlowSpace::shift_to(const Box& other) const {
+  return Cells::of(stored(), layout_, other.lower).first;
+}
+
+Velocity FlowSpace::borrow_velocity() {
+  return {{pool_.borrow(Location::x_face), pool_.borrow(Location::y_face),
+           dimensions() == 3 ? pool_.borrow(Location::z_face) : FieldPool::Loan()}};
+}
+
+void FlowSpace::run(const flow::Operation& operation) {
+  if (parts_.rim) kernels_->run(variant_, operation);
+}
+
+void FlowSpace::run_and_exchange(const OperationOn& operation, const Box& box, Box interior,
+                                 const std::function<void()>& send, const std::function<void()>& receive) {
+  if (!overlaps_ || interior.empty()) {
+    interior = {};
+    run(operation(cells_of(box)));
+  } else {
+    for (const Box& part : subtract(box, interior)) run(operation(cells_of(part)));
+  }
+  if (parts_.exchange) send();
+  if (parts_.interior && !interior.empty()) kernels_->run(variant_, operation(cells_of(interior)));
+  if (parts_.exchange) receive();
+}
+
+void FlowSpace::update(const Velocity& target, const Box& box, const OperationOn& operation) {
+  const Box with_ghosts =
+      within_walls(subdomain_.grid(), subdomain_.layout().stored(subdomain_.communicator().rank(), 1));
+  const Box owned = subdomain_.owned();
+  Box interior = box;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const Index rim = axis == 0 ? sector_cells : 1;
+    if (with_ghosts.lower[axis] < owned.lower[axis]) interior.lower[axis] += rim;
+    if (with_ghosts.upper[axis] > owned.upper[axis]) interior.upper[axis] -= rim;
+  }
+  run_and_exchange(
+      operation, box, interior, [&] { send(target); }, [&] { exchange_.finish(); });
+}
+
+void FlowSpace::exchange(const Velocity& velocity) {
+  send(velocity);
+  exchange_.finish();
+}
+
+void FlowSpace::exchange(const FieldView& field) {
+  exchange_.begin({&field, 1});
+  exchange_.finish();
+}
+
+flow::Maxima FlowSpace::survey(const Velocity& velocity, const Velocity& earlier) {
+  run(flow::Survey{owned_cells(), grid_, velocity.values(), earlier.values()});
+  return take_maxima();
+}
+
+Tally FlowSpace::measure(const flow::Measurement& measurement, std::optional<double> bound) {
+  const auto take_pass = [&](const Tally& empty) {
+    return subdomain_.communicator().merge(kernels_->measure(variant_, measurement, empty));
+  };
+  if (bound) return Tally::of(take_pass, *bound);
+  const Tally first = take_pass({GuessedSum(0), GuessedSum(0)});
+  return first.is_finite() ? Tally::of(take_pass, first.first.greatest(), first.second.greatest()) : first;
+}
+
+double FlowSpace::mean(const FieldView& field, std::optional<double> size) {
+  flow::VolumeSum sum{cells_of(subdomain_.owned(field.location)), {field.data}, {}};
+  for (int axis = 0; axis < axis_count; ++axis)
+    sum.volumes[axis] =
+        field.location == faces_normal_to(axis) ? grid_.axes[axis].face_volume : grid_.axes[axis].cell_volume;
+  const Tally tally = measure(sum, size ? std::optional(2 * *size * greatest_volume_) : std::nullopt);
+  return tally.is_finite() ? tally.first.total() / static_cast<double>(subdomain_.grid().cell_count())
+                           : std::nan("");
+}
+
+void FlowSpace::describe_axis(int axis) {
+  const Grid& grid = subdomain_.grid();
+  const Index first = stored().lower[axis];
+  const Index end = stored().upper[axis];
+  const Box owned = subdomain_.owned();
+  layout_.extents[axis] = static_cast<int>(end - first);
+  layout_.wraps[axis] = !grid.walled[axis] && subdomain_.layout().margin(1)[axis] == 0;
+  if (grid.walled[axis] && owned.lower[axis] == 0) grid_.first_clear[axis] = 1;
+  if (grid.walled[axis] && owned.upper[axis] == grid.cells[axis])
+    grid_.end_clear[axis] = static_cast<int>(grid.cells[axis] - 1 - first);
+
+  const auto table = [&]<class Real>(Real, const auto& value) {
+    metrics_.push_back(table_on_device<Real>(subdomain_.backend(), first - 1, end + 1, value));
+    return reinterpret_cast<Real*>(metrics_.back().get()) + 1;
+  };
+  const auto inverse = [&](double length) { return grid.varies_along(axis) ? 1 / length : 0; };
+  flow::AxisMetrics& metrics = grid_.axes[axis];
+  with_real_type(subdomain_.precision(), [&]<class Real>(Real real) {
+    metrics.width = {table(real, [&](Index cell) {
+      return grid.varies_along(axis) ? grid.width(axis, cell) : std::numeric_limits<Real>::max();
+    })};
+    metrics.inverse_width = {table(real, [&](Index cell) { return inverse(grid.width(axis, cell)); })};
+    metrics.inverse_distance = {
+        table(real, [&](Index face) { return inverse(grid.face_width(axis, face)); })};
+    metrics.share_below = {table(
+        real, [&](Index face) { return grid.width(axis, face - 1) / 2 / grid.distance_across(axis, face); })};
+  });
+  metrics.cell_volume = table(double{}, [&](Index cell) { return grid.volume_factor(axis, cell); });
+  metrics.face_volume =
+      table(double{}, [&](Index face) { return grid.face_width(axis, face) / grid.spacing(axis); });
+}
+
+void FlowSpace::send(const Velocity& velocity) {
+  const std::array views{velocity[0], velocity[1], velocity[2]};
+  exchange_.begin(std::span(views).first(dimensions()));
+}
+
+}  // namespace halocline

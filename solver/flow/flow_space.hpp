@@ -1,0 +1,100 @@
+#pragma once
+
+#include "core/run_settings.hpp"
+#include "kernels/device_array.hpp"
+#include "kernels/flow/flow_kernels.hpp"
+#include "mpi/halo/exchange.hpp"
+#include "solver/fields/field_pool.hpp"
+#include "solver/run/trial.hpp"
+
+namespace halocline {
+
+/// A vector with each component on the faces normal to its axis. In 2D the third is empty.
+struct Velocity {
+  std::array<FieldPool::Loan, axis_count> components;
+
+  const FieldView& operator[](int axis) const { return components[axis].view(); }
+  flow::Components values() const { return {{{(*this)[0].data}, {(*this)[1].data}, {(*this)[2].data}}}; }
+
+  void swap(Velocity& other) noexcept {
+    for (int axis = 0; axis < axis_count; ++axis) components[axis].swap(other.components[axis]);
+  }
+};
+
+/// A rank's part of the staggered grid on its device. It lends fields with one layer of ghost cells, runs
+/// operations on them, and fills the ghost cells. All that communicates is collective.
+class FlowSpace {
+ public:
+  /// Makes the operation for some cells.
+  using OperationOn = std::function<flow::Operation(const Cells&)>;
+
+  FlowSpace(Subdomain& subdomain, const ComputeSettings& settings, int field_count);
+
+  static Box stored_box(const HaloLayout& layout, int rank);
+
+  Subdomain& subdomain() const { return subdomain_; }
+  int dimensions() const { return variant_.dimensions; }
+  const flow::StaggeredGrid& grid() const { return grid_; }
+  const Box& stored() const { return pool_.box(); }
+
+  /// The block's cells, with the positions of the upper walls' faces.
+  Box with_wall_faces() const;
+  Cells cells_of(const Box& box) const { return Cells::of(box, layout_, stored().lower); }
+  Cells owned_cells() const { return cells_of(subdomain_.owned()); }
+
+  /// From a cell's position in these fields to that in others, which store `other`.
+  Coordinates shift_to(const Box& other) const;
+
+  FieldPool::Loan borrow_field() { return pool_.borrow(); }
+  Velocity borrow_velocity();
+
+  void run(const flow::Operation& operation);
+
+  /// Runs an operation on a box. The exchange between `send` and `receive` needs only the cells outside
+  /// `interior`, and so travels while the rest is taken.
+  void run_and_exchange(const OperationOn& operation, const Box& box, Box interior,
+                        const std::function<void()>& send, const std::function<void()>& receive);
+
+  /// The same for an operation that writes a velocity, whose ghost cells are then filled.
+  void update(const Velocity& target, const Box& box, const OperationOn& operation);
+
+  void exchange(const Velocity& velocity);
+  void exchange(const FieldView& field);
+
+  /// Of all ranks, since the last call.
+  flow::Maxima take_maxima() { return subdomain_.communicator().merge(kernels_->take_maxima()); }
+
+  /// The change is that from `earlier`.
+  flow::Maxima survey(const Velocity& velocity, const Velocity& earlier);
+
+  /// `bound` is a guess at the greatest term. Without one, a first pass finds that.
+  Tally measure(const flow::Measurement& measurement, std::optional<double> bound);
+
+  /// By volume. `size` is a guess at the field's greatest magnitude.
+  double mean(const FieldView& field, std::optional<double> size = {});
+
+  /// From now on it does only some parts of its work, so that they can be timed.
+  void keep_to(const RoundParts& parts) { parts_ = parts; }
+  const RoundParts& parts() const { return parts_; }
+
+  const HaloReport& halo_report() const { return exchange_.report(); }
+  double seconds_waited_for_halos() { return exchange_.seconds_waited(); }
+
+ private:
+  void describe_axis(int axis);
+  void send(const Velocity& velocity);
+
+  Subdomain& subdomain_;
+  flow::Variant variant_;
+  std::unique_ptr<flow::FlowKernels> kernels_;
+  FieldPool pool_;
+  HaloExchange exchange_;
+  bool overlaps_;
+  double greatest_volume_;
+  CellLayout layout_;
+  flow::StaggeredGrid grid_;
+  std::vector<Memory> metrics_;
+  RoundParts parts_;
+};
+
+}  // namespace halocline

@@ -1,0 +1,64 @@
+#include "solver/flow/flow_steady_test.hpp"
+
+#include <numbers>
+
+namespace halocline {
+namespace {
+
+/// That of the slowest wave between a wall that holds the fluid and one that does not.
+double viscous_time(const Case& setup) {
+  const double wave_length = 2 * setup.grid.longest_side() / std::numbers::pi;
+  return wave_length * wave_length / setup.flow.value().viscosity;
+}
+
+}  // namespace
+
+FlowSteadyTest::FlowSteadyTest(const Case& setup, double duration)
+    : tolerance_(setup.until_steady.value()),
+      relaxation_time_(viscous_time(setup) > 0 && std::isfinite(viscous_time(setup)) ? viscous_time(setup)
+                                                                                     : duration) {}
+
+/// A rate that does not fall may be that of an instability, however small it still is.
+void FlowSteadyTest::observe(const Step& step) {
+  const double rate = step.change / step.length;
+  is_frozen_ = step.change <= step.round_off;
+  if (is_frozen_) {
+    const bool is_at_rest = step.scale <= 1e3 * step.round_off;
+    share_to_come_ =
+        is_at_rest ? 0
+                   : std::min(share_to_come_, step.round_off / step.length * relaxation_time_ / step.scale);
+  } else if (rate < last_rate_) {
+    const double fading_time = (step.time - last_time_) * last_rate_ / (last_rate_ - rate);
+    share_to_come_ = rate * std::max(relaxation_time_, fading_time) / step.scale;
+  } else {
+    share_to_come_ = unknown;
+  }
+  last_rate_ = rate;
+  last_time_ = step.time;
+}
+
+std::optional<double> FlowSteadyTest::distance() const {
+  return share_to_come_ > tolerance_ && share_to_come_ < unknown ? std::optional(share_to_come_ / tolerance_)
+                                                                 : std::nullopt;
+}
+
+std::optional<double> FlowSteadyTest::shortfall() const {
+  return is_frozen_ && share_to_come_ > tolerance_ ? std::optional(share_to_come_) : std::nullopt;
+}
+
+void FlowSteadyTest::save(Attributes& saved) const {
+  saved.entries.insert(saved.entries.end(), {{"steady_rate", last_rate_},
+                                             {"steady_time", last_time_},
+                                             {"steady_share", share_to_come_},
+                                             {"steady_frozen", std::int64_t{is_frozen_}}});
+}
+
+void FlowSteadyTest::restore(const Attributes& saved) {
+  const bool has_test = saved.has("steady_rate");
+  last_rate_ = has_test ? saved.get<double>("steady_rate") : 0;
+  last_time_ = has_test ? saved.get<double>("steady_time") : 0;
+  share_to_come_ = has_test ? saved.get<double>("steady_share") : unknown;
+  is_frozen_ = has_test && saved.get<std::int64_t>("steady_frozen") != 0;
+}
+
+}  // namespace halocline

@@ -1,0 +1,106 @@
+#include "solver/flow/projector.hpp"
+
+#include <fmt/format.h>
+
+#include "physics/flow/flow_operators.hpp"
+
+namespace halocline {
+namespace {
+
+/// The load is a velocity: the divergence times a mean width. So it fits into single precision in any units.
+flow::SolverArrays arrays_of(const RoughSolver& solver, const FlowSpace& space) {
+  const elliptic::GridLevel& level = solver.level();
+  const double width = space.subdomain().grid().spacing(0);
+  return {.layout = level.layout,
+          .shift = space.shift_to(level.shape.stored()),
+          .load = level.load.data(),
+          .result = level.result.data(),
+          .load_factor = -width,
+          .result_factor = solver.result_scale() / width};
+}
+
+}  // namespace
+
+Projector::Projector(const Case& setup, FlowSpace& space)
+    : space_(space),
+      tolerance_(setup.flow.value().tolerance),
+      solver_(space.subdomain(), pressure_operator(setup), setup.compute.halo_options()),
+      arrays_(arrays_of(solver_, space)) {}
+
+double Projector::bytes(const Case& setup, const HaloLayout& layout, int rank) {
+  using enum EllipticSolver::Variety;
+  const auto of_cells = setup.grid.has_equal_cells() ? few_kinds_of_cell : all_cells_differ;
+  return RoughSolver::bytes(layout, rank, has_separable_pressure(setup) ? separable : of_cells,
+                            elliptic::sample_widths(setup.grid));
+}
+
+void Projector::project_roughly(const Velocity& velocity, const Task& task) {
+  find_divergence(velocity);
+  solve(task.pressure);
+  space_.update(velocity, space_.subdomain().owned(), [&](const Cells& cells) {
+    return flow::Projection<false>{
+        cells, space_.grid(), arrays_, task.walls, velocity.values(), velocity.values(), task.added};
+  });
+}
+
+flow::Maxima Projector::project(Velocity& velocity, Velocity& spare, const Task& task) {
+  find_divergence(velocity);
+  Task next = task;
+  GreatestMagnitude first_change;
+  for (int passes = 1;; ++passes) {
+    solve(next.pressure);
+    space_.update(spare, space_.subdomain().owned(), [&](const Cells& cells) {
+      return flow::Projection<true>{cells,          space_.grid(), arrays_, task.walls, velocity.values(),
+                                    spare.values(), next.added};
+    });
+    velocity.swap(spare);
+    flow::Maxima maxima = space_.take_maxima();
+    if (passes == 1) first_change = maxima.of[flow::Maxima::change];
+    maxima.of[flow::Maxima::change] = first_change;
+    if (is_done(maxima, task.least_speed, passes)) return maxima;
+    next.added = {};
+    if (next.pressure)
+      next.pressure = {next.pressure->target, next.pressure->target, next.pressure->per_potential};
+    if (!space_.parts().exchange) continue;
+    solver_.send_load();
+    solver_.receive_load();
+  }
+}
+
+void Projector::find_divergence(const Velocity& velocity) {
+  space_.run_and_exchange(
+      [&](const Cells& cells) {
+        return flow::Divergence{cells, space_.grid(), arrays_, velocity.values()};
+      },
+      space_.subdomain().owned(), solver_.level().shape.interior(), [&] { solver_.send_load(); },
+      [&] { solver_.receive_load(); });
+}
+
+/// The pressure changes in its ghost cells too, and so needs no exchange.
+void Projector::solve(const std::optional<PressureChange>& pressure) {
+  cycles_ += solver_.solve(space_.parts().rim, space_.parts().exchange);
+  if (!pressure) return;
+  space_.run(flow::PressureUpdate{space_.cells_of(solver_.level().shape.with_ghosts(1)),
+                                  space_.grid(),
+                                  arrays_,
+                                  {pressure->source.data},
+                                  {pressure->target.data},
+                                  pressure->per_potential * arrays_.result_factor,
+                                  pressure->per_divergence / arrays_.load_factor});
+}
+
+bool Projector::is_done(const flow::Maxima& maxima, double least_speed, int passes) const {
+  constexpr int most_passes = 200;
+  constexpr double near_underflow = 1e-32;  // Of the solver's single precision.
+  if (fixed_passes_) return passes == fixed_passes_;
+  const double speed = std::max(maxima[flow::Maxima::speed], least_speed);
+  const double divergence = maxima[flow::Maxima::divergence];
+  if (!maxima.are_finite() || divergence <= std::max(tolerance_ * speed, near_underflow)) return true;
+  if (passes < most_passes) return false;
+  throw SharedError(
+      Error(fmt::format("the pressure did not converge: after {} passes the divergence is {:.3g}; raise "
+                        "flow.tolerance, or use cells whose widths differ less",
+                        passes, divergence / speed)));
+}
+
+}  // namespace halocline

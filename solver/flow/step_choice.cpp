@@ -1,0 +1,88 @@
+#include "solver/flow/step_choice.hpp"
+
+#include "solver/flow/flow_equations.hpp"
+
+namespace halocline {
+namespace {
+
+constexpr int most_halvings = 60;
+
+}  // namespace
+
+StepChoice::StepChoice(const Case& setup, double scalar_rate)
+    : setup_(setup), flow_(setup.flow.value()), data_(setup), scalar_rate_(scalar_rate) {
+  for (int axis = 0; axis < setup.grid.dimensions; ++axis) {
+    if (setup.grid.varies_along(axis)) inverse_widths_[axis] = 1 / setup.grid.least_width(axis);
+    viscous_rate_ += 4 * flow_.viscosity * inverse_widths_[axis] * inverse_widths_[axis];
+  }
+}
+
+double StepChoice::viscous_limit() const {
+  constexpr double stability_interval = 2.5;
+  return stability_interval / viscous_rate_;
+}
+
+/// A step may always be as long as is safe for an explicit scheme under the present forces. Beyond that it
+/// grows by a tenth at a time. That follows a flow which those forces accelerate, and any transient that
+/// began with the run.
+double StepChoice::next_step(const Situation& now) const {
+  constexpr double growth = 1.1;
+  double safe = std::min(flow_.courant / now.courant_rate, explicit_limit(now.courant_rate));
+  // A fluid at rest without viscosity has no time of its own.
+  if (std::isinf(safe)) safe = setup_.end.time > 0 ? *setup_.end.time / 100 : 1;
+  const double limit = setup_.scheme == SchemeChoice::implicit ? flow_.courant / now.courant_rate : safe;
+  constexpr double longest_step = 1e30;  // Single precision must hold it too.
+  const double grown =
+      std::max(std::min(growth * now.last_step, longest_step), shortened_for_acceleration(now, safe, true));
+  return shortened_for_data(now.time, shortened_for_acceleration(now, std::min(limit, grown), false));
+}
+
+/// The three stages are stable within the line from -2.4 to -1.6 + 1.73 i. A carried field takes several
+/// steps in each.
+double StepChoice::explicit_limit(double courant_rate) const {
+  constexpr double scalar_steps = 4;
+  return std::min(2.4 / (viscous_rate_ + 0.8 / Flow::most_courant * courant_rate),
+                  scalar_steps / scalar_rate_);
+}
+
+/// Between walls, viscosity stops a force from accelerating the fluid for long.
+double StepChoice::courant_at_end(const Situation& now, double dt, bool with_present_forces) const {
+  const ChangingData::Changes changes = data_.changes_in({now.time, now.time + dt});
+  const std::array added = acceleration_from(changes.force, changes.pressure, setup_.grid);
+  const bool is_held =
+      std::ranges::any_of(flow_.walls, [](const FlowWall& wall) { return wall.has(FlowWallKind::velocity); });
+  const double length = setup_.grid.longest_side();
+  const double duration = is_held ? std::min(dt, length * length / flow_.viscosity) : dt;
+  double rate = now.courant_rate;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const double acceleration = added[axis] + (with_present_forces ? now.acceleration[axis] : 0);
+    rate += (changes.wall_velocity[axis] + acceleration * duration) * inverse_widths_[axis];
+  }
+  return rate * dt;
+}
+
+double StepChoice::shortened_for_acceleration(const Situation& now, double dt,
+                                              bool with_present_forces) const {
+  constexpr double allowed_rise = 1.25;
+  for (int count = 0; count < 4 * most_halvings &&
+                      courant_at_end(now, dt, with_present_forces) > allowed_rise * flow_.courant;
+       ++count)
+    dt *= 0.8;
+  return dt;
+}
+
+/// No step is short enough for a jump, so that is only narrowed down.
+double StepChoice::shortened_for_data(double time, double dt) const {
+  constexpr int halvings_at_a_switch = 6;
+  constexpr double steps_ahead = 16;
+  const double horizon = time + steps_ahead * dt;
+  for (int count = 0; count < most_halvings; ++count, dt /= 2) {
+    const ChangingData::Course course = data_.course_in({time, time + dt}, horizon);
+    if (course == ChangingData::Course::straight ||
+        (course == ChangingData::Course::switching && count >= halvings_at_a_switch))
+      break;
+  }
+  return dt;
+}
+
+}  // namespace halocline
