@@ -20,8 +20,8 @@ struct FieldDescription {
   Location location = Location::centre;
   FieldRole role = FieldRole::state;
   bool has_voids = false;  ///< Whether some cells may be outside the domain, and so NaN in files.
-  std::string vector{};  ///< The vector of which it is a component, if any. Those are listed in the order of
-                         ///< the axes.
+  std::string vector{};  ///< For a field at the centres: the vector of which it is a component, if any. Those
+                         ///< are listed in the order of the axes.
 
   bool is_of_state() const { return role != FieldRole::derived; }
   bool is_for_readers() const { return role != FieldRole::restart; }

@@ -35,6 +35,7 @@ add_executable(halocline_tests
   shapes/stl_test.cpp
   solver/elliptic_bits_test.cpp
   solver/fields_test.cpp
+  solver/flow_bits_test.cpp
   solver/halo_advice_test.cpp
   solver/pacer_test.cpp
   solver/physics_bits_test.cpp
@@ -76,16 +77,16 @@ endfunction()
 
 add_test_group(serial 1 "-*Parallel*:Gpu/*:DeviceHeaders.*")
 add_test_group(device_headers 1 "DeviceHeaders.*")
-add_test_group(cpu_ranks_8 8 "Cpu/ParallelPhysicsBits.*ThreeDimensions*:Cpu/ParallelRouteBits.*:Cpu/ParallelEllipticBits.*")
+add_test_group(cpu_ranks_8 8 "Cpu/ParallelPhysicsBits.*ThreeDimensions*:Cpu/ParallelRouteBits.*:Cpu/ParallelEllipticBits.*:Cpu/ParallelFlowBits.*")
 foreach(ranks 1 2 3 4 6 7)
   add_test_group(cpu_ranks_${ranks} ${ranks} "*Parallel*-Gpu/*")
 endforeach()
-add_test_group(cpu_ranks_5 5 "Cpu/ParallelEllipticBits.*")
+add_test_group(cpu_ranks_5 5 "Cpu/ParallelEllipticBits.*:Cpu/ParallelFlowBits.*")
 add_test_group(gpu_kernels 1 "Gpu/*-*Parallel*")
 foreach(ranks 1 2 4)
   add_test_group(gpu_ranks_${ranks} ${ranks} "Gpu/Parallel*-*DirectExchange*")
 endforeach()
-add_test_group(gpu_ranks_8 8 "Gpu/ParallelRouteBits.*:Gpu/ParallelEllipticBits.*-*DirectExchange*")
+add_test_group(gpu_ranks_8 8 "Gpu/ParallelRouteBits.*:Gpu/ParallelEllipticBits.*:Gpu/ParallelFlowBits.*-*DirectExchange*")
 foreach(ranks 2 4 8)
   add_test_group(gpu_aware_mpi_${ranks} ${ranks} "Gpu/*DirectExchange*")
 endforeach()
@@ -117,10 +118,10 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy background_writes bodies commands flow grids halo_reports heat_transfer implicit input input_axes
-    input_npy input_storage input_tiff input_values installation launch materials outputs pinned probes pulses read_volume
-    resume resume_history resume_read_errors resume_snapshots steady stl storage_faults tables thin_grids three_dimensions
-    total_flux until_steady verify voids walls warnings)
+foreach(topic accuracy background_writes bodies commands flow flow_accuracy flow_runs flow_scalar flow_walls grids
+    halo_reports heat_transfer implicit input input_axes input_npy input_storage input_tiff input_values installation launch materials
+    outputs pinned probes pulses read_volume resume resume_history resume_read_errors resume_snapshots steady stl
+    storage_faults tables thin_grids three_dimensions total_flux until_steady verify voids walls warnings)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")
 endforeach()
 add_python_group(wave_model solver -m "not gpu" -k "not paraview")

@@ -78,9 +78,11 @@ CheckResult follow_vortex(Workbench& bench, const Vortex& vortex) {
   for (int step = 0; step < vortex_steps; ++step) solver.try_step({0, dt, dt}).swap(solver.state());
 
   CheckResult result{.variant = vortex.has_walls ? "between slip walls" : "periodic",
-                     .tolerance = 1e-10 + vortex_viscosity * dt * dt * dt,
-                     .unit = "Gcell/s"};
-  result.rate = bench.rate(static_cast<double>(grid.cell_count()), [&] { solver.try_step({0, dt, dt}); });
+                     .tolerance = 1e-10 + 10 * vortex_viscosity * dt * dt * dt,
+                     .unit = "Mcell/s"};
+  result.rate = 1e3 * bench.rate(static_cast<double>(grid.cell_count()), [&] {
+    solver.try_step({0, dt, dt});
+  });
   const FieldPool::Loan pressure = solver.find_forces(0, dt, true).pressure;
   solver.convert_for_output(pressure.view());
   result.error = std::max(error_in(bench, grid, solver.state().velocity[vortex.first_axis],

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <functional>
-#include <map>
 
 #include "io/files.hpp"
 #include "io/hdf5.hpp"
@@ -29,21 +28,10 @@ constexpr std::string_view axis_template =
 )";
 
 constexpr std::string_view field_template =
-    R"(        <Attribute Name="{name}" AttributeType="Scalar" Center="{centre}">
-{dataset}        </Attribute>
-)";
-
-constexpr std::string_view dataset_template =
-    R"(          <DataItem Format="HDF" NumberType="Float" Precision="{}" Dimensions="{}">{}:/{}</DataItem>
-)";
-
-// A vector has three components in 2D too.
-constexpr std::string_view vector_template =
-    R"xml(        <Attribute Name="{name}" AttributeType="Vector" Center="{centre}">
-         <DataItem ItemType="Function" Function="JOIN($0, $1, {third})" Dimensions="{values} 3">
-{datasets}         </DataItem>
+    R"(        <Attribute Name="{name}" AttributeType="{type}" Center="{centre}">
+          <DataItem Format="HDF" NumberType="Float" Precision="{bytes}" Dimensions="{values}">{file}:/{dataset}</DataItem>
         </Attribute>
-)xml";
+)";
 
 constexpr std::string_view meshes_template =
     R"(      <Grid Name="meshes" GridType="Collection" CollectionType="Spatial">
@@ -95,22 +83,20 @@ std::string SeriesFile::describe_mesh(const std::string& file, double time,
 
 std::string SeriesFile::describe_fields(const std::string& file, std::span<const FieldDescription> fields,
                                         Location location) const {
-  const std::string values = shape_of(grid_.counts(location));
-  const std::string_view centre = location == Location::centre ? "Cell" : "Node";
   std::string attributes;
-  std::map<std::string, std::string> vectors;
+  const auto add = [&](const std::string& name, std::string_view type, const std::string& shape,
+                       const std::string& dataset) {
+    attributes += fmt::format(field_template, fmt::arg("name", name), fmt::arg("type", type),
+                              fmt::arg("centre", location == Location::centre ? "Cell" : "Node"),
+                              fmt::arg("bytes", bytes_per_value(precision_)), fmt::arg("values", shape),
+                              fmt::arg("file", file), fmt::arg("dataset", dataset));
+  };
+  const std::string shape = shape_of(grid_.counts(location));
   for (const FieldDescription& field : fields) {
-    if (field.location != location) continue;
-    const std::string dataset =
-        fmt::format(dataset_template, bytes_per_value(precision_), values, file, field.name);
-    attributes += fmt::format(field_template, fmt::arg("name", field.name), fmt::arg("centre", centre),
-                              fmt::arg("dataset", dataset));
-    if (!field.vector.empty()) vectors[field.vector] += dataset;
+    if (field.location == location) add(field.name, "Scalar", shape, field.name);
   }
-  for (const auto& [name, datasets] : vectors) {
-    attributes += fmt::format(
-        vector_template, fmt::arg("name", name), fmt::arg("centre", centre), fmt::arg("values", values),
-        fmt::arg("third", grid_.dimensions == 3 ? "$2" : "$1 - $1"), fmt::arg("datasets", datasets));
+  for (const auto& [name, components] : vectors_among(fields)) {
+    if (location == Location::centre) add(name, "Vector", shape + " 3", vector_dataset(name));
   }
   return attributes;
 }

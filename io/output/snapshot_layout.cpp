@@ -17,6 +17,7 @@ namespace {
 using hdf5::check;
 using hdf5::Handle;
 
+constexpr const char* vector_group = "vectors";
 constexpr unsigned creation_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
 
 /// netCDF readers need the creation order. Without time stamps, equal runs give equal files.
@@ -100,6 +101,32 @@ Index create_field(const Handle& file, Scales& scales, const Grid& grid, double 
   return static_cast<Index>(offset);
 }
 
+void create_vector(const Handle& file, const Grid& grid, const std::string& name,
+                   const std::vector<std::string>& components, Precision precision) {
+  hdf5::Shape block = hdf5::in_file_order(grid.cells, grid.dimensions);
+  hdf5::Shape of_component = block;
+  of_component.insert(of_component.begin(), 1);
+  hdf5::Shape shape = block;
+  shape.push_back(axis_count);
+  block.push_back(1);
+
+  const Handle creation = creation_properties(H5P_DATASET_CREATE);
+  const Handle space = hdf5::make_space(shape);
+  hdf5::Shape start(shape.size());
+  for (const std::string& component : components) {
+    check(H5Sselect_hyperslab(space.id(), H5S_SELECT_SET, start.data(), nullptr, block.data(), nullptr),
+          "selecting a component");
+    check(H5Pset_virtual(creation.id(), space.id(), ".", component.c_str(),
+                         hdf5::make_space(of_component).id()),
+          "mapping a component");
+    ++start.back();
+  }
+  Handle(H5Dcreate2(file.id(), vector_dataset(name).c_str(), hdf5::memory_type(precision),
+                    hdf5::make_space(shape).id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT),
+         "creating a vector")
+      .close();
+}
+
 /// HDF5 reports a full disk, a limit on a file's size or a read-only folder badly, and does not recover from
 /// them. So this tries without it whether the file may be as long, and whether all that HDF5 writes will fit.
 void try_out_file(const std::filesystem::path& path, const SnapshotHeader& header, const Grid& grid,
@@ -122,8 +149,18 @@ std::string coordinates_name(int axis, Location location) {
 
 std::string edges_name(int axis) { return axis_names[axis] + std::string("_edge"); }
 
+std::map<std::string, std::vector<std::string>> vectors_among(std::span<const FieldDescription> fields) {
+  std::map<std::string, std::vector<std::string>> vectors;
+  for (const FieldDescription& field : fields) {
+    if (!field.vector.empty()) vectors[field.vector].push_back(field.name);
+  }
+  return vectors;
+}
+
+std::string vector_dataset(const std::string& name) { return vector_group + ("/" + name); }
+
 void check_field_names(std::span<const FieldDescription> fields) {
-  std::set<std::string> taken{"time"};
+  std::set<std::string> taken{"time", vector_group, FieldDescription::restart_group};
   for (int axis = 0; axis < axis_count; ++axis)
     taken.insert({coordinates_name(axis, Location::centre), coordinates_name(axis, faces_normal_to(axis)),
                   edges_name(axis)});
@@ -155,6 +192,9 @@ std::vector<Index> create_snapshot_file(const std::filesystem::path& path, const
   std::vector<Index> offsets;
   for (const FieldDescription& field : fields)
     offsets.push_back(create_field(file, scales, grid, header.clock.time, field, precision));
+  const auto vectors = vectors_among(fields);
+  if (!vectors.empty()) create_group(file, vector_group);
+  for (const auto& [name, components] : vectors) create_vector(file, grid, name, components, precision);
   scales.close();
   file.close();
   return offsets;

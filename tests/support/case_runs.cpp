@@ -4,6 +4,7 @@
 
 #include "io/case/case_reader.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
+#include "solver/flow/flow_problem.hpp"
 #include "solver/run/layout.hpp"
 #include "solver/run/time_marcher.hpp"
 #include "solver/transport/steady/steady_model.hpp"
@@ -22,6 +23,7 @@ output: {probes: {inside: [0.31, 0.77], corner: [1.1, 0]}}
 namespace {
 
 std::unique_ptr<Problem> problem_of(const Case& setup) {
+  if (setup.flow) return std::make_unique<FlowProblem>(setup);
   if (setup.scheme == SchemeChoice::steady) return std::make_unique<SteadyProblem>(setup);
   return std::make_unique<TransportProblem>(setup);
 }
@@ -72,7 +74,7 @@ CaseRun run_case(Backend& backend, const Communicator& communicator, const Case&
       .fingerprint = {checksum_of(state), marcher.clock().time, model->diagnostics(marcher.clock(), state)},
       .kernels = {},
       .halos = model->halo_report()};
-  note_kernels(*model, run);
+  if (!setup.flow) note_kernels(*model, run);
   return run;
 }
 

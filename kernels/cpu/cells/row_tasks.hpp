@@ -48,6 +48,21 @@ class RowTasks {
           {1, first.up[1], first.up[2]}};
 }
 
+/// Calls `visit(x)` for each x below `count`, in a loop that vectorises. If a cell may be visited twice, the
+/// last vector overlaps the one before, which is much quicker than taking the remainder one by one.
+template <class Visit>
+[[gnu::always_inline]] inline void visit_in_vectors(int count, bool may_repeat, const Visit& visit) {
+  constexpr int widest_vector = 16;
+  int end = may_repeat && count > widest_vector ? count - count % widest_vector : count;
+  for (int first = 0;; first = count - widest_vector, end = count) {
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+    for (int x = first; x < end; ++x) visit(x);
+    if (end >= count) return;
+  }
+}
+
 template <class Loop>
 struct TaskRunner {
   Loop loop;

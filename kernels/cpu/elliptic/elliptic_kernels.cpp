@@ -5,6 +5,12 @@
 namespace halocline::elliptic {
 namespace {
 
+/// Whether an operation never reads what it writes.
+template <class Operation>
+constexpr bool may_repeat =
+    std::is_same_v<Operation, FirstSweep<SeparableForm>> || std::is_same_v<Operation, Sweep<SeparableForm>> ||
+    std::is_same_v<Operation, Residual<SeparableForm>>;
+
 template <class Operation>
 struct OperationLoop {
   const Operation& given;
@@ -15,10 +21,8 @@ struct OperationLoop {
     const CellLayout& layout = operation.cells.layout;
     const Site first = layout.site(cell);
     operation(first);
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
-    for (int x = 1; x < length - 1; ++x) operation(cpu::further(first, x));
+    cpu::visit_in_vectors(length - 2, may_repeat<Operation>,
+                          [&](int x) HALOCLINE_INLINE_LAMBDA { operation(cpu::further(first, x + 1)); });
     if (length > 1) operation(layout.site({cell[0] + length - 1, cell[1], cell[2]}));
   }
 };

@@ -7,6 +7,13 @@
 namespace halocline::flow {
 namespace {
 
+/// Whether an operation never reads what it writes.
+template <class Task>
+bool may_repeat(const Task& task) {
+  if constexpr (std::is_same_v<Task, Momentum>) return task.target[0].data != task.start[0].data;
+  return std::is_same_v<Task, Divergence> || std::is_same_v<Task, Carrying> || Task::traits.notes_maxima;
+}
+
 /// Takes the cells of a row that touch no wall in a loop that vectorises, and the others one by one.
 template <class Task, class Clear, class AtWalls>
 struct FlowLoop {
@@ -35,10 +42,9 @@ struct FlowLoop {
     const Task task = given;
     Maxima seen;
     const Site first = task.cells.layout.site(cell);
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
-    for (int x = 0; x < length; ++x) task.template apply<Clear>(cpu::further(first, x), seen);
+    cpu::visit_in_vectors(length, may_repeat(task), [&](int x) HALOCLINE_INLINE_LAMBDA {
+      task.template apply<Clear>(cpu::further(first, x), seen);
+    });
     maxima.merge(seen);
   }
 

@@ -79,7 +79,8 @@ class CudaFlowKernels final : public flow::FlowKernels {
 
   template <class Clear, class AtWalls, class Task>
   void launch_kernel(const Task& task) const {
-    const Patches patches = Patches::of(task.cells, 8);
+    static const int depth = getenv("FD") ? atoi(getenv("FD")) : 8;  // KNOB
+    const Patches patches = Patches::of(task.cells, depth);
     Launcher<operate_on_flow<Task, Clear, AtWalls>>::on(queue_).launch(queue_, patches.count, patches.threads,
                                                                        0, task, patches, total());
   }
