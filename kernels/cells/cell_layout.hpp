@@ -1,7 +1,7 @@
 // How arrays with a value for each cell lie in memory. Coordinates count from the start of the stored box.
 #pragma once
 
-#include "core/box.hpp"
+#include "core/index.hpp"
 
 namespace halocline {
 
@@ -53,16 +53,6 @@ struct Cells {
   Coordinates counts{};
 
   static constexpr Cells row_of(int count) { return {{{count, 1, 1}, count, {}}, {}, {count, 1, 1}}; }
-
-  /// The cells of `box`, in arrays whose first cell has the global index `origin`.
-  static constexpr Cells of(const Box& box, const CellLayout& layout, const Index3& origin) {
-    Cells cells{.layout = layout};
-    for (int axis = 0; axis < axis_count; ++axis) {
-      cells.first[axis] = static_cast<int>(box.lower[axis] - origin[axis]);
-      cells.counts[axis] = static_cast<int>(box.extent(axis));
-    }
-    return cells;
-  }
 
   constexpr Index volume() const { return Index{counts[0]} * counts[1] * counts[2]; }
 };

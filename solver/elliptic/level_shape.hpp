@@ -2,6 +2,7 @@
 
 #include "core/box_routes.hpp"
 #include "core/halo_layout.hpp"
+#include "kernels/cells/cells_in_box.hpp"
 #include "kernels/elliptic/stencil.hpp"
 #include "solver/elliptic/cell_merging.hpp"
 
@@ -57,7 +58,7 @@ class LevelShape {
   /// Of the stored cells, with the rows padded to a multiple of `alignment`.
   CellLayout layout(Index alignment) const;
   Cells cells_of(const Box& box, const CellLayout& layout) const {
-    return Cells::of(box, layout, stored().lower);
+    return cells_in(box, layout, stored().lower);
   }
   /// The stored position that stands for any position.
   Index image(int axis, Index position) const {

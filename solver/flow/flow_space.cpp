@@ -55,7 +55,7 @@ Box FlowSpace::with_wall_faces() const {
 }
 
 Coordinates FlowSpace::shift_to(const Box& other) const {
-  return Cells::of(stored(), layout_, other.lower).first;
+  return cells_in(stored(), layout_, other.lower).first;
 }
 
 Velocity FlowSpace::borrow_velocity() {

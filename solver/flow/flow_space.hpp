@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/run_settings.hpp"
+#include "kernels/cells/cells_in_box.hpp"
 #include "kernels/device_array.hpp"
 #include "kernels/flow/flow_kernels.hpp"
 #include "mpi/halo/exchange.hpp"
@@ -39,7 +40,7 @@ class FlowSpace {
 
   /// The block's cells, with the positions of the upper walls' faces.
   Box with_wall_faces() const;
-  Cells cells_of(const Box& box) const { return Cells::of(box, layout_, stored().lower); }
+  Cells cells_of(const Box& box) const { return cells_in(box, layout_, stored().lower); }
   Cells owned_cells() const { return cells_of(subdomain_.owned()); }
 
   /// From a cell's position in these fields to that in others, which store `other`.

@@ -104,7 +104,7 @@ HALOCLINE_ON_BOTH_BACKENDS(ParallelFlowBits);
 TEST(InstructionSets, AllGiveTheSameBitsInAFlow) {
   const std::vector<cpu::InstructionSet> sets = cpu::available_instruction_sets();
   if (sets.size() < 2) GTEST_SKIP() << "this processor has only one instruction set";
-  const Communicator alone = Communicator::alone();
+  const Communicator alone = Communicator::world().split(Communicator::world().rank());
   for (const Precision precision : {Precision::float64, Precision::float32}) {
     const Case setup = case_of(
         join({cube, flow_in_cube, walls_of_cube, stretched, carried_field, {"grid.cells=[67, 9, 8]"}}),

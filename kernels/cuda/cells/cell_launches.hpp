@@ -37,14 +37,14 @@ struct Patches {
   }
 
   /// Calls `visit(site)` for this thread's cells of a patch.
-  template <class Visit>
+  template <int Unrolled = 2, class Visit>
   __device__ void visit(const Cells& cells, unsigned patch, const Visit& visit) const {
     const auto x = static_cast<int>(patch % across * blockDim.x + threadIdx.x);
     const auto y = static_cast<int>(patch / across % along * blockDim.y + threadIdx.y);
     const auto first = static_cast<int>(patch / across / along * depth);
     const int end = std::min<int>(first + depth, cells.counts[2]);
     if (x >= cells.counts[0] || y >= cells.counts[1]) return;
-#pragma unroll 2
+#pragma unroll Unrolled
     for (int z = first + threadIdx.z; z < end; z += blockDim.z)
       visit(cells.layout.site({cells.first[0] + x, cells.first[1] + y, cells.first[2] + z}));
   }

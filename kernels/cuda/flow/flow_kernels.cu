@@ -9,12 +9,12 @@ using flow::Maxima;
 
 /// A kernel for cells of which some touch walls needs more registers, so a box without any gets one of its
 /// own.
-template <class Task, class Clear, class AtWalls>
-__global__ void __launch_bounds__(patch_threads)
+template <class Task, class Clear, class AtWalls, int Blocks>
+__global__ void __launch_bounds__(patch_threads, Blocks)
     operate_on_flow(const __grid_constant__ Task task, Patches patches, Maxima* total) {
   Maxima maxima;
   await_previous_kernel();
-  patches.visit(task.cells, blockIdx.x, [&](const Site& site) {
+  patches.visit<1>(task.cells, blockIdx.x, [&](const Site& site) {
     if (AtWalls::at_walls && !task.grid.is_clear(site.cell)) {
       task.template apply<AtWalls>(site, maxima);
     } else {
@@ -81,8 +81,16 @@ class CudaFlowKernels final : public flow::FlowKernels {
   void launch_kernel(const Task& task) const {
     static const int depth = getenv("FD") ? atoi(getenv("FD")) : 8;  // KNOB
     const Patches patches = Patches::of(task.cells, depth);
-    Launcher<operate_on_flow<Task, Clear, AtWalls>>::on(queue_).launch(queue_, patches.count, patches.threads,
-                                                                       0, task, patches, total());
+    static const int blocks = getenv("FB") ? atoi(getenv("FB")) : 3;  // KNOB
+    if (blocks == 2)
+      Launcher<operate_on_flow<Task, Clear, AtWalls, 2>>::on(queue_).launch(
+          queue_, patches.count, patches.threads, 0, task, patches, total());
+    if (blocks == 3)
+      Launcher<operate_on_flow<Task, Clear, AtWalls, 3>>::on(queue_).launch(
+          queue_, patches.count, patches.threads, 0, task, patches, total());
+    if (blocks == 4)
+      Launcher<operate_on_flow<Task, Clear, AtWalls, 4>>::on(queue_).launch(
+          queue_, patches.count, patches.threads, 0, task, patches, total());
   }
 
   template <class Measured>
