@@ -11,11 +11,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from halocline_plot.figures import InputError, literal, new_figure, read_rows, symbol
+from halocline_plot.snapshots import FLOW_FIELDS
 
 # The one field of a case that does not name its fields. Its columns carry no prefix.
 UNNAMED_FIELD = "u"
-
-FLOW_FIELDS = ("vx", "vy", "vz", "p")
 
 # A longer legend would be taller than its panel.
 MOST_CAPTIONS = 10

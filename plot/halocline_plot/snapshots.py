@@ -12,6 +12,8 @@ from halocline_plot.figures import InputError
 
 MOST_PIXELS = 2048
 
+FLOW_FIELDS = ("vx", "vy", "vz", "p")
+
 # What follows from the velocity of a flow's snapshot.
 FLOW_QUANTITIES = ("speed", "vorticity")
 
@@ -95,9 +97,8 @@ def choose_field(file: h5py.File, wanted: str | None) -> str:
     if not fields:
         raise KeyError("it holds no field")
     if is_flow(file):
-        # A carried field comes first, and then the speed.
-        after_carried = fields.index("vx")
-        fields[after_carried:after_carried] = FLOW_QUANTITIES
+        carried = [name for name in fields if name not in FLOW_FIELDS]
+        fields = [*carried, *FLOW_QUANTITIES, *(name for name in FLOW_FIELDS if name in fields)]
         wanted = "p" if wanted == "pressure" else wanted
     if wanted and wanted not in fields:
         raise InputError(f"--field: there is no '{wanted}'; the choices are {', '.join(fields)}")

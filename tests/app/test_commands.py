@@ -132,4 +132,7 @@ def test_bench_reports_both_precisions_and_the_halos_it_moved(backend, ranks):
         assert all(result[key] > 0 for key in ("copy", "plain", "tuned", "with_halos", "exchange_seconds"))
     # Sixteen steps reach 16 layers across each side, and 15 into each corner.
     assert results[0]["exchange_bytes"] == 8 * (4 * 16 * 64 + 4 * 15**2)
+    flows = report["results_flow"]
+    assert [(flow["size"], flow["precision"]) for flow in flows] == [(64, "double"), (64, "single")]
+    assert all(flow["without_halos"] > 0 and flow["with_halos"] > 0 for flow in flows)
     assert "tuned/copy" in halocline(*arguments, ranks=ranks).stdout

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, Run, halocline, read_study, settings
+from flows import vortex
+from harness import ROOT, Run, halocline, read_study, settings, written
 
 FORMAT_1 = ROOT / "tests/study/format_1"
 
@@ -90,6 +91,19 @@ def test_a_weak_study_holds_the_block_the_spacing_and_the_steps():
         assert (summary["ranks"], summary["steps"], summary["dt"]) == (ranks, plain["steps"], plain["dt"])
     assert "size: [4, 3]" in Path("study/ranks_0004/case.yaml").read_text()
     assert "mixed" not in "".join(row["flags"] for row in rows.values())
+
+
+@pytest.mark.parametrize("kind", ["strong", "weak"])
+def test_a_study_of_a_computed_flow_runs_and_is_projected(kind, backend):
+    case = vortex([24, 20], end=0.2) | {"physics": {"diffusivity": 0.01}, "initial": "sin(x)"}
+    plain = written(case, backend).summary
+    scale(kind, "--ranks", "1,2", "--repeats", 1, "--set", f"compute.backend={backend}", case="written.yaml")
+    _, rows = report("--project", 8)
+    if kind == "strong":
+        assert rows[1]["checksum"] == rows[2]["checksum"] == plain["checksum"]
+    else:
+        assert rows[2]["grid"] == "24x40" and rows[1]["steps"] == rows[2]["steps"]
+    assert rows[8]["source"] == "projected" and float(rows[8]["seconds"]) > 0
 
 
 def test_a_dry_run_shows_the_commands_and_writes_nothing():

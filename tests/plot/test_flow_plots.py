@@ -1,0 +1,75 @@
+"""What halocline-plot derives from a computed flow, and how it draws that."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from flows import LID, vortex
+from harness import ROOT, Run, plot, written
+
+
+@pytest.fixture(autouse=True)
+def plotting_package(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "plot")
+
+
+def start_of(case):
+    return written(case | {"time": {"steps": 0}}).files("snapshot_*.h5")[0]
+
+
+def read(path, field, axis=None):
+    from halocline_plot.snapshots import Cut, Snapshot
+
+    snapshot = Snapshot.read(path, field, Cut(axis) if axis else None)
+    return snapshot, *np.meshgrid(*((edges[1:] + edges[:-1]) / 2 for edges in snapshot.edges))
+
+
+def test_the_speed_is_the_default_and_all_three_are_those_of_the_vortex():
+    case = vortex([60, 50], drift=(0, 0))
+    case["grid"]["edges"] = {"x": "2*pi*s + 0.3*sin(2*pi*s)"}
+    path = start_of(case)
+    speed, x, y = read(path, None)
+    assert speed.name == "speed"
+    assert speed.values == pytest.approx(np.hypot(np.sin(x) * np.cos(y), np.cos(x) * np.sin(y)), abs=0.01)
+    assert read(path, "vorticity")[0].values == pytest.approx(2 * np.sin(x) * np.sin(y), abs=0.03)
+    assert read(path, "pressure")[0].values == pytest.approx((np.cos(2 * x) + np.cos(2 * y)) / 4, abs=0.01)
+
+
+@pytest.mark.parametrize("axis", "xyz")
+def test_the_vorticity_of_a_slice_is_along_its_normal(axis):
+    """The vorticity of the Arnold-Beltrami-Childress flow is its own velocity."""
+    initial = ["sin(z) + cos(y)", "sin(x) + cos(z)", "sin(y) + cos(x)"]
+    grid = {"cells": [32] * 3, "size": ["2*pi"] * 3}
+    carried = {"physics": {"diffusivity": 1}, "initial": 0}
+    path = start_of({"grid": grid, "flow": {"viscosity": 1, "initial": initial}} | carried)
+    assert read(path, "vorticity", axis)[0].values == pytest.approx(read(path, f"v{axis}", axis)[0].values, abs=0.04)
+    assert read(path, None)[0].name == "u"
+
+
+def test_streamlines_keep_to_the_stream_function():
+    from halocline_plot.field import FieldStyle, draw_snapshot
+
+    case = vortex([60, 50], drift=(0, 0))
+    case["grid"]["edges"] = {"y": "2*pi*s + 0.5*sin(2*pi*s)"}
+    style = FieldStyle(None, None, None, None, streamlines=True)
+    lines = draw_snapshot(style.read(start_of(case)), style).axes[0].collections[-1].get_segments()
+    x, y = np.array([line[[0, -1]] for line in lines]).T
+    along, across = np.hypot(x[1] - x[0], y[1] - y[0]).sum(), np.abs(np.diff(np.sin(x) * np.sin(y), axis=0)).sum()
+    assert along > 50 and across < 0.01 * along
+
+
+def test_a_run_gives_its_curves_and_an_animation_that_starts_at_rest():
+    output = {"every": 0.5, "probes": {"middle": [0.5, 0.5]}}
+    flow = {"viscosity": 0.05, "boundaries": LID}
+    run = written({"grid": {"cells": [12, 10]}, "flow": flow, "time": {"end": 0.5}, "output": output})
+    plot(run.folder, "--output", "run.svg")
+    assert all(f"{text} -->" in Path("run.svg").read_text() for text in ("Kinetic energy", "middle", "y_max"))
+    plot(run.folder, "--field", "vorticity", "--streamlines", "--output", "run.gif")
+    assert Image.open("run.gif").n_frames == 2
+
+
+def test_a_snapshot_without_a_flow_has_no_streamlines():
+    path = Run("out", {"time.steps": 0}).go().files("snapshot_*.h5")[0]
+    assert "no computed flow" in plot(path, "--streamlines", expect=2).stderr
