@@ -14,10 +14,10 @@ struct FirstSweep {
   Form form;
   const Value* load;
   Value* target;
+  float weight;
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
-    target[site.offset] =
-        relaxed(Value{0}, load[site.offset], sweep_weight(0), inverse_diagonal_at(form, site));
+    target[site.offset] = relaxed(Value{0}, load[site.offset], weight, inverse_diagonal_at(form, site));
   }
 };
 
@@ -146,7 +146,7 @@ struct AxisTransform {
     const Terms terms = terms_of(site.cell, site.offset);
     float sum = 0;
 #ifdef __CUDA_ARCH__
-#pragma unroll 16
+#pragma unroll 32
 #endif
     for (int term = 0; term < terms.count; ++term)
       sum = std::fma(terms.weights[term], terms.values[term], sum);

@@ -39,9 +39,10 @@ using Measurement = std::variant<Alignment<ExactSeparable>, Energy<ExactSeparabl
 /// `values`.
 template <class Form, class Value>
 void append_sweeps(std::vector<CycleOperation>& operations, const Cells& cells, const Form& form,
-                   const Value* load, Value* values, Value* other, int first = 0) {
+                   const SweepWeights& weights, const Value* load, Value* values, Value* other,
+                   int first = 0) {
   for (int sweep = first; sweep < sweep_count; ++sweep) {
-    operations.emplace_back(Sweep<Form>{cells, form, load, values, other, sweep_weight(sweep)});
+    operations.emplace_back(Sweep<Form>{cells, form, load, values, other, weights[sweep]});
     std::swap(values, other);
   }
 }
@@ -53,14 +54,14 @@ std::vector<CycleOperation> operations_of(const Smoothing<Form, Parents>& task) 
   const Cells all{task.cells.layout, {}, task.cells.layout.extents};
   std::vector<CycleOperation> operations;
   if (task.way == Smoothing<Form, Parents>::Way::down) {
-    operations.emplace_back(FirstSweep<Form>{all, task.form, task.load, task.result});
-    append_sweeps(operations, all, task.form, task.load, task.result, task.smoothed, 1);
+    operations.emplace_back(FirstSweep<Form>{all, task.form, task.load, task.result, task.weights[0]});
+    append_sweeps(operations, all, task.form, task.weights, task.load, task.result, task.smoothed, 1);
     if constexpr (Form::gives_residual)
       operations.emplace_back(Residual<Form>{all, task.form, task.load, task.smoothed, task.result});
   } else {
     operations.emplace_back(
         Prolongation<Parents>{all, task.parents, task.coarse, task.smoothed, task.result});
-    append_sweeps(operations, all, task.form, task.load, task.result, task.smoothed);
+    append_sweeps(operations, all, task.form, task.weights, task.load, task.result, task.smoothed);
   }
   return operations;
 }

@@ -30,7 +30,8 @@ struct SeparableForm {
 
   std::array<AxisTerms<float>, 2> axes;
   const PlaneTerms<float>* planes;
-  float sink;  ///< What all cells have in common.
+  float sink;       ///< What all cells have in common.
+  bool is_uniform;  ///< Whether all cells have the same stencil.
 
   struct Column {
     std::array<float, 2> lower, upper;
@@ -206,6 +207,7 @@ struct Smoothing {
   Cells cells;
   Way way;
   Form form;
+  SweepWeights weights;
   const float* load;
   float* smoothed;
   float* result;

@@ -58,8 +58,9 @@ struct alignas(16) SmoothingStencil {
 
   HALOCLINE_HOST_DEVICE float residual(float load, const CellValues<float>& x) const {
     const auto with_axis = [&](int axis, float sum) {
+      // Both differences go upwards, so a thread with several cells takes each only once.
       return std::fma(upper[axis], x.above[axis] - x.centre,
-                      std::fma(lower[axis], x.below[axis] - x.centre, sum));
+                      std::fma(-lower[axis], x.centre - x.below[axis], sum));
     };
     return with_axis(2, with_axis(1, with_axis(0, std::fma(-sink, x.centre, load))));
   }
@@ -84,11 +85,17 @@ HALOCLINE_HOST_DEVICE float inverse_or_zero(float diagonal) {
 /// The smoother is weighted Jacobi, with four sweeps before the coarse correction and four after it.
 inline constexpr int sweep_count = 4;
 
-/// The inverse weights are the roots of the smoother's polynomial. They lie near Chebyshev's points for the
-/// eigenvalues from 1/3 to 2, which the coarser levels cannot see.
-constexpr float sweep_weight(int sweep) {
-  return 1 / (sweep == 0 ? 1.9F : sweep == 1 ? 1.5F : sweep == 2 ? 0.85F : 0.35F);
+using SweepWeights = std::array<float, sweep_count>;
+
+/// The weights whose polynomial removes the errors with these eigenvalues of the equations over their
+/// diagonal.
+constexpr SweepWeights weights_with_roots(float first, float second, float third, float fourth) {
+  return {1 / first, 1 / second, 1 / third, 1 / fourth};
 }
+
+/// The roots lie near Chebyshev's points for the eigenvalues from 1/3 to 2, which the coarser levels cannot
+/// see.
+constexpr SweepWeights usual_weights() { return weights_with_roots(1.9F, 1.5F, 0.85F, 0.35F); }
 
 template <class Value>
 HALOCLINE_HOST_DEVICE Value relaxed(Value value, Value residual, float weight, float inverse_diagonal) {

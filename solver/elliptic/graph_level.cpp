@@ -175,8 +175,8 @@ void GraphLevel::add_visit(Cycle& cycle, bool is_first, std::span<const int> coa
   if (coarse_ == nullptr)
     return cycle.add(Sweep<GraphForm>{nodes_, form_, load(), smoothed_.data(), result(), 1});
   std::vector<CycleOperation> down;
-  if (is_first) down.emplace_back(FirstSweep<GraphForm>{nodes_, form_, load(), result()});
-  append_sweeps(down, nodes_, form_, load(), result(), smoothed_.data(), is_first ? 1 : 0);
+  if (is_first) down.emplace_back(FirstSweep<GraphForm>{nodes_, form_, load(), result(), usual_weights()[0]});
+  append_sweeps(down, nodes_, form_, usual_weights(), load(), result(), smoothed_.data(), is_first ? 1 : 0);
   double* const values = is_first ? smoothed_.data() : result();
   double* const residual = is_first ? result() : smoothed_.data();
   down.emplace_back(Residual<GraphForm>{nodes_, form_, load(), values, residual});
@@ -187,7 +187,7 @@ void GraphLevel::add_visit(Cycle& cycle, bool is_first, std::span<const int> coa
 
   std::vector<CycleOperation> up{
       Prolongation<NodeParents, double>{nodes_, {parents_.data()}, coarse_->result(), values, result()}};
-  append_sweeps(up, nodes_, form_, load(), result(), smoothed_.data());
+  append_sweeps(up, nodes_, form_, usual_weights(), load(), result(), smoothed_.data());
   for (const CycleOperation& operation : up) cycle.add(operation);
 }
 

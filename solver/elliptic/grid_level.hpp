@@ -23,10 +23,12 @@ struct GridLevel {
   }
 
   template <class Form, class Parents>
-  Smoothing<Form, Parents> smoothing_down(const Form& form) const {
+  Smoothing<Form, Parents> smoothing_down(const Form& form,
+                                          const SweepWeights& weights = usual_weights()) const {
     return {.cells = cells_of(shape.with_ghosts(LevelShape::corrected_width)),
             .way = Smoothing<Form, Parents>::Way::down,
             .form = form,
+            .weights = weights,
             .load = load.data(),
             .smoothed = smoothed.data(),
             .result = result.data(),
@@ -36,8 +38,9 @@ struct GridLevel {
 
   template <class Form, class Parents>
   Smoothing<Form, Parents> smoothing_up(const Form& form, const Parents& parents,
-                                        const typename Parents::CoarseValue* coarse) const {
-    Smoothing<Form, Parents> task = smoothing_down<Form, Parents>(form);
+                                        const typename Parents::CoarseValue* coarse,
+                                        const SweepWeights& weights = usual_weights()) const {
+    Smoothing<Form, Parents> task = smoothing_down<Form, Parents>(form, weights);
     task.cells = cells_of(shape.with_ghosts(1));
     task.way = Smoothing<Form, Parents>::Way::up;
     task.parents = parents;

@@ -4,6 +4,7 @@
 
 #include "solver/elliptic/direct_solve.hpp"
 #include "solver/elliptic/multigrid.hpp"
+#include "solver/elliptic/sweep_choice.hpp"
 
 namespace halocline::elliptic {
 namespace {
@@ -59,25 +60,38 @@ std::vector<PlaneTerms<Real>> terms_along(const LevelShape& shape, int axis, con
 template <class Real>
 class DeviceAxes {
  public:
-  DeviceAxes(Backend& backend, const LevelShape& shape, const Axes& axes, double unit)
-      : planes_(DeviceArray<PlaneTerms<Real>>::copy_of(backend, terms_along<Real>(shape, 2, axes[2], unit))) {
-    using Terms = PlaneTerms<Real>;
-    for (int axis = 0; axis < 2; ++axis) {
+  DeviceAxes(Backend& backend, const LevelShape& shape, const Axes& axes, double unit) {
+    for (int axis = 0; axis < axis_count; ++axis) {
       const std::vector<Terms> terms = terms_along<Real>(shape, axis, axes[axis], unit);
-      std::vector<Real> values;
-      for (const auto member : {&Terms::lower, &Terms::upper, &Terms::sink, &Terms::volume})
-        std::ranges::transform(terms, std::back_inserter(values), member);
-      arrays_[axis] = DeviceArray<Real>::copy_of(backend, values);
-      const Real* const first = arrays_[axis].data();
-      across_[axis] = {first, first + terms.size(), first + 2 * terms.size(), first + 3 * terms.size()};
+      are_uniform_ &= std::ranges::all_of(terms, [&](const Terms& one) {
+        return one.lower == terms[0].lower && one.upper == terms[0].upper && one.sink == terms[0].sink;
+      });
+      if (axis == 2) {
+        planes_ = DeviceArray<Terms>::copy_of(backend, terms);
+      } else {
+        copy_across(backend, axis, terms);
+      }
     }
   }
 
   const std::array<AxisTerms<Real>, 2>& across() const { return across_; }
   const PlaneTerms<Real>* planes() const { return planes_.data(); }
+  bool are_uniform() const { return are_uniform_; }
 
  private:
-  DeviceArray<PlaneTerms<Real>> planes_;
+  using Terms = PlaneTerms<Real>;
+
+  void copy_across(Backend& backend, int axis, const std::vector<Terms>& terms) {
+    std::vector<Real> values;
+    for (const auto member : {&Terms::lower, &Terms::upper, &Terms::sink, &Terms::volume})
+      std::ranges::transform(terms, std::back_inserter(values), member);
+    arrays_[axis] = DeviceArray<Real>::copy_of(backend, values);
+    const Real* const first = arrays_[axis].data();
+    across_[axis] = {first, first + terms.size(), first + 2 * terms.size(), first + 3 * terms.size()};
+  }
+
+  bool are_uniform_ = true;
+  DeviceArray<Terms> planes_;
   std::array<DeviceArray<Real>, 2> arrays_;
   std::array<AxisTerms<Real>, 2> across_{};
 };
@@ -136,11 +150,12 @@ struct SeparableLevel {
 
 class SeparableMultigrid final : public Multigrid {
  public:
-  enum class Coarsest { one_cell, direct_solve };
+  enum class Use { preconditioner, cycles_alone };
 
   SeparableMultigrid(Workspace& workspace, const GridLevel& finest, const ExactResidual& residual,
-                     const SeparableTerms& terms, Coarsest coarsest)
+                     const SeparableTerms& terms, Use use)
       : workspace_(workspace),
+        use_(use),
         finest_(finest),
         residual_(residual),
         terms_(terms),
@@ -151,7 +166,7 @@ class SeparableMultigrid final : public Multigrid {
     const GridLevel* finer = &finest;
     while (!direct_ && !finer->shape.owned().empty() && finer->shape.grid().cell_count() > 1) {
       const LevelShape shape = finer->shape.coarser();
-      const bool is_direct = coarsest == Coarsest::direct_solve &&
+      const bool is_direct = use == Use::cycles_alone &&
                              DirectSolve::suits(shape.grid().cells, finest.shape.grid().cell_count());
       finer = &levels_
                    .emplace_back(workspace, is_direct ? finer->shape.gathered_coarser() : shape, *finer,
@@ -195,7 +210,7 @@ class SeparableMultigrid final : public Multigrid {
     if (level.shape.owned().empty()) return;
     if (next == levels_.size() && direct_) return direct_->add_to(cycle);
     const double sink = std::abs(terms_.sink) + shift_ * terms_.capacity;
-    SeparableForm form{axes.across(), axes.planes(), static_cast<float>(sink / unit_)};
+    SeparableForm form{axes.across(), axes.planes(), static_cast<float>(sink / unit_), axes.are_uniform()};
     if (next == levels_.size()) {
       // One full sweep from zero solves for a single cell.
       const double total = totals_.sink + (sink - terms_.sink) * volume_of(terms_.axes);
@@ -205,13 +220,17 @@ class SeparableMultigrid final : public Multigrid {
                                             level.smoothed.data(), level.result.data(), 1});
     }
     const SeparableLevel& coarse = levels_[next];
-    cycle.add(level.smoothing_down<SeparableForm, CellParents>(form));
+    const SweepChoice sweeps =
+        use_ == Use::cycles_alone
+            ? SweepChoice::for_least_residual(level.shape.grid().cells, coarse.grid.shape.grid().cells)
+            : SweepChoice{};
+    cycle.add(level.smoothing_down<SeparableForm, CellParents>(form, sweeps.down));
     cycle.add(MeanRestriction{coarse.grid.cells_of(coarse.grid.shape.restricted()),
                               coarse.families.children(), level.result.data(), coarse.grid.load.data()});
     add_exchange(cycle, coarse.grid.load_exchange, coarse.grid.view_of(coarse.grid.load.data()));
     add_visit(cycle, coarse.grid, coarse.on_device, next + 1);
     add_exchange(cycle, coarse.result_exchange, coarse.grid.view_of(coarse.grid.result.data()));
-    cycle.add(level.smoothing_up(form, coarse.families.parents(), coarse.grid.result.data()));
+    cycle.add(level.smoothing_up(form, coarse.families.parents(), coarse.grid.result.data(), sweeps.up));
   }
 
   void add_exchange(Cycle& cycle, BoxExchanges::Number number, const FieldView& field) {
@@ -220,6 +239,7 @@ class SeparableMultigrid final : public Multigrid {
   }
 
   Workspace& workspace_;
+  Use use_;
   const GridLevel& finest_;
   ExactResidual residual_;
   SeparableTerms terms_;
@@ -238,7 +258,7 @@ std::unique_ptr<Multigrid> Multigrid::of(Workspace& workspace, const GridLevel& 
                                          const ExactResidual& residual, const SeparableTerms& terms) {
   return workspace.communicator.together([&] {
     return std::make_unique<SeparableMultigrid>(workspace, finest, residual, terms,
-                                                SeparableMultigrid::Coarsest::one_cell);
+                                                SeparableMultigrid::Use::preconditioner);
   });
 }
 
@@ -246,7 +266,7 @@ std::unique_ptr<Multigrid> Multigrid::for_cycles_alone(Workspace& workspace, con
                                                        const SeparableTerms& terms) {
   return workspace.communicator.together([&] {
     return std::make_unique<SeparableMultigrid>(workspace, finest, ExactResidual{}, terms,
-                                                SeparableMultigrid::Coarsest::direct_solve);
+                                                SeparableMultigrid::Use::cycles_alone);
   });
 }
 

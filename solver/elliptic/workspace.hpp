@@ -14,10 +14,12 @@ struct Workspace {
         kernels(make_kernels<EllipticKernels>(backend)),
         exchanges(backend, communicator) {}
 
+  /// The padding of the rows is zero too, since a kernel may read that with the cells beside it.
   template <class Value>
   DeviceArray<Value> zeros(const CellLayout& layout) const {
     DeviceArray<Value> array(backend, layout.size());
-    kernels->run(Clearing<Value>{{layout, {}, layout.extents}, array.data()});
+    kernels->run(Clearing<Value>{
+        {layout, {}, {static_cast<int>(layout.pitch), layout.extents[1], layout.extents[2]}}, array.data()});
     return array;
   }
 

@@ -21,11 +21,11 @@ struct Patches {
   unsigned along;
   unsigned count;
 
-  static Patches of(const Cells& cells, int most_planes) {
+  static Patches of(const Cells& cells, int most_planes, int widest = 64, int patch_threads = 256) {
     const auto fitting = [](int count, unsigned most) {
       return std::min(std::bit_ceil<unsigned>(count), most);
     };
-    const unsigned width = fitting(cells.counts[0], cells.counts[1] < 4 ? patch_threads : patch_threads / 4);
+    const unsigned width = fitting(cells.counts[0], cells.counts[1] < 4 ? patch_threads : widest);
     const unsigned height = fitting(cells.counts[1], patch_threads / width);
     const unsigned layers = std::min(patch_threads / (width * height), 64U);
     constexpr Index small_volume = 1 << 21;
@@ -50,8 +50,9 @@ struct Patches {
   }
 };
 
-template <class Operation>
-__global__ void __launch_bounds__(patch_threads)
+/// Without a number of blocks in its bounds, the compiler saves registers and waits for each load in turn.
+template <class Operation, int LeastBlocks>
+__global__ void __launch_bounds__(patch_threads, LeastBlocks)
     operate(const __grid_constant__ Operation operation, Patches patches) {
   await_previous_kernel();
   patches.visit(operation.cells, blockIdx.x, operation);
@@ -77,12 +78,12 @@ __global__ void __launch_bounds__(patch_threads)
   if (thread == 0) results[blockIdx.x] = partials[0];
 }
 
-template <class Operation>
+template <int LeastBlocks = 0, class Operation>
 void launch_for_cells(const Queue& queue, const Operation& operation) {
   if (operation.cells.volume() == 0) return;
   const Patches patches = Patches::of(operation.cells, 4);
-  Launcher<operate<Operation>>::on(queue).launch(queue, patches.count, patches.threads, 0, operation,
-                                                 patches);
+  Launcher<operate<Operation, LeastBlocks>>::on(queue).launch(queue, patches.count, patches.threads, 0,
+                                                              operation, patches);
 }
 
 /// Waits for the result.

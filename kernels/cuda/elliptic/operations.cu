@@ -56,6 +56,8 @@ void launch_operation(const Queue& queue, const elliptic::SingleOperation& opera
 }
 
 void launch_operation(const Queue& queue, const elliptic::CycleOperation& operation) {
+  if (const auto* transform = std::get_if<elliptic::AxisTransform>(&operation))
+    return launch_for_cells<1>(queue, *transform);
   std::visit([&](const auto& one) { launch_for_cells(queue, one); }, operation);
 }
 

@@ -1,23 +1,31 @@
 #include "kernels/cuda/elliptic/launches.hpp"
+#include "kernels/cuda/elliptic/quad_smoothing_kernel.cuh"
 #include "kernels/cuda/elliptic/smoothing_kernel.cuh"
 #include "kernels/cuda/launcher.hpp"
 
 namespace halocline::cuda {
 namespace {
 
-/// The planes in a band. More bands fill the device more evenly, but each has to start its pipeline.
-int planes_per_band(int planes, Index tiles, Index resident_blocks) {
-  constexpr int most_bands = 4096;
-  int best = planes;
-  Index least_steps = std::numeric_limits<Index>::max();
-  for (int bands = 1; bands <= std::min(planes, most_bands); ++bands) {
-    const Index length = divide_up(planes, bands);
-    const Index steps = divide_up(tiles * bands, resident_blocks) * (length + 2 * elliptic::sweep_count);
-    if (steps >= least_steps) continue;
-    least_steps = steps;
-    best = static_cast<int>(length);
+/// How the planes of a task are cut into bands. More bands fill the device more evenly, but each has to start
+/// its pipeline.
+struct Bands {
+  int planes = 0;                                   ///< In each.
+  Index steps = std::numeric_limits<Index>::max();  ///< That one multiprocessor takes in turn.
+
+  static Bands best_for(int all_planes, Index tiles, Index resident_blocks) {
+    constexpr int most_bands = 4096;
+    Bands best;
+    for (int bands = 1; bands <= std::min(all_planes, most_bands); ++bands) {
+      const Index planes = divide_up(all_planes, bands);
+      const Index steps = divide_up(tiles * bands, resident_blocks) * (planes + 2 * smoothing_stages);
+      if (steps < best.steps) best = {static_cast<int>(planes), steps};
+    }
+    return best;
   }
-  return best;
+};
+
+bool offsets_fit(const CellLayout& layout, int stream_axis) {
+  return layout.stride(stream_axis) <= std::numeric_limits<int>::max();
 }
 
 template <class Tile, bool GoesUp, class Form, class Parents>
@@ -29,9 +37,8 @@ std::function<void()> prepare_tiles(const Queue& queue, const elliptic::Smoothin
   const auto across = static_cast<int>(divide_up(counts[0], Tile::useful_width));
   const Index tiles = across * (Tile::stream_axis == 2 ? divide_up(counts[1], Tile::useful_height) : 1);
   const bool wastes_most = task.cells.volume() * 8 < tiles * Tile::plane_values * planes;
-  const bool offsets_fit = task.cells.layout.stride(Tile::stream_axis) <= std::numeric_limits<int>::max();
-  if (resident == 0 || wastes_most || !offsets_fit) return {};
-  const int band = planes_per_band(planes, tiles, resident * queue.multiprocessors);
+  if (resident == 0 || wastes_most || !offsets_fit(task.cells.layout, Tile::stream_axis)) return {};
+  const int band = Bands::best_for(planes, tiles, resident * queue.multiprocessors).planes;
   return [=, &queue] {
     Kernel::on(queue).launch(queue, dim3(tiles, divide_up(planes, band)),
                              dim3(Tile::width, Tile::thread_rows), Tile::shared_bytes, task, across, band);
@@ -49,9 +56,54 @@ std::function<void()> prepare_smoothing(const Queue& queue, const Task& task) {
                  : prepare_tiles<SmoothingTile<3>, false>(queue, task);
 }
 
+/// A low tile wastes more of its rows, but takes each step sooner.
+template <class Tile, bool GoesUp>
+std::function<void()> prepare_quad_tiles(const Queue& queue, const elliptic::SeparableSmoothing& task) {
+  using Kernel = Launcher<smooth_quads<Tile, GoesUp>>;
+  constexpr int schedulers = 4;
+  constexpr int rows_step = schedulers * warp_size / Tile::lanes;
+  const Cells& cells = task.cells;
+  const auto across = static_cast<int>(
+      divide_up(cells.first[0] + cells.counts[0] - Tile::first_column(cells), Tile::useful_width));
+  std::function<void()> best;
+  Index least_time = std::numeric_limits<Index>::max();
+  for (int rows = rows_step; rows <= Tile::most_thread_rows; rows += rows_step) {
+    const unsigned shared_bytes = rows * sizeof(typename Tile::RowMemory);
+    if (Kernel::on(queue).resident_blocks(rows * Tile::lanes, shared_bytes) == 0) break;
+    const Index tiles = across * divide_up(cells.counts[1], Tile::useful_height(rows));
+    const Bands bands = Bands::best_for(cells.counts[2], tiles, queue.multiprocessors);
+    const Index time = bands.steps * (rows + rows_step / 2);
+    if (time >= least_time) continue;
+    least_time = time;
+    best = [=, &queue] {
+      Kernel::on(queue).launch(queue, dim3(tiles, divide_up(task.cells.counts[2], bands.planes)),
+                               dim3(Tile::lanes, rows), shared_bytes, task, across, bands.planes);
+    };
+  }
+  return best;
+}
+
+template <class Tile>
+std::function<void()> prepare_quads(const Queue& queue, const elliptic::SeparableSmoothing& task) {
+  return task.way == elliptic::SeparableSmoothing::Way::up ? prepare_quad_tiles<Tile, true>(queue, task)
+                                                           : prepare_quad_tiles<Tile, false>(queue, task);
+}
+
+/// Quads must be aligned, also where they wrap around. A thin level would leave most of a tile empty.
+bool suits_quads(const CellLayout& layout) {
+  constexpr int least_width = 32;
+  constexpr int least_extent = 8;
+  return layout.pitch % Quad::size == 0 && (!layout.wraps[0] || layout.extents[0] % Quad::size == 0) &&
+         layout.extents[0] >= least_width && std::ranges::min(layout.extents) >= least_extent &&
+         offsets_fit(layout, 2);
+}
+
 }  // namespace
 
 std::function<void()> prepare_fused(const Queue& queue, const elliptic::SeparableSmoothing& task) {
+  if (suits_quads(task.cells.layout))
+    return task.form.is_uniform ? prepare_quads<QuadTile<true>>(queue, task)
+                                : prepare_quads<QuadTile<false>>(queue, task);
   return prepare_smoothing(queue, task);
 }
 

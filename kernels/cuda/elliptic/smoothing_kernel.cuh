@@ -1,13 +1,12 @@
-// Takes all the sweeps of a Smoothing in one pass over memory.
+// Takes all the sweeps of any Smoothing in one pass over memory.
 //
-// A thread block streams a tile along the last axis. Each stage works one plane behind the stage before it. A
+// A thread block streams a tile along the last axis. A
 // thread has a few rows of one column, and keeps two planes of each stage in its registers. It gets its
 // neighbours' values through shared memory, for all stages in one access. Every stage spoils one more ring of
 // the tile, so tiles overlap by sweep_count cells on each side.
 #pragma once
 
-#include "kernels/cuda/threads.cuh"
-#include "kernels/elliptic/level_forms.hpp"
+#include "kernels/cuda/elliptic/smoothing_stages.cuh"
 
 namespace halocline::cuda {
 
@@ -98,7 +97,7 @@ class SmoothingThread {
   }
 
  private:
-  static constexpr int stages = elliptic::sweep_count;
+  static constexpr int stages = smoothing_stages;
   static constexpr int rows = Tile::rows_per_thread;
   static constexpr bool is_flat = Tile::stream_axis == 1;
 
@@ -155,10 +154,9 @@ class SmoothingThread {
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
       inputs[row] = next_inputs_[row];
-      newest[row] = GoesUp
-                        ? next_values_[row] + next_corrections_[row]
-                        : elliptic::relaxed(0.0F, inputs[row].load, elliptic::sweep_weight(0),
-                                            stencil_at(row, next_plane_, inputs[row].key).inverse_diagonal);
+      newest[row] = GoesUp ? next_values_[row] + next_corrections_[row]
+                           : first_sweep(task_.weights, stencil_at(row, next_plane_, inputs[row].key),
+                                         inputs[row].load);
     }
   }
 
@@ -191,14 +189,10 @@ class SmoothingThread {
     if (step >= 2 * stages) write(newest, smoothed);
   }
 
-  /// On the way down, the first sweep needs no stage, and the last stage gives the residual.
   __device__ float take_stage(int row, int stage, Input input, const elliptic::CellValues<float>& values) {
     if (!GoesUp && !Form::gives_residual && stage == stages - 1) return 0;
-    const elliptic::SmoothingStencil stencil = stencil_at(row, planes_[stage], input.key);
-    const float residual = stencil.residual(input.load, values);
-    if (!GoesUp && stage == stages - 1) return residual;
-    return elliptic::relaxed(values.centre, residual, elliptic::sweep_weight(GoesUp ? stage : stage + 1),
-                             stencil.inverse_diagonal);
+    return smoothing_stage<GoesUp>(stage, task_.weights, stencil_at(row, planes_[stage], input.key),
+                                   input.load, values);
   }
 
   __device__ void write(const float (&results)[rows], const float (&smoothed)[rows]) const {
