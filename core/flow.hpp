@@ -57,6 +57,15 @@ struct FlowWall {
   }
   bool changes_in_time() const { return inputs().contains(Variable::t); }
 
+  /// One of its data as a single expression.
+  template <class DatumOf>
+  Expression over_parts(const DatumOf& datum_of) const {
+    Expression whole = datum_of(parts.back());
+    for (auto part = std::next(parts.rbegin()); part != parts.rend(); ++part)
+      whole = Expression(operator_named("if"), {part->where, datum_of(*part), whole});
+    return whole;
+  }
+
   /// Whether a given velocity may pass through it.
   bool has_given_flow() const {
     return std::ranges::any_of(parts,

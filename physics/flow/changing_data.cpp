@@ -12,15 +12,6 @@ Region region_of(const Lattice& lattice) {
   return region;
 }
 
-/// One of a wall's data as a single expression.
-template <class DatumOf>
-Expression over_parts(const FlowWall& wall, const DatumOf& datum_of) {
-  Expression whole = datum_of(wall.parts.back());
-  for (auto part = std::next(wall.parts.rbegin()); part != wall.parts.rend(); ++part)
-    whole = Expression(operator_named("if"), {part->where, datum_of(*part), whole});
-  return whole;
-}
-
 double change_of(const Bounds& bounds) { return std::min(bounds.rate, bounds.range.width()); }
 
 }  // namespace
@@ -32,9 +23,9 @@ ChangingData::ChangingData(const Case& setup) : density_(setup.flow.value().dens
   for (const FlowWall& wall : setup.flow->walls) {
     const Region region = region_of(Lattice::of_wall(setup.grid, wall.axis, wall.side));
     for (int axis = 0; axis < setup.grid.dimensions; ++axis)
-      add({over_parts(wall, [&](const FlowWallPart& part) { return part.velocity[axis]; }), region,
+      add({wall.over_parts([&](const FlowWallPart& part) { return part.velocity[axis]; }), region,
            Quantity::wall_velocity, axis});
-    add({over_parts(wall, [](const FlowWallPart& part) { return part.pressure; }), region, Quantity::pressure,
+    add({wall.over_parts([](const FlowWallPart& part) { return part.pressure; }), region, Quantity::pressure,
          wall.axis});
   }
   for (int axis = 0; axis < setup.grid.dimensions; ++axis)

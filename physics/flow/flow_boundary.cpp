@@ -52,6 +52,38 @@ BoundaryValues FlowBoundary::at(double time) {
   return values;
 }
 
+std::optional<FlowBoundary::Inflows> FlowBoundary::misjudged_inflow(const FlowWall& wall, double time) const {
+  constexpr Index most_faces = 1 << 15;
+  constexpr double notable_share = 0.05;
+  const Grid& grid = setup_.grid;
+  if (!wall.has_given_flow() || !wall.inputs().contains_position() ||
+      grid.cell_count() / grid.cells[wall.axis] > most_faces)
+    return {};
+  FineInflow fine;
+  double net = 0;
+  double gross = 0;
+  for (const FlowPatch& patch : patches_) {
+    if (&patch.wall() != &wall) continue;
+    fine = fine_inflow(grid, wall, own_layer(patch), time);
+    const FlowPatch::Faces faces = patch.at(time);
+    own_layer(patch).for_each_cell([&](const Index3& cell) {
+      const double inflow = inflow_of(patch, faces, cell);
+      net += inflow;
+      gross += std::abs(inflow);
+    });
+  }
+  const Inflows inflows{communicator_.sum(net), communicator_.sum(fine.net)};
+  const double allowed = communicator_.sum(fine.uncertainty + notable_share * gross);
+  return communicator_.any(std::abs(inflows.on_grid - inflows.of_data) > allowed) ? std::optional(inflows)
+                                                                                  : std::nullopt;
+}
+
+double FlowBoundary::inflow_of(const FlowPatch& patch, const FlowPatch::Faces& faces,
+                               const Index3& cell) const {
+  return patch.inward_speed(faces[patch.index_of(cell)]) *
+         setup_.grid.face_area(patch.wall().axis, cell, patch.wall().side);
+}
+
 void FlowBoundary::count_faces() {
   for (const FlowWall& wall : flow_.walls) face_counts_.emplace_back(wall.parts.size());
   for (std::size_t number = 0; number < patches_.size(); ++number) {
@@ -92,8 +124,7 @@ void FlowBoundary::match_flows(BoundaryValues& values, double time) {
     const FlowPatch& patch = patches_[number];
     if (!patch.wall().has_given_flow()) continue;
     own_layer(patch).for_each_cell([&](const Index3& cell) {
-      const double inflow = patch.inward_speed(values.faces[number][patch.index_of(cell)]) *
-                            setup_.grid.face_area(patch.wall().axis, cell, patch.wall().side);
+      const double inflow = inflow_of(patch, values.faces[number], cell);
       (inflow > 0 ? inflows : outflows).push_back(std::abs(inflow));
     });
   }
@@ -128,12 +159,16 @@ void FlowBoundary::require_mere_sampling(double entering, double leaving, double
   }
   communicator_.sum_each(sums);
   if (communicator_.any(std::abs(sums[0]) > sums[1] + share_from_rounding * (entering + leaving))) {
+    const bool has_open_part =
+        std::ranges::any_of(flow_.walls, [](const FlowWall& wall) { return wall.has(FlowWallKind::open); });
     throw SharedError(setup_.keys.error(
         "flow.boundaries",
-        fmt::format("{}a volume of {:.4g} enters and {:.4g} leaves in a unit of time, but the box is closed "
-                    "and the fluid "
-                    "incompressible; make them equal, or open an end with {{pressure: 0}}",
-                    flow_.walls_change() ? fmt::format("at t = {:g}, ", time) : "", entering, leaving)));
+        fmt::format("{}a net volume of {:.3g} {} in a unit of time, but the box is closed and the fluid "
+                    "incompressible; {}",
+                    flow_.walls_change() ? fmt::format("at t = {:g}, ", time) : "", std::abs(sums[0]),
+                    sums[0] > 0 ? "enters" : "leaves",
+                    has_open_part ? "its open part applies to no face, so check that part's 'where'"
+                                  : "let as much leave as enters, or open an end with {pressure: 0}")));
   }
   share_from_sampling_ = share;
 }

@@ -27,6 +27,12 @@ struct BoundaryValues {
 /// a SharedError for invalid data.
 class FlowBoundary {
  public:
+  /// The net volume that enters in a unit of time.
+  struct Inflows {
+    double on_grid = 0;
+    double of_data = 0;
+  };
+
   /// The patches cover `stored`. The first two arguments must outlive it.
   FlowBoundary(const Case& setup, const Communicator& communicator, const Box& owned, const Box& stored);
 
@@ -47,7 +53,12 @@ class FlowBoundary {
   /// and out match.
   BoundaryValues at(double time);
 
+  /// Collective. Empty unless the grid's samples of a wall clearly let in another volume than its data do. A
+  /// very large wall is not examined.
+  std::optional<Inflows> misjudged_inflow(const FlowWall& wall, double time) const;
+
  private:
+  double inflow_of(const FlowPatch& patch, const FlowPatch::Faces& faces, const Index3& cell) const;
   void count_faces();
   BoundaryExtremes extremes_of(const FlowPatch& patch, const FlowPatch::Faces& faces) const;
   void match_flows(BoundaryValues& values, double time);

@@ -5,6 +5,7 @@ add_library(halocline_flow STATIC
   flow_analysis.cpp
   flow_benchmark.cpp
   flow_equations.cpp
+  flow_input_warnings.cpp
   flow_meter.cpp
   flow_model.cpp
   flow_plan.cpp

@@ -17,41 +17,34 @@ CarriedScalar::CarriedScalar(const TransportPlan& plan, FlowEquations& equations
 void CarriedScalar::initialise() {
   model_.initialise();
   set_reference(0);
+  controlled_dt_ = controls_error() ? plan_.transport().scheme().first_step(plan_.medium()) : 0;
 }
 
 Attributes CarriedScalar::save() const {
   Attributes saved = model_.save();
-  saved.entries.push_back({"carried_reference", reference_});
+  saved.entries.insert(saved.entries.end(),
+                       {{"carried_reference", reference_}, {"carried_dt", controlled_dt_}});
   return saved;
 }
 
 void CarriedScalar::restore(const Attributes& saved) {
   model_.restore(saved);
   set_reference(saved.get<double>("carried_reference"));
+  controlled_dt_ = saved.get<double>("carried_dt");
 }
 
-double CarriedScalar::steps_for(const FlowState& from, const FlowState& to, double dt) const {
-  const double carrying_rate =
-      (from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2;
-  // An implicit step is limited by growth alone.
-  const double own_rate = plan_.transport().scheme().is_implicit()
-                              ? -std::min(plan_.medium().decay.lowest, 0.0)
-                              : plan_.medium().fastest.total();
-  constexpr double margin = 1.001;  // The maxima are rounded down.
-  return std::max(std::ceil(margin * dt * (carrying_rate + own_rate)), 1.0);
+double CarriedScalar::steps_for(const FlowState& from, const FlowState& to, const StepTimes& times) const {
+  return std::max(std::ceil(times.length * step_rate(from, to, times.start)), 1.0);
 }
 
 void CarriedScalar::advance(const FlowState& from, const FlowState& to, const StepTimes& times,
                             bool is_judged) {
   const Subdomain& subdomain = equations_.space().subdomain();
-  const auto steps = static_cast<Index>(steps_for(from, to, times.length));
-  const Schedule schedule(times.length / static_cast<double>(steps), {.steps = is_judged ? steps : steps + 1},
-                          {});
   use_mean_of(from.velocity, to.velocity, false);
   if (backup_) subdomain.backend().fields().copy_box({model_.field("u"), backup_->view(), subdomain.owned()});
   try {
-    for (Clock clock = Clock{.time = times.start}.anchored_here(); clock.step < steps;)
-      clock = model_.advance(clock, schedule, steps - clock.step).batch.arrival;
+    if (controls_error()) return take_controlled_steps(1 / step_rate(from, to, times.start), times);
+    take_equal_steps(static_cast<Index>(steps_for(from, to, times)), times, is_judged);
   } catch (const SharedError&) {
     if (backup_)
       subdomain.backend().fields().copy_box({backup_->view(), model_.field("u"), subdomain.owned()});
@@ -62,6 +55,40 @@ void CarriedScalar::advance(const FlowState& from, const FlowState& to, const St
 void CarriedScalar::observe(const FieldStatistics& u, double time) {
   model_.note_range(u, time);
   set_reference(std::midpoint(u.min(), u.max()));
+}
+
+/// One over the longest step. An implicit one is limited only by the flow and by growth. An explicit one that
+/// is merely stable would follow growth poorly, and also decay until that has run its course.
+double CarriedScalar::step_rate(const FlowState& from, const FlowState& to, double time) const {
+  constexpr double margin = 1.001;  // The maxima are rounded down.
+  constexpr double more_steps_for_decay = 3;
+  constexpr double lifetimes = 10;
+  const MediumStatistics& medium = plan_.medium();
+  const double carrying_rate =
+      (from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2;
+  const double growth = -std::min(medium.decay.lowest, 0.0);
+  if (plan_.transport().scheme().is_implicit()) return margin * (carrying_rate + growth);
+  const double decay = std::max(growth, std::min(medium.decay.highest, lifetimes / time));
+  return margin * (carrying_rate + medium.fastest.total() + more_steps_for_decay * decay);
+}
+
+void CarriedScalar::take_equal_steps(Index steps, const StepTimes& times, bool is_judged) {
+  const Schedule schedule(times.length / static_cast<double>(steps), {.steps = is_judged ? steps : steps + 1},
+                          {});
+  for (Clock clock = Clock{.time = times.start}.anchored_here(); clock.step < steps;)
+    clock = model_.advance(clock, schedule, steps - clock.step).batch.arrival;
+}
+
+void CarriedScalar::take_controlled_steps(double longest, const StepTimes& times) {
+  Clock clock = Clock{.time = times.start}.anchored_here();
+  double dt = controlled_dt_;
+  while (true) {
+    const Schedule schedule(std::min({dt, longest, times.length}), {.time = times.end}, {});
+    if (schedule.finished(clock)) break;
+    clock = model_.advance(clock, schedule, 1).batch.arrival.anchored_here();
+    dt = model_.renew_step(clock);
+  }
+  controlled_dt_ = dt;
 }
 
 /// The coefficients are those of MediumPiece.

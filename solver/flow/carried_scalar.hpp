@@ -9,7 +9,7 @@ namespace halocline {
 ///
 /// Within a step of the flow, the field is carried by the mean of the velocities before and after it. That is
 /// of second order, and as free of divergence as they are. The field takes as many steps of its own as keep
-/// it within its bounds.
+/// it within its bounds. Implicit ones with `dt: auto` also control their error.
 class CarriedScalar {
  public:
   /// All arguments must outlive it.
@@ -22,8 +22,8 @@ class CarriedScalar {
   Attributes save() const;
   void restore(const Attributes& saved);
 
-  /// The steps that it would take.
-  double steps_for(const FlowState& from, const FlowState& to, double dt) const;
+  /// The least number of steps that it would take.
+  double steps_for(const FlowState& from, const FlowState& to, const StepTimes& times) const;
 
   /// Invalid data are a SharedError, and leave the field as it was. With `is_judged`, a gross error of a long
   /// step is noted.
@@ -36,6 +36,10 @@ class CarriedScalar {
   void use_velocity(const Velocity& velocity) { use_mean_of(velocity, velocity, true); }
 
  private:
+  bool controls_error() const { return plan_.transport().scheme().controls_error(); }
+  double step_rate(const FlowState& from, const FlowState& to, double time) const;
+  void take_equal_steps(Index steps, const StepTimes& times, bool is_judged);
+  void take_controlled_steps(double longest, const StepTimes& times);
   void use_mean_of(const Velocity& first, const Velocity& second, bool for_measuring);
   void set_wall_inflows(const Velocity& first, const Velocity& second, bool for_measuring);
   void set_reference(double reference);
@@ -45,6 +49,7 @@ class CarriedScalar {
   TransportModel model_;
   std::optional<Field> backup_;  ///< Of the field, if its walls' data may turn invalid.
   double reference_ = 0;
+  double controlled_dt_ = 0;  ///< The next step that error control asks for.
 };
 
 }  // namespace halocline

@@ -6,6 +6,7 @@
 #include "io/input/input_review.hpp"
 #include "physics/flow/changing_data.hpp"
 #include "solver/flow/flow_equations.hpp"
+#include "solver/flow/flow_input_warnings.hpp"
 
 namespace halocline {
 namespace {
@@ -70,20 +71,6 @@ std::vector<std::string> review_initial_files(const Case& setup, const Communica
   return review_input_files(setup, files, communicator, owned).warnings;
 }
 
-void warn_of_idle_parts(const Flow& flow, const FlowBoundary& boundary, std::vector<std::string>& warnings) {
-  for (const FlowWall& wall : flow.walls) {
-    if (std::ranges::any_of(wall.parts, &FlowWallPart::moves)) continue;
-    for (std::size_t part = 0; part < wall.parts.size(); ++part) {
-      if (boundary.faces_of(wall, part) > 0 || wall.parts[part].covers_whole_wall()) continue;
-      warnings.push_back(
-          fmt::format("{}, part {}: this part applies to no face: its 'where' holds at the centre of none "
-                      "that the earlier "
-                      "parts leave; check it, or use more cells",
-                      wall.key(), part + 1));
-    }
-  }
-}
-
 }  // namespace
 
 /// The walls are evaluated at later times too, which refuses bad data now and not hours into the run.
@@ -102,14 +89,14 @@ FlowAnalysis FlowAnalysis::of(const Case& setup, const Communicator& communicato
   analysis.acceleration = acceleration_from(start.force, first.extremes.pressures.width(), setup.grid);
   analysis.speed = std::max(start.speed, first.extremes.speed);
   double spread = first.spread_share;
-  if (setup.end.time && setup.flow->walls_change()) {
-    for (const double time : ChangingData(setup).telling_times(*setup.end.time)) {
-      const BoundaryValues later = boundary.at(time);
-      analysis.speed = std::max(analysis.speed, later.extremes.speed);
-      spread = std::max(spread, later.spread_share);
-    }
+  const std::vector<double> times =
+      setup.end.time ? ChangingData(setup).telling_times(*setup.end.time) : std::vector<double>();
+  for (const double time : times) {
+    const BoundaryValues later = boundary.at(time);
+    analysis.speed = std::max(analysis.speed, later.extremes.speed);
+    spread = std::max(spread, later.spread_share);
   }
-  warn_of_idle_parts(setup.flow.value(), boundary, analysis.warnings);
+  std::ranges::move(flow_input_warnings(setup, boundary, times), std::back_inserter(analysis.warnings));
   if (spread > notable_spread) {
     analysis.warnings.push_back(
         fmt::format("flow.boundaries: on this grid the flows in and out differ, so each was changed by "

@@ -41,11 +41,15 @@ FlowEquations::Drive FlowEquations::drive_at(double time) {
   return {extremes, acceleration_from(force_.at(time).greatest, extremes.pressures.width(), setup_.grid)};
 }
 
-double FlowEquations::least_speed(double time, double dt) {
+/// In a long implicit step, viscosity soon fades what the rounding adds.
+double FlowEquations::round_off(double time, double dt) {
+  const double gap = narrowest_gap_of(setup_.grid);
+  const double duration =
+      setup_.scheme == SchemeChoice::implicit ? std::min(dt, gap * gap / (10 * flow_.viscosity)) : dt;
   const Drive drive = drive_at(time);
   const double from_level = drive.walls.pressures.magnitude() / setup_.grid.spacing(0);
-  return epsilon_of(setup_.compute.precision) * dt * (std::ranges::max(drive.acceleration) + from_level) /
-         flow_.tolerance;
+  return epsilon_of(setup_.compute.precision) * duration *
+         (std::ranges::max(drive.acceleration) + from_level);
 }
 
 std::array<double, axis_count> FlowEquations::shortfall_of_mean(const Velocity& velocity, double speed) {
@@ -55,6 +59,14 @@ std::array<double, axis_count> FlowEquations::shortfall_of_mean(const Velocity& 
       shortfall[axis] = *held - space_.mean(velocity[axis], speed);
   }
   return shortfall;
+}
+
+double narrowest_gap_of(const Grid& grid) {
+  double gap = std::numeric_limits<double>::infinity();
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (grid.walled[axis]) gap = std::min(gap, grid.size[axis]);
+  }
+  return gap;
 }
 
 std::array<double, axis_count> acceleration_from(std::array<double, axis_count> force,

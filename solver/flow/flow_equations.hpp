@@ -47,9 +47,11 @@ class FlowEquations {
 
   Drive drive_at(double time);
 
-  /// For Projector::Task, in a step of this length. It is the round-off in what the forces add, over the
-  /// tolerance.
-  double least_speed(double time, double dt);
+  /// The speed that rounding the forces may leave in a step of this length.
+  double round_off(double time, double dt);
+
+  /// For Projector::Task.
+  double least_speed(double time, double dt) { return round_off(time, dt) / flow_.tolerance; }
 
   /// How much a velocity lacks of the mean that is held, along each axis. `speed` is a guess at its greatest
   /// value.
@@ -63,6 +65,9 @@ class FlowEquations {
   BodyForce force_;
   Projector projector_;
 };
+
+/// Between walls. It is infinite without any.
+double narrowest_gap_of(const Grid& grid);
 
 /// As FlowEquations::Drive::acceleration.
 std::array<double, axis_count> acceleration_from(std::array<double, axis_count> force,

@@ -140,7 +140,7 @@ Findings FlowModel::conclude(const Clock& now, StopReason reason) {
                                                       static_cast<double>(record_.pressure_cycles) /
                                                           static_cast<double>(now.step))});
   findings.summary.entries.push_back({"pressure_cycles", record_.pressure_cycles});
-  std::ranges::copy(final_warnings(reason), std::back_inserter(findings.warnings));
+  std::ranges::copy(final_warnings(now, reason), std::back_inserter(findings.warnings));
   return findings;
 }
 
@@ -186,7 +186,7 @@ void FlowModel::take_step(const StepTimes& times, Index number, bool ends_in_sna
   const Index cycles_before = solver_.equations().projector().cycles();
   FlowState& state = solver_.state();
   FlowState next = solver_.try_step(times);
-  if (has_blown_up(next, times.length)) {
+  if (has_blown_up(next, times)) {
     blow_up_ = describe_blow_up(setup_, solver_.space().subdomain(), state, times.length);
     return;
   }
@@ -209,11 +209,12 @@ void FlowModel::take_step(const StepTimes& times, Index number, bool ends_in_sna
 }
 
 /// A flow that is far beyond its limit overflows within a few steps, by when the place can no longer be told.
-bool FlowModel::has_blown_up(const FlowState& next, double dt) const {
+bool FlowModel::has_blown_up(const FlowState& next, const StepTimes& times) const {
+  const double dt = times.length;
   constexpr double hopeless_courant = 20;
   constexpr double most_scalar_steps = 1e5;
   if (!next.maxima.are_finite() ||
-      (scalar_ && scalar_->steps_for(solver_.state(), next, dt) > most_scalar_steps))
+      (scalar_ && scalar_->steps_for(solver_.state(), next, times) > most_scalar_steps))
     return true;
   const double courant = next.maxima[flow::Maxima::courant_rate] * dt;
   return courant > hopeless_courant && next.speed() > 2 * solver_.state().speed() &&
@@ -225,7 +226,8 @@ bool FlowModel::has_blown_up(const FlowState& next, double dt) const {
 void FlowModel::test_steadiness(const FlowState& next, const StepTimes& times) {
   constexpr double roundings = 8;
   if (times.length < next.correction_time) return;
-  const double forces = std::ranges::max(solver_.equations().drive_at(times.end).acceleration);
+  const FlowEquations::Drive drive = solver_.equations().drive_at(times.end);
+  const double forces = std::ranges::max(drive.acceleration);
   const auto cells_across = static_cast<double>(std::ranges::max(setup_.grid.cells));
   const double pushed = setup_.scheme == SchemeChoice::implicit ? 0 : times.length * forces * cells_across;
   steady_test_.value().observe(
@@ -233,7 +235,8 @@ void FlowModel::test_steadiness(const FlowState& next, const StepTimes& times) {
        .length = times.length,
        .time = times.end,
        .scale = record_.peak_speed,
-       .round_off = roundings * epsilon_of(setup_.compute.precision) * std::max(next.speed(), pushed)});
+       .round_off = roundings * epsilon_of(setup_.compute.precision) * std::max(next.speed(), pushed),
+       .is_stirred = drive.walls.speed > 0});
 }
 
 void FlowModel::choose_step() {
@@ -245,6 +248,8 @@ void FlowModel::choose_step() {
   const double courant_rate =
       std::max(solver_.state().maxima[flow::Maxima::courant_rate], drive.walls.courant_rate);
   record_.dt = plan_.step_choice().next_step({record_.time, courant_rate, drive.acceleration, record_.dt});
+  if (record_.dt * 10 * Schedule::max_steps < record_.time)
+    blow_up_ = describe_vanishing_step(record_.dt, solver_.state());
 }
 
 bool FlowModel::is_steady(const Clock& now) {
@@ -258,10 +263,15 @@ bool FlowModel::is_steady(const Clock& now) {
   return scalar_->model().is_steady(now.time);
 }
 
-std::vector<std::string> FlowModel::final_warnings(StopReason reason) const {
+std::vector<std::string> FlowModel::final_warnings(const Clock& now, StopReason reason) {
   std::vector<Warning> warnings{long_step_warning_,
                                 courant_warning(setup_, record_.peak_courant, record_.peak_speed)};
   if (!plan_.warns_of_coarse_grid()) warnings.push_back(coarse_grid_warning(setup_, record_.peak_speed));
+  const double speed = std::max(record_.peak_speed, solver_.equations().least_speed(now.time, record_.dt));
+  for (const FlowWall& wall : setup_.flow.value().walls)
+    warnings.push_back(backflow_warning(
+        wall, solver_.equations().walls().backflow_share(wall, solver_.state().velocity, speed)));
+  if (scalar_) warnings.push_back(drift_warning(setup_, scalar_->model().range(), now.step));
   if (steady_test_ && reason == StopReason::end && !scalar_)
     warnings.emplace_back(
         "the run reached its end before it was steady; raise the end and --resume, unless the flow never "

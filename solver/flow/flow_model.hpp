@@ -48,11 +48,11 @@ class FlowModel final : public Model {
   void make_ready();
   const Derived& derived();
   void take_step(const StepTimes& times, Index number, bool ends_in_snapshot);
-  bool has_blown_up(const FlowState& next, double dt) const;
+  bool has_blown_up(const FlowState& next, const StepTimes& times) const;
   void test_steadiness(const FlowState& next, const StepTimes& times);
   void choose_step();
   bool is_steady(const Clock& now);
-  std::vector<std::string> final_warnings(StopReason reason) const;
+  std::vector<std::string> final_warnings(const Clock& now, StopReason reason);
 
   const FlowPlan& plan_;
   const Case& setup_;

@@ -40,9 +40,11 @@ double first_flow_step(const Case& setup, const FlowAnalysis& analysis, const St
   if (!(dt > 0))
     throw setup.keys.error("flow", "no step is small enough for these values on this grid; check the units");
   if (setup.scheme != SchemeChoice::implicit && setup.end.time > Schedule::max_steps * dt) {
-    throw setup.keys.error("time.end", fmt::format("this takes {:.3g} steps of {:.3g}, and the limit is "
-                                                   "{:.0e}; check the units, or use scheme: implicit",
-                                                   *setup.end.time / dt, dt, Schedule::max_steps));
+    throw setup.keys.error(
+        "time.end", fmt::format("this takes {:.3g} steps of {:.3g}, and the limit is "
+                                "{:.0e}; check the units{}, or use scheme: implicit",
+                                *setup.end.time / dt, dt, Schedule::max_steps,
+                                choice.data().empty() ? "" : " and the walls and forces that depend on t"));
   }
   return dt;
 }
@@ -140,7 +142,10 @@ void FlowPlan::require_same_problem(const EarlierRun& earlier, const InputChecks
   require_same_kind_of_run(setup_, before);
   require_same(setup_, "time.dt", describe_step(before), describe_step(setup_));
   require_same_flow(setup_, before.flow.value(), inputs.initial == inputs_before.initial);
-  if (scalar_) require_same_physics(setup_, inputs, before, inputs_before);
+  if (!scalar_) return;
+  require_same_physics(setup_, inputs, before, inputs_before);
+  if (scalar_->transport().scheme().controls_error())
+    require_same(setup_, "time.tolerance", before.tolerance, setup_.tolerance);
 }
 
 /// As for a field alone: the test looks at the data up to the end.

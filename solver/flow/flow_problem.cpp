@@ -7,10 +7,10 @@
 namespace halocline {
 namespace {
 
-/// The flow gives the field its steps and its outputs. So an implicit scheme must take its steps as given,
-/// whatever their length.
+/// The flow gives the field its outputs, and limits its steps. So an explicit scheme needs no step of its
+/// own.
 Case case_of_scalar(Case setup) {
-  if (!setup.dt) setup.dt = std::numeric_limits<double>::min();
+  if (!setup.dt && setup.scheme != SchemeChoice::implicit) setup.dt = std::numeric_limits<double>::min();
   setup.output.every = setup.output.history_every = {};
   return setup;
 }

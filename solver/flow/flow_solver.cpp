@@ -3,6 +3,7 @@
 #include "io/input/field_sampler.hpp"
 #include "solver/flow/explicit_steps.hpp"
 #include "solver/flow/implicit_steps.hpp"
+#include "solver/flow/step_choice.hpp"
 
 namespace halocline {
 namespace {
@@ -91,6 +92,11 @@ FlowState FlowSolver::try_step(const StepTimes& times) {
 FlowSolver::Forces FlowSolver::find_forces(double time, double time_scale, bool with_pressure) {
   const Flow& flow = equations_.flow();
   const FieldView& guess = state_.pressure.view();
+  if (has_very_stiff_steps()) {
+    Forces forces{state_.driving_force, space_.borrow_field()};
+    space_.subdomain().backend().fields().copy_box({guess, forces.pressure.view(), space_.stored()});
+    return forces;
+  }
   const flow::WallTables rates = equations_.walls().rates_at(time, 1e-3 * time_scale + 1e-7 * time);
   equations_.walls().renew_backflow_guards(state_.velocity);
   Velocity acceleration = space_.borrow_velocity();
@@ -111,11 +117,12 @@ FlowSolver::Forces FlowSolver::find_forces(double time, double time_scale, bool 
   const double terms = state_.speed() * (state_.speed() + flow.viscosity / length) / length +
                        std::ranges::max(equations_.drive_at(time).acceleration);
   Velocity spare = space_.borrow_velocity();
-  equations_.projector().project(acceleration, spare,
-                                 {.walls = rates,
-                                  .pressure = {{guess, forces.pressure.view(), 1}},
-                                  .added = forces.driving_force,
-                                  .least_speed = std::max(0.01 * terms, equations_.least_speed(time, 1))});
+  equations_.projector().project(
+      acceleration, spare,
+      {.walls = rates,
+       .pressure = {{guess, forces.pressure.view(), 1}},
+       .added = forces.driving_force,
+       .least_speed = std::max(0.01 * terms, equations_.least_speed(time, time_scale) / time_scale)});
   return forces;
 }
 
@@ -132,6 +139,13 @@ void FlowSolver::convert_for_output(const FieldView& pressure) {
 double FlowSolver::seconds_waited_for_halos() {
   return space_.seconds_waited_for_halos() + equations_.projector().seconds_waited_for_halos() +
          scheme_->seconds_waited_for_halos();
+}
+
+/// The viscous terms would then magnify a step's least errors, and its own pressure is the better one.
+bool FlowSolver::has_very_stiff_steps() const {
+  constexpr double most_viscous_number = 4e5;
+  return has_implicit_viscosity(setup_) &&
+         state_.correction_time * viscous_rate_of(setup_) > most_viscous_number;
 }
 
 void FlowSolver::sample_initial(const Velocity& velocity) {

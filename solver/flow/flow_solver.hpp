@@ -44,6 +44,7 @@ class FlowSolver {
   double seconds_waited_for_halos();
 
  private:
+  bool has_very_stiff_steps() const;
   void sample_initial(const Velocity& velocity);
 
   const Case& setup_;

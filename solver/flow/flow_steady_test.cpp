@@ -18,12 +18,13 @@ FlowSteadyTest::FlowSteadyTest(const Case& setup, double duration)
       relaxation_time_(viscous_time(setup) > 0 && std::isfinite(viscous_time(setup)) ? viscous_time(setup)
                                                                                      : duration) {}
 
-/// A rate that does not fall may be that of an instability, however small it still is.
+/// A rate that does not fall may be that of an instability, however small it still is. One that still
+/// falls is not that of rounding.
 void FlowSteadyTest::observe(const Step& step) {
   const double rate = step.change / step.length;
-  is_frozen_ = step.change <= step.round_off;
+  is_frozen_ = step.change <= step.round_off && last_time_ > 0 && rate >= last_rate_;
   if (is_frozen_) {
-    const bool is_at_rest = step.scale <= 1e3 * step.round_off;
+    const bool is_at_rest = !step.is_stirred && step.scale <= 1e3 * step.round_off;
     share_to_come_ =
         is_at_rest ? 0
                    : std::min(share_to_come_, step.round_off / step.length * relaxation_time_ / step.scale);

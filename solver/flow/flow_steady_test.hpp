@@ -14,9 +14,10 @@ class FlowSteadyTest {
   struct Step {
     double change = 0;  ///< The greatest, of any component.
     double length = 0;
-    double time = 0;       ///< At its end.
-    double scale = 0;      ///< The greatest speed so far.
-    double round_off = 0;  ///< A change that rounding alone may cause.
+    double time = 0;          ///< At its end.
+    double scale = 0;         ///< The greatest speed so far.
+    double round_off = 0;     ///< A change that rounding alone may cause.
+    bool is_stirred = false;  ///< Whether a wall gives a velocity.
   };
 
   /// Without viscosity, a rate is taken to last for `duration`.

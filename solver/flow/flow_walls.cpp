@@ -95,6 +95,21 @@ double FlowWalls::volume_rate(const FlowWall& wall, const Velocity& velocity) co
   return sum_over_ranks(subdomain_.communicator(), terms);
 }
 
+double FlowWalls::backflow_share(const FlowWall& wall, const Velocity& velocity, double speed) const {
+  if (!wall.has(FlowWallKind::open)) return 0;
+  const Grid& grid = subdomain_.grid();
+  const double negligible = 1e-3 * speed * grid.volume() / grid.size[wall.axis];
+  const std::vector<PartFlows> flows = flows_through(wall, velocity);
+  double greatest = 0;
+  for (std::size_t part = 0; part < flows.size(); ++part) {
+    const double entering = sum_over_ranks(subdomain_.communicator(), flows[part].entering);
+    const double leaving = sum_over_ranks(subdomain_.communicator(), flows[part].leaving);
+    if (wall.parts[part].kind == FlowWallKind::open && std::min(entering, leaving) > negligible)
+      greatest = std::max(greatest, std::min(entering, leaving) / std::max(entering, leaving));
+  }
+  return greatest;
+}
+
 void FlowWalls::renew_backflow_guards(const Velocity& velocity) {
   const Communicator& ranks = subdomain_.communicator();
   for (Guard& guard : guards_) {

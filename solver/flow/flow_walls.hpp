@@ -37,6 +37,10 @@ class FlowWalls {
   /// The volume that enters through a wall in a unit of time.
   double volume_rate(const FlowWall& wall, const Velocity& velocity) const;
 
+  /// The greatest, over a wall's open parts, of the lesser of the flows in and out over the greater. It is
+  /// zero for a part whose flows are negligible beside `speed`.
+  double backflow_share(const FlowWall& wall, const Velocity& velocity, double speed) const;
+
   /// Fluid that flows back in through an outlet keeps only half of its momentum, and so brings no energy
   /// (Braack and Mucha, 2014). That would be a loss of pressure at an inlet. So each open part has this guard
   /// in full only if more leaves through it than enters, and not at all if nothing leaves.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/input/field_sampler.hpp"
+#include "solver/transport/rounding_warning.hpp"
 
 namespace halocline {
 namespace {
@@ -74,6 +75,39 @@ Warning courant_warning(const Case& setup, double courant, double speed) {
       "time.dt: the Courant number reaches {:.3g}, and above {} the steps may be unstable; use a dt below "
       "{:.3g}, or auto",
       courant, Flow::most_courant, *setup.dt * Flow::most_courant / courant);
+}
+
+Warning backflow_warning(const FlowWall& wall, double share) {
+  constexpr double notable_share = 0.05;
+  if (share < notable_share) return {};
+  return fmt::format(
+      "{}: fluid passes this open end both ways, the lesser being {:.0f}% of the greater. What enters is "
+      "slowed there, "
+      "so if that lasts, it changes the flow far inside; move the end away, or give its velocity",
+      wall.key(), 100 * share);
+}
+
+/// The mean of a dye in a cavity drifts by 0.02 ulp in a step.
+Warning drift_warning(const Case& setup, const Range& range, Index steps) {
+  constexpr double ulps_in_a_step = 0.02;
+  constexpr double notable_share = 0.002;
+  constexpr double large_offset = 10;
+  const double drift =
+      ulps_in_a_step * static_cast<double>(steps) * ulp_of(range.magnitude(), setup.compute.precision);
+  if (!(range.width() > 0) || range.magnitude() < large_offset * range.width() ||
+      drift < notable_share * range.width())
+    return {};
+  return fmt::format(
+      "in {} precision, rounding may have shifted the field by {:.2g}; subtract a constant offset from it{}",
+      name_of(setup.compute.precision), std::min(drift, range.width()),
+      setup.compute.precision == Precision::float32 ? ", or use double precision" : "");
+}
+
+std::string describe_vanishing_step(double dt, const FlowState& last) {
+  return fmt::format(
+      "where the step had shrunk to {:.3g}, at a speed of {:.3g}; look for a wall or a force that grows "
+      "without bound",
+      dt, last.speed());
 }
 
 std::string describe_blow_up(const Case& setup, Subdomain& subdomain, const FlowState& last, double dt) {

@@ -14,6 +14,16 @@ Warning coarse_grid_warning(const Case& setup, double speed);
 /// enough.
 Warning courant_warning(const Case& setup, double courant, double speed);
 
+/// For an open end at the end of a run. The share is FlowWalls::backflow_share.
+Warning backflow_warning(const FlowWall& wall, double share);
+
+/// For a carried field that has had this range. Each step rounds it, and a steady flow repeats the same
+/// errors.
+Warning drift_warning(const Case& setup, const Range& range, Index steps);
+
+/// For Model::blow_up, if the automatic step has become too short to advance the time.
+std::string describe_vanishing_step(double dt, const FlowState& last);
+
 /// Collective. For Model::blow_up, from the last state that was finite.
 std::string describe_blow_up(const Case& setup, Subdomain& subdomain, const FlowState& last, double dt);
 

@@ -7,12 +7,26 @@ namespace {
 
 using Weight = EllipticSolver::Weight;
 
-double narrowest_gap_of(const Grid& grid) {
-  double gap = std::numeric_limits<double>::infinity();
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    if (grid.walled[axis]) gap = std::min(gap, grid.size[axis]);
+constexpr double allowed_split_error = 1e-4;
+
+/// A rate at which the walls slow any flow along them. Between two plates it is 12 viscosity / gap^2. The
+/// pressure's iteration would overshoot with more than half of that.
+double wall_drag_of(const Case& setup) {
+  constexpr double share_of_plates = 5;
+  const Flow& flow = setup.flow.value();
+  double drag = 0;
+  for (int axis = 0; axis < setup.grid.dimensions; ++axis) {
+    if (!setup.grid.walled[axis]) continue;
+    const auto count = [&](FlowWallKind kind) {
+      return std::ranges::count_if(
+          flow.walls, [&](const FlowWall& wall) { return wall.axis == axis && wall.has_only(kind); });
+    };
+    const auto holding = count(FlowWallKind::velocity);
+    if (holding == 0 || holding + count(FlowWallKind::slip) < side_count) continue;
+    const double gap = setup.grid.size[axis] * (holding == side_count ? 1 : 2);
+    drag = std::max(drag, share_of_plates * flow.viscosity / (gap * gap));
   }
-  return gap;
+  return drag;
 }
 
 /// Solves from zero. A load that is not finite gives a solution that is not, so that the blow-up shows.
@@ -31,7 +45,8 @@ void solve_for_change(EllipticSolver& solver, const EllipticSolver::Load& load, 
 ImplicitFlowSteps::ImplicitFlowSteps(FlowEquations& equations)
     : equations_(equations),
       space_(equations.space()),
-      narrowest_gap_(narrowest_gap_of(equations.setup().grid)) {
+      narrowest_gap_(narrowest_gap_of(equations.setup().grid)),
+      wall_drag_(wall_drag_of(equations.setup())) {
   for (int axis = 0; axis < space_.dimensions(); ++axis)
     solvers_.emplace_back(space_.subdomain(), viscous_operator(equations.setup(), axis),
                           equations.setup().compute.halo_options());
@@ -76,14 +91,22 @@ void ImplicitFlowSteps::take_step(const FlowState& from, const StepTimes& times,
   add_difference(for_last, for_last, 2.0 / 3, known, start);
   add_difference(known, for_last, 3, latest, known);
   add_advection(known, known, 2 * dt / 3, latest, pressure, times.middle());
-  // In a step that is long against the viscous time of the whole box, one projection does not find the
-  // pressure.
-  constexpr int most_passes = 30;
-  constexpr double allowed_error = 1e-4;
+  repeat_until_settled(stage(1.0 / 3, times.end), next);
+}
+
+/// In a step that is long against the viscous time of the whole box, one projection does not find the
+/// pressure. The passes may converge slowly, so the error is that of all the passes still to
+/// come.
+void ImplicitFlowSteps::repeat_until_settled(const Stage& stage, FlowState& state) {
+  constexpr int most_passes = 100;
+  constexpr double slowest_ratio = 0.99;
   constexpr double gross_share = 3e-3;
-  double error = solve(stage(1.0 / 3, times.end), next);
-  for (int passes = 1; error > allowed_error && passes < most_passes; ++passes)
-    error = solve(stage(1.0 / 3, times.end), next);
+  double change = solve(stage, state);
+  double error = change;
+  for (int passes = 1; error > allowed_split_error && passes < most_passes; ++passes) {
+    const double earlier = std::exchange(change, solve(stage, state));
+    error = change / (1 - std::min(change / earlier, slowest_ratio));
+  }
   gross_error_ = error > gross_share ? std::optional(error) : std::nullopt;
 }
 
@@ -107,8 +130,8 @@ void ImplicitFlowSteps::add_advection(const Velocity& target, const Velocity& ba
 }
 
 /// The pressure also loses the viscosity times the divergence (Timmermans and others, 1996), without which it
-/// would hardly move in a long step. The projection leaves a slip along the walls, which reaches as far as
-/// viscosity does.
+/// would hardly move in a long step. Its long waves must also push against the drag of the walls. The
+/// projection leaves a slip along the walls, which reaches as far as viscosity does.
 double ImplicitFlowSteps::solve(const Stage& stage, FlowState& state) {
   const double viscosity = equations_.flow().viscosity;
   const FieldView& pressure = state.pressure.view();
@@ -130,15 +153,17 @@ double ImplicitFlowSteps::solve(const Stage& stage, FlowState& state) {
   }
   space_.exchange(state.velocity);
   const double least_speed = equations_.least_speed(stage.time, stage.gain);
-  state.maxima =
-      equations_.projector().project(state.velocity, guess,
-                                     {.walls = walls,
-                                      .pressure = {{pressure, pressure, 1 / stage.correction_gain,
-                                                    -viscosity * stage.gain / stage.correction_gain}},
-                                      .least_speed = least_speed});
+  state.maxima = equations_.projector().project(
+      state.velocity, guess,
+      {.walls = walls,
+       .pressure = {{pressure, pressure, (1 + wall_drag_ * stage.gain) / stage.correction_gain,
+                     -viscosity * stage.gain / stage.correction_gain}},
+       .least_speed = least_speed});
   const double reach = std::min(std::sqrt(viscosity * stage.gain) / narrowest_gap_, 1.0);
-  const double speed = std::max(state.speed(), least_speed);
-  return speed > 0 ? reach * state.maxima[flow::Maxima::change] / speed : 0;
+  const double noise = equations_.round_off(stage.time, stage.gain) +
+                       4 * epsilon_of(space_.subdomain().precision()) * state.speed();
+  const double change = state.maxima[flow::Maxima::change] - noise;
+  return change > 0 ? reach * change / std::max(state.speed(), noise / allowed_split_error) : 0;
 }
 
 void ImplicitFlowSteps::solve_viscous(int axis, double gain, const FieldView& explicit_result,

@@ -38,6 +38,8 @@ class ImplicitFlowSteps final : public FlowScheme {
     double correction_gain;  ///< The gain that the step's correction time would give.
   };
 
+  void repeat_until_settled(const Stage& stage, FlowState& state);
+
   /// target = base + factor (first - second).
   void add_difference(const Velocity& target, const Velocity& base, double factor, const Velocity& first,
                       const Velocity& second);
@@ -53,7 +55,8 @@ class ImplicitFlowSteps final : public FlowScheme {
   FlowEquations& equations_;
   FlowSpace& space_;
   std::deque<EllipticSolver> solvers_;  ///< For each component.
-  double narrowest_gap_;                ///< Between walls. Infinite without any.
+  double narrowest_gap_;
+  double wall_drag_;
   std::optional<double> gross_error_;
 };
 

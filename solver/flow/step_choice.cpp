@@ -9,11 +9,23 @@ constexpr int most_halvings = 60;
 
 }  // namespace
 
+double viscous_rate_of(const Case& setup) {
+  double rate = 0;
+  for (int axis = 0; axis < setup.grid.dimensions; ++axis) {
+    if (setup.grid.varies_along(axis))
+      rate += 4 * setup.flow.value().viscosity / std::pow(setup.grid.least_width(axis), 2);
+  }
+  return rate;
+}
+
 StepChoice::StepChoice(const Case& setup, double scalar_rate)
-    : setup_(setup), flow_(setup.flow.value()), data_(setup), scalar_rate_(scalar_rate) {
+    : setup_(setup),
+      flow_(setup.flow.value()),
+      data_(setup),
+      scalar_rate_(scalar_rate),
+      viscous_rate_(viscous_rate_of(setup)) {
   for (int axis = 0; axis < setup.grid.dimensions; ++axis) {
     if (setup.grid.varies_along(axis)) inverse_widths_[axis] = 1 / setup.grid.least_width(axis);
-    viscous_rate_ += 4 * flow_.viscosity * inverse_widths_[axis] * inverse_widths_[axis];
   }
 }
 

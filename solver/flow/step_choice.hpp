@@ -4,6 +4,9 @@
 
 namespace halocline {
 
+/// A bound on the eigenvalues of the viscous terms.
+double viscous_rate_of(const Case& setup);
+
 /// Chooses the step of `dt: auto`. It does not depend on the ranks.
 class StepChoice {
  public:
@@ -38,7 +41,7 @@ class StepChoice {
   ChangingData data_;
   double scalar_rate_;
   std::array<double, axis_count> inverse_widths_{};  ///< Of the narrowest cells.
-  double viscous_rate_ = 0;                          ///< A bound on the eigenvalues of the viscous terms.
+  double viscous_rate_;
 };
 
 }  // namespace halocline

@@ -15,10 +15,10 @@ bool coefficient_differs_along(const Case& setup, const UpdateKind& kind, int in
       setup.grid.volumes_differ_along(along) && !(along == 2 && kind.has_height_factors);
   if (coefficient::is_on_faces(index)) {
     const int axis = coefficient::axis_of(index);
+    if (coefficient::is_flow(index) && physics.is_carried_by_computed_flow) return true;
     if (!setup.grid.varies_along(axis)) return false;
     if (!coefficient::is_flow(index))
       return cells_differ || physics.differs_along(conductivity_along(axis), along);
-    if (physics.is_carried_by_computed_flow) return true;
     const FieldInput& flow = physics.stream_function ? *physics.stream_function : physics.velocity[axis];
     return cells_differ || capacity_differs || flow.differs_along(along);
   }

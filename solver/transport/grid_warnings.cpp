@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/input/field_sampler.hpp"
-#include "physics/feature_search.hpp"
 #include "physics/walls/wall_use.hpp"
-#include "solver/transport/warnings.hpp"
 
 namespace halocline {
 namespace {
@@ -18,21 +16,6 @@ std::string describe(const UnseenFeature& feature, const Grid& grid) {
   return fmt::format("a layer or spot at {} is thinner than a cell, and {}", place,
                      feature.kind == UnseenFeature::Kind::missed ? "the grid misses it"
                                                                  : "the grid widens it to a whole cell");
-}
-
-Warning feature_warning(const std::string& subject, const Expression& expression, Quantity quantity,
-                        const Lattice& lattice, const Moment& moment = {}, double effort = 1) {
-  const std::optional<UnseenFeature> feature =
-      find_unseen_feature(expression, quantity, lattice, moment, effort);
-  if (!feature) return {};
-  return fmt::format("{}: {}{}; use more cells, or spread its effect over whole cells", subject,
-                     moment.time > 0 ? fmt::format("at t = {:g}, ", moment.time) : "",
-                     describe(*feature, lattice.grid()));
-}
-
-Warning field_warning(const FieldInput& input, Quantity quantity, const Lattice& lattice) {
-  return input.is_from_file() ? std::nullopt
-                              : feature_warning(input.key, *input.expression(), quantity, lattice);
 }
 
 /// An expression that is zero outside a part.
@@ -110,6 +93,21 @@ void add_material_warnings(const Physics& physics, const Lattice& centres, std::
 }
 
 }  // namespace
+
+Warning feature_warning(const std::string& subject, const Expression& expression, Quantity quantity,
+                        const Lattice& lattice, const Moment& moment, double effort) {
+  const std::optional<UnseenFeature> feature =
+      find_unseen_feature(expression, quantity, lattice, moment, effort);
+  if (!feature) return {};
+  return fmt::format("{}: {}{}; use more cells, or spread its effect over whole cells", subject,
+                     moment.time > 0 ? fmt::format("at t = {:g}, ", moment.time) : "",
+                     describe(*feature, lattice.grid()));
+}
+
+Warning field_warning(const FieldInput& input, Quantity quantity, const Lattice& lattice) {
+  return input.is_from_file() ? std::nullopt
+                              : feature_warning(input.key, *input.expression(), quantity, lattice);
+}
 
 std::vector<std::string> grid_warnings(const Case& setup) {
   const Physics& physics = setup.physics;

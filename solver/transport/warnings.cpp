@@ -33,7 +33,7 @@ Warning idle_part_warning(const Wall& wall, const WallPart& part, const WallUse:
         wall.describe(part), 100 * use.open_strength / use.strength,
         part.kind == WallKind::transfer ? "transfer" : "flux");
   }
-  if (use.faces == 0 || use.open_faces > 0 || !is_active(part)) return {};
+  if (use.faces == 0 || use.open_faces > 0 || !is_active(part) || wall.follows_flow) return {};
   return fmt::format(
       "{}: the wall touches nothing that conducts, so it does nothing: no {} passes {}", wall.describe(part),
       part.kind == WallKind::value ? "flow enters there, and nothing else" : "flux or transfer", wall.name());

@@ -45,7 +45,7 @@ def save(case):
     return "flow.yaml"
 
 
-@pytest.mark.parametrize("values", [{}, {"time.scheme": "implicit", "time.dt": 0.02, "compute.precision": "single"}])
+@pytest.mark.parametrize("values", [{}, {"time.scheme": "implicit"}, {"time.scheme": "implicit", "time.dt": 0.02, "compute.precision": "single"}])
 def test_a_resume_on_other_ranks_gives_the_same_bytes(values, backend):
     values = values | {"compute.backend": backend}
     whole = Run("out", values, save(EVERYTHING)).go()

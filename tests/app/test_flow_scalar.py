@@ -113,3 +113,45 @@ def test_the_walls_of_the_duct_warm_its_fluid_as_conduction_would():
     slab = np.sum(4 / (np.pi * odd) * np.sin(odd * np.pi / 2) * np.exp(-((odd * np.pi) ** 2) * 0.002 * 40))
     assert run.history[-1]["middle"] == pytest.approx(320 - 20 * slab**2, abs=0.03)
     assert set(read_snapshot(run, 1)) >= {"u", "vx", "vy", "vz", "p"}
+
+
+def at_rest(cells, field, **time):
+    return {"grid": {"cells": cells}, "flow": {"viscosity": 1e-6, "boundaries": {"y": "no_slip"}}, "time": time} | field
+
+
+def test_implicit_steps_follow_a_wall_that_is_far_quicker_than_the_flow():
+    depth = np.sqrt(0.01 / np.pi)
+    field = {"physics": {"diffusivity": 0.01}, "initial": 0, "boundaries": {"y_min": {"value": "sin(2*pi*t)"}}}
+    case = at_rest([2, 128], field, scheme="implicit", end=10.25) | {"output": {"probes": {"a": [0.5, 0.05]}}}
+    assert written(case).history[-1]["a"] == pytest.approx(np.exp(-0.05 / depth) * np.cos(0.05 / depth), rel=0.01)
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("decay", [10, -10])
+def test_the_automatic_step_follows_decay_in_a_fluid_at_rest(scheme, decay):
+    run = written(at_rest([4, 4], {"physics": {"decay": decay}, "initial": 1}, scheme=scheme, end=0.3))
+    assert run.history[-1]["mean"] == pytest.approx(np.exp(-0.3 * decay), rel=0.01)
+
+
+def test_implicit_steps_do_not_overshoot_a_wall_that_switches_late():
+    field = {"physics": {"diffusivity": 1}, "initial": 300, "boundaries": {"y": {"value": "300 + (t > 10)"}}}
+    run = written(at_rest([2, 24], field, scheme="implicit", end=12) | {"output": {"history_every": 0.25}})
+    assert column(run, "max").max() == pytest.approx(301, abs=1e-4)
+
+
+@pytest.mark.parametrize("cells", [[1, 12], [12, 12, 1], [1, 12, 12]])
+def test_a_periodic_axis_may_have_one_cell(cells):
+    field = {"physics": {"diffusivity": 0.1}, "initial": "cos(pi*y)", "exact": "cos(pi*y)*exp(-0.1*pi^2*t)"}
+    assert written(at_rest(cells, field, end=0.5)).history[-1]["max_error"] < 3e-3
+
+
+def test_a_long_run_at_an_offset_warns_of_rounding_in_single_precision():
+    for offset, warns in [(0, False), (30000, True)]:
+        assert ("rounding may have shifted" in written(stirred(offset, "single")).result.stderr) == warns
+
+
+def test_a_value_at_an_open_end_is_not_taken_for_idle():
+    flow = {"viscosity": 0.1, "boundaries": {"x_min": OPEN, "x_max": {"velocity": [1, 0]}}}
+    field = {"physics": {"diffusivity": 0}, "initial": 0, "boundaries": {"x_min": {"value": 1}}}
+    run = written({"grid": {"cells": [16, 2]}, "flow": flow, "time": {"end": 0.25}} | field)
+    assert run.history[-1]["mean"] == pytest.approx(0.25, rel=1e-3) and not run.result.stderr
