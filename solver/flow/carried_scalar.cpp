@@ -17,7 +17,7 @@ CarriedScalar::CarriedScalar(const TransportPlan& plan, FlowEquations& equations
 void CarriedScalar::initialise() {
   model_.initialise();
   set_reference(0);
-  controlled_dt_ = controls_error() ? plan_.transport().scheme().first_step(plan_.medium()) : 0;
+  controlled_dt_ = 1 / plan_.medium().fastest.total();
 }
 
 Attributes CarriedScalar::save() const {

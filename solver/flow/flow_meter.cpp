@@ -43,8 +43,9 @@ std::vector<double> FlowMeter::measure(double time, double dt) {
   for (int axis = 0; axis < dimensions; ++axis) {
     if (flow_.mean_velocity[axis]) values.push_back(forces.driving_force[axis]);
   }
-  const double speed = std::max(state.speed(), solver_.equations().least_speed(time, dt));
-  values.push_back(speed > 0 ? state.maxima[flow::Maxima::divergence] / speed : 0);
+  FlowEquations& equations = solver_.equations();
+  values.push_back(state.maxima[flow::Maxima::divergence] /
+                   equations.projector().reference_speed(state.maxima, equations.least_speed(time, dt)));
   values.push_back(state.maxima[flow::Maxima::courant_rate] * dt);
   if (!flow_.exact.empty()) {
     const ErrorNorms norms = errors(time);

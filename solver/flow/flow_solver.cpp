@@ -55,11 +55,10 @@ void FlowSolver::initialise(double time_scale) {
     sample_initial(given);
     equations_.copy_with_walls(given, state_.pressure.view(), 0, state_.velocity);
     const double speed = space_.survey(state_.velocity, state_.velocity)[flow::Maxima::speed];
-    state_.maxima = equations_.projector().project(
-        state_.velocity, given,
-        {.walls = equations_.walls().at(0).tables,
-         .added = equations_.shortfall_of_mean(state_.velocity, speed),
-         .least_speed = epsilon_of(subdomain.precision()) * speed / equations_.flow().tolerance});
+    state_.maxima =
+        equations_.projector().project(state_.velocity, given,
+                                       {.walls = equations_.walls().at(0).tables,
+                                        .added = equations_.shortfall_of_mean(state_.velocity, speed)});
   }
   Forces forces = find_forces(0, time_scale, true);
   state_.pressure.swap(forces.pressure);

@@ -67,6 +67,11 @@ flow::Maxima Projector::project(Velocity& velocity, Velocity& spare, const Task&
   }
 }
 
+double Projector::reference_speed(const flow::Maxima& maxima, double least_speed) const {
+  constexpr double near_underflow = 1e-32;  // Of the solver's single precision.
+  return std::max({maxima[flow::Maxima::speed], least_speed, near_underflow / tolerance_});
+}
+
 void Projector::find_divergence(const Velocity& velocity) {
   space_.run_and_exchange(
       [&](const Cells& cells) {
@@ -91,11 +96,10 @@ void Projector::solve(const std::optional<PressureChange>& pressure) {
 
 bool Projector::is_done(const flow::Maxima& maxima, double least_speed, int passes) const {
   constexpr int most_passes = 200;
-  constexpr double near_underflow = 1e-32;  // Of the solver's single precision.
   if (fixed_passes_) return passes == fixed_passes_;
-  const double speed = std::max(maxima[flow::Maxima::speed], least_speed);
+  const double speed = reference_speed(maxima, least_speed);
   const double divergence = maxima[flow::Maxima::divergence];
-  if (!maxima.are_finite() || divergence <= std::max(tolerance_ * speed, near_underflow)) return true;
+  if (!maxima.are_finite() || divergence <= tolerance_ * speed) return true;
   if (passes < most_passes) return false;
   throw SharedError(
       Error(fmt::format("the pressure did not converge: after {} passes the divergence is {:.3g}; raise "

@@ -38,6 +38,9 @@ class Projector {
   /// Returns the maxima of the result, whose change is that of the first pass.
   flow::Maxima project(Velocity& velocity, Velocity& spare, const Task& task);
 
+  /// The speed to which the tolerance refers.
+  double reference_speed(const flow::Maxima& maxima, double least_speed) const;
+
   /// For a timing: `project` takes this many passes, whatever the velocity is.
   void fix_passes(int count) { fixed_passes_ = count; }
 

@@ -21,11 +21,11 @@ struct Patches {
   unsigned along;
   unsigned count;
 
-  static Patches of(const Cells& cells, int most_planes, int widest = 64, int patch_threads = 256) {
+  static Patches of(const Cells& cells, int most_planes) {
     const auto fitting = [](int count, unsigned most) {
       return std::min(std::bit_ceil<unsigned>(count), most);
     };
-    const unsigned width = fitting(cells.counts[0], cells.counts[1] < 4 ? patch_threads : widest);
+    const unsigned width = fitting(cells.counts[0], cells.counts[1] < 4 ? patch_threads : patch_threads / 4);
     const unsigned height = fitting(cells.counts[1], patch_threads / width);
     const unsigned layers = std::min(patch_threads / (width * height), 64U);
     constexpr Index small_volume = 1 << 21;
@@ -50,7 +50,7 @@ struct Patches {
   }
 };
 
-/// Without a number of blocks in its bounds, the compiler saves registers and waits for each load in turn.
+/// With a `LeastBlocks` of 0, the compiler saves registers, and so starts few loads at once.
 template <class Operation, int LeastBlocks>
 __global__ void __launch_bounds__(patch_threads, LeastBlocks)
     operate(const __grid_constant__ Operation operation, Patches patches) {

@@ -84,9 +84,7 @@ class QuadThread {
 #pragma unroll
       for (int stage = 0; stage < stages; ++stage) newest = take_stage(step, stage, newest);
       if (step >= 2 * stages) write(newest);
-#pragma unroll
-      for (int stage = stages - 1; stage >= 0; --stage)
-        planes_[stage] = stage > 0 ? planes_[stage - 1] : plane;
+      pass_planes_on(planes_, plane);
     }
   }
 

@@ -90,9 +90,7 @@ class SmoothingThread {
       __syncthreads();
       advance(step, newest, published);
       keep_inputs(step, inputs);
-#pragma unroll
-      for (int stage = stages - 1; stage >= 0; --stage)
-        planes_[stage] = stage > 0 ? planes_[stage - 1] : plane;
+      pass_planes_on(planes_, plane);
     }
   }
 

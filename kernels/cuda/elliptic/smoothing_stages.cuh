@@ -8,6 +8,13 @@ namespace halocline::cuda {
 
 inline constexpr int smoothing_stages = elliptic::sweep_count;
 
+/// Each stage takes over the plane of the one before it.
+__device__ __forceinline__ void pass_planes_on(int (&planes)[smoothing_stages], int newest) {
+#pragma unroll
+  for (int stage = smoothing_stages - 1; stage > 0; --stage) planes[stage] = planes[stage - 1];
+  planes[0] = newest;
+}
+
 /// The first sweep on the way down needs no neighbours, and so no stage.
 __device__ __forceinline__ float first_sweep(const elliptic::SweepWeights& weights,
                                              const elliptic::SmoothingStencil& stencil, float load) {

@@ -7,14 +7,41 @@ namespace {
 
 using flow::Maxima;
 
+template <class Value>
+__device__ void prefetch(const Value* value) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(value));
+}
+
+template <class Form>
+__device__ void prefetch(const flow::Components& vector, Index offset) {
+  flow::for_each_axis<Form>([&](int axis) { prefetch(vector[axis].in<Form>() + offset); });
+}
+
+/// Fetches what the next plane will newly read. That pays only for the operations whose registers leave room
+/// for few warps.
+template <class Form, class Task>
+__device__ void prefetch_inputs(const Task& task, const Site& site) {
+  const Index plane = task.cells.layout.stride(2);
+  if (site.cell[2] + 2 >= task.cells.layout.extents[2]) return;
+  if constexpr (std::is_same_v<Task, flow::Momentum>) {
+    prefetch<Form>(task.source, site.offset + 2 * plane);
+    prefetch<Form>(task.start, site.offset + plane);
+    for (const flow::Values& pressure : task.pressures) prefetch(pressure.in<Form>() + site.offset + plane);
+  } else if constexpr (std::is_same_v<Task, flow::Projection<true>>) {
+    prefetch<Form>(task.source, site.offset + 2 * plane);
+    prefetch(task.solver.result + task.solver.site_of(site).offset + 2 * task.solver.layout.stride(2));
+  }
+}
+
 /// A kernel for cells of which some touch walls needs more registers, so a box without any gets one of its
 /// own.
-template <class Task, class Clear, class AtWalls, int Blocks>
-__global__ void __launch_bounds__(patch_threads, Blocks)
+template <class Task, class Clear, class AtWalls>
+__global__ void __launch_bounds__(patch_threads, 2)
     operate_on_flow(const __grid_constant__ Task task, Patches patches, Maxima* total) {
   Maxima maxima;
   await_previous_kernel();
   patches.visit<1>(task.cells, blockIdx.x, [&](const Site& site) {
+    prefetch_inputs<Clear>(task, site);
     if (AtWalls::at_walls && !task.grid.is_clear(site.cell)) {
       task.template apply<AtWalls>(site, maxima);
     } else {
@@ -79,18 +106,10 @@ class CudaFlowKernels final : public flow::FlowKernels {
 
   template <class Clear, class AtWalls, class Task>
   void launch_kernel(const Task& task) const {
-    static const int depth = getenv("FD") ? atoi(getenv("FD")) : 8;  // KNOB
-    const Patches patches = Patches::of(task.cells, depth);
-    static const int blocks = getenv("FB") ? atoi(getenv("FB")) : 3;  // KNOB
-    if (blocks == 2)
-      Launcher<operate_on_flow<Task, Clear, AtWalls, 2>>::on(queue_).launch(
-          queue_, patches.count, patches.threads, 0, task, patches, total());
-    if (blocks == 3)
-      Launcher<operate_on_flow<Task, Clear, AtWalls, 3>>::on(queue_).launch(
-          queue_, patches.count, patches.threads, 0, task, patches, total());
-    if (blocks == 4)
-      Launcher<operate_on_flow<Task, Clear, AtWalls, 4>>::on(queue_).launch(
-          queue_, patches.count, patches.threads, 0, task, patches, total());
+    constexpr int planes = 16;
+    const Patches patches = Patches::of(task.cells, planes);
+    Launcher<operate_on_flow<Task, Clear, AtWalls>>::on(queue_).launch(queue_, patches.count, patches.threads,
+                                                                       0, task, patches, total());
   }
 
   template <class Measured>
