@@ -16,7 +16,15 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_MEM_FRACTION", "0.9")
 
 import jax
 import jax.numpy as jnp
-from jax_cfd.base import advection, array_utils, boundaries, equations, finite_differences, grids, time_stepping
+from jax_cfd.base import (
+    advection,
+    array_utils,
+    boundaries,
+    equations,
+    finite_differences,
+    grids,
+    time_stepping,
+)
 from jax_cfd.base.fast_diagonalization import pseudoinverse
 
 VISCOSITY, STEPS, REPEATS = 1 / 1600, 10, 3

@@ -31,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--field",
         metavar="NAME",
-        help="the field to draw (default: the snapshot's first); a flow also has speed, vorticity and pressure",
+        help="the field to draw (default: the snapshot's first); or a flow's speed, vorticity or pressure",
     )
     parser.add_argument("--streamlines", action="store_true", help="draw a flow's streamlines over the field")
     parser.add_argument(
@@ -59,7 +59,9 @@ def plot(arguments: argparse.Namespace) -> Path:
     output: Path = arguments.output or default or path.with_suffix(".png")
     if output.suffix.lower() not in FORMATS:
         raise InputError(f"--output: {output} must end in one of {', '.join(FORMATS)}")
-    style = FieldStyle(arguments.field, arguments.slice, arguments.range, arguments.colormap, arguments.streamlines)
+    style = FieldStyle(
+        arguments.field, arguments.slice, arguments.range, arguments.colormap, arguments.streamlines
+    )
 
     if kind == "snapshot":
         save(draw_snapshot(style.read(path), style), output)

@@ -71,7 +71,9 @@ class Snapshot:
                     raise InputError("--streamlines: this snapshot has no computed flow")
                 is_stored = name in file
                 snapshot = read_plane(file, name, cut) if is_stored else derive_plane(file, name, cut)
-                return replace(snapshot, velocity=velocity_in(file, snapshot, cut)) if streamlines else snapshot
+                return (
+                    replace(snapshot, velocity=velocity_in(file, snapshot, cut)) if streamlines else snapshot
+                )
         except (OSError, KeyError) as error:
             raise InputError(f"{path} is not a Halocline snapshot: {error}") from error
 
@@ -128,9 +130,7 @@ def derive_plane(file: h5py.File, quantity: str, cut: Cut | None) -> Snapshot:
     return replace(plane, name=quantity, values=handedness * (slope(up, first, 1) - slope(across, second, 0)))
 
 
-def centres_and_edges(
-    file: h5py.File, field: str, axis: str
-) -> tuple[Array, Array]:
+def centres_and_edges(file: h5py.File, field: str, axis: str) -> tuple[Array, Array]:
     """Where the values lie along an axis, and the edges of their pixels. A face's pixel is centred on it."""
     edges = file[f"{axis}_edge"][:]
     scales = file[field].dims[file[field].ndim - 1 - "xyz".index(axis)].keys()

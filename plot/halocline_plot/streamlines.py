@@ -16,7 +16,10 @@ def resampled(values: Array, edges: Array, places: Array) -> Array:
 def draw_streamlines(axes: Axes, snapshot: Snapshot, colour: str) -> None:
     """Matplotlib traces them only on an even grid, so the velocity is interpolated to one."""
     left, right, bottom, top = snapshot.extent
-    across, up = np.linspace(left, right, POINTS_ALONG_AN_AXIS), np.linspace(bottom, top, POINTS_ALONG_AN_AXIS)
+    across, up = (
+        np.linspace(left, right, POINTS_ALONG_AN_AXIS),
+        np.linspace(bottom, top, POINTS_ALONG_AN_AXIS),
+    )
     components = [
         resampled(resampled(values, snapshot.edges[0], across).T, snapshot.edges[1], up).T
         for values in snapshot.velocity or ()

@@ -34,12 +34,17 @@ def test_a_manufactured_flow_between_walls_converges_at_second_order_on_a_stretc
 
 
 def test_a_flow_through_all_walls_converges_at_second_order():
-    """The exact solution of Ethier and Steinman (1994). On the grid, its flows in and out do not quite match."""
+    """Ethier and Steinman's exact solution (1994). On the grid, its flows in and out differ a little."""
     exact = [
         f"-a*(exp(a*{x})*sin(a*{y} + d*{z}) + exp(a*{z})*cos(a*{x} + d*{y}))*exp(-0.3*d^2*t)"
         for x, y, z in ("xyz", "yzx", "zxy")
     ]
-    flow = {"viscosity": 0.3, "initial": exact, "exact": exact, "boundaries": {"default": {"velocity": exact}}}
+    flow = {
+        "viscosity": 0.3,
+        "initial": exact,
+        "exact": exact,
+        "boundaries": {"default": {"velocity": exact}},
+    }
     case = {"constants": {"a": "pi/4", "d": "pi/2"}, "flow": flow, "time": {"end": 0.1}}
     rows = [written(case | {"grid": {"cells": [n] * 3, "size": [1.5, 1, 1.2]}}).history[-1] for n in (16, 32)]
     assert order_of([row["flow.l2_error"] for row in rows]) > 1.8

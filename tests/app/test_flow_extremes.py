@@ -26,11 +26,13 @@ def droplet(lid, force, precision, **time):
     "lid, time", [("1e-5*sin(t)", {"scheme": "implicit", "end": 2}), (1e-7, {"end": 1, "until_steady": 1e-4})]
 )
 def test_gravity_does_not_drown_a_slow_flow_in_single_precision(lid, time):
-    assert droplet(lid, -9.81, "single", **time) == pytest.approx(droplet(lid, 0, "double", **time), rel=3e-3, abs=0)
+    assert droplet(lid, -9.81, "single", **time) == pytest.approx(
+        droplet(lid, 0, "double", **time), rel=3e-3, abs=0
+    )
 
 
 def test_the_pressure_keeps_up_with_a_force_in_a_slender_box_of_ice():
-    """Far from the ends, the force f y / H drives vx = f H^2 s (1 - s) (2 s - 1) / (12 viscosity), with s = y / H."""
+    """With s = y / H, the force f s drives vx = f H^2 s (1 - s) (2 s - 1) / (12 viscosity)."""
     case = {
         "grid": {"cells": [8, 40], "size": [2e4, 1e3]},
         "flow": {"viscosity": 1e11, "force": ["0.1*y/1e3*t/3e9", 0], "boundaries": {"default": "no_slip"}},
@@ -58,7 +60,11 @@ def test_the_pressure_of_implicit_steps_survives_very_thin_cells():
 def test_lasting_backflow_at_an_open_end_is_reported():
     def warnings(lower_speed):
         walls = {"x": OPEN, "y_min": {"velocity": [lower_speed, 0]}, "y_max": {"velocity": [1, 0]}}
-        case = {"grid": {"cells": [8, 8]}, "flow": {"viscosity": 0.1, "boundaries": walls}, "time": {"end": 2}}
+        case = {
+            "grid": {"cells": [8, 8]},
+            "flow": {"viscosity": 0.1, "boundaries": walls},
+            "time": {"end": 2},
+        }
         return written(case).result.stderr
 
     assert "x_max: fluid passes this open end both ways" in warnings(-1) and not warnings(0)
@@ -78,7 +84,11 @@ def slot(half_width, middle=0.5):
     "flow, walls, expected",
     [
         ({}, {"x_min": slot(0.125)}, ""),
-        ({}, {"x_min": slot(0.1)}, "lets in a volume of 0.25 in a unit of time, where the data give about 0.2;"),
+        (
+            {},
+            {"x_min": slot(0.1)},
+            "lets in a volume of 0.25 in a unit of time, where the data give about 0.2;",
+        ),
         ({}, {"x_min": slot(0.005, 0.53)}, "lets in a volume of 0.0625"),
         ({}, {"x_min": {"velocity": ["exp(-((y - 0.5)/1e-4)^2)", 0]}}, "x_min: a layer or spot"),
         ({"force": ["t*exp(-((y - 0.5)/0.005)^2)", 0]}, {}, "flow.force: at t = "),

@@ -45,7 +45,14 @@ def save(case):
     return "flow.yaml"
 
 
-@pytest.mark.parametrize("values", [{}, {"time.scheme": "implicit"}, {"time.scheme": "implicit", "time.dt": 0.02, "compute.precision": "single"}])
+@pytest.mark.parametrize(
+    "values",
+    [
+        {},
+        {"time.scheme": "implicit"},
+        {"time.scheme": "implicit", "time.dt": 0.02, "compute.precision": "single"},
+    ],
+)
 def test_a_resume_on_other_ranks_gives_the_same_bytes(values, backend):
     values = values | {"compute.backend": backend}
     whole = Run("out", values, save(EVERYTHING)).go()
@@ -90,7 +97,10 @@ def test_a_signal_stops_it_with_a_checkpoint():
 )
 def test_another_flow_cannot_resume_it(key, value):
     run = Run("out", {}, save(CAVITY)).go()
-    assert f"{key} (from --set): cannot resume" in run.go("--resume", values={key: value, "time.end": 2}, expect=2).result.stderr
+    assert (
+        f"{key} (from --set): cannot resume"
+        in run.go("--resume", values={key: value, "time.end": 2}, expect=2).result.stderr
+    )
 
 
 def test_data_that_turn_invalid_leave_the_last_good_state():
@@ -102,7 +112,9 @@ def test_data_that_turn_invalid_leave_the_last_good_state():
         assert run.summary["checksum"] == whole.summary["checksum"]
 
 
-@pytest.mark.parametrize("values", [{}, {"physics.diffusivity": 0, "initial": "x"}, {"time.scheme": "implicit"}])
+@pytest.mark.parametrize(
+    "values", [{}, {"physics.diffusivity": 0, "initial": "x"}, {"time.scheme": "implicit"}]
+)
 def test_a_blow_up_exits_3_and_says_where_and_what_to_try(values):
     jet = "3*exp(-((x - 0.75)^2 + (y - 0.25)^2)/0.01)"
     values = values | {"flow.initial": f"[{jet}, 0]", "flow.viscosity": 1e-4, "time.dt": 0.2, "time.end": 50}
@@ -142,14 +154,18 @@ def test_snapshots_have_the_flow_at_the_centres_and_open_as_a_series():
     case = vortex([48, 40], end=0.2) | {"output": {"every": 0.1}}
     case["flow"]["density"] = 3
     run = written(case)
-    series = xarray.concat([xarray.load_dataset(file) for file in run.files("snapshot_*.h5")], "time", join="outer")
+    series = xarray.concat(
+        [xarray.load_dataset(file) for file in run.files("snapshot_*.h5")], "time", join="outer"
+    )
     assert list(series.data_vars) == ["vx", "vy", "p"]
     x, y, decay = series.x - 0.7 * series.time, series.y + 0.4 * series.time, np.exp(-0.1 * series.time)
     assert abs(series.vx - 0.7 - np.sin(x) * np.cos(y) * decay).max() < 4e-3
     assert abs(series.p - 3 * (np.cos(2 * x) + np.cos(2 * y)) / 4 * decay**2).max() < 1e-2
     assert abs(series.p.mean(["x", "y"])).max() < 1e-14
     with h5py.File(run.files("snapshot_*.h5")[1]) as file:
-        assert np.array_equal(file["vectors/velocity"], np.stack([file["vx"][0], file["vy"][0], 0 * file["p"][0]], -1))
+        assert np.array_equal(
+            file["vectors/velocity"], np.stack([file["vx"][0], file["vy"][0], 0 * file["p"][0]], -1)
+        )
     assert "vx_face" in read_snapshot(run) and "vx_face" not in read_snapshot(run, 1)
 
 
@@ -161,14 +177,17 @@ def test_a_snapshot_can_start_another_flow():
 
 
 @pytest.mark.skipif(not shutil.which("pvpython"), reason="no ParaView")
-@pytest.mark.parametrize("reader", ["XDMFReader(FileNames=", "Xdmf3ReaderS(FileName=", "Xdmf3ReaderT(FileName="])
+@pytest.mark.parametrize(
+    "reader", ["XDMFReader(FileNames=", "Xdmf3ReaderS(FileName=", "Xdmf3ReaderT(FileName="]
+)
 @pytest.mark.parametrize("velocity", [[1, -2], [1, -2, 3]])
 def test_paraview_sees_the_velocity_as_a_vector(reader, velocity):
     flow = {"viscosity": 1, "initial": velocity}
     run = written({"grid": {"cells": [5, 4, 3][: len(velocity)]}, "flow": flow, "time": {"steps": 1}})
     Path("look.py").write_text(
         f"from paraview.simple import *\nreader = {reader}['{run.folder.resolve()}/snapshots.xdmf'])\n"
-        "probe = ProbeLocation(Input=reader)\nprobe.ProbeType.Center = [0.5, 0.6, 0]\nprobe.UpdatePipeline(0)\n"
+        "probe = ProbeLocation(Input=reader)\nprobe.ProbeType.Center = [0.5, 0.6, 0]\n"
+        "probe.UpdatePipeline(0)\n"
         "print([probe.PointData['velocity'].GetRange(axis) for axis in range(3)])\n"
     )
     shown = subprocess.run(["pvpython", "look.py"], capture_output=True, text=True, check=True).stdout
@@ -177,7 +196,11 @@ def test_paraview_sees_the_velocity_as_a_vector(reader, velocity):
 
 def test_check_describes_it_and_warns_of_a_coarse_grid():
     quiet = halocline("check", save(CAVITY), "--ranks", 4)
-    assert "a Reynolds number of 100" in quiet.stdout and "following the flow" in quiet.stdout and not quiet.stderr
+    assert (
+        "a Reynolds number of 100" in quiet.stdout
+        and "following the flow" in quiet.stdout
+        and not quiet.stderr
+    )
     assert "far too coarse" in halocline("check", "flow.yaml", "--set", "flow.viscosity=1e-5").stderr
     assert "time.scheme=implicit" in halocline("check", "flow.yaml", "--set", "flow.viscosity=100").stdout
 

@@ -49,7 +49,9 @@ def test_it_converges_at_second_order_in_a_flow_that_changes(scheme):
     """The vortex's stream function is carried along its own lines, and fades by diffusion."""
     exact = "sin(x - 0.7*t)*sin(y + 0.4*t)*exp(-2*0.1*t)"
     field = {"physics": {"diffusivity": 0.1}, "initial": exact, "exact": exact}
-    errors = [written(vortex([n, n], scheme=scheme, dt=2 / n) | field).history[-1]["l2_error"] for n in (24, 48)]
+    errors = [
+        written(vortex([n, n], scheme=scheme, dt=2 / n) | field).history[-1]["l2_error"] for n in (24, 48)
+    ]
     assert order_of(errors) > 1.85 and errors[1] < 3e-3
 
 
@@ -65,7 +67,9 @@ def through_channel(inlet, field_walls, **time):
 
 
 def balance_rates(row):
-    return sum(value for name, value in row.items() if name.startswith("balance.") and name != "balance.stored")
+    return sum(
+        value for name, value in row.items() if name.startswith("balance.") and name != "balance.stored"
+    )
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
@@ -77,7 +81,9 @@ def test_the_balance_closes_at_the_steady_state(scheme, inlet):
     last = run.history[-1]
     assert run.summary["stop_reason"] == "steady"
     assert balance_rates(last) == pytest.approx(0, abs=1e-4)
-    assert last["balance.x_min"] == pytest.approx(inlet.get("total_flux", 4 * 310.5), rel=1e-2 if "value" in inlet else 1e-12)
+    assert last["balance.x_min"] == pytest.approx(
+        inlet.get("total_flux", 4 * 310.5), rel=1e-2 if "value" in inlet else 1e-12
+    )
 
 
 def test_the_balance_follows_a_flow_that_turns_around():
@@ -116,14 +122,24 @@ def test_the_walls_of_the_duct_warm_its_fluid_as_conduction_would():
 
 
 def at_rest(cells, field, **time):
-    return {"grid": {"cells": cells}, "flow": {"viscosity": 1e-6, "boundaries": {"y": "no_slip"}}, "time": time} | field
+    return {
+        "grid": {"cells": cells},
+        "flow": {"viscosity": 1e-6, "boundaries": {"y": "no_slip"}},
+        "time": time,
+    } | field
 
 
 def test_implicit_steps_follow_a_wall_that_is_far_quicker_than_the_flow():
     depth = np.sqrt(0.01 / np.pi)
-    field = {"physics": {"diffusivity": 0.01}, "initial": 0, "boundaries": {"y_min": {"value": "sin(2*pi*t)"}}}
+    field = {
+        "physics": {"diffusivity": 0.01},
+        "initial": 0,
+        "boundaries": {"y_min": {"value": "sin(2*pi*t)"}},
+    }
     case = at_rest([2, 128], field, scheme="implicit", end=10.25) | {"output": {"probes": {"a": [0.5, 0.05]}}}
-    assert written(case).history[-1]["a"] == pytest.approx(np.exp(-0.05 / depth) * np.cos(0.05 / depth), rel=0.01)
+    assert written(case).history[-1]["a"] == pytest.approx(
+        np.exp(-0.05 / depth) * np.cos(0.05 / depth), rel=0.01
+    )
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)

@@ -58,7 +58,10 @@ def test_a_held_mean_reports_the_force_that_it_takes(scheme):
 def test_a_wall_that_starts_to_slide_later_is_followed_by_the_automatic_step(scheme):
     case = {
         "grid": {"cells": [1, 100], "size": [1, 1]},
-        "flow": {"viscosity": 0.1, "boundaries": {"y_min": {"velocity": ["1e-3*(t > 5)", 0]}, "y_max": "slip"}},
+        "flow": {
+            "viscosity": 0.1,
+            "boundaries": {"y_min": {"velocity": ["1e-3*(t > 5)", 0]}, "y_max": "slip"},
+        },
         "time": {"scheme": scheme, "end": 5.2},
     }
     run = written(case)
@@ -86,7 +89,11 @@ def test_an_oscillating_wall_gives_stokes_layer_in_long_implicit_steps():
 def test_the_pressure_that_accelerates_a_plug_is_that_of_the_instant(scheme):
     walls = {"x_min": {"velocity": ["t^2", 0]}, "x_max": OPEN, "y": "slip"}
     # The second output follows its step by a billionth of a step.
-    run = written(channel(walls, {"scheme": scheme, "end": 0.5 + 1e-12, "dt": 1e-3 if scheme == "rk3" else 0.05}, (12, 4)))
+    run = written(
+        channel(
+            walls, {"scheme": scheme, "end": 0.5 + 1e-12, "dt": 1e-3 if scheme == "rk3" else 0.05}, (12, 4)
+        )
+    )
     last = run.history[-1]
     assert [last["middle.vx"], last["middle.p"], last["start.p"]] == pytest.approx([0.25, 1.5, 3], rel=1e-4)
 
@@ -148,7 +155,9 @@ def test_an_open_end_survives_backflow(backend):
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_outlets_that_are_parts_of_walls_share_the_flow(scheme):
     opening = [{"where": "x > 2", "pressure": 0}, "no_slip"]
-    run = written(channel({"x_min": PARABOLA, "x_max": "no_slip", "y": opening}, {"scheme": scheme, "end": 0.3}))
+    run = written(
+        channel({"x_min": PARABOLA, "x_max": "no_slip", "y": opening}, {"scheme": scheme, "end": 0.3})
+    )
     last = run.history[-1]
     assert last["flow.rate.y_min"] == pytest.approx(-last["flow.rate.x_min"] / 2, rel=1e-5)
     assert last["flow.rate.y_max"] == pytest.approx(-last["flow.rate.x_min"] / 2, rel=1e-5)

@@ -5,7 +5,18 @@ import pytest
 
 from harness import halocline
 
-NAMES = ["vector-add", "matmul", "distance", "greyscale", "blur", "transfer", "halo", "stencil", "multigrid", "flow"]
+NAMES = [
+    "vector-add",
+    "matmul",
+    "distance",
+    "greyscale",
+    "blur",
+    "transfer",
+    "halo",
+    "stencil",
+    "multigrid",
+    "flow",
+]
 
 
 def test_the_list_names_every_check():

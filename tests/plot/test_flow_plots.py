@@ -44,7 +44,9 @@ def test_the_vorticity_of_a_slice_is_along_its_normal(axis):
     grid = {"cells": [32] * 3, "size": ["2*pi"] * 3}
     carried = {"physics": {"diffusivity": 1}, "initial": 0}
     path = start_of({"grid": grid, "flow": {"viscosity": 1, "initial": initial}} | carried)
-    assert read(path, "vorticity", axis)[0].values == pytest.approx(read(path, f"v{axis}", axis)[0].values, abs=0.04)
+    assert read(path, "vorticity", axis)[0].values == pytest.approx(
+        read(path, f"v{axis}", axis)[0].values, abs=0.04
+    )
     assert read(path, None)[0].name == "u"
 
 
@@ -56,7 +58,10 @@ def test_streamlines_keep_to_the_stream_function():
     style = FieldStyle(None, None, None, None, streamlines=True)
     lines = draw_snapshot(style.read(start_of(case)), style).axes[0].collections[-1].get_segments()
     x, y = np.array([line[[0, -1]] for line in lines]).T
-    along, across = np.hypot(x[1] - x[0], y[1] - y[0]).sum(), np.abs(np.diff(np.sin(x) * np.sin(y), axis=0)).sum()
+    along, across = (
+        np.hypot(x[1] - x[0], y[1] - y[0]).sum(),
+        np.abs(np.diff(np.sin(x) * np.sin(y), axis=0)).sum(),
+    )
     assert along > 50 and across < 0.01 * along
 
 

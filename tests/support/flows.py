@@ -46,7 +46,9 @@ MANUFACTURED_PRESSURE = "cos(pi*x)*cos(pi*y)*cos(pi*z)"
 
 def derivative(component, *axes):
     terms = [
-        "*".join([str(factor), *(bump("xyz"[axis], order + axes.count(axis)) for axis, order in enumerate(orders))])
+        "*".join(
+            [str(factor), *(bump("xyz"[axis], order + axes.count(axis)) for axis, order in enumerate(orders))]
+        )
         for factor, orders in MANUFACTURED_TERMS[component]
     ]
     return f"({' + '.join(terms)})"
@@ -60,7 +62,8 @@ def manufactured(cells, viscosity=0.05, **time):
         viscous = " + ".join(derivative(own, axis, axis) for axis in range(3))
         pushed = MANUFACTURED_PRESSURE.replace(f"cos(pi*{name})", f"(-pi*sin(pi*{name}))")
         force.append(
-            f"-3*sin(3*t)*{derivative(own)} + cos(3*t)^2*({carried}) + cos(3*t)*({pushed} - {viscosity}*({viscous}))"
+            f"-3*sin(3*t)*{derivative(own)} + cos(3*t)^2*({carried})"
+            f" + cos(3*t)*({pushed} - {viscosity}*({viscous}))"
         )
     exact = [f"cos(3*t)*{derivative(own)}" for own in range(3)]
     edges = {"x": "s - 0.07*sin(2*pi*s)", "y": "s + 0.3*s*(1 - s)", "z": "s - 0.1*sin(pi*s)"}
@@ -104,9 +107,9 @@ def duct_friction(cells, backend="cpu"):
 
 
 def reattachment(run):
-    """Where the flow along the lower wall last turns forward, within ten heights. Its slope there is from a parabola."""
+    """Where the flow along the lower wall last turns forward, within ten heights."""
     last = read_snapshot(run)
-    slope = 9 * last["vx_face"][0] - last["vx_face"][1]
+    slope = 9 * last["vx_face"][0] - last["vx_face"][1]  # Of a parabola that is zero at the wall.
     x = last["x_edge"]
     before = np.nonzero((slope < 0) & (x < 10))[0][-1]
     return np.interp(0, slope[before : before + 2], x[before : before + 2])

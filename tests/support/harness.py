@@ -48,8 +48,13 @@ def command(*arguments, ranks=1):
 
 
 def halocline(*arguments, ranks=1, expect=0, prefix=(), **options):
+    timeout = 300 if "PYTEST_CURRENT_TEST" in os.environ else None  # A validation may take far longer.
     result = subprocess.run(
-        [*prefix, *command(*arguments, ranks=ranks)], capture_output=True, text=True, timeout=300, **options
+        [*prefix, *command(*arguments, ranks=ranks)],
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        **options,
     )
     assert result.returncode == expect, result.stdout + result.stderr
     return result
