@@ -1,5 +1,5 @@
 # The lid-driven cavity at Re 1000. Botella and Peyret (1998) give the extremes on its centre lines, where the probes
-# are: vx = -0.38857, vy = 0.37694 and vy = -0.52708. With --set constants.n=192, all are within 0.3%.
+# are: vx = -0.38857, vy = 0.37694 and vy = -0.52708. With --set constants.n=256, all are within 0.3%.
 constants: {n: 64}
 grid:
   cells: [n, n]

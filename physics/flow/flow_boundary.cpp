@@ -53,7 +53,7 @@ BoundaryValues FlowBoundary::at(double time) {
 }
 
 std::optional<FlowBoundary::Inflows> FlowBoundary::misjudged_inflow(const FlowWall& wall, double time) const {
-  constexpr Index most_faces = 1 << 15;
+  constexpr Index most_faces = 1 << 14;
   constexpr double notable_share = 0.05;
   const Grid& grid = setup_.grid;
   if (!wall.has_given_flow() || !wall.inputs().contains_position() ||

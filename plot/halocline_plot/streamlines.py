@@ -27,6 +27,6 @@ def draw_streamlines(axes: Axes, snapshot: Snapshot, colour: str) -> None:
     if not np.any(components):
         return
     shares = np.array([right - left, top - bottom]) / max(right - left, top - bottom)
-    density = np.maximum(1.6 * shares, 0.5)
+    density = np.maximum(1.6 * shares, 0.15)
     axes.streamplot(across, up, *components, color=colour, density=density, linewidth=0.5, arrowsize=0.6)
     axes.set(xlim=(left, right), ylim=(bottom, top))

@@ -56,6 +56,8 @@ Attributes FlowModel::save() const {
                                              {"peak_speed", record_.peak_speed},
                                              {"peak_courant", record_.peak_courant},
                                              {"pressure_cycles", record_.pressure_cycles},
+                                             {"gross_error", record_.gross_error},
+                                             {"gross_error_time", record_.gross_error_time},
                                              {"correction_time", state.correction_time}});
   for (int axis = 0; axis < axis_count; ++axis)
     saved.entries.push_back({driving_force_name(axis), state.driving_force[axis]});
@@ -70,7 +72,9 @@ void FlowModel::restore(const Attributes& saved) {
              .dt = saved.get<double>("flow_dt"),
              .peak_speed = saved.get<double>("peak_speed"),
              .peak_courant = saved.get<double>("peak_courant"),
-             .pressure_cycles = saved.get<Index>("pressure_cycles")};
+             .pressure_cycles = saved.get<Index>("pressure_cycles"),
+             .gross_error = saved.get<double>("gross_error"),
+             .gross_error_time = saved.get<double>("gross_error_time")};
   FlowState& state = solver_.state();
   state.correction_time = saved.get<double>("correction_time");
   for (int axis = 0; axis < axis_count; ++axis)
@@ -91,7 +95,8 @@ StepsTaken FlowModel::advance(const Clock& from, const Schedule& schedule, Index
         is_last ? whole.arrival.time
                 : whole.anchor_time + static_cast<double>(whole.steps_since_anchor + taken + 1) * whole.dt;
     try {
-      take_step({record_.time, whole.dt, end}, from.step + taken + 1, is_last && whole.ends_in_snapshot);
+      take_step({record_.time, whole.dt, end}, from.step + taken + 1,
+                {is_last && whole.ends_in_snapshot, is_last && whole.ends_in_row});
     } catch (const SharedError& error) {
       if (taken == 0 || error.code() != ExitCode::bad_input) throw;
       break;
@@ -182,7 +187,7 @@ const FlowModel::Derived& FlowModel::derived() {
 }
 
 /// Nothing changes until all the step's data have proved valid.
-void FlowModel::take_step(const StepTimes& times, Index number, bool ends_in_snapshot) {
+void FlowModel::take_step(const StepTimes& times, Index number, const DueOutputs& outputs) {
   const Index cycles_before = solver_.equations().projector().cycles();
   FlowState& state = solver_.state();
   FlowState next = solver_.try_step(times);
@@ -190,19 +195,17 @@ void FlowModel::take_step(const StepTimes& times, Index number, bool ends_in_sna
     blow_up_ = describe_blow_up(setup_, solver_.space().subdomain(), state, times.length);
     return;
   }
-  if (scalar_) scalar_->advance(state, next, times, ends_in_snapshot && setup_.dt);
+  if (scalar_) scalar_->advance(state, next, times, outputs.snapshot && setup_.dt);
   record_.time = times.end;
   record_.pressure_cycles += solver_.equations().projector().cycles() - cycles_before;
   record_.peak_speed = std::max(record_.peak_speed, next.speed());
   record_.peak_courant =
       std::max(record_.peak_courant, next.maxima[flow::Maxima::courant_rate] * times.length);
-  if (steady_test_ && number % short_test_period == 0) test_steadiness(next, times);
-  if (const std::optional<double> error = solver_.scheme().gross_error(); error && ends_in_snapshot) {
-    long_step_warning_ = fmt::format(
-        "time.dt: the step is far too long for the pressure to keep up: the flow at t = {:g} may be off by "
-        "{:.2g}% of "
-        "its speed, or more; give a shorter dt",
-        times.end, 100 * *error);
+  if (steady_test_) test_steadiness(next, times, number);
+  if (const double error = solver_.scheme().gross_error().value_or(0);
+      (outputs.snapshot || outputs.row) && error > record_.gross_error) {
+    record_.gross_error = error;
+    record_.gross_error_time = times.end;
   }
   state.swap(next);
   choose_step();
@@ -222,10 +225,12 @@ bool FlowModel::has_blown_up(const FlowState& next, const StepTimes& times) cons
          courant_warning(setup_, courant, next.speed());
 }
 
-/// A step that an output has cut short is no measure of the rate.
-void FlowModel::test_steadiness(const FlowState& next, const StepTimes& times) {
+/// A step that an output has cut short is no measure of the rate, so the next one stands in for it.
+void FlowModel::test_steadiness(const FlowState& next, const StepTimes& times, Index number) {
   constexpr double roundings = 8;
-  if (times.length < next.correction_time) return;
+  const Index steps_late = number % short_test_period;
+  const bool is_due = steps_late == 0 || (steps_late == 1 && steady_test_.value().time() != times.start);
+  if (!is_due || times.length < next.correction_time) return;
   const FlowEquations::Drive drive = solver_.equations().drive_at(times.end);
   const double forces = std::ranges::max(drive.acceleration);
   const auto cells_across = static_cast<double>(std::ranges::max(setup_.grid.cells));
@@ -256,7 +261,8 @@ bool FlowModel::is_steady(const Clock& now) {
   if (!steady_test_ || !steady_test_->is_steady()) return false;
   const double latest = setup_.end.time.value_or(
       now.time + static_cast<double>(setup_.end.steps.value_or(0) - now.step) * record_.dt);
-  if (plan_.step_choice().data().may_change({now.time, latest}, setup_.until_steady.value())) return false;
+  if (plan_.step_choice().data().may_change({steady_test_->time(), latest}, setup_.until_steady.value()))
+    return false;
   if (!scalar_) return true;
   make_ready();
   scalar_->use_velocity(solver_.state().velocity);
@@ -264,8 +270,10 @@ bool FlowModel::is_steady(const Clock& now) {
 }
 
 std::vector<std::string> FlowModel::final_warnings(const Clock& now, StopReason reason) {
-  std::vector<Warning> warnings{long_step_warning_,
-                                courant_warning(setup_, record_.peak_courant, record_.peak_speed)};
+  std::vector<Warning> warnings{
+      lagging_pressure_warning(setup_, record_.gross_error, record_.gross_error_time)};
+  if (!plan_.warns_of_long_step())
+    warnings.push_back(courant_warning(setup_, record_.peak_courant, record_.peak_speed));
   if (!plan_.warns_of_coarse_grid()) warnings.push_back(coarse_grid_warning(setup_, record_.peak_speed));
   const double speed = std::max(record_.peak_speed, solver_.equations().least_speed(now.time, record_.dt));
   for (const FlowWall& wall : setup_.flow.value().walls)

@@ -37,6 +37,13 @@ class FlowModel final : public Model {
     double peak_speed = 0;
     double peak_courant = 0;
     Index pressure_cycles = 0;
+    double gross_error = 0;  ///< The worst FlowScheme::gross_error in any output.
+    double gross_error_time = 0;
+  };
+
+  struct DueOutputs {
+    bool snapshot = false;
+    bool row = false;
   };
 
   /// The fields of a snapshot, in memory that a step would borrow.
@@ -47,9 +54,9 @@ class FlowModel final : public Model {
 
   void make_ready();
   const Derived& derived();
-  void take_step(const StepTimes& times, Index number, bool ends_in_snapshot);
+  void take_step(const StepTimes& times, Index number, const DueOutputs& outputs);
   bool has_blown_up(const FlowState& next, const StepTimes& times) const;
-  void test_steadiness(const FlowState& next, const StepTimes& times);
+  void test_steadiness(const FlowState& next, const StepTimes& times, Index number);
   void choose_step();
   bool is_steady(const Clock& now);
   std::vector<std::string> final_warnings(const Clock& now, StopReason reason);
@@ -64,7 +71,6 @@ class FlowModel final : public Model {
   bool is_state_complete_ = false;  ///< False after a restart has read it.
   std::optional<Derived> derived_;
   std::optional<std::string> blow_up_;
-  Warning long_step_warning_;
 };
 
 }  // namespace halocline

@@ -162,6 +162,10 @@ std::unique_ptr<Model> FlowPlan::make_model(Subdomain& subdomain) const {
   return std::make_unique<FlowModel>(*this, subdomain);
 }
 
+Warning FlowPlan::first_courant_warning() const {
+  return courant_warning(setup_, analysis_.courant_rate * schedule().dt(), analysis_.speed);
+}
+
 std::string FlowPlan::describe_flow() const {
   const double viscosity = setup_.flow.value().viscosity;
   if (analysis_.speed == 0) return "it starts at rest";
@@ -187,8 +191,7 @@ std::optional<std::string> FlowPlan::hint() const {
 
 std::vector<std::string> FlowPlan::with_own_warnings(std::vector<std::string> of_scalar) const {
   std::vector<std::string> all =
-      given_warnings({coarse_grid_warning(setup_, analysis_.speed),
-                      courant_warning(setup_, analysis_.courant_rate * schedule().dt(), analysis_.speed)});
+      given_warnings({coarse_grid_warning(setup_, analysis_.speed), first_courant_warning()});
   std::ranges::copy(analysis_.warnings, std::back_inserter(all));
   std::ranges::move(of_scalar, std::back_inserter(all));
   return all;

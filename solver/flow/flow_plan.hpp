@@ -24,6 +24,7 @@ class FlowPlan final : public Plan {
   double duration() const;
 
   bool warns_of_coarse_grid() const;
+  bool warns_of_long_step() const { return first_courant_warning().has_value(); }
 
   std::string scheme_name() const override { return name_of(setup_.scheme); }
   std::vector<std::string> overrides_for_same_steps() const override;
@@ -40,6 +41,7 @@ class FlowPlan final : public Plan {
   FlowPlan(const FlowProblem& problem, FlowAnalysis analysis, const std::optional<CaseAnalysis>& of_scalar,
            const StepChoice& choice);
 
+  Warning first_courant_warning() const;
   std::string describe_flow() const;
   std::optional<std::string> hint() const;
   std::vector<std::string> with_own_warnings(std::vector<std::string> of_scalar) const;

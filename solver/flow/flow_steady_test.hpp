@@ -25,6 +25,8 @@ class FlowSteadyTest {
 
   void observe(const Step& step);
 
+  /// Of the latest step that it has seen. Its verdict holds only while the data stay as they were then.
+  double time() const { return last_time_; }
   bool is_steady() const { return is_frozen_ || share_to_come_ <= tolerance_; }
 
   /// As Model::distance_from_steady.

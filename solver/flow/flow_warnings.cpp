@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/input/field_sampler.hpp"
+#include "solver/flow/flow_equations.hpp"
 #include "solver/transport/rounding_warning.hpp"
 
 namespace halocline {
@@ -75,6 +76,16 @@ Warning courant_warning(const Case& setup, double courant, double speed) {
       "time.dt: the Courant number reaches {:.3g}, and above {} the steps may be unstable; use a dt below "
       "{:.3g}, or auto",
       courant, Flow::most_courant, *setup.dt * Flow::most_courant / courant);
+}
+
+Warning lagging_pressure_warning(const Case& setup, double error, double time) {
+  if (error == 0) return {};
+  const double viscous_time = std::pow(narrowest_gap_of(setup.grid), 2) / setup.flow.value().viscosity;
+  return fmt::format(
+      "time.dt: the step is far too long for the pressure to keep up: the flow at t = {:g} may be off by "
+      "{:.2g}% of its speed, or more; give a dt {}",
+      time, std::min(100 * error, 99.0),
+      setup.dt && *setup.dt <= viscous_time ? "that is shorter" : fmt::format("below {:.2g}", viscous_time));
 }
 
 Warning backflow_warning(const FlowWall& wall, double share) {

@@ -101,3 +101,33 @@ def test_data_that_the_grid_cannot_see_or_that_do_nothing_are_reported(flow, wal
     Path("flow.yaml").write_text(json.dumps({"grid": {"cells": [16, 16]}, "flow": flow, "time": {"end": 1}}))
     warnings = halocline("check", "flow.yaml").stderr
     assert expected in warnings and bool(warnings) == bool(expected)
+
+
+def couette(lid, history_every, **time):
+    walls = {"y_min": "no_slip", "y_max": {"velocity": [lid, 0]}}
+    case = {"grid": {"cells": [4, 8]}, "flow": {"viscosity": 1, "boundaries": walls}}
+    output = {"history_every": history_every}
+    return written(case | {"time": {"end": 20, "until_steady": 1e-3, **time}, "output": output})
+
+
+def test_steps_that_outputs_cut_short_neither_hasten_nor_prevent_a_steady_stop():
+    for run in (couette("if(t < 6.503, 1, 2)", 0.1), couette(2, 0.01, dt=0.0033)):
+        assert run.summary["stop_reason"] == "steady"
+        assert run.history[-1]["flow.mean_vx"] == pytest.approx(1, abs=2e-3)
+
+
+def test_a_pressure_that_lags_in_an_early_row_is_reported_even_after_a_resume():
+    walls = {
+        "x_min": {"velocity": [1e-6, 0]},
+        "x_max": OPEN,
+        "y": [{"where": "x < 4", "velocity": "slip"}, "no_slip"],
+    }
+    case = {
+        "grid": {"cells": [32, 4], "size": [100, 1]},
+        "flow": {"viscosity": 1, "boundaries": walls},
+        "time": {"scheme": "implicit", "end": 200, "dt": 100},
+        "output": {"history_every": 100},
+    }
+    run = written(case)
+    assert "the flow at t = 100 may be off" in run.result.stderr
+    assert "the flow at t = 100 may be off" in run.go("--resume", values={"time.end": 300}).result.stderr

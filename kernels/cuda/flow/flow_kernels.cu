@@ -106,7 +106,7 @@ class CudaFlowKernels final : public flow::FlowKernels {
 
   template <class Clear, class AtWalls, class Task>
   void launch_kernel(const Task& task) const {
-    constexpr int planes = 16;
+    constexpr int planes = 8;
     const Patches patches = Patches::of(task.cells, planes);
     Launcher<operate_on_flow<Task, Clear, AtWalls>>::on(queue_).launch(queue_, patches.count, patches.threads,
                                                                        0, task, patches, total());
