@@ -81,6 +81,7 @@ void FlowMeter::add_squares(double time, std::vector<double>& values) {
 void FlowMeter::add_probes(const FieldView& pressure, double time, std::vector<double>& values) {
   solver_.convert_for_output(pressure);
   std::vector<std::vector<double>> by_field;
+  by_field.reserve(probes_.size());
   for (int axis = 0; axis < setup_.grid.dimensions; ++axis)
     by_field.push_back(probes_[axis].read(solver_.state().velocity[axis], time));
   by_field.push_back(probes_.back().read(pressure, time));

@@ -51,15 +51,15 @@ void FlowSteadyTest::save(Attributes& saved) const {
   saved.entries.insert(saved.entries.end(), {{"steady_rate", last_rate_},
                                              {"steady_time", last_time_},
                                              {"steady_share", share_to_come_},
-                                             {"steady_frozen", std::int64_t{is_frozen_}}});
+                                             {"steady_frozen", std::int64_t{is_frozen_ ? 1 : 0}}});
 }
 
 void FlowSteadyTest::restore(const Attributes& saved) {
-  const bool has_test = saved.has("steady_rate");
-  last_rate_ = has_test ? saved.get<double>("steady_rate") : 0;
-  last_time_ = has_test ? saved.get<double>("steady_time") : 0;
-  share_to_come_ = has_test ? saved.get<double>("steady_share") : unknown;
-  is_frozen_ = has_test && saved.get<std::int64_t>("steady_frozen") != 0;
+  if (!saved.has("steady_rate")) return;
+  last_rate_ = saved.get<double>("steady_rate");
+  last_time_ = saved.get<double>("steady_time");
+  share_to_come_ = saved.get<double>("steady_share");
+  is_frozen_ = saved.get<std::int64_t>("steady_frozen") != 0;
 }
 
 }  // namespace halocline
