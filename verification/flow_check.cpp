@@ -12,6 +12,7 @@ namespace halocline {
 namespace {
 
 constexpr double vortex_viscosity = 1e-3;
+constexpr double vortex_dt = 1e-3;
 constexpr int vortex_steps = 3;
 
 /// A vortex that turns from one axis to the next, in a box that is a little longer along the third.
@@ -22,7 +23,6 @@ struct Vortex {
 
   int second_axis() const { return (first_axis + 1) % axis_count; }
   double width() const { return 2 * std::numbers::pi / static_cast<double>(side); }
-  double dt() const { return width() / 10; }
 
   /// Its start also has a gradient, which the solver must take out.
   Case as_case() const {
@@ -43,7 +43,7 @@ struct Vortex {
   }
 
   double amplitude_at_end() const {
-    const double z = -dt() * 8 * vortex_viscosity * std::pow(std::sin(width() / 2) / width(), 2);
+    const double z = -vortex_dt * 8 * vortex_viscosity * std::pow(std::sin(width() / 2) / width(), 2);
     return std::pow(1 + z + z * z / 2 + z * z * z / 6, vortex_steps);
   }
 
@@ -59,35 +59,38 @@ struct Vortex {
   }
 };
 
+/// The field is first raised on the device, so that even a fault in the last digits of a zero shows.
 template <class Exact>
-double error_in(Workbench& bench, const Grid& grid, const FieldView& field, const Exact& exact) {
+double error_in(Workbench& bench, FlowSpace& space, const FieldView& field, const Exact& exact) {
+  constexpr double offset = 2;
+  const Grid& grid = space.subdomain().grid();
+  space.run(flow::Rescaling{space.owned_cells(), space.grid(), {field.data}, 0, 1, offset});
   const std::vector<double> found = bench.download_box<double>(field, grid.box());
-  const HostField expected(grid.box(), exact);
+  const HostField expected(grid.box(), [&](const Index3& cell) { return exact(cell) + offset; });
   return largest_error(grid.cell_count(), [&](Index i) { return found[i] - expected.values()[i]; });
 }
 
-/// The rough projections of the first two stages leave an error of the third order in a step.
+/// The step is so short that the rough projections of its first two stages leave no error that counts.
 CheckResult follow_vortex(Workbench& bench, const Vortex& vortex) {
   const Case setup = vortex.as_case();
   const Grid& grid = setup.grid;
-  const double dt = vortex.dt();
+  constexpr double dt = vortex_dt;
   Subdomain subdomain(bench.backend(), bench.alone(), grid, {{grid.cells, {1, 1, 1}}, false, grid.walled},
                       Precision::float64);
   FlowSolver solver(setup, subdomain);
   solver.initialise(dt);
   for (int step = 0; step < vortex_steps; ++step) solver.try_step({0, dt, dt}).swap(solver.state());
 
-  CheckResult result{.variant = vortex.has_walls ? "between slip walls" : "periodic",
-                     .tolerance = 1e-10 + 10 * vortex_viscosity * dt * dt * dt,
-                     .unit = "Mcell/s"};
+  CheckResult result{
+      .variant = vortex.has_walls ? "between slip walls" : "periodic", .tolerance = 1e-10, .unit = "Mcell/s"};
   result.rate = 1e3 * bench.rate(static_cast<double>(grid.cell_count()), [&] {
     solver.try_step({0, dt, dt});
   });
   const FieldPool::Loan pressure = solver.find_forces(0, dt, true).pressure;
   solver.convert_for_output(pressure.view());
-  result.error = std::max(error_in(bench, grid, solver.state().velocity[vortex.first_axis],
+  result.error = std::max(error_in(bench, solver.space(), solver.state().velocity[vortex.first_axis],
                                    [&](const Index3& face) { return vortex.first_component(grid, face); }),
-                          error_in(bench, grid, pressure.view(),
+                          error_in(bench, solver.space(), pressure.view(),
                                    [&](const Index3& cell) { return vortex.pressure(grid, cell); }));
   return result;
 }

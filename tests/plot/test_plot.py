@@ -80,11 +80,11 @@ def test_a_value_on_faces_is_drawn_around_its_face():
 
 def test_the_columns_of_named_fields_get_panels_of_their_own():
     Path("run").mkdir()
-    columns = "A.mean,A.l2_error,A.balance.stored,A.balance.x_min,salt.mean,well.A,well.salt,flow.courant"
+    columns = "A.mean,A.l2_error,A.balance.stored,A.balance.x_min,salt.mean,well.A,well.salt,new.column"
     Path("run/history.csv").write_text(f"step,time,{columns}\n0,0{',1' * 8}\n1,1{',2' * 8}\n")
     plot("run", "--output", "run.svg")
     labels = ["$A$", "Error of $A$", "Stored amount of $A$", "Rate of $A$ into the domain", "salt"]
-    labels += ["$A$ at the probes", "salt at the probes", "flow.courant"]
+    labels += ["$A$ at the probes", "salt at the probes", "new.column"]
     assert all(f"<!-- {label} -->" in Path("run.svg").read_text() for label in labels)
 
 

@@ -93,6 +93,7 @@ TEST_P(ParallelFlowBits, OnLargeGrids) {
   if (!on_gpu()) return;
   const Overrides large_cube = join({cube, flow_in_cube, {"grid.cells=[151, 97, 61]"}});
   check(large_cube);
+  check(join({large_cube, {"grid.cells=[128, 64, 48]"}}));
   check(join({large_cube, walls_of_cube, stretched, carried_field}), Precision::float32);
   check(join({large_cube, {"flow.boundaries.y=no_slip", "grid.edges.y=s^1.2", "flow.mean_velocity.x=1"}}));
   check(join({plane_flow, closed_walls, {"grid.cells=[1201, 433]"}}));
