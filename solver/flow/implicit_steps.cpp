@@ -8,6 +8,9 @@ namespace {
 using Weight = EllipticSolver::Weight;
 
 constexpr double allowed_split_error = 1e-4;
+/// The first two stages need only a fair pressure. They lack that after a wall's jump has given it an
+/// impulse.
+constexpr double allowed_early_error = 1e-2;
 
 /// A rate at which the walls slow any flow along them. Between two plates it is 12 viscosity / gap^2. The
 /// pressure's iteration would overshoot with more than half of that.
@@ -80,34 +83,35 @@ void ImplicitFlowSteps::take_step(const FlowState& from, const StepTimes& times,
   next.maxima = from.maxima;
 
   add_advection(known, start, dt, start, pressure, times.start);
-  solve(stage(1, times.end), next);
+  settle(stage(1, times.end), next, allowed_early_error);
 
   add_difference(for_last, start, -4.0 / 9, latest, known);
   add_difference(known, start, 1.0 / 4, known, start);
   add_difference(known, known, -3.0 / 8, for_last, start);  // This is dt S1 / 6.
   add_advection(known, known, dt / 4, latest, pressure, times.end);
-  solve(stage(1.0 / 3, times.middle()), next);
+  settle(stage(1.0 / 3, times.middle()), next, allowed_early_error);
 
   add_difference(for_last, for_last, 2.0 / 3, known, start);
   add_difference(known, for_last, 3, latest, known);
   add_advection(known, known, 2 * dt / 3, latest, pressure, times.middle());
-  repeat_until_settled(stage(1.0 / 3, times.end), next);
+  constexpr double gross_share = 3e-3;
+  const double error = settle(stage(1.0 / 3, times.end), next, allowed_split_error);
+  gross_error_ = error > gross_share ? std::optional(error) : std::nullopt;
 }
 
 /// In a step that is long against the viscous time of the whole box, one projection does not find the
 /// pressure. The passes may converge slowly, so the error is that of all the passes still to
 /// come.
-void ImplicitFlowSteps::repeat_until_settled(const Stage& stage, FlowState& state) {
+double ImplicitFlowSteps::settle(const Stage& stage, FlowState& state, double allowed_error) {
   constexpr int most_passes = 100;
   constexpr double slowest_ratio = 0.99;
-  constexpr double gross_share = 3e-3;
   double change = solve(stage, state);
   double error = change;
-  for (int passes = 1; error > allowed_split_error && passes < most_passes; ++passes) {
+  for (int passes = 1; error > allowed_error && passes < most_passes; ++passes) {
     const double earlier = std::exchange(change, solve(stage, state));
     error = change / (1 - std::min(change / earlier, slowest_ratio));
   }
-  gross_error_ = error > gross_share ? std::optional(error) : std::nullopt;
+  return error;
 }
 
 double ImplicitFlowSteps::seconds_waited_for_halos() {

@@ -38,7 +38,8 @@ class ImplicitFlowSteps final : public FlowScheme {
     double correction_gain;  ///< The gain that the step's correction time would give.
   };
 
-  void repeat_until_settled(const Stage& stage, FlowState& state);
+  /// Solves a stage until its estimated error, over the speed, is allowed. Returns that error.
+  double settle(const Stage& stage, FlowState& state, double allowed_error);
 
   /// target = base + factor (first - second).
   void add_difference(const Velocity& target, const Velocity& base, double factor, const Velocity& first,

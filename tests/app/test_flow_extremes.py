@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from flows import OPEN
+from flows import OPEN, column
 from harness import halocline, written
 
 
@@ -131,3 +131,13 @@ def test_a_pressure_that_lags_in_an_early_row_is_reported_even_after_a_resume():
     run = written(case)
     assert "the flow at t = 100 may be off" in run.result.stderr
     assert "the flow at t = 100 may be off" in run.go("--resume", values={"time.end": 300}).result.stderr
+
+
+def test_implicit_steps_get_over_the_impulse_of_an_inlet_that_jumps():
+    def energies(**time):
+        walls = {"x_min": {"velocity": ["t > 0.2137", 0]}, "x_max": OPEN, "y": "no_slip"}
+        case = {"grid": {"cells": [12, 10]}, "flow": {"viscosity": 0.03, "boundaries": walls}}
+        run = written(case | {"time": {"end": 0.5, **time}, "output": {"history_every": 0.125}})
+        return column(run, "flow.kinetic_energy")
+
+    assert energies(scheme="implicit") == pytest.approx(energies(dt=0.001), rel=0.01)
