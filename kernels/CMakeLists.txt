@@ -26,6 +26,7 @@ if(HALOCLINE_HAS_CUDA)
     cuda/fields/box_copies.cu
     cuda/fields/field_kernels.cu
     cuda/flow/flow_kernels.cu
+    cuda/flow/fused_stage.cu
     cuda/transport/bricks.cu
     cuda/transport/layer_starts.cu
     cuda/transport/pairs.cu

@@ -15,4 +15,12 @@ constexpr Cells cells_in(const Box& box, const CellLayout& layout, const Index3&
   return cells;
 }
 
+/// Their box, counted from the arrays' first cell.
+constexpr Box box_of(const Cells& cells) {
+  Box box;
+  for (int axis = 0; axis < axis_count; ++axis)
+    box = box.with_range(axis, cells.first[axis], cells.first[axis] + cells.counts[axis]);
+  return box;
+}
+
 }  // namespace halocline

@@ -13,6 +13,18 @@ using Operation = std::variant<Momentum, Divergence, Projection<false>, Projecti
                                Survey, Centring, Rescaling, Carrying>;
 using Measurement = std::variant<VolumeSum, Squares>;
 
+/// The same operation for other cells.
+template <class Task>
+Task on_cells(const Cells& cells, Task task) {
+  task.cells = cells;
+  return task;
+}
+
+inline Operation on_cells(const Cells& cells, Operation operation) {
+  std::visit([&](auto& task) { task.cells = cells; }, operation);
+  return operation;
+}
+
 /// The precision and the dimensions of a flow.
 struct Variant {
   Precision precision = Precision::float64;
@@ -36,6 +48,14 @@ class FlowKernels {
   virtual ~FlowKernels() = default;
 
   virtual void run(const Variant& variant, const Operation& operation) = 0;
+
+  /// Runs a stage and then the divergence of its target, which must not be its start. The divergence has the
+  /// stage's cells, less those beyond walls. Any faces above those that the stage leaves out must have their
+  /// new values already.
+  virtual void run_together(const Variant& variant, const Momentum& momentum, const Divergence& divergence) {
+    run(variant, momentum);
+    run(variant, divergence);
+  }
 
   /// Waits for the maxima that operations have noted since the last call.
   virtual Maxima take_maxima() = 0;

@@ -37,15 +37,20 @@ struct MomentumFactors {
 struct Momentum {
   static constexpr OperationTraits traits{.knows_walls = true};
 
+  /// The fields that it reads at a site and its neighbours.
+  struct Inputs {
+    Components start;
+    Components source;
+    std::array<Values, 2> pressures;  ///< p is their mean.
+    std::array<StridedValues, axis_count> forces;
+  };
+
   Cells cells;
   StaggeredGrid grid;
   MomentumFactors factors;
-  Components start;
-  Components source;
+  Inputs inputs;
   Components target;
-  std::array<Values, 2> pressures;  ///< p is their mean.
-  std::array<StridedValues, axis_count> forces;
-  std::array<double, axis_count> uniform_force;  ///< It adds to those.
+  std::array<double, axis_count> uniform_force;  ///< It adds to the inputs' forces.
   WallTables walls;                              ///< At the time of the source.
   WallTables next_walls;  ///< These give the target its values on the faces of walls that are not open.
   /// For each wall and each of its parts that is open: the share of its momentum that fluid keeps as it
@@ -54,20 +59,34 @@ struct Momentum {
 
   template <class Form>
   HALOCLINE_HOST_DEVICE void apply(const Site& site, Maxima& /*maxima*/) const {
-    // All loads come before the stores, which lets the components share them.
-    std::array<typename Form::Real, axis_count> values{};
+    store<Form>(new_values<Form>(inputs, grid, site), target, site);
+  }
+
+  /// Away from walls, the inputs and the grid may be copies with a layout of their own, to which the site
+  /// then refers.
+  template <class Form, class Real = typename Form::Real>
+  HALOCLINE_HOST_DEVICE std::array<Real, axis_count> new_values(const Inputs& read,
+                                                                const StaggeredGrid& read_grid,
+                                                                const Site& site) const {
+    std::array<Real, axis_count> values{};
     for_each_axis<Form>([&](auto axis) HALOCLINE_INLINE_LAMBDA {
-      const FaceSite<Form, decltype(axis)::value> face{grid, site};
-      if (face.exists()) values[axis] = new_value(face);
+      const FaceSite<Form, decltype(axis)::value> face{read_grid, site};
+      if (face.exists()) values[axis] = new_value(read, face);
     });
+    return values;
+  }
+
+  template <class Form, class Real>
+  HALOCLINE_HOST_DEVICE void store(const std::array<Real, axis_count>& values, const Components& vector,
+                                   const Site& site) const {
     for_each_axis<Form>([&](auto axis) HALOCLINE_INLINE_LAMBDA {
       if (FaceSite<Form, decltype(axis)::value>{grid, site}.exists())
-        target[axis].template in<Form>()[site.offset] = values[axis];
+        vector[axis].template in<Form>()[site.offset] = values[axis];
     });
   }
 
   template <class Form, int Axis, class Real = typename Form::Real>
-  HALOCLINE_HOST_DEVICE Real new_value(const FaceSite<Form, Axis>& face) const {
+  HALOCLINE_HOST_DEVICE Real new_value(const Inputs& read, const FaceSite<Form, Axis>& face) const {
     const Site& site = face.site;
     if (face.is_on_wall(lower_side) || face.is_on_wall(upper_side)) {
       const FlowFace<Real>& given =
@@ -75,24 +94,25 @@ struct Momentum {
               site.cell);
       if (given.kind != FlowWallKind::open) return given.velocity[Axis];
     }
-    const Real own = source[Axis].template in<Form>()[site.offset];
-    const Real force = forces[Axis].template at<Form>(site.cell) + static_cast<Real>(uniform_force[Axis]);
+    const Real own = read.source[Axis].template in<Form>()[site.offset];
+    const Real force =
+        read.forces[Axis].template at<Form>(site.cell) + static_cast<Real>(uniform_force[Axis]);
     Real change = static_cast<Real>(factors.forcing) * force;
     for_each_axis<Form>([&](auto across) HALOCLINE_INLINE_LAMBDA {
       constexpr int other = decltype(across)::value;
-      const AxisMetrics& metrics = grid.axes[other];
+      const AxisMetrics& metrics = face.grid.axes[other];
       if constexpr (other == Axis) {
-        const Real pushed =
-            static_cast<Real>(factors.forcing) * (pressure<lower_side>(face) - pressure<upper_side>(face));
-        const Real gained = flux_along<lower_side>(face, own) - flux_along<upper_side>(face, own);
+        const Real pushed = static_cast<Real>(factors.forcing) *
+                            (pressure<lower_side>(read, face) - pressure<upper_side>(read, face));
+        const Real gained = flux_along<lower_side>(read, face, own) - flux_along<upper_side>(read, face, own);
         change = std::fma(gained + pushed, metrics.inverse_distance.in<Form>()[site.cell[other]], change);
       } else {
         const Real gained =
-            flux_across<other, lower_side>(face, own) - flux_across<other, upper_side>(face, own);
+            flux_across<other, lower_side>(read, face, own) - flux_across<other, upper_side>(read, face, own);
         change = std::fma(gained, metrics.inverse_width.in<Form>()[site.cell[other]], change);
       }
     });
-    const Real first = start[Axis].template in<Form>()[site.offset];
+    const Real first = read.start[Axis].template in<Form>()[site.offset];
     return std::fma(static_cast<Real>(factors.kept), first,
                     std::fma(static_cast<Real>(factors.share), own - first, change));
   }
@@ -114,33 +134,36 @@ struct Momentum {
 
   /// In the cell on one side of a face, or at an open end.
   template <int Side, class Form, int Axis, class Real = typename Form::Real>
-  HALOCLINE_HOST_DEVICE Real pressure(const FaceSite<Form, Axis>& face) const {
+  HALOCLINE_HOST_DEVICE Real pressure(const Inputs& read, const FaceSite<Form, Axis>& face) const {
     if (face.is_on_wall(Side)) return walls[Axis][Side].template at<Form>(face.site.cell).pressure;
     const Index offset = face.site.offset + (Side == lower_side ? face.site.down[Axis] : 0);
-    return (pressures[0].in<Form>()[offset] + pressures[1].in<Form>()[offset]) / 2;
+    return (read.pressures[0].in<Form>()[offset] + read.pressures[1].in<Form>()[offset]) / 2;
   }
 
   /// Through the centre of the cell on one side of a face.
   template <int Side, class Form, int Axis, class Real = typename Form::Real>
-  HALOCLINE_HOST_DEVICE Real flux_along(const FaceSite<Form, Axis>& face, Real own) const {
+  HALOCLINE_HOST_DEVICE Real flux_along(const Inputs& read, const FaceSite<Form, Axis>& face,
+                                        Real own) const {
     const Site& site = face.site;
     if (face.is_on_wall(Side))
       return open_flux<Side>(Axis, walls[Axis][Side].template at<Form>(site.cell), own, own);
     const Real next =
-        source[Axis].template in<Form>()[site.offset + (Side == lower_side ? site.down : site.up)[Axis]];
-    const Real inverse_width = grid.axes[Axis].inverse_width.template in<Form>()[face.position() + Side - 1];
+        read.source[Axis].template in<Form>()[site.offset + (Side == lower_side ? site.down : site.up)[Axis]];
+    const Real inverse_width =
+        face.grid.axes[Axis].inverse_width.template in<Form>()[face.position() + Side - 1];
     return flux((own + next) / 2, Side == lower_side ? next : own, Side == lower_side ? own : next,
                 inverse_width);
   }
 
   /// Through the edge on one side of a face, along another axis.
   template <int Across, int Side, class Form, int Axis, class Real = typename Form::Real>
-  HALOCLINE_HOST_DEVICE Real flux_across(const FaceSite<Form, Axis>& face, Real own) const {
+  HALOCLINE_HOST_DEVICE Real flux_across(const Inputs& read, const FaceSite<Form, Axis>& face,
+                                         Real own) const {
     const Site& site = face.site;
     const Real* const carriers =
-        source[Across].template in<Form>() + site.offset + (Side == lower_side ? 0 : site.up[Across]);
+        read.source[Across].template in<Form>() + site.offset + (Side == lower_side ? 0 : site.up[Across]);
     const Real inverse_distance =
-        grid.axes[Across].inverse_distance.template in<Form>()[site.cell[Across] + Side];
+        face.grid.axes[Across].inverse_distance.template in<Form>()[site.cell[Across] + Side];
     if (face.is_beside_wall(Across, Side)) {
       return face.mean_along(walls[Across][Side], cells.layout,
                              [&](const FlowFace<Real>& wall, Index to_cell) HALOCLINE_INLINE_LAMBDA {
@@ -150,7 +173,8 @@ struct Momentum {
     }
     const Real carrier = face.mean(carriers[face.to_cell_below()], carriers[face.to_cell_above()]);
     const Real next =
-        source[Axis].template in<Form>()[site.offset + (Side == lower_side ? site.down : site.up)[Across]];
+        read.source[Axis]
+            .template in<Form>()[site.offset + (Side == lower_side ? site.down : site.up)[Across]];
     return flux(carrier, Side == lower_side ? next : own, Side == lower_side ? own : next, inverse_distance);
   }
 

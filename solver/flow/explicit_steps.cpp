@@ -17,18 +17,19 @@ void ExplicitFlowSteps::take_step(const FlowState& from, const StepTimes& times,
                               double next_time, const Velocity& target) {
     const double gain = share * times.length;
     const flow::WallTables next_walls = walls.at(next_time).tables;
-    equations_.take_stage({{.share = share,
-                            .advection = gain,
-                            .viscosity = gain * equations_.flow().viscosity,
-                            .forcing = gain},
-                           from.velocity,
-                           source,
-                           {old_pressure, pressure},
-                           from.driving_force,
-                           time,
-                           next_walls},
-                          target);
-    return Projector::Task{.walls = next_walls, .least_speed = least_speed};
+    Projector::Task task = equations_.take_stage_to_project({{.share = share,
+                                                              .advection = gain,
+                                                              .viscosity = gain * equations_.flow().viscosity,
+                                                              .forcing = gain},
+                                                             from.velocity,
+                                                             source,
+                                                             {old_pressure, pressure},
+                                                             from.driving_force,
+                                                             time,
+                                                             next_walls},
+                                                            target);
+    task.least_speed = least_speed;
+    return task;
   };
   // A wall that jumps gives the pressure an impulse, which leaves the next guess far off.
   const auto project_early = [&](Velocity& velocity, Velocity& spare, const Projector::Task& task) {

@@ -11,24 +11,31 @@ FlowEquations::FlowEquations(const Case& setup, FlowSpace& space)
       projector_(setup, space) {}
 
 void FlowEquations::take_stage(const Stage& stage, const Velocity& target) {
+  space_.update(target, space_.with_wall_faces(), momentum_of(stage, target));
+}
+
+Projector::Task FlowEquations::take_stage_to_project(const Stage& stage, const Velocity& target) {
+  projector_.take_stage(momentum_of(stage, target), target);
+  return {.walls = stage.next_walls, .knows_divergence = true};
+}
+
+flow::Momentum FlowEquations::momentum_of(const Stage& stage, const Velocity& target) {
   const BodyForce::AtInstant& force = force_.at(stage.time);
   flow::Momentum momentum{.cells = {},
                           .grid = space_.grid(),
                           .factors = stage.factors,
-                          .start = stage.start.values(),
-                          .source = stage.source.values(),
+                          .inputs = {stage.start.values(),
+                                     stage.source.values(),
+                                     {{{stage.pressures[0].data}, {stage.pressures[1].data}}},
+                                     force.fields},
                           .target = target.values(),
-                          .pressures = {{{stage.pressures[0].data}, {stage.pressures[1].data}}},
-                          .forces = force.fields,
+
                           .uniform_force = force.uniform,
                           .walls = walls_.at(stage.time).tables,
                           .next_walls = stage.next_walls,
                           .entering_shares = walls_.entering_shares()};
   for (int axis = 0; axis < axis_count; ++axis) momentum.uniform_force[axis] += stage.driving_force[axis];
-  space_.update(target, space_.with_wall_faces(), [&](const Cells& cells) {
-    momentum.cells = cells;
-    return momentum;
-  });
+  return momentum;
 }
 
 void FlowEquations::copy_with_walls(const Velocity& source, const FieldView& pressure, double time,

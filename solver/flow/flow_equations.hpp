@@ -41,6 +41,10 @@ class FlowEquations {
   /// Also fills the target's ghost cells.
   void take_stage(const Stage& stage, const Velocity& target);
 
+  /// The same, if the target is not the start and is projected next. That takes less time with the task that
+  /// this returns.
+  Projector::Task take_stage_to_project(const Stage& stage, const Velocity& target);
+
   /// Gives the target the source's values, and on the walls those at a time. They must be different fields.
   void copy_with_walls(const Velocity& source, const FieldView& pressure, double time,
                        const Velocity& target);
@@ -58,6 +62,8 @@ class FlowEquations {
   std::array<double, axis_count> shortfall_of_mean(const Velocity& velocity, double speed);
 
  private:
+  flow::Momentum momentum_of(const Stage& stage, const Velocity& target);
+
   const Case& setup_;
   const Flow& flow_;
   FlowSpace& space_;

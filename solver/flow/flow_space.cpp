@@ -67,36 +67,47 @@ void FlowSpace::run(const flow::Operation& operation) {
   if (parts_.rim) kernels_->run(variant_, operation);
 }
 
-void FlowSpace::run_and_exchange(const OperationOn& operation, const Box& box, Box interior,
-                                 const std::function<void()>& send, const std::function<void()>& receive) {
-  if (!overlaps_ || interior.empty()) {
-    interior = {};
-    run(operation(cells_of(box)));
-  } else {
-    for (const Box& part : subtract(box, interior)) run(operation(cells_of(part)));
-  }
-  if (parts_.exchange) send();
-  if (parts_.interior && !interior.empty()) kernels_->run(variant_, operation(cells_of(interior)));
-  if (parts_.exchange) receive();
+void FlowSpace::run_and_exchange(const flow::Operation& operation, const Box& box, Box interior,
+                                 const Transfer& transfer) {
+  if (!overlaps_) interior = {};
+  run_around(operation, box, interior);
+  run_during(transfer, interior, [&] { kernels_->run(variant_, on_cells(cells_of(interior), operation)); });
 }
 
-void FlowSpace::update(const Velocity& target, const Box& box, const OperationOn& operation) {
-  const Box with_ghosts =
-      within_walls(subdomain_.grid(), subdomain_.layout().stored(subdomain_.communicator().rank(), 1));
+void FlowSpace::update(const Velocity& target, const Box& box, const flow::Operation& operation) {
+  run_and_exchange(operation, box, interior_of(box, 1), transfer_of(target));
+}
+
+/// A back end may fuse the two in the interior. Its upper half hides the velocity's transfer, and its lower
+/// half that of the loads. That order gives each half the faces above it.
+void FlowSpace::update_with_divergence(const Velocity& target, const flow::Momentum& momentum,
+                                       const flow::Divergence& divergence, Index depth,
+                                       const Transfer& loads) {
+  const Box box = with_wall_faces();
   const Box owned = subdomain_.owned();
-  Box interior = box;
+  const Box interior = interior_of(box, depth);
+  std::array<Box, side_count> halves{Box{}, interior};
+  Box beyond_rim_faces = interior;
   for (int axis = 0; axis < axis_count; ++axis) {
-    const Index rim = axis == 0 ? sector_cells : 1;
-    if (with_ghosts.lower[axis] < owned.lower[axis]) interior.lower[axis] += rim;
-    if (with_ghosts.upper[axis] > owned.upper[axis]) interior.upper[axis] -= rim;
+    if (interior.extent(axis) < box.extent(axis)) halves = interior.halves(axis);
+    if (interior.lower[axis] > box.lower[axis]) ++beyond_rim_faces.lower[axis];
   }
-  run_and_exchange(
-      operation, box, interior, [&] { send(target); }, [&] { exchange_.finish(); });
+  const auto take_both = [&](const Transfer& transfer, const Box& half) {
+    run_during(transfer, half, [&] {
+      kernels_->run_together(variant_, on_cells(cells_of(half), momentum),
+                             on_cells(cells_of(half.intersection(owned)), divergence));
+    });
+  };
+  run_around(momentum, box, beyond_rim_faces);
+  take_both(transfer_of(target), halves[upper_side]);
+  run_around(divergence, owned, interior.intersection(owned));
+  take_both(loads, halves[lower_side]);
 }
 
 void FlowSpace::exchange(const Velocity& velocity) {
-  send(velocity);
-  exchange_.finish();
+  const Transfer transfer = transfer_of(velocity);
+  transfer.send();
+  transfer.receive();
 }
 
 void FlowSpace::exchange(const FieldView& field) {
@@ -160,9 +171,38 @@ void FlowSpace::describe_axis(int axis) {
       table(double{}, [&](Index face) { return grid.face_width(axis, face) / grid.spacing(axis); });
 }
 
-void FlowSpace::send(const Velocity& velocity) {
-  const std::array views{velocity[0], velocity[1], velocity[2]};
-  exchange_.begin(std::span(views).first(dimensions()));
+FlowSpace::Transfer FlowSpace::transfer_of(const Velocity& velocity) {
+  return {[this, &velocity] {
+            const std::array views{velocity[0], velocity[1], velocity[2]};
+            exchange_.begin(std::span(views).first(dimensions()));
+          },
+          [this] { exchange_.finish(); }};
+}
+
+/// The part of a box that is at least `depth` away from the ghost cells. It is empty if there are any, and
+/// the block does not overlap its exchanges.
+Box FlowSpace::interior_of(const Box& box, Index depth) const {
+  const Box with_ghosts =
+      within_walls(subdomain_.grid(), subdomain_.layout().stored(subdomain_.communicator().rank(), 1));
+  const Box owned = subdomain_.owned();
+  Box interior = box;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const Index rim = axis == 0 ? round_up(depth, sector_cells) : depth;
+    if (with_ghosts.lower[axis] < owned.lower[axis]) interior.lower[axis] = owned.lower[axis] + rim;
+    if (with_ghosts.upper[axis] > owned.upper[axis]) interior.upper[axis] = owned.upper[axis] - rim;
+  }
+  return interior.empty() || (interior != box && !overlaps_) ? Box{} : interior;
+}
+
+void FlowSpace::run_around(const flow::Operation& operation, const Box& box, const Box& interior) {
+  for (const Box& part : subtract(box, interior)) run(on_cells(cells_of(part), operation));
+}
+
+void FlowSpace::run_during(const Transfer& transfer, const Box& interior,
+                           const std::function<void()>& work) const {
+  if (parts_.exchange) transfer.send();
+  if (parts_.interior && !interior.empty()) work();
+  if (parts_.exchange) transfer.receive();
 }
 
 }  // namespace halocline

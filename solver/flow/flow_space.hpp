@@ -26,8 +26,11 @@ struct Velocity {
 /// operations on them, and fills the ghost cells. All that communicates is collective.
 class FlowSpace {
  public:
-  /// Makes the operation for some cells.
-  using OperationOn = std::function<flow::Operation(const Cells&)>;
+  /// An exchange, during which other work may go on.
+  struct Transfer {
+    std::function<void()> send;
+    std::function<void()> receive;
+  };
 
   FlowSpace(Subdomain& subdomain, const ComputeSettings& settings, int field_count);
 
@@ -51,13 +54,18 @@ class FlowSpace {
 
   void run(const flow::Operation& operation);
 
-  /// Runs an operation on a box. The exchange between `send` and `receive` needs only the cells outside
+  /// Runs an operation on a box, in place of its own cells. The transfer needs only the cells outside
   /// `interior`, and so travels while the rest is taken.
-  void run_and_exchange(const OperationOn& operation, const Box& box, Box interior,
-                        const std::function<void()>& send, const std::function<void()>& receive);
+  void run_and_exchange(const flow::Operation& operation, const Box& box, Box interior,
+                        const Transfer& transfer);
 
   /// The same for an operation that writes a velocity, whose ghost cells are then filled.
-  void update(const Velocity& target, const Box& box, const OperationOn& operation);
+  void update(const Velocity& target, const Box& box, const flow::Operation& operation);
+
+  /// The same for a stage, whose target must not be its start, and then for the divergence of that target.
+  /// Only the cells within `depth` of the ghost cells have a divergence that `loads` needs.
+  void update_with_divergence(const Velocity& target, const flow::Momentum& momentum,
+                              const flow::Divergence& divergence, Index depth, const Transfer& loads);
 
   void exchange(const Velocity& velocity);
   void exchange(const FieldView& field);
@@ -83,7 +91,10 @@ class FlowSpace {
 
  private:
   void describe_axis(int axis);
-  void send(const Velocity& velocity);
+  Transfer transfer_of(const Velocity& velocity);
+  Box interior_of(const Box& box, Index depth) const;
+  void run_around(const flow::Operation& operation, const Box& box, const Box& interior);
+  void run_during(const Transfer& transfer, const Box& interior, const std::function<void()>& work) const;
 
   Subdomain& subdomain_;
   flow::Variant variant_;

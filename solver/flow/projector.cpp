@@ -34,25 +34,29 @@ double Projector::bytes(const Case& setup, const HaloLayout& layout, int rank) {
                             elliptic::sample_widths(setup.grid));
 }
 
+void Projector::take_stage(const flow::Momentum& momentum, const Velocity& target) {
+  space_.update_with_divergence(target, momentum, divergence_of(target), elliptic::LevelShape::ghost_width,
+                                transfer_of_load());
+}
+
 void Projector::project_roughly(const Velocity& velocity, const Task& task) {
-  find_divergence(velocity);
+  if (!task.knows_divergence) find_divergence(velocity);
   solve(task.pressure);
-  space_.update(velocity, space_.subdomain().owned(), [&](const Cells& cells) {
-    return flow::Projection<false>{
-        cells, space_.grid(), arrays_, task.walls, velocity.values(), velocity.values(), task.added};
-  });
+  space_.update(
+      velocity, space_.subdomain().owned(),
+      flow::Projection<false>{
+          {}, space_.grid(), arrays_, task.walls, velocity.values(), velocity.values(), task.added});
 }
 
 flow::Maxima Projector::project(Velocity& velocity, Velocity& spare, const Task& task) {
-  find_divergence(velocity);
+  if (!task.knows_divergence) find_divergence(velocity);
   Task next = task;
   GreatestMagnitude first_change;
   for (int passes = 1;; ++passes) {
     solve(next.pressure);
-    space_.update(spare, space_.subdomain().owned(), [&](const Cells& cells) {
-      return flow::Projection<true>{cells,          space_.grid(), arrays_, task.walls, velocity.values(),
-                                    spare.values(), next.added};
-    });
+    space_.update(spare, space_.subdomain().owned(),
+                  flow::Projection<true>{
+                      {}, space_.grid(), arrays_, task.walls, velocity.values(), spare.values(), next.added});
     velocity.swap(spare);
     flow::Maxima maxima = space_.take_maxima();
     if (passes == 1) first_change = maxima.of[flow::Maxima::change];
@@ -72,13 +76,17 @@ double Projector::reference_speed(const flow::Maxima& maxima, double least_speed
   return std::max({maxima[flow::Maxima::speed], least_speed, near_underflow / tolerance_});
 }
 
+flow::Divergence Projector::divergence_of(const Velocity& velocity) const {
+  return {{}, space_.grid(), arrays_, velocity.values()};
+}
+
+FlowSpace::Transfer Projector::transfer_of_load() {
+  return {[this] { solver_.send_load(); }, [this] { solver_.receive_load(); }};
+}
+
 void Projector::find_divergence(const Velocity& velocity) {
-  space_.run_and_exchange(
-      [&](const Cells& cells) {
-        return flow::Divergence{cells, space_.grid(), arrays_, velocity.values()};
-      },
-      space_.subdomain().owned(), solver_.level().shape.interior(), [&] { solver_.send_load(); },
-      [&] { solver_.receive_load(); });
+  space_.run_and_exchange(divergence_of(velocity), space_.subdomain().owned(),
+                          solver_.level().shape.interior(), transfer_of_load());
 }
 
 /// The pressure changes in its ghost cells too, and so needs no exchange.

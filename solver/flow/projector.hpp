@@ -24,12 +24,16 @@ class Projector {
     std::array<double, axis_count> added{};  ///< A uniform velocity, to add on the way.
     /// The tolerance refers to this where the fluid is slower. A fluid at rest has no speed but its errors.
     double least_speed = 0;
+    bool knows_divergence = false;  ///< Whether the velocity is the target of the latest `take_stage`.
   };
 
   /// Both arguments must outlive it.
   Projector(const Case& setup, FlowSpace& space);
 
   static double bytes(const Case& setup, const HaloLayout& layout, int rank);
+
+  /// Runs a stage of the momentum equation, and finds the divergence of its target on the way.
+  void take_stage(const flow::Momentum& momentum, const Velocity& target);
 
   /// Removes most of the divergence, without waiting for the device or the other ranks.
   void project_roughly(const Velocity& velocity, const Task& task);
@@ -51,6 +55,8 @@ class Projector {
   double seconds_waited_for_halos() { return solver_.seconds_waited_for_halos(); }
 
  private:
+  flow::Divergence divergence_of(const Velocity& velocity) const;
+  FlowSpace::Transfer transfer_of_load();
   void find_divergence(const Velocity& velocity);
   void solve(const std::optional<PressureChange>& pressure);
   bool is_done(const flow::Maxima& maxima, double least_speed, int passes) const;

@@ -1,4 +1,4 @@
-#include "kernels/cuda/transport/column_cut.hpp"
+#include "kernels/cuda/column_cut.hpp"
 
 #include <gmock/gmock.h>
 

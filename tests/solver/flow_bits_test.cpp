@@ -79,6 +79,14 @@ TEST_P(ParallelFlowBits, InACube) {
   check(join({cube, flow_in_cube, walls_of_cube, stretched, carried_field}));
 }
 
+/// The blocks are wide enough to have an interior, which takes a stage and its divergence together.
+TEST_P(ParallelFlowBits, WithAnInterior) {
+  const Overrides one_step{"time.steps=1"};
+  check(join({plane_flow, driven, one_step, {"grid.cells=[83, 79]"}}));
+  check(join({plane_flow, open_walls, one_step, {"grid.cells=[83, 79]"}}));
+  check(join({cube, flow_in_cube, one_step, {"grid.cells=[43, 41, 37]", "flow.boundaries.y=no_slip"}}));
+}
+
 TEST_P(ParallelFlowBits, WithConjugateGradients) {
   check(join({plane_flow, open_walls, partly_open, implicit_viscosity, {"grid.cells=[17, 11]"}}));
 }
@@ -98,6 +106,18 @@ TEST_P(ParallelFlowBits, OnLargeGrids) {
   check(join({large_cube, {"flow.boundaries.y=no_slip", "grid.edges.y=s^1.2", "flow.mean_velocity.x=1"}}));
   check(join({plane_flow, closed_walls, {"grid.cells=[1201, 433]"}}));
   check(join({cube, flow_in_cube, walls_of_cube, implicit_viscosity, carried_field}));
+}
+
+/// The blocks are large enough for a GPU to fuse a stage with its divergence, also beside walls and ghost
+/// cells.
+TEST_P(ParallelFlowBits, InFusedStages) {
+  if (!on_gpu()) return;
+  const Overrides large_cube = join({cube, flow_in_cube, {"time.steps=1", "grid.cells=[232, 181, 167]"}});
+  const Overrides stretched_cube = join({large_cube, stretched, {"grid.edges.z=0.9*s^1.3"}});
+  check(join({stretched_cube, {"flow.force=[sin(x), t, x*x]"}}));
+  check(join({stretched_cube, walls_of_cube}));
+  check(join({large_cube, {"grid.cells=[230, 181, 167]"}}), Precision::float32);
+  check(join({large_cube, {"grid.cells=[96, 64, 48]", "flow.force=[z, x, y]"}}));
 }
 
 HALOCLINE_ON_BOTH_BACKENDS(ParallelFlowBits);

@@ -10,7 +10,7 @@ namespace {
 /// Whether an operation never reads what it writes.
 template <class Task>
 bool may_repeat(const Task& task) {
-  if constexpr (std::is_same_v<Task, Momentum>) return task.target[0].data != task.start[0].data;
+  if constexpr (std::is_same_v<Task, Momentum>) return task.target[0].data != task.inputs.start[0].data;
   return std::is_same_v<Task, Divergence> || std::is_same_v<Task, Carrying> || Task::traits.notes_maxima;
 }
 

@@ -1,6 +1,8 @@
 // Launches the operations of a flow, with a thread for each column of a few cells.
+#include "core/tiling.hpp"
+#include "kernels/cells/cells_in_box.hpp"
 #include "kernels/cuda/cells/cell_launches.hpp"
-#include "kernels/flow/flow_kernels.hpp"
+#include "kernels/cuda/flow/fused_stage.hpp"
 
 namespace halocline::cuda {
 namespace {
@@ -24,9 +26,10 @@ __device__ void prefetch_inputs(const Task& task, const Site& site) {
   const Index plane = task.cells.layout.stride(2);
   if (site.cell[2] + 2 >= task.cells.layout.extents[2]) return;
   if constexpr (std::is_same_v<Task, flow::Momentum>) {
-    prefetch<Form>(task.source, site.offset + 2 * plane);
-    prefetch<Form>(task.start, site.offset + plane);
-    for (const flow::Values& pressure : task.pressures) prefetch(pressure.in<Form>() + site.offset + plane);
+    prefetch<Form>(task.inputs.source, site.offset + 2 * plane);
+    prefetch<Form>(task.inputs.start, site.offset + plane);
+    for (const flow::Values& pressure : task.inputs.pressures)
+      prefetch(pressure.in<Form>() + site.offset + plane);
   } else if constexpr (std::is_same_v<Task, flow::Projection<true>>) {
     prefetch<Form>(task.source, site.offset + 2 * plane);
     prefetch(task.solver.result + task.solver.site_of(site).offset + 2 * task.solver.layout.stride(2));
@@ -65,6 +68,11 @@ struct InForm : Measured {
   __device__ Sample operator()(const Site& site) const { return this->template sample<Form>(site); }
 };
 
+template <class Task>
+Task limited_to(const Box& box, const Task& task) {
+  return flow::on_cells(cells_in(box, task.cells.layout, {}), task);
+}
+
 class CudaFlowKernels final : public flow::FlowKernels {
  public:
   explicit CudaFlowKernels(const Queue& queue) : queue_(queue) {
@@ -73,6 +81,15 @@ class CudaFlowKernels final : public flow::FlowKernels {
 
   void run(const flow::Variant& variant, const flow::Operation& operation) override {
     std::visit([&](const auto& task) { launch(variant, task); }, operation);
+  }
+
+  void run_together(const flow::Variant& variant, const flow::Momentum& momentum,
+                    const flow::Divergence& divergence) override {
+    const Box fused = fusible_cells(queue_, variant.precision, momentum);
+    launch_around(variant, momentum, fused);
+    if (!fused.empty())
+      launch_fused_stage(queue_, variant.precision, limited_to(fused, momentum), divergence.solver);
+    launch_around(variant, divergence, fused);
   }
 
   Maxima take_maxima() override {
@@ -94,6 +111,11 @@ class CudaFlowKernels final : public flow::FlowKernels {
   void launch(const flow::Variant& variant, const Task& task) const {
     if (task.cells.volume() == 0) return;
     variant.with_forms([&](auto clear, auto at_walls) { launch_in(clear, at_walls, task); });
+  }
+
+  template <class Task>
+  void launch_around(const flow::Variant& variant, const Task& task, const Box& left_out) const {
+    for (const Box& part : subtract(box_of(task.cells), left_out)) launch(variant, limited_to(part, task));
   }
 
   template <class Clear, class AtWalls, class Task>

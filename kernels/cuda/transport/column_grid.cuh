@@ -1,7 +1,7 @@
 // The thread blocks of the kernels that march a tile along z.
 #pragma once
 
-#include "kernels/cuda/transport/column_cut.hpp"
+#include "kernels/cuda/column_cut.hpp"
 #include "kernels/cuda/transport/warp_rows.cuh"
 
 namespace halocline::cuda {

@@ -1,7 +1,7 @@
 // What the fused kernels share: 2D coordinates, 16-byte accesses, and a row held by a warp.
 #pragma once
 
-#include "kernels/cuda/chunk.cuh"
+#include "kernels/cuda/async_copies.cuh"
 #include "kernels/cuda/threads.cuh"
 #include "kernels/cuda/transport/alignment.hpp"
 
@@ -61,52 +61,13 @@ __device__ __forceinline__ void store_ragged_chunk(Real* row, const Chunk<Real>&
   }
 }
 
-// store_if and copy_async_if use predicated PTX instructions. Written with `if`, they would become branches,
-// across which the compiler does not move arithmetic.
-
+/// Predicated, for the same reason as copy_async_if.
 template <class Real>
 __device__ __forceinline__ void store_if(bool condition, Real* global, const Chunk<Real>& chunk) {
   const int4 words = *reinterpret_cast<const int4*>(&chunk);
   asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global.v4.b32 [%1], {%2, %3, %4, %5}; }" ::"r"(
                    int{condition}),
                "l"(global), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w));
-}
-
-/// Adds a copy from global to shared memory to the thread's asynchronous pipeline.
-template <class Real>
-__device__ __forceinline__ void copy_async_if(bool condition, Chunk<Real>* shared, const Real* global) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p cp.async.cg.shared.global [%1], [%2], 16; }" ::"r"(
-                   int{condition}),
-               "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))), "l"(global));
-#else
-  if (condition) *shared = *reinterpret_cast<const Chunk<Real>*>(global);
-#endif
-}
-
-template <class Real>
-__device__ __forceinline__ void copy_async(Chunk<Real>* shared, const Real* global) {
-  copy_async_if(true, shared, global);
-}
-
-/// The same for a single value.
-template <class Value>
-__device__ __forceinline__ void copy_value_async(Value* shared, const Value* global) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
-                   static_cast<unsigned>(__cvta_generic_to_shared(shared))),
-               "l"(global), "n"(sizeof(Value))
-               : "memory");
-#else
-  *shared = *global;
-#endif
-}
-
-/// Waits for all of this thread's asynchronous copies.
-__device__ __forceinline__ void await_async_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
 }
 
 /// A lane's adjacent cells in a row that a warp holds in registers.
