@@ -124,6 +124,11 @@ struct AxisTransform {
     int count;
   };
 
+  struct Sum {
+    float value = 0;
+    int terms = 0;  ///< So far.
+  };
+
   Cells cells;
   int axis;
   const float* matrix;  ///< Column by column.
@@ -144,13 +149,20 @@ struct AxisTransform {
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
     const Terms terms = terms_of(site.cell, site.offset);
-    float sum = 0;
-#ifdef __CUDA_ARCH__
-#pragma unroll 32
-#endif
-    for (int term = 0; term < terms.count; ++term)
-      sum = std::fma(terms.weights[term], terms.values[term], sum);
-    store(site.offset, sum);
+    Sum sum;
+    add_batches<32>(terms, sum);
+    add_batches<8>(terms, sum);
+    add_batches<1>(terms, sum);
+    store(site.offset, sum.value);
+  }
+
+  /// A GPU starts all the loads of a batch at once.
+  template <int Size>
+  HALOCLINE_HOST_DEVICE static void add_batches(const Terms& terms, Sum& sum) {
+    for (; sum.terms + Size <= terms.count; sum.terms += Size) {
+      for (int step = 0; step < Size; ++step)
+        sum.value = std::fma(terms.weights[sum.terms + step], terms.values[sum.terms + step], sum.value);
+    }
   }
 };
 

@@ -7,6 +7,10 @@
 
 namespace halocline::flow {
 
+/// A row's own cells start on a whole 32-byte sector, and so does its interior. A GPU stores part of a sector
+/// much more slowly than all of it.
+inline constexpr Index sector_cells = 8;
+
 /// What an operation is compiled for. Without `AtWalls`, it may take only cells that touch no wall.
 template <class Value, int Dimensions, bool AtWalls>
 struct Form {

@@ -5,9 +5,7 @@
 namespace halocline {
 namespace {
 
-/// A row's own cells start on a whole 32-byte sector, and so does its interior. A GPU stores part of a sector
-/// much more slowly than all of it.
-constexpr Index sector_cells = 8;
+using flow::sector_cells;
 
 /// Copies `value(index)` for a range of indices to the device.
 template <class Real, class Value>
@@ -78,8 +76,8 @@ void FlowSpace::update(const Velocity& target, const Box& box, const flow::Opera
   run_and_exchange(operation, box, interior_of(box, 1), transfer_of(target));
 }
 
-/// A back end may fuse the two in the interior. Its upper half hides the velocity's transfer, and its lower
-/// half that of the loads. That order gives each half the faces above it.
+/// The interior takes both together, in two halves that each hide one transfer. A divergence needs the faces
+/// above its cell. So the upper half comes first, and the rim also takes the interior's lowest faces.
 void FlowSpace::update_with_divergence(const Velocity& target, const flow::Momentum& momentum,
                                        const flow::Divergence& divergence, Index depth,
                                        const Transfer& loads) {
@@ -87,10 +85,10 @@ void FlowSpace::update_with_divergence(const Velocity& target, const flow::Momen
   const Box owned = subdomain_.owned();
   const Box interior = interior_of(box, depth);
   std::array<Box, side_count> halves{Box{}, interior};
-  Box beyond_rim_faces = interior;
+  Box inner_faces = interior;
   for (int axis = 0; axis < axis_count; ++axis) {
     if (interior.extent(axis) < box.extent(axis)) halves = interior.halves(axis);
-    if (interior.lower[axis] > box.lower[axis]) ++beyond_rim_faces.lower[axis];
+    if (interior.lower[axis] > box.lower[axis]) ++inner_faces.lower[axis];
   }
   const auto take_both = [&](const Transfer& transfer, const Box& half) {
     run_during(transfer, half, [&] {
@@ -98,7 +96,7 @@ void FlowSpace::update_with_divergence(const Velocity& target, const flow::Momen
                              on_cells(cells_of(half.intersection(owned)), divergence));
     });
   };
-  run_around(momentum, box, beyond_rim_faces);
+  run_around(momentum, box, inner_faces);
   take_both(transfer_of(target), halves[upper_side]);
   run_around(divergence, owned, interior.intersection(owned));
   take_both(loads, halves[lower_side]);

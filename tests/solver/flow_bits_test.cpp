@@ -116,7 +116,7 @@ TEST_P(ParallelFlowBits, InFusedStages) {
   const Overrides stretched_cube = join({large_cube, stretched, {"grid.edges.z=0.9*s^1.3"}});
   check(join({stretched_cube, {"flow.force=[sin(x), t, x*x]"}}));
   check(join({stretched_cube, walls_of_cube}));
-  check(join({large_cube, {"grid.cells=[230, 181, 167]"}}), Precision::float32);
+  check(join({large_cube, {"grid.cells=[230, 181, 167]", "flow.tolerance=1e-5"}}), Precision::float32);
   check(join({large_cube, {"grid.cells=[96, 64, 48]", "flow.force=[z, x, y]"}}));
 }
 

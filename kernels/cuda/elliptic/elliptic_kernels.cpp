@@ -19,10 +19,9 @@ class LaunchList {
     if (cells <=
         (std::holds_alternative<AxisTransform>(operation) ? most_batched_transform : most_batched_cells)) {
       batch_.push_back(operation);
-      ++use_.batched_operations;
       return;
     }
-    add_launch([&queue = queue_, operation] { cuda::launch_operation(queue, operation); });
+    add_launch(launch_of(operation));
   }
 
   template <class Form, class Parents>
@@ -44,13 +43,22 @@ class LaunchList {
   }
 
  private:
+  std::function<void()> launch_of(const CycleOperation& operation) const {
+    return [&queue = queue_, operation] { cuda::launch_operation(queue, operation); };
+  }
+
   void add_launch(std::function<void()> launch) {
     end_batch();
     launches_.push_back(std::move(launch));
   }
 
   void end_batch() {
-    if (!batch_.empty()) launches_.push_back(cuda::prepare_batch(queue_, batch_));
+    // A single operation is done sooner by a kernel of its own.
+    if (batch_.size() == 1) launches_.push_back(launch_of(batch_.front()));
+    if (batch_.size() > 1) {
+      launches_.push_back(cuda::prepare_batch(queue_, batch_));
+      use_.batched_operations += static_cast<int>(batch_.size());
+    }
     batch_.clear();
   }
 

@@ -36,16 +36,21 @@ __device__ void prefetch_inputs(const Task& task, const Site& site) {
   }
 }
 
+/// A rough projection has few loads to start at once, so it needs many warps.
+template <class Task>
+constexpr int least_blocks = std::is_same_v<Task, flow::Projection<false>> ? 4 : 2;
+
 /// A kernel for cells of which some touch walls needs more registers, so a box without any gets one of its
 /// own.
 template <class Task, class Clear, class AtWalls>
-__global__ void __launch_bounds__(patch_threads, 2)
+__global__ void __launch_bounds__(patch_threads, least_blocks<Task>)
     operate_on_flow(const __grid_constant__ Task task, Patches patches, Maxima* total) {
   Maxima maxima;
   await_previous_kernel();
   patches.visit<1>(task.cells, blockIdx.x, [&](const Site& site) {
     prefetch_inputs<Clear>(task, site);
-    if (AtWalls::at_walls && !task.grid.is_clear(site.cell)) {
+    // The form for walls suits any cell, so a warp never needs to take both.
+    if (AtWalls::at_walls && __any_sync(__activemask(), !task.grid.is_clear(site.cell))) {
       task.template apply<AtWalls>(site, maxima);
     } else {
       task.template apply<Clear>(site, maxima);

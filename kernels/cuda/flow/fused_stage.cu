@@ -120,7 +120,7 @@ void launch_tiles(const Queue& queue, const flow::Momentum& momentum, const flow
 
 /// Neither the cells nor those above them touch a wall, and their rows start on whole sectors.
 Box clear_part_of(const flow::Momentum& momentum) {
-  constexpr Index sector_cells = 8;
+  using flow::sector_cells;
   const CellLayout& layout = momentum.cells.layout;
   Box allowed;
   for (int axis = 0; axis < axis_count; ++axis) {

@@ -34,8 +34,8 @@ class StageWindow {
  public:
   using Form = flow::Form<Real, 3, false>;
 
-  /// How many planes arrive while three are read.
-  static constexpr int planes_ahead = sizeof(double) / sizeof(Real);
+  /// How many planes arrive while three are read. It takes two in single precision to keep the memory busy.
+  static constexpr int planes_ahead = std::is_same_v<Real, float> ? 2 : 1;
 
   struct Memory;
 
@@ -52,7 +52,7 @@ class StageWindow {
   __device__ int columns() const { return std::min(cells_.counts[0] - origin_.x, int{StageTile::width}); }
   __device__ int rows() const { return std::min(cells_.counts[1] - origin_.y, int{StageTile::height}); }
 
-  /// The position in the fields of one in the tile.
+  /// Turns a position in the tile, along x or y, into that in the fields.
   __device__ int stored(int axis, int position) const {
     return cells_.layout.image(axis, cells_.first[axis] + (axis == 0 ? origin_.x : origin_.y) + position);
   }
