@@ -16,18 +16,12 @@ void ExplicitFlowSteps::take_step(const FlowState& from, const StepTimes& times,
   const auto take_stage = [&](double share, const Velocity& source, const FieldView& pressure, double time,
                               double next_time, const Velocity& target) {
     const double gain = share * times.length;
+    const flow::MomentumFactors factors{
+        .share = share, .advection = gain, .viscosity = gain * equations_.flow().viscosity, .forcing = gain};
     const flow::WallTables next_walls = walls.at(next_time).tables;
-    Projector::Task task = equations_.take_stage_to_project({{.share = share,
-                                                              .advection = gain,
-                                                              .viscosity = gain * equations_.flow().viscosity,
-                                                              .forcing = gain},
-                                                             from.velocity,
-                                                             source,
-                                                             {old_pressure, pressure},
-                                                             from.driving_force,
-                                                             time,
-                                                             next_walls},
-                                                            target);
+    Projector::Task task = equations_.take_stage_to_project(
+        {factors, from.velocity, source, {old_pressure, pressure}, from.driving_force, time, next_walls},
+        target);
     task.least_speed = least_speed;
     return task;
   };
