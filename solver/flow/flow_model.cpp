@@ -254,7 +254,7 @@ void FlowModel::choose_step() {
       std::max(solver_.state().maxima[flow::Maxima::courant_rate], drive.walls.courant_rate);
   record_.dt = plan_.step_choice().next_step({record_.time, courant_rate, drive.acceleration, record_.dt});
   if (record_.dt * 10 * Schedule::max_steps < record_.time)
-    blow_up_ = describe_vanishing_step(record_.dt, solver_.state());
+    blow_up_ = describe_vanishing_step(setup_, solver_.space().subdomain(), solver_.state(), record_.dt);
 }
 
 bool FlowModel::is_steady(const Clock& now) {

@@ -37,6 +37,10 @@ FastestFace find_fastest_face(Subdomain& subdomain, const Velocity& velocity) {
   return subdomain.communicator().merge(fastest);
 }
 
+std::string position_of(const Grid& grid, const FastestFace& fastest) {
+  return describe_position(grid, fastest.face, stagger_of(faces_normal_to(fastest.axis)));
+}
+
 bool is_near_open_end(const Case& setup, const Index3& face) {
   constexpr Index near = 3;
   return std::ranges::any_of(setup.flow.value().walls, [&](const FlowWall& wall) {
@@ -114,11 +118,14 @@ Warning drift_warning(const Case& setup, const Range& range, Index steps) {
       setup.compute.precision == Precision::float32 ? ", or use double precision" : "");
 }
 
-std::string describe_vanishing_step(double dt, const FlowState& last) {
+std::string describe_vanishing_step(const Case& setup, Subdomain& subdomain, const FlowState& last,
+                                    double dt) {
+  const FastestFace fastest = find_fastest_face(subdomain, last.velocity);
   return fmt::format(
-      "where the step had shrunk to {:.3g}, at a speed of {:.3g}; look for a wall or a force that grows "
-      "without bound",
-      dt, last.speed());
+      "near {}. There the speed was {:.3g}, and the step had shrunk to {:.3g}; look for a wall or a force "
+      "that grows without bound{}",
+      position_of(setup.grid, fastest), last.speed(), dt,
+      is_near_open_end(setup, fastest.face) ? ", or give the open end more cells, or its velocity" : "");
 }
 
 std::string describe_blow_up(const Case& setup, Subdomain& subdomain, const FlowState& last, double dt) {
@@ -128,8 +135,7 @@ std::string describe_blow_up(const Case& setup, Subdomain& subdomain, const Flow
   return fmt::format(
       "near {}. There the flow was fastest before that step, with a speed of {:.3g} and a Courant number of "
       "{:.3g}; try {}",
-      describe_position(setup.grid, fastest.face, stagger_of(faces_normal_to(fastest.axis))), last.speed(),
-      last.maxima[flow::Maxima::courant_rate] * dt, advice);
+      position_of(setup.grid, fastest), last.speed(), last.maxima[flow::Maxima::courant_rate] * dt, advice);
 }
 
 }  // namespace halocline

@@ -24,8 +24,9 @@ Warning backflow_warning(const FlowWall& wall, double share);
 /// errors.
 Warning drift_warning(const Case& setup, const Range& range, Index steps);
 
-/// For Model::blow_up, if the automatic step has become too short to advance the time.
-std::string describe_vanishing_step(double dt, const FlowState& last);
+/// Collective. For Model::blow_up, if the automatic step has become too short to advance the time.
+std::string describe_vanishing_step(const Case& setup, Subdomain& subdomain, const FlowState& last,
+                                    double dt);
 
 /// Collective. For Model::blow_up, from the last state that was finite.
 std::string describe_blow_up(const Case& setup, Subdomain& subdomain, const FlowState& last, double dt);

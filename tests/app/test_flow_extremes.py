@@ -73,7 +73,15 @@ def test_lasting_backflow_at_an_open_end_is_reported():
 def test_a_wall_that_grows_without_bound_ends_the_run():
     walls = {"default": "no_slip", "y_max": {"velocity": ["1/(0.5 - t)", 0]}}
     case = {"grid": {"cells": [4, 4]}, "flow": {"viscosity": 0.1, "boundaries": walls}, "time": {"end": 1}}
-    assert "grows without bound" in written(case, expect=3).result.stderr
+    message = written(case, expect=3).result.stderr
+    assert "grows without bound" in message and "y = 0.875" in message and "open end" not in message
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_step_that_vanishes_at_an_open_end_names_it(ranks):
+    walls = {"x_min": {"pressure": "1/(0.5 - t)^2"}, "x_max": {"pressure": 0}, "y": "no_slip"}
+    case = {"grid": {"cells": [4, 4]}, "flow": {"viscosity": 0.1, "boundaries": walls}, "time": {"end": 1}}
+    assert "give the open end more cells" in written(case, expect=3, ranks=ranks).result.stderr
 
 
 def slot(half_width, middle=0.5):
