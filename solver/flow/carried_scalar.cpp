@@ -17,7 +17,7 @@ CarriedScalar::CarriedScalar(const TransportPlan& plan, FlowEquations& equations
 void CarriedScalar::initialise() {
   model_.initialise();
   set_reference(0);
-  controlled_dt_ = 1 / plan_.medium().fastest.total();
+  controlled_dt_ = 1 / plan_.medium().fastest.total();  // Error control starts from the explicit limit.
 }
 
 Attributes CarriedScalar::save() const {

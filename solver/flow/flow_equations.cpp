@@ -29,7 +29,6 @@ flow::Momentum FlowEquations::momentum_of(const Stage& stage, const Velocity& ta
                                      {{{stage.pressures[0].data}, {stage.pressures[1].data}}},
                                      force.fields},
                           .target = target.values(),
-
                           .uniform_force = force.uniform,
                           .walls = walls_.at(stage.time).tables,
                           .next_walls = stage.next_walls,

@@ -40,17 +40,15 @@ Warning idle_flow_part_warning(const FlowWall& wall, const FlowBoundary& boundar
 /// The fine rule is slow, so it takes only the most telling of the later times.
 Warning misjudged_inflow_warning(const FlowWall& wall, const FlowBoundary& boundary,
                                  const std::vector<double>& times) {
-  return first_in_time(
-      wall.inputs(), std::span(times).first(times.empty() ? 0 : 1), [&](double time) -> Warning {
-        const std::optional<FlowBoundary::Inflows> inflows = boundary.misjudged_inflow(wall, time);
-        if (!inflows) return {};
-        return fmt::format(
-            "{}: {}the grid lets in a volume of {:.3g} in a unit of time, where the data give about {:.2g}; "
-            "put "
-            "the edges of inlets on those of cells, or use more cells",
-            wall.key(), time > 0 ? fmt::format("at t = {:g}, ", time) : "", inflows->on_grid,
-            inflows->of_data);
-      });
+  const std::span<const double> most_telling = std::span(times).first(times.empty() ? 0 : 1);
+  return first_in_time(wall.inputs(), most_telling, [&](double time) -> Warning {
+    const std::optional<FlowBoundary::Inflows> inflows = boundary.misjudged_inflow(wall, time);
+    if (!inflows) return {};
+    return fmt::format(
+        "{}: {}the grid lets in a volume of {:.3g} in a unit of time, where the data give about {:.2g}; put "
+        "the edges of inlets on those of cells, or use more cells",
+        wall.key(), time > 0 ? fmt::format("at t = {:g}, ", time) : "", inflows->on_grid, inflows->of_data);
+  });
 }
 
 Warning unseen_velocity_warning(const Grid& grid, const FlowWall& wall, const std::vector<double>& times) {

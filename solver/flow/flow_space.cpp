@@ -177,8 +177,8 @@ FlowSpace::Transfer FlowSpace::transfer_of(const Velocity& velocity) {
           [this] { exchange_.finish(); }};
 }
 
-/// The part of a box that is at least `depth` away from the ghost cells. It is empty if there are any, and
-/// the block does not overlap its exchanges.
+/// The part of a box that is at least `depth` away from the ghost cells. A block that does not overlap its
+/// exchanges is never divided: its interior is the whole box or nothing.
 Box FlowSpace::interior_of(const Box& box, Index depth) const {
   const Box with_ghosts =
       within_walls(subdomain_.grid(), subdomain_.layout().stored(subdomain_.communicator().rank(), 1));
