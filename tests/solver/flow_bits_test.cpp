@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "kernels/cpu/cpu_backend.hpp"
+#include "mpi/session.hpp"
 #include "tests/support/backend_test.hpp"
 #include "tests/support/case_runs.hpp"
 #include "tests/support/layouts.hpp"
@@ -38,8 +39,9 @@ const Overrides implicit_viscosity{"time.scheme=implicit", "time.dt=0.01", "time
 class ParallelFlowBits : public BackendTest {
  protected:
   /// Compares two arrangements of blocks with one CPU rank. The checks take turns at the arrangements and at
-  /// all that changes how halos travel.
-  void check(const Overrides& overrides, Precision precision = Precision::float64) {
+  /// all that changes how halos travel, except for a given route.
+  void check(const Overrides& overrides, Precision precision = Precision::float64,
+             std::optional<HaloRoute> route = {}) {
     Case setup = case_of(overrides, precision);
     const Fingerprint expected = reference_of(world(), setup);
     const std::vector<Index3> all =
@@ -54,9 +56,7 @@ class ParallelFlowBits : public BackendTest {
       compute.halo_limits.least_overlapped_cells = turn_ % 3 == 2 ? 1 << 30 : 0;
       compute.halo_limits.least_window_bytes = 0;
       compute.shared_memory = turn_ % 4 == 1;
-      compute.halo_route = turn_ % 4 == 2                ? HaloRoute::peer
-                           : turn_ % 4 == 3 && !on_gpu() ? HaloRoute::device
-                                                         : HaloRoute::host;
+      compute.halo_route = route.value_or(route_of_turn());
       EXPECT_EQ(run_case(backend(), world(), setup).fingerprint, expected)
           << fmt::format("{} blocks, turn {}\n{}", setup.grid.describe(blocks), turn_, setup.text);
       ++turn_;
@@ -64,6 +64,11 @@ class ParallelFlowBits : public BackendTest {
   }
 
  private:
+  HaloRoute route_of_turn() const {
+    if (turn_ % 4 == 2) return HaloRoute::peer;
+    return turn_ % 4 == 3 && !on_gpu() ? HaloRoute::device : HaloRoute::host;
+  }
+
   std::size_t turn_ = 0;
 };
 
@@ -118,6 +123,17 @@ TEST_P(ParallelFlowBits, InFusedStages) {
   check(join({stretched_cube, walls_of_cube}));
   check(join({large_cube, {"grid.cells=[230, 181, 167]", "flow.tolerance=1e-5"}}), Precision::float32);
   check(join({large_cube, {"grid.cells=[96, 64, 48]", "flow.force=[z, x, y]"}}));
+}
+
+TEST_P(ParallelFlowBits, WithDirectExchange) {
+  if (on_gpu() && !mpi_is_cuda_aware()) GTEST_SKIP() << "this MPI is not CUDA-aware";
+  const auto check_direct = [&](const Overrides& overrides, Precision precision) {
+    check(overrides, precision, HaloRoute::device);
+  };
+  check_direct(join({plane_flow, open_walls, stretched, {"time.steps=1"}}), Precision::float32);
+  if (!on_gpu()) return;
+  check_direct(join({cube, flow_in_cube, walls_of_cube, stretched, carried_field}), Precision::float64);
+  check_direct(join({cube, flow_in_cube, {"grid.cells=[151, 97, 61]"}}), Precision::float64);
 }
 
 HALOCLINE_ON_BOTH_BACKENDS(ParallelFlowBits);
