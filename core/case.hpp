@@ -27,7 +27,7 @@ inline constexpr Index most_steady_iterations = 1000;
 struct Case : RunSettings {
   std::optional<Flow> flow;
   bool has_scalar = true;  ///< Only a case with a flow need not have one. The next four are about it.
-  Physics physics;
+  Physics physics;         ///< Without a scalar, only its materials count.
   FieldInput initial;
   bool gives_initial = true;  ///< A steady case need not. Its `initial` is then zero.
   std::optional<Expression> exact;
@@ -36,6 +36,8 @@ struct Case : RunSettings {
   std::optional<double> dt;  ///< Empty for `auto`.
   double tolerance = 1e-4;
   std::optional<double> until_steady;
+
+  bool has_bodies() const { return flow && !physics.materials.empty(); }
 
   /// Every field that the case gives: those of the physics, and the initial one.
   std::vector<const FieldInput*> inputs() const {

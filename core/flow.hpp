@@ -76,6 +76,15 @@ struct FlowWall {
   friend bool operator==(const FlowWall&, const FlowWall&) = default;
 };
 
+/// A force of -gravity expansion (u - reference), for a unit of mass.
+struct Buoyancy {
+  Position gravity{};
+  double expansion = 0;
+  std::optional<double> reference;  ///< By default, the fluid's mean at the start.
+
+  friend bool operator==(const Buoyancy&, const Buoyancy&) = default;
+};
+
 struct Flow {
   /// The greatest Courant number at which the three stages are stable, rounded down.
   static constexpr double most_courant = 1.73;
@@ -95,6 +104,7 @@ struct Flow {
   std::vector<Expression> force;  ///< For a unit of mass.
 
   std::array<std::optional<double>, axis_count> mean_velocity;
+  std::vector<Buoyancy> buoyancy;  ///< They add up.
   std::vector<FlowWall> walls;
 
   /// The axis must have walls.
@@ -104,6 +114,7 @@ struct Flow {
   }
 
   bool walls_change() const { return std::ranges::any_of(walls, &FlowWall::changes_in_time); }
+  bool is_buoyant() const { return !buoyancy.empty(); }
   bool holds_a_mean() const { return std::ranges::any_of(mean_velocity, &std::optional<double>::has_value); }
 };
 

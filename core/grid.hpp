@@ -60,6 +60,10 @@ struct Grid {
   /// The index along an axis of the cells next to its lower or upper wall.
   Index next_to_wall(int axis, int side) const { return side == lower_side ? 0 : cells[axis] - 1; }
 
+  bool touches_wall(int axis, int side, const Index3& cell) const {
+    return walled[axis] && cell[axis] == next_to_wall(axis, side);
+  }
+
   bool is_stretched(int axis) const { return stretching[axis] != nullptr; }
   bool is_radial(int axis) const { return axis == 0 && geometry == Geometry::axisymmetric; }
 

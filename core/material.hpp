@@ -57,8 +57,17 @@ struct Material {
   std::optional<double> power{};  ///< The total of its source, which it replaces.
   std::optional<Wall> surface{};  ///< A void has one, and no other material does.
 
+  // In a computed flow, a material is a body.
+  std::vector<Expression> velocity{};  ///< With which its surface slides: one for each axis, or none.
+  std::optional<Position> centre{};    ///< Of its torque.
+
   std::string key() const { return "materials." + name; }
   bool is_void() const { return surface.has_value(); }
+  bool slides() const { return !velocity.empty(); }
+  bool velocity_depends_on(Variable variable) const {
+    return std::ranges::any_of(velocity,
+                               [&](const Expression& one) { return one.inputs().contains(variable); });
+  }
   const Expression* condition() const { return std::get_if<Expression>(&where); }
   const LabelledCells* labelled_cells() const { return std::get_if<LabelledCells>(&where); }
 

@@ -54,6 +54,15 @@ struct Physics {
 
   bool flows() const { return !velocity.empty() || stream_function || is_carried_by_computed_flow; }
 
+  /// Of the fluid in a computed flow.
+  double fluid_heat_capacity() const { return defaults.heat_capacity.value().constant().value(); }
+
+  bool has_sliding_body() const { return std::ranges::any_of(materials, &Material::slides); }
+  bool sliding_changes() const {
+    return std::ranges::any_of(materials,
+                               [](const Material& body) { return body.velocity_depends_on(Variable::t); });
+  }
+
   /// Whether conductivity and heat capacity are constant and there is no source or decay, so that a constant
   /// diffusivity along each axis describes the medium. There may still be a flow.
   bool has_only_diffusivity() const;

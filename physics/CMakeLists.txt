@@ -5,10 +5,17 @@ add_library(halocline_physics STATIC
   feature_probe.cpp
   feature_search.cpp
   flow/changing_data.cpp
+  flow/closed_faces.cpp
   flow/flow_boundary.cpp
   flow/flow_operators.cpp
   flow/flow_patch.cpp
   flow/net_inflow.cpp
+  flow/probe_fit.cpp
+  flow/sliding_check.cpp
+  flow/sliding_surfaces.cpp
+  flow/surface_links.cpp
+  flow/surface_piece.cpp
+  flow/surface_rays.cpp
   flow_diversion.cpp
   flow_projection.cpp
   flow_survey.cpp

@@ -64,7 +64,7 @@ template <class Exact>
 double error_in(Workbench& bench, FlowSpace& space, const FieldView& field, const Exact& exact) {
   constexpr double offset = 2;
   const Grid& grid = space.subdomain().grid();
-  space.run(flow::Rescaling{space.owned_cells(), space.grid(), {field.data}, 0, 1, offset});
+  space.run(flow::Rescaling{space.owned_cells(), space.grid(), {field.data}, {}, 1, offset});
   const std::vector<double> found = bench.download_box<double>(field, grid.box());
   const HostField expected(grid.box(), [&](const Index3& cell) { return exact(cell) + offset; });
   return largest_error(grid.cell_count(), [&](Index i) { return found[i] - expected.values()[i]; });
@@ -87,7 +87,7 @@ CheckResult follow_vortex(Workbench& bench, const Vortex& vortex) {
     solver.try_step({0, dt, dt});
   });
   const FieldPool::Loan pressure = solver.find_forces(0, dt, true).pressure;
-  solver.convert_for_output(pressure.view());
+  solver.convert_for_output(pressure.view(), solver.level_for_output(pressure.view()));
   result.error = std::max(error_in(bench, solver.space(), solver.state().velocity[vortex.first_axis],
                                    [&](const Index3& face) { return vortex.first_component(grid, face); }),
                           error_in(bench, solver.space(), pressure.view(),

@@ -43,6 +43,14 @@ void read_time(const Entry& entry, Case& setup) {
   if (section["dt"].chosen()) setup.dt = section["dt"].positive_number();
 }
 
+void warn_of_unused_properties(const Entry& root, const Physics& physics) {
+  for (const Material& body : physics.materials) {
+    if (body.power || !body.properties.inputs().empty() || (body.surface && !body.surface->is_insulated()))
+      root["materials"][body.name].warn(
+          "only its shape counts, since the flow carries no field; that would need physics and initial");
+  }
+}
+
 /// Any key of a field says that a computed flow carries one.
 void read_equations(const Entry& root, Case& setup) {
   if (!root["flow"].given()) {
@@ -56,7 +64,9 @@ void read_equations(const Entry& root, Case& setup) {
       root[key].fail(fmt::format(
           "this is for a carried field, which needs physics and initial; the flow's own is flow.{}", key));
   }
-  if (setup.has_scalar) setup.physics = read_physics_in_flow(root, setup.grid, flow, setup.file);
+  if (setup.has_scalar || root["materials"].given() || root["contacts"].given())
+    setup.physics = read_physics_in_flow(root, setup.grid, flow, setup.file);
+  if (!setup.has_scalar) warn_of_unused_properties(root, setup.physics);
 }
 
 void read_initial(const Entry& entry, Case& setup) {

@@ -97,6 +97,19 @@ std::vector<FieldInput> read_initial_velocity(const Entry& entry, const Grid& gr
   return components;
 }
 
+Buoyancy read_buoyancy(const Entry& entry, const Entry& root, const Grid& grid) {
+  const Entry& section = entry.section({"field", "gravity", "expansion", "reference"});
+  if (!root["physics"].given() && !root["initial"].given())
+    entry.fail("buoyancy comes from a carried field, which needs physics and initial");
+  if (section["field"].given() && section["field"].text() != "u")
+    section["field"].fail("the carried field is called u");
+  Buoyancy buoyancy{.expansion = section["expansion"].number(), .reference = {}};
+  std::ranges::transform(section["gravity"].per_axis(grid.dimensions), buoyancy.gravity.begin(),
+                         &Entry::number);
+  if (section["reference"].given()) buoyancy.reference = section["reference"].number();
+  return buoyancy;
+}
+
 double read_tolerance(const Entry& entry, Precision precision) {
   if (!entry.given()) return Flow::usual_tolerance(precision);
   const double tolerance = entry.positive_number();
@@ -109,12 +122,9 @@ double read_tolerance(const Entry& entry, Precision precision) {
 }  // namespace
 
 Flow read_flow(const Entry& root, Grid& grid, Precision precision, const fs::path& case_file) {
-  const Entry section = root["flow"].section(
-      {"viscosity", "density", "initial", "exact", "force", "mean_velocity", "tolerance", "boundaries"});
+  const Entry section = root["flow"].section({"viscosity", "density", "initial", "exact", "force",
+                                              "mean_velocity", "buoyancy", "tolerance", "boundaries"});
   if (grid.is_radial(0)) root["grid"]["geometry"].fail("a flow is computed only on a cartesian grid");
-  for (const Entry& bodies : {root["materials"], root["contacts"]}) {
-    if (bodies.given()) bodies.fail("a computed flow takes no materials");
-  }
   Flow flow;
   flow.viscosity = section["viscosity"].non_negative_number();
   if (section["density"].given()) flow.density = section["density"].positive_number();
@@ -125,6 +135,10 @@ Flow read_flow(const Entry& root, Grid& grid, Precision precision, const fs::pat
   flow.force = read_vector(section["force"], grid);
   flow.force.resize(grid.dimensions, Expression(0.0));
   read_mean_velocity(section["mean_velocity"], grid, flow);
+  if (section["buoyancy"].given()) {
+    for (const Entry& item : section["buoyancy"].one_or_more())
+      flow.buoyancy.push_back(read_buoyancy(item, root, grid));
+  }
   if (const Entry courant = root["time"]["courant"]; courant.given()) {
     flow.courant = courant.positive_number();
     if (flow.courant > Flow::most_courant)

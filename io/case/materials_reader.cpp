@@ -61,13 +61,33 @@ void check_inheritance(const Entry& section, const Entry& defaults, const Physic
     section["heat_capacity"].fail("physics gives a diffusivity, so give a conductivity here too");
 }
 
+void read_body(const Entry& section, const Grid& grid, const Physics& physics, Material& body) {
+  for (const char* key : {"velocity", "centre"}) {
+    if (section[key].given() && !physics.is_carried_by_computed_flow)
+      section[key].fail("this is for a body in a computed flow, and the case has none");
+  }
+  if (std::ranges::count(physics.walls, body.name, &Wall::name) > 0)
+    section.fail(
+        fmt::format("the columns force.{} are those of a wall, so give the body another name", body.name));
+  if (section["velocity"].given()) {
+    for (const Entry& item : section["velocity"].per_axis(grid.dimensions))
+      body.velocity.push_back(item.expression(field_variables(grid, true)));
+  }
+  if (std::ranges::all_of(body.velocity, [](const Expression& one) { return one.constant() == 0; }))
+    body.velocity.clear();
+  if (section["centre"].given())
+    std::ranges::transform(section["centre"].per_axis(grid.dimensions), body.centre.emplace().begin(),
+                           &Entry::number);
+}
+
 Material read_material(const Entry& root, const std::string& name, const Grid& grid,
                        const fs::path& case_file, const Physics& physics) {
-  const Entry section =
-      root["materials"][name].section(property_keys_and({"where", "power", "void", "surface"}));
+  const Entry section = root["materials"][name].section(
+      property_keys_and({"where", "power", "void", "surface", "velocity", "centre"}));
   const bool is_void = section["void"].given() && section["void"].flag();
   check_name(section, name, is_void);
   Material material{.name = name, .where = read_where(section["where"], grid, case_file)};
+  read_body(section, grid, physics, material);
   if (is_void) {
     for (const std::string& key : property_keys_and({"power"})) {
       if (section[key].given())

@@ -53,6 +53,7 @@ Physics read_physics_in_flow(const Entry& root, const Grid& grid, const Flow& fl
     section["heat_capacity"].fail(
         "a fluid carries its heat capacity along, so this must be one number above zero");
   physics.walls = read_walls_in_flow(root["boundaries"], grid, flow, case_file);
+  read_materials(root, grid, case_file, physics);
   return physics;
 }
 

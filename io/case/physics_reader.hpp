@@ -10,7 +10,7 @@ namespace halocline {
 /// Reads `physics`, `materials`, `contacts` and `boundaries`, and marks the grid's axes that have walls.
 Physics read_physics(const Entry& root, Grid& grid, const std::filesystem::path& case_file);
 
-/// The same for a field that a computed flow carries.
+/// The same for the bodies in a computed flow, and the field that it carries.
 Physics read_physics_in_flow(const Entry& root, const Grid& grid, const Flow& flow,
                              const std::filesystem::path& case_file);
 

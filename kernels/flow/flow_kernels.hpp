@@ -4,14 +4,16 @@
 #include <variant>
 
 #include "kernels/backend.hpp"
-#include "kernels/flow/observations.hpp"
+#include "kernels/flow/buoyancy.hpp"
+#include "kernels/flow/loads.hpp"
 #include "kernels/flow/projection.hpp"
 
 namespace halocline::flow {
 
-using Operation = std::variant<Momentum, Divergence, Projection<false>, Projection<true>, PressureUpdate,
-                               Survey, Centring, Rescaling, Carrying>;
-using Measurement = std::variant<VolumeSum, Squares>;
+using Operation = std::variant<Momentum, Divergence<>, Projection<false>, Projection<true>, PressureUpdate,
+                               Survey, Centring, Rescaling, Carrying, BuoyantForce, Obstruction, FaceBlend,
+                               Divergence<true>, Projection<false, true>, Projection<true, true>>;
+using Measurement = std::variant<VolumeSum, Squares, Contrasts, Loads>;
 
 /// The same operation for other cells.
 template <class Task>
@@ -52,7 +54,8 @@ class FlowKernels {
   /// Runs a stage and then the divergence of its target, which must not be its start. The divergence has the
   /// stage's cells, less those beyond walls. Any faces above those that the stage leaves out must have their
   /// new values already.
-  virtual void run_together(const Variant& variant, const Momentum& momentum, const Divergence& divergence) {
+  virtual void run_together(const Variant& variant, const Momentum& momentum,
+                            const Divergence<>& divergence) {
     run(variant, momentum);
     run(variant, divergence);
   }

@@ -46,6 +46,13 @@ struct CellFlow {
     return cell;
   }
 
+  HALOCLINE_HOST_DEVICE void clear_if(bool condition) {
+    for_each_axis<Form>([&](auto axis) HALOCLINE_INLINE_LAMBDA {
+      lower[axis] = condition ? 0 : lower[axis];
+      upper[axis] = condition ? 0 : upper[axis];
+    });
+  }
+
   HALOCLINE_HOST_DEVICE Real divergence(const StaggeredGrid& grid, const Site& site) const {
     Real sum = 0;
     for_each_axis<Form>([&](auto axis) HALOCLINE_INLINE_LAMBDA {

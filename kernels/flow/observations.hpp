@@ -1,7 +1,8 @@
 // The operations that read a velocity for the history, the snapshots and a carried field.
 #pragma once
 
-#include "kernels/flow/momentum.hpp"
+#include "kernels/fields/void_value.hpp"
+#include "kernels/flow/obstruction.hpp"
 
 namespace halocline::flow {
 
@@ -16,6 +17,7 @@ struct Survey {
 
   template <class Form>
   HALOCLINE_HOST_DEVICE void apply(const Site& site, Maxima& maxima) const {
+    if (grid.blockages[site.offset].is_solid()) return;
     const CellFlow<Form> cell = CellFlow<Form>::of(velocity, site);
     cell.note_in(maxima, grid, site);
     for_each_axis<Form>([&](auto axis) HALOCLINE_INLINE_LAMBDA {
@@ -24,7 +26,7 @@ struct Survey {
   }
 };
 
-/// Gives the velocity at the cells' centres.
+/// Gives the velocity at the cells' centres. It is zero in a body, unless that is a void.
 struct Centring {
   static constexpr OperationTraits traits{};
 
@@ -35,28 +37,46 @@ struct Centring {
 
   template <class Form>
   HALOCLINE_HOST_DEVICE void apply(const Site& site, Maxima& /*maxima*/) const {
-    const CellFlow<Form> cell = CellFlow<Form>::of(source, site);
+    const Blockage blockage = grid.blockages[site.offset];
+    CellFlow<Form> cell = CellFlow<Form>::of(source, site);
+    cell.clear_if(blockage.is_solid());
     for_each_axis<Form>([&](auto axis) HALOCLINE_INLINE_LAMBDA {
-      target[axis].template in<Form>()[site.offset] = (cell.lower[axis] + cell.upper[axis]) / 2;
+      target[axis].template in<Form>()[site.offset] =
+          blockage.is_void() ? void_value<typename Form::Real> : (cell.lower[axis] + cell.upper[axis]) / 2;
     });
   }
 };
 
-/// values = factor (values - origin) + offset.
+/// offset + slope . position, at the centres of the cells.
+struct Incline {
+  double offset = 0;
+  std::array<double, axis_count> slope{};
+
+  HALOCLINE_HOST_DEVICE double at(const StaggeredGrid& grid, const Coordinates& cell) const {
+    const auto along = [&](int axis) HALOCLINE_INLINE_LAMBDA {
+      return slope[axis] * grid.axes[axis].centre[cell[axis]];
+    };
+    return offset + (along(0) + along(1) + along(2));
+  }
+};
+
+/// values = factor (values + added) + offset. The cells of bodies become voids.
 struct Rescaling {
   static constexpr OperationTraits traits{};
 
   Cells cells;
   StaggeredGrid grid;
   Values values;
-  double origin;
+  Incline added;
   double factor;
   double offset;
 
   template <class Form, class Real = typename Form::Real>
   HALOCLINE_HOST_DEVICE void apply(const Site& site, Maxima& /*maxima*/) const {
     Real& value = values.in<Form>()[site.offset];
-    value = static_cast<Real>(std::fma(factor, value - origin, offset));
+    value = grid.blockages[site.offset].is_solid()
+                ? void_value<Real>
+                : static_cast<Real>(std::fma(factor, value + added.at(grid, site.cell), offset));
   }
 };
 
@@ -68,6 +88,7 @@ struct Carrying {
   Cells cells;
   StaggeredGrid grid;
   std::array<Components, 2> velocities;
+  Components bypass;  ///< It is taken from their mean, if it has data.
   std::array<double, axis_count> factors;
   std::array<StridedValues, axis_count> targets;
   Coordinates shift;  ///< From a cell's position in the flow's arrays to that in the targets.
@@ -81,7 +102,8 @@ struct Carrying {
       const double area = volume((axis + 1) % axis_count) * volume((axis + 2) % axis_count);
       const Real sum = velocities[0][axis].template in<Form>()[site.offset] +
                        velocities[1][axis].template in<Form>()[site.offset];
-      targets[axis].template at<Form>(cell) = static_cast<Real>(factors[axis] * area) * (sum / 2);
+      const Real bypassing = bypass[axis].data != nullptr ? bypass[axis].template in<Form>()[site.offset] : 0;
+      targets[axis].template at<Form>(cell) = static_cast<Real>(factors[axis] * area) * (sum / 2 - bypassing);
     });
   }
 };
@@ -89,15 +111,23 @@ struct Carrying {
 // The rest are measurements, each of which gives a Sample for a cell. Volumes are relative to the mean
 // cell's.
 
-/// A field's values times their volumes.
+/// A field's values in the fluid, times their volumes.
 struct VolumeSum {
   Cells cells;
+  StaggeredGrid grid;
   Values values;
-  std::array<const double*, axis_count> volumes;
+  Incline added;
+  std::array<const double*, axis_count> volumes{};
+  std::array<bool, axis_count> is_on_faces{};
 
   template <class Form>
   HALOCLINE_HOST_DEVICE Sample sample(const Site& site) const {
-    return {values.in<Form>()[site.offset] *
+    const Blockage blockage = grid.blockages[site.offset];
+    const auto is_closed = [&](int axis) HALOCLINE_INLINE_LAMBDA {
+      return is_on_faces[axis] && blockage.is_closed(axis);
+    };
+    if (blockage.is_solid() || is_closed(0) || is_closed(1) || is_closed(2)) return {};
+    return {(values.in<Form>()[site.offset] + added.at(grid, site.cell)) *
             (volumes[0][site.cell[0]] * (volumes[1][site.cell[1]] * volumes[2][site.cell[2]]))};
   }
 };
@@ -108,6 +138,7 @@ struct Squares {
   Cells cells;
   StaggeredGrid grid;
   WallTables walls;
+  SurfaceTables surfaces;
   Components velocity;
 
   template <class Form>
@@ -129,18 +160,31 @@ struct Squares {
     };
     const double area = cell_volume((Axis + 1) % axis_count) * cell_volume((Axis + 2) % axis_count);
     const double length = grid.axes[Axis].face_volume[face.position()];
-    sums.first += square(own[0]) * area * length;
+    const Blockage blockage = grid.blockages[site.offset];
+    if (!blockage.is_closed(Axis)) {
+      sums.first += square(own[0]) * area * length;
+      sums.second += squares_at_surfaces<Form>(site, Axis, own[0]) * area * length;
+    }
     for_each_axis<Form>([&](auto across) HALOCLINE_INLINE_LAMBDA {
       constexpr int other = decltype(across)::value;
       if constexpr (other != Axis) {
         const double shear =
             shear_squared<other, lower_side>(face, own) + shear_squared<other, upper_side>(face, own);
         sums.second += shear * length * cell_volume(axis_count - Axis - other);
-      } else if (!face.is_on_wall(upper_side)) {
+      } else if (!face.is_on_wall(upper_side) && !blockage.is_solid()) {
         const Real inverse_width = grid.axes[Axis].inverse_width.template in<Form>()[face.position()];
         sums.second += square((own[site.up[Axis]] - own[0]) * inverse_width) * area * cell_volume(Axis);
       }
     });
+  }
+
+  /// What a face's surface links add. Their drags weigh its difference from the bodies' velocity.
+  template <class Form, class Real>
+  HALOCLINE_HOST_DEVICE double squares_at_surfaces(const Site& site, int axis, Real own) const {
+    if (!grid.blockages.exist()) return 0;
+    const std::uint32_t entry = surfaces.entries[site.offset];
+    const double drag = surfaces.drag<Form>(entry, axis);
+    return drag != 0 ? square(surfaces.friction<Form>(entry, axis, own)) / drag : 0;
   }
 
   /// Times its factor of the volume. Away from walls, the upper side is left to the next face.
@@ -149,8 +193,15 @@ struct Squares {
     const int position = face.site.cell[Across] + Side;
     const double weight = square(grid.axes[Across].inverse_distance.template in<Form>()[position]) *
                           grid.axes[Across].face_volume[position];
-    if (!face.is_beside_wall(Across, Side))
-      return Side == lower_side ? weight * square(own[0] - own[face.site.down[Across]]) : 0;
+    const auto is_closed = [&](Index step) HALOCLINE_INLINE_LAMBDA {
+      return grid.blockages[face.site.offset + step].is_closed(Axis);
+    };
+    if (!face.is_beside_wall(Across, Side)) {
+      const Index down = face.site.down[Across];
+      return Side == lower_side && !(is_closed(0) && is_closed(down)) ? weight * square(own[0] - own[down])
+                                                                      : 0;
+    }
+    if (is_closed(0)) return 0;
     return weight *
            face.mean_along(walls[Across][Side], cells.layout,
                            [&](const FlowFace<Real>& wall, Index /*to_cell*/) HALOCLINE_INLINE_LAMBDA {

@@ -30,6 +30,13 @@ struct SolverArrays {
   }
 };
 
+template <bool AmongBodies>
+HALOCLINE_HOST_DEVICE Blockage blockage_at(const StaggeredGrid& grid, const Site& site) {
+  return AmongBodies ? grid.blockages.cells[site.offset] : Blockage();
+}
+
+/// It is zero in a body's cells, if it knows of them.
+template <bool AmongBodies = false>
 struct Divergence {
   static constexpr OperationTraits traits{};
 
@@ -40,16 +47,17 @@ struct Divergence {
 
   template <class Form>
   HALOCLINE_HOST_DEVICE void apply(const Site& site, Maxima& /*maxima*/) const {
-    solver.set_load(site, CellFlow<Form>::of(velocity, site).divergence(grid, site));
+    const auto divergence = CellFlow<Form>::of(velocity, site).divergence(grid, site);
+    solver.set_load(site, blockage_at<AmongBodies>(grid, site).is_solid() ? 0 : divergence);
   }
 };
 
 /// Takes the potential's gradient from a velocity, and adds a uniform one. The potential is zero at an open
-/// end.
+/// end. `AmongBodies`, closed faces stay as they are, and nothing may be added.
 ///
 /// If it `Checks`, it also notes the maxima of the result, and makes its divergence the next load. The target
 /// must then not be the source.
-template <bool Checks>
+template <bool Checks, bool AmongBodies = false>
 struct Projection {
   static constexpr OperationTraits traits{.knows_walls = true, .notes_maxima = Checks};
 
@@ -67,17 +75,18 @@ struct Projection {
     const auto ends_at_wall = [&](int axis) HALOCLINE_INLINE_LAMBDA {
       return Form::at_walls && grid.touches_wall(axis, upper_side, site.cell[axis]);
     };
+    const Blockage blockage = blockage_at<AmongBodies>(grid, site);
     CellFlow<Form> cell;
     Real change = 0;
     for_each_axis<Form>([&](auto along) HALOCLINE_INLINE_LAMBDA {
       constexpr int axis = decltype(along)::value;
       const Real* const own = source[axis].template in<Form>() + site.offset;
-      const Real taken = gradient<Form, axis, lower_side>(site, in_solver);
+      const Real taken = gradient<Form, axis, lower_side>(site, in_solver, blockage);
       change = std::abs(taken) > change ? std::abs(taken) : change;
       cell.lower[axis] = own[0] + (static_cast<Real>(added[axis]) - taken);
       if (Checks || ends_at_wall(axis))
         cell.upper[axis] = own[site.up[axis]] + (static_cast<Real>(added[axis]) -
-                                                 gradient<Form, axis, upper_side>(site, in_solver));
+                                                 gradient<Form, axis, upper_side>(site, in_solver, blockage));
     });
     for_each_axis<Form>([&](auto axis) HALOCLINE_INLINE_LAMBDA {
       Real* const own = target[axis].template in<Form>() + site.offset;
@@ -85,6 +94,7 @@ struct Projection {
       if (ends_at_wall(axis)) own[site.up[axis]] = cell.upper[axis];
     });
     if constexpr (Checks) {
+      cell.clear_if(blockage.is_solid());
       solver.set_load(site, cell.divergence(grid, site));
       cell.note_in(maxima, grid, site);
       maxima.of[Maxima::change].add(change);
@@ -93,7 +103,7 @@ struct Projection {
 
   /// On one of a cell's faces. The two cells that share a face get the same bits for it.
   template <class Form, int Axis, int Side, class Real = typename Form::Real>
-  HALOCLINE_HOST_DEVICE Real gradient(const Site& site, const Site& in_solver) const {
+  HALOCLINE_HOST_DEVICE Real gradient(const Site& site, const Site& in_solver, Blockage blockage) const {
     const bool is_wall = Form::at_walls && grid.touches_wall(Axis, Side, site.cell[Axis]);
     if (is_wall && walls[Axis][Side].template at<Form>(site.cell).kind != FlowWallKind::open) return 0;
     const float* const own = solver.result + in_solver.offset;
@@ -101,8 +111,9 @@ struct Projection {
     const Real outside = is_wall ? 0 : own[(Side == lower_side ? in_solver.down : in_solver.up)[Axis]];
     const Real inverse_distance =
         grid.axes[Axis].inverse_distance.template in<Form>()[site.cell[Axis] + Side];
-    return (Side == lower_side ? inside - outside : outside - inside) *
-           (static_cast<Real>(solver.result_factor) * inverse_distance);
+    const Real slope = (Side == lower_side ? inside - outside : outside - inside) *
+                       (static_cast<Real>(solver.result_factor) * inverse_distance);
+    return blockage.is_closed(Axis, Side) ? 0 : slope;
   }
 };
 

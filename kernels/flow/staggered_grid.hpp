@@ -4,6 +4,7 @@
 
 #include "core/flow_wall_kind.hpp"
 #include "kernels/cells/cell_layout.hpp"
+#include "kernels/flow/blockage.hpp"
 
 namespace halocline::flow {
 
@@ -52,6 +53,8 @@ struct AxisMetrics {
   /// more at the end.
   const double* cell_volume;
   const double* face_volume;
+  const double* centre;
+  const double* edge;  ///< It has one more at the end.
 };
 
 /// The data at the centre of one face of a wall.
@@ -85,6 +88,7 @@ struct StaggeredGrid {
   /// The cells from the first of these up to the second touch no wall of an axis.
   Coordinates first_clear{};
   Coordinates end_clear{no_upper_wall, no_upper_wall, no_upper_wall};
+  Blockages blockages{};
 
   constexpr bool touches_wall(int axis, int side, int position) const {
     return side == lower_side ? position < first_clear[axis] : position == end_clear[axis];

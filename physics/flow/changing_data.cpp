@@ -28,6 +28,10 @@ ChangingData::ChangingData(const Case& setup) : density_(setup.flow.value().dens
     add({wall.over_parts([](const FlowWallPart& part) { return part.pressure; }), region, Quantity::pressure,
          wall.axis});
   }
+  for (const Material& body : setup.physics.materials) {
+    for (int axis = 0; axis < std::ssize(body.velocity); ++axis)
+      add({body.velocity[axis], region_of(Lattice(setup.grid, {})), Quantity::wall_velocity, axis});
+  }
   for (int axis = 0; axis < setup.grid.dimensions; ++axis)
     add({setup.flow->force[axis], region_of(Lattice(setup.grid, {})), Quantity::force, axis});
 }

@@ -13,16 +13,16 @@ void BoundaryExtremes::merge(const BoundaryExtremes& other) {
   pressures.merge(other.pressures);
 }
 
-FlowBoundary::FlowBoundary(const Case& setup, const Communicator& communicator, const Box& owned,
-                           const Box& stored)
-    : setup_(setup), flow_(setup.flow.value()), communicator_(communicator), owned_(owned) {
+FlowBoundary::FlowBoundary(const Case& setup, const MaterialShapes* bodies, const Communicator& communicator,
+                           const Box& owned, const Box& stored)
+    : setup_(setup), flow_(setup.flow.value()), bodies_(bodies), communicator_(communicator), owned_(owned) {
   for (int axis = 0; axis < axis_count; ++axis) least_widths_[axis] = setup.grid.least_width(axis);
   BoundaryExtremes extremes;
   communicator.together([&] {
     for (const FlowWall& wall : flow_.walls) {
       if (FlowPatch::layer_of(setup.grid, wall, owned).empty()) continue;
       const FlowPatch& patch =
-          patches_.emplace_back(setup, wall, FlowPatch::layer_of(setup.grid, wall, stored));
+          patches_.emplace_back(setup, wall, bodies, FlowPatch::layer_of(setup.grid, wall, stored));
       extremes.merge(extremes_of(patch, first_faces_.emplace_back(patch.at(0))));
     }
   });
@@ -56,7 +56,7 @@ std::optional<FlowBoundary::Inflows> FlowBoundary::misjudged_inflow(const FlowWa
   constexpr Index most_faces = 1 << 14;
   constexpr double notable_share = 0.05;
   const Grid& grid = setup_.grid;
-  if (!wall.has_given_flow() || !wall.inputs().contains_position() ||
+  if (!wall.has_given_flow() || (!wall.inputs().contains_position() && bodies_ == nullptr) ||
       grid.cell_count() / grid.cells[wall.axis] > most_faces)
     return {};
   FineInflow fine;
@@ -64,7 +64,7 @@ std::optional<FlowBoundary::Inflows> FlowBoundary::misjudged_inflow(const FlowWa
   double gross = 0;
   for (const FlowPatch& patch : patches_) {
     if (&patch.wall() != &wall) continue;
-    fine = fine_inflow(grid, wall, own_layer(patch), time);
+    fine = fine_inflow(grid, wall, bodies_, own_layer(patch), time);
     const FlowPatch::Faces faces = patch.at(time);
     own_layer(patch).for_each_cell([&](const Index3& cell) {
       const double inflow = inflow_of(patch, faces, cell);
@@ -90,10 +90,11 @@ void FlowBoundary::count_faces() {
     const FlowPatch& patch = patches_[number];
     std::vector<double>& counts = face_counts_[&patch.wall() - flow_.walls.data()];
     const Box layer = own_layer(patch);
-    const Box distinct = FlowPatch::distinct_cells(patch.wall(), layer);
+    const Box distinct = patch.is_partly_covered() ? layer : FlowPatch::distinct_cells(patch.wall(), layer);
     const Index alike = layer.volume() / distinct.volume();
     distinct.for_each_cell([&](const Index3& cell) {
-      counts[first_faces_[number][patch.index_of(cell)].part] += static_cast<double>(alike);
+      if (!patch.is_covered(cell))
+        counts[first_faces_[number][patch.index_of(cell)].part] += static_cast<double>(alike);
     });
   }
   for (std::vector<double>& counts : face_counts_) communicator_.sum_each(counts);
@@ -153,7 +154,7 @@ void FlowBoundary::require_mere_sampling(double entering, double leaving, double
   std::vector<double> sums(2);
   for (const FlowPatch& patch : patches_) {
     if (!patch.wall().has_given_flow()) continue;
-    const FineInflow inflow = fine_inflow(setup_.grid, patch.wall(), own_layer(patch), time);
+    const FineInflow inflow = fine_inflow(setup_.grid, patch.wall(), bodies_, own_layer(patch), time);
     sums[0] += inflow.net;
     sums[1] += inflow.uncertainty;
   }
@@ -167,7 +168,8 @@ void FlowBoundary::require_mere_sampling(double entering, double leaving, double
                     "incompressible; {}",
                     flow_.walls_change() ? fmt::format("at t = {:g}, ", time) : "", std::abs(sums[0]),
                     sums[0] > 0 ? "enters" : "leaves",
-                    has_open_part ? "its open part applies to no face, so check that part's 'where'"
+                    has_open_part ? "its open part applies to no face, so check that part's 'where', and any "
+                                    "body that covers it"
                                   : "let as much leave as enters, or open an end with {pressure: 0}")));
   }
   share_from_sampling_ = share;

@@ -33,8 +33,10 @@ class FlowBoundary {
     double of_data = 0;
   };
 
-  /// The patches cover `stored`. The first two arguments must outlive it.
-  FlowBoundary(const Case& setup, const Communicator& communicator, const Box& owned, const Box& stored);
+  /// The patches cover `stored`. `bodies` is null if the case has none. The first three arguments must
+  /// outlive it.
+  FlowBoundary(const Case& setup, const MaterialShapes* bodies, const Communicator& communicator,
+               const Box& owned, const Box& stored);
 
   const std::vector<FlowPatch>& patches() const { return patches_; }
 
@@ -66,6 +68,7 @@ class FlowBoundary {
 
   const Case& setup_;
   const Flow& flow_;
+  const MaterialShapes* bodies_;
   const Communicator& communicator_;
   Box owned_;
   std::vector<FlowPatch> patches_;

@@ -1,41 +1,11 @@
 #include "physics/flow/flow_operators.hpp"
 
 #include "core/range.hpp"
-#include "physics/flow/flow_patch.hpp"
+#include "physics/flow/surface_links.hpp"
+#include "physics/pieces.hpp"
 
 namespace halocline {
 namespace {
-
-/// The kinds of the walls' faces beside a small box and its neighbours.
-class FaceKinds {
- public:
-  FaceKinds(const Case& setup, const Box& box) {
-    for (const FlowWall& wall : setup.flow.value().walls) {
-      const Box layer = FlowPatch::layer_of(setup.grid, wall, box.grown({1, 1, 1}));
-      if (layer.empty()) continue;
-      auto& [patch, faces] = sides_[wall.axis][wall.side];
-      faces = patch.emplace(setup, wall, layer).at(0);
-    }
-  }
-
-  /// The cell's position along the wall's own axis is ignored.
-  bool is(FlowWallKind kind, int axis, int side, const Index3& cell) const {
-    const auto& [patch, faces] = sides_[axis][side];
-    return faces[patch.value().index_of(cell)].kind == kind;
-  }
-
- private:
-  struct Side {
-    std::optional<FlowPatch> patch;
-    FlowPatch::Faces faces;
-  };
-
-  std::array<std::array<Side, side_count>, axis_count> sides_;
-};
-
-bool touches_wall(const Grid& grid, int axis, int side, const Index3& cell) {
-  return grid.walled[axis] && cell[axis] == grid.next_to_wall(axis, side);
-}
 
 /// Of a face, over the other axes' factors in the volume.
 double conductance_across(const Grid& grid, int axis, Index face) {
@@ -51,13 +21,16 @@ std::array<double, axis_count> volume_factors(const Grid& grid, const Index3& ce
   return {grid.volume_factor(0, cell[0]), grid.volume_factor(1, cell[1]), grid.volume_factor(2, cell[2])};
 }
 
-CellTerms pressure_terms(const Grid& grid, const FaceKinds& kinds, const Index3& cell) {
+CellTerms pressure_terms(const Grid& grid, const FaceKinds& kinds, flow::Blockage blockage,
+                         const Index3& cell) {
+  if (blockage.is_solid()) return {};
   CellTerms terms{.capacity = grid.relative_volume(cell)};
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     for (const int side : {lower_side, upper_side}) {
+      if (blockage.is_closed(axis, side)) continue;
       const double conductance =
           relative_area(volume_factors(grid, cell), axis) * conductance_across(grid, axis, cell[axis] + side);
-      if (!touches_wall(grid, axis, side, cell)) {
+      if (!grid.touches_wall(axis, side, cell)) {
         (side == lower_side ? terms.lower : terms.upper)[axis] = conductance;
       } else if (kinds.is(FlowWallKind::open, axis, side, cell)) {
         terms.boundary[axis] += conductance;
@@ -71,12 +44,25 @@ CellTerms pressure_terms(const Grid& grid, const FaceKinds& kinds, const Index3&
 /// flow::Momentum.
 class ViscousTerms {
  public:
-  ViscousTerms(const Case& setup, int axis, const Box& box)
+  ViscousTerms(const Case& setup, const MaterialShapes* bodies, int axis, const Box& box)
       : grid_(setup.grid),
         viscosity_(setup.flow.value().viscosity),
         axis_(axis),
-        kinds_(setup, box.grown(shifted({}, axis, 1))) {}
+        box_(box),
+        kinds_(setup, bodies, box) {
+    if (bodies != nullptr) closed_.emplace(*bodies, box.grown(one_layer(grid_)));
+  }
 
+  void fill(std::span<CellTerms> terms) const {
+    box_.for_each_cell([&](const Index3& face) { terms[box_.offset_of(face)] = of(face); });
+    if (!closed_) return;
+    for (const BodyLink& link : surface_links(*closed_, kinds_, axis_, box_)) {
+      CellTerms& own = terms[box_.offset_of(link.face)];
+      own.boundary[link.direction] += viscosity_ * own.capacity * link.drag;
+    }
+  }
+
+ private:
   CellTerms of(const Index3& face) const {
     if (is_given(face)) return {};
     std::array factors = volume_factors(grid_, face);
@@ -89,15 +75,12 @@ class ViscousTerms {
     return terms;
   }
 
- private:
   bool is_on_wall(const Index3& face, int side) const {
     return grid_.walled[axis_] && face[axis_] == (side == lower_side ? 0 : grid_.cells[axis_]);
   }
 
   bool is_given(const Index3& face) const {
-    return std::ranges::any_of(std::array{lower_side, upper_side}, [&](int side) {
-      return is_on_wall(face, side) && !kinds_.is(FlowWallKind::open, axis_, side, face);
-    });
+    return kinds_.is_given(axis_, face) || (closed_ && closed_->is_closed(axis_, face));
   }
 
   /// The share of a face's length along a wall on which that holds the velocity.
@@ -114,7 +97,7 @@ class ViscousTerms {
     const double conductance =
         along == axis_ ? factor / (grid_.width(along, face[along] + side - 1) * grid_.spacing(along))
                        : factor * conductance_across(grid_, along, face[along] + side);
-    if (along != axis_ && touches_wall(grid_, along, side, face)) {
+    if (along != axis_ && grid_.touches_wall(along, side, face)) {
       terms.boundary[along] += held_share(face, along, side) * conductance;
     } else if (is_given(shifted(face, along, outward(side)))) {
       terms.boundary[along] += conductance;
@@ -126,7 +109,9 @@ class ViscousTerms {
   const Grid& grid_;
   double viscosity_;
   int axis_;
+  Box box_;
   FaceKinds kinds_;
+  std::optional<ClosedFaces> closed_;
 };
 
 std::array<std::vector<double>, axis_count> widths_at(const Grid& grid, Location location) {
@@ -168,30 +153,33 @@ SeparableTerms separable_pressure_terms(const Case& setup) {
 }  // namespace
 
 bool has_separable_pressure(const Case& setup) {
-  return has_mild_anisotropy(setup.grid) &&
+  return !setup.has_bodies() && has_mild_anisotropy(setup.grid) &&
          std::ranges::all_of(setup.flow.value().walls, [](const FlowWall& wall) {
            return !wall.has(FlowWallKind::open) || wall.has_only(FlowWallKind::open);
          });
 }
 
-EllipticOperator pressure_operator(const Case& setup) {
+EllipticOperator pressure_operator(const Case& setup, const MaterialShapes* bodies) {
   EllipticOperator equations{.widths = widths_at(setup.grid, Location::centre), .terms = {}};
   if (has_separable_pressure(setup)) {
     equations.terms = separable_pressure_terms(setup);
   } else {
-    equations.terms = TermsOfCells{[&setup](const Box& box, std::span<CellTerms> terms) {
-      const FaceKinds kinds(setup, box);
-      box.for_each_cell(
-          [&](const Index3& cell) { terms[box.offset_of(cell)] = pressure_terms(setup.grid, kinds, cell); });
+    equations.terms = TermsOfCells{[&setup, bodies](const Box& box, std::span<CellTerms> terms) {
+      const FaceKinds kinds(setup, bodies, box);
+      std::optional<ClosedFaces> closed;
+      if (bodies != nullptr) closed.emplace(*bodies, box);
+      box.for_each_cell([&](const Index3& cell) {
+        terms[box.offset_of(cell)] =
+            pressure_terms(setup.grid, kinds, closed ? closed->blockage_of(cell) : flow::Blockage(), cell);
+      });
     }};
   }
   return equations;
 }
 
-EllipticOperator viscous_operator(const Case& setup, int axis) {
-  const auto fill = [&setup, axis](const Box& box, std::span<CellTerms> terms) {
-    const ViscousTerms viscous(setup, axis, box);
-    box.for_each_cell([&](const Index3& face) { terms[box.offset_of(face)] = viscous.of(face); });
+EllipticOperator viscous_operator(const Case& setup, const MaterialShapes* bodies, int axis) {
+  const auto fill = [&setup, bodies, axis](const Box& box, std::span<CellTerms> terms) {
+    ViscousTerms(setup, bodies, axis, box).fill(terms);
   };
   return {widths_at(setup.grid, faces_normal_to(axis)), TermsOfCells{fill}, faces_normal_to(axis)};
 }

@@ -6,6 +6,8 @@
 
 #include "core/parallel.hpp"
 #include "io/input/field_sampler.hpp"
+#include "physics/flow/closed_faces.hpp"
+#include "physics/pieces.hpp"
 
 namespace halocline {
 namespace {
@@ -67,6 +69,19 @@ class PartSampler {
   PointEvaluator evaluate_;
 };
 
+std::vector<bool> covered_faces(const MaterialShapes& bodies, const FlowWall& wall, const Box& layer) {
+  std::vector<bool> covered;
+  for (const Box& piece : pieces_of(layer)) {
+    const ClosedFaces closed(bodies, piece);
+    piece.for_each_cell([&](const Index3& cell) {
+      if (!closed.is_closed(wall.axis, face_of(cell, wall.axis, wall.side))) return;
+      covered.resize(layer.volume());
+      covered[layer.offset_of(cell)] = true;
+    });
+  }
+  return covered;
+}
+
 }  // namespace
 
 std::vector<Face> sample_flow_wall(const FlowWall& wall, std::span<const Point> points, double time) {
@@ -91,8 +106,13 @@ Point point_on_wall(const Grid& grid, const FlowWall& wall, const Index3& cell) 
   return {position, static_cast<double>(global_index(face, grid.cells))};
 }
 
-FlowPatch::FlowPatch(const RunSettings& setup, const FlowWall& wall, const Box& layer)
-    : setup_(setup), wall_(wall), layer_(layer), distinct_(distinct_cells(wall, layer)) {
+FlowPatch::FlowPatch(const RunSettings& setup, const FlowWall& wall, const MaterialShapes* bodies,
+                     const Box& layer)
+    : setup_(setup),
+      wall_(wall),
+      layer_(layer),
+      covered_(bodies != nullptr ? covered_faces(*bodies, wall, layer) : std::vector<bool>()),
+      distinct_(covered_.empty() ? distinct_cells(wall, layer) : layer) {
   points_.reserve(count());
   if (!distinct_.empty())
     distinct_.for_each_cell(
@@ -126,6 +146,9 @@ Index FlowPatch::index_of(const Index3& cell) const {
 
 FlowPatch::Faces FlowPatch::at(double time) const {
   Faces faces = sample_flow_wall(wall_, points_, time);
+  for (std::size_t face = 0; face < covered_.size(); ++face) {
+    if (covered_[face]) faces[face] = {.part = faces[face].part};
+  }
   const auto invalid = std::ranges::find_if_not(faces, is_finite);
   if (invalid == faces.end()) return faces;
   const bool may_lack_a_part =

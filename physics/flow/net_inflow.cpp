@@ -1,6 +1,7 @@
 #include "physics/flow/net_inflow.hpp"
 
 #include "core/tiling.hpp"
+#include "physics/flow/surface_rays.hpp"
 
 namespace halocline {
 namespace {
@@ -9,10 +10,12 @@ namespace {
 /// A jump within a tile, or a curvature, shows in how far the mean of the corners is from the middle.
 class TiledFaces {
  public:
-  TiledFaces(const Grid& grid, const FlowWall& wall) : grid_(grid), wall_(wall) {
+  TiledFaces(const Grid& grid, const FlowWall& wall, const MaterialShapes* bodies)
+      : grid_(grid), wall_(wall), bodies_(bodies) {
     constexpr Index tiles_per_side = 8;
     for (int axis = 0; axis < grid.dimensions; ++axis) {
-      if (axis == wall.axis || !wall.inputs().contains(static_cast<Variable>(axis))) continue;
+      if (axis == wall.axis || (!wall.inputs().contains(static_cast<Variable>(axis)) && bodies == nullptr))
+        continue;
       tiles_.upper[axis] = tiles_per_side;
       corners_.upper[axis] = tiles_per_side + 1;
       corners_of_tile_.upper[axis] = 2;
@@ -25,7 +28,8 @@ class TiledFaces {
       tiles_.for_each_cell([&](const Index3& tile) { points.push_back(point_in(cell, tile, 0.5)); });
       corners_.for_each_cell([&](const Index3& corner) { points.push_back(point_in(cell, corner, 0)); });
     });
-    const FlowPatch::Faces samples = sample_flow_wall(wall_, points, time);
+    FlowPatch::Faces samples = sample_flow_wall(wall_, points, time);
+    if (bodies_ != nullptr) clear_where_covered(points, samples);
     FineInflow total;
     const FlowPatch::Face* next = samples.data();
     cells.for_each_cell([&](const Index3& cell) {
@@ -36,6 +40,17 @@ class TiledFaces {
   }
 
  private:
+  void clear_where_covered(std::span<const Point> points, FlowPatch::Faces& samples) const {
+    const double inside =
+        just_inside(grid_, wall_.axis, grid_.next_to_wall(wall_.axis, wall_.side), wall_.side);
+    std::vector<Position> positions;
+    for (const Point& point : points) positions.emplace_back(point.position)[wall_.axis] = inside;
+    const std::vector<MaterialNumber> materials = bodies_->at(positions);
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      if (materials[i] != bodies_->setup().physics.unclaimed()) samples[i] = {};
+    }
+  }
+
   Point point_in(const Index3& cell, const Index3& tile, double offset) const {
     Point point = point_on_wall(grid_, wall_, cell);
     for (int axis = 0; axis < axis_count; ++axis) {
@@ -67,6 +82,7 @@ class TiledFaces {
 
   const Grid& grid_;
   const FlowWall& wall_;
+  const MaterialShapes* bodies_;
   Box tiles_ = Box::of_cell({});
   Box corners_ = Box::of_cell({});
   Box corners_of_tile_ = Box::of_cell({});
@@ -74,9 +90,10 @@ class TiledFaces {
 
 }  // namespace
 
-FineInflow fine_inflow(const Grid& grid, const FlowWall& wall, const Box& layer, double time) {
+FineInflow fine_inflow(const Grid& grid, const FlowWall& wall, const MaterialShapes* bodies, const Box& layer,
+                       double time) {
   constexpr Index faces_at_once = 1024;
-  const TiledFaces faces(grid, wall);
+  const TiledFaces faces(grid, wall, bodies);
   FineInflow total;
   for (const Box& slab : cut_into_slabs(layer, faces_at_once)) {
     const FineInflow of_slab = faces.over(slab, time);

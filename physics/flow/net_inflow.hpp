@@ -10,7 +10,9 @@ struct FineInflow {
   double uncertainty = 0;  ///< A bound on that rule's own error.
 };
 
-/// Over the faces beside the cells of a layer, which must lie within the grid.
-FineInflow fine_inflow(const Grid& grid, const FlowWall& wall, const Box& layer, double time);
+/// Over the faces beside the cells of a layer, which must lie within the grid. Nothing passes where a body
+/// covers the wall. `bodies` is null if the case has none.
+FineInflow fine_inflow(const Grid& grid, const FlowWall& wall, const MaterialShapes* bodies, const Box& layer,
+                       double time);
 
 }  // namespace halocline

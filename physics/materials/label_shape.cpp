@@ -21,10 +21,12 @@ class LabelShape final : public Shape {
   InsideFlags contains(std::span<const Position> positions) const override {
     Box around;
     for (const Position& position : positions) around = around.hull(Box::of_cell(grid_.cell_at(position)));
-    const HostField values = image_.sample(around);
+    if (positions.empty()) return {};
+    const InsideFlags of_cells = contains(around);
     InsideFlags inside(positions.size());
-    std::ranges::transform(positions, inside.begin(),
-                           [&](const Position& one) { return is_label(values[grid_.cell_at(one)]); });
+    std::ranges::transform(positions, inside.begin(), [&](const Position& one) {
+      return of_cells[around.offset_of(grid_.cell_at(one))];
+    });
     return inside;
   }
 

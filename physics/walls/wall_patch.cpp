@@ -52,10 +52,11 @@ HostField exposed_faces(const Medium& medium, const Wall& wall, const MaterialMa
   return exposed;
 }
 
-HostField first_inflow_of_computed_flow(const Case& setup, const Wall& wall, const Box& layer) {
-  const FlowPatch patch(setup, setup.flow.value().wall(wall.axis, wall.side), layer);
+HostField first_inflow_of_computed_flow(const Medium& medium, const Wall& wall, const Box& layer) {
+  const Case& setup = medium.setup();
+  const FlowPatch patch(setup, setup.flow.value().wall(wall.axis, wall.side), &medium.shapes(), layer);
   const FlowPatch::Faces faces = patch.at(0);
-  const double capacity = setup.physics.constant(Property::heat_capacity).value();
+  const double capacity = setup.physics.fluid_heat_capacity();
   return {layer,
           [&](const Index3& cell) { return capacity * patch.inward_speed(faces[patch.index_of(cell)]); }};
 }
@@ -123,7 +124,7 @@ std::vector<WallFace> WallPatch::list_faces(const Medium& medium) {
 
 HostField wall_inflow(const Medium& medium, const Wall& wall, const Box& layer) {
   if (!medium.setup().physics.flows()) return HostField(layer);
-  if (medium.setup().flow) return first_inflow_of_computed_flow(medium.setup(), wall, layer);
+  if (medium.setup().flow) return first_inflow_of_computed_flow(medium, wall, layer);
   const MaterialMap materials = medium.shapes().map(layer);
   const HostField capacity = medium.sample(Property::heat_capacity, materials);
   const HostField exposed = exposed_faces(medium, wall, materials);

@@ -4,7 +4,8 @@ namespace halocline {
 
 RoughSolver::RoughSolver(const Subdomain& subdomain, const EllipticOperator& equations,
                          const HaloOptions& halos)
-    : workspace_(subdomain.backend(), subdomain.communicator()),
+    : subdomain_(subdomain),
+      workspace_(subdomain.backend(), subdomain.communicator()),
       finest_(elliptic::GridLevel::finest(workspace_, subdomain, equations, halos)),
       cycle_(*workspace_.kernels) {
   if (const auto* terms = std::get_if<SeparableTerms>(&equations.terms)) {
@@ -33,6 +34,24 @@ Index RoughSolver::solve(bool computes, bool exchanges) {
   if (iterative_) return iterate(*iterative_);
   cycle_.run(computes, exchanges);
   return 1;
+}
+
+void RoughSolver::remove_closed_means(const FieldView& field) {
+  if (!iterative_ || !iterative_->has_closed_regions()) return;
+  EllipticSolver& solver = *iterative_;
+  solver.assign_amounts(solver.scratch(), {{field, 1, EllipticSolver::Weight::capacity}});
+  solver.assign(solver.solution(), {{field}});
+  solver.add_closed_means(solver.solution(), -1);
+  solver.assign(field, {{solver.solution()}});
+}
+
+double RoughSolver::unbalanced_load() {
+  if (!iterative_) return 0;
+  EllipticSolver& solver = *iterative_;
+  solver.assign_amounts(solver.scratch(), {{load(), 1, EllipticSolver::Weight::capacity}});
+  solver.assign(solver.solution(), {});
+  solver.add_closed_means(solver.solution(), 1);
+  return subdomain_.statistics(solver.solution()).magnitude();
 }
 
 double RoughSolver::seconds_waited_for_halos() {

@@ -34,6 +34,13 @@ class RoughSolver {
   /// left out only to time the other.
   Index solve(bool computes = true, bool exchanges = true);
 
+  // Only equations that are not separable can have several closed regions. These two do nothing for others.
+
+  /// Takes its mean out of each closed region of a field.
+  void remove_closed_means(const FieldView& field);
+  /// The greatest mean of the load over a closed region, which no solve can remove.
+  double unbalanced_load();
+
   const HaloReport& halo_report() const { return workspace_.exchanges.report(); }
   double seconds_waited_for_halos();
 
@@ -41,6 +48,7 @@ class RoughSolver {
   FieldView load() const { return finest_.view_of(finest_.load.data()); }
   Index iterate(EllipticSolver& solver);
 
+  const Subdomain& subdomain_;
   elliptic::Workspace workspace_;
   elliptic::GridLevel finest_;
   double unit_ = 1;

@@ -1,11 +1,14 @@
 add_library(halocline_flow STATIC
   body_force.cpp
+  buoyant_field.cpp
   carried_scalar.cpp
   explicit_steps.cpp
   flow_analysis.cpp
   flow_benchmark.cpp
+  flow_bodies.cpp
   flow_equations.cpp
   flow_input_warnings.cpp
+  flow_loads.cpp
   flow_meter.cpp
   flow_model.cpp
   flow_plan.cpp
@@ -17,7 +20,9 @@ add_library(halocline_flow STATIC
   flow_trial.cpp
   flow_walls.cpp
   flow_warnings.cpp
+  held_mean.cpp
   implicit_steps.cpp
+  pore_time.cpp
   projector.cpp
   step_choice.cpp)
 target_link_libraries(halocline_flow PUBLIC halocline_transport)

@@ -9,7 +9,7 @@ namespace halocline {
 CarriedScalar::CarriedScalar(const TransportPlan& plan, FlowEquations& equations)
     : plan_(plan), equations_(equations), model_(plan, equations.space().subdomain()) {
   const Subdomain& subdomain = equations.space().subdomain();
-  if (plan.setup().physics.walls_change())
+  if (may_take_back(plan.setup()))
     subdomain.communicator().together(
         [&] { backup_.emplace(subdomain.backend(), subdomain.owned(), subdomain.precision()); });
 }
@@ -33,23 +33,27 @@ void CarriedScalar::restore(const Attributes& saved) {
   controlled_dt_ = saved.get<double>("carried_dt");
 }
 
+void CarriedScalar::remember() {
+  const Subdomain& subdomain = equations_.space().subdomain();
+  if (backup_) subdomain.backend().fields().copy_box({model_.field("u"), backup_->view(), subdomain.owned()});
+  remembered_dt_ = controlled_dt_;
+}
+
+void CarriedScalar::take_back() {
+  const Subdomain& subdomain = equations_.space().subdomain();
+  if (backup_) subdomain.backend().fields().copy_box({backup_->view(), model_.field("u"), subdomain.owned()});
+  controlled_dt_ = remembered_dt_;
+}
+
 double CarriedScalar::steps_for(const FlowState& from, const FlowState& to, const StepTimes& times) const {
   return std::max(std::ceil(times.length * step_rate(from, to, times.start)), 1.0);
 }
 
 void CarriedScalar::advance(const FlowState& from, const FlowState& to, const StepTimes& times,
                             bool is_judged) {
-  const Subdomain& subdomain = equations_.space().subdomain();
   use_mean_of(from.velocity, to.velocity, false);
-  if (backup_) subdomain.backend().fields().copy_box({model_.field("u"), backup_->view(), subdomain.owned()});
-  try {
-    if (controls_error()) return take_controlled_steps(1 / step_rate(from, to, times.start), times);
-    take_equal_steps(static_cast<Index>(steps_for(from, to, times)), times, is_judged);
-  } catch (const SharedError&) {
-    if (backup_)
-      subdomain.backend().fields().copy_box({backup_->view(), model_.field("u"), subdomain.owned()});
-    throw;
-  }
+  if (controls_error()) return take_controlled_steps(1 / step_rate(from, to, times.start), times);
+  take_equal_steps(static_cast<Index>(steps_for(from, to, times)), times, is_judged);
 }
 
 void CarriedScalar::observe(const FieldStatistics& u, double time) {
@@ -65,7 +69,7 @@ double CarriedScalar::step_rate(const FlowState& from, const FlowState& to, doub
   constexpr double lifetimes = 10;
   const MediumStatistics& medium = plan_.medium();
   const double carrying_rate =
-      (from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2;
+      (from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2 + bypass_rate_;
   const double growth = -std::min(medium.decay.lowest, 0.0);
   if (plan_.transport().scheme().is_implicit()) return margin * (carrying_rate + growth);
   const double decay = std::max(growth, std::min(medium.decay.highest, lifetimes / time));
@@ -95,13 +99,14 @@ void CarriedScalar::take_controlled_steps(double longest, const StepTimes& times
 void CarriedScalar::use_mean_of(const Velocity& first, const Velocity& second, bool for_measuring) {
   FlowSpace& space = equations_.space();
   const Case& setup = plan_.setup();
-  const double capacity =
-      needs_coefficient_arrays(setup) ? setup.physics.constant(Property::heat_capacity).value() : 1;
+  const double capacity = needs_coefficient_arrays(setup) ? setup.physics.fluid_heat_capacity() : 1;
+  if (setup.physics.has_sliding_body()) renew_bypass(first, second);
   const Box& stored = model_.flow_coefficient(0).box;
   flow::Carrying carrying{
       .cells = space.cells_of(with_upper_faces(setup.grid, space.subdomain().owned()).intersection(stored)),
       .grid = space.grid(),
       .velocities = {first.values(), second.values()},
+      .bypass = bypass_ ? bypass_->values() : flow::Components{},
       .factors = {},
       .targets = {},
       .shift = space.shift_to(stored)};
@@ -114,9 +119,22 @@ void CarriedScalar::use_mean_of(const Velocity& first, const Velocity& second, b
   set_wall_inflows(first, second, for_measuring);
 }
 
+void CarriedScalar::renew_bypass(const Velocity& first, const Velocity& second) {
+  if (bypass_ && !plan_.setup().physics.sliding_changes()) return;
+  FlowSpace& space = equations_.space();
+  Velocity& bypass = bypass_ ? *bypass_ : bypass_.emplace(space.borrow_velocity());
+  space.blend(bypass, first, second, {.factor = 0}, {});
+  const double speed = space.survey(bypass, bypass)[flow::Maxima::speed];
+  Velocity spare = space.borrow_velocity();
+  equations_.projector().project(bypass, spare,
+                                 {.walls = equations_.walls().at(0).tables, .least_speed = speed});
+  space.blend(spare, bypass, bypass, {}, {.factor = 0});
+  bypass_rate_ = space.survey(spare, spare)[flow::Maxima::carrying_rate];
+}
+
 void CarriedScalar::set_wall_inflows(const Velocity& first, const Velocity& second, bool for_measuring) {
   const Physics& physics = plan_.setup().physics;
-  const double capacity = physics.constant(Property::heat_capacity).value();
+  const double capacity = physics.fluid_heat_capacity();
   const FlowWalls& walls = equations_.walls();
   model_.walls().forget_closures();
   for (const FlowPatch& patch : walls.boundary().patches()) {
@@ -127,6 +145,11 @@ void CarriedScalar::set_wall_inflows(const Velocity& first, const Velocity& seco
     std::ranges::transform(inflow.values(), walls.inward_velocity(patch, second).values(),
                            inflow.values().begin(),
                            [&](double one, double other) { return capacity * (one + other) / 2; });
+    if (bypass_) {
+      std::ranges::transform(inflow.values(), walls.inward_velocity(patch, *bypass_).values(),
+                             inflow.values().begin(),
+                             [&](double whole, double bypassing) { return whole - capacity * bypassing; });
+    }
     model_.walls().set_inflow(wall.axis, wall.side, std::move(inflow));
   }
 }

@@ -15,6 +15,11 @@ class CarriedScalar {
   /// All arguments must outlive it.
   CarriedScalar(const TransportPlan& plan, FlowEquations& equations);
 
+  /// Whether a case needs the memory for `remember`.
+  static bool may_take_back(const Case& setup) {
+    return setup.physics.walls_change() || setup.flow.value().is_buoyant();
+  }
+
   TransportModel& model() { return model_; }
   const TransportModel& model() const { return model_; }
 
@@ -22,11 +27,14 @@ class CarriedScalar {
   Attributes save() const;
   void restore(const Attributes& saved);
 
+  /// Until the next call, `take_back` returns the field to its present state.
+  void remember();
+  void take_back();
+
   /// The least number of steps that it would take.
   double steps_for(const FlowState& from, const FlowState& to, const StepTimes& times) const;
 
-  /// Invalid data are a SharedError, and leave the field as it was. With `is_judged`, a gross error of a long
-  /// step is noted.
+  /// Invalid data are a SharedError. With `is_judged`, a gross error of a long step is noted.
   void advance(const FlowState& from, const FlowState& to, const StepTimes& times, bool is_judged);
 
   /// For the tests of the run. It renews the value from which the flow carries the difference.
@@ -41,13 +49,19 @@ class CarriedScalar {
   void take_equal_steps(Index steps, const StepTimes& times, bool is_judged);
   void take_controlled_steps(double longest, const StepTimes& times);
   void use_mean_of(const Velocity& first, const Velocity& second, bool for_measuring);
+  void renew_bypass(const Velocity& first, const Velocity& second);
   void set_wall_inflows(const Velocity& first, const Velocity& second, bool for_measuring);
   void set_reference(double reference);
 
   const TransportPlan& plan_;
   FlowEquations& equations_;
   TransportModel model_;
-  std::optional<Field> backup_;  ///< Of the field, if its walls' data may turn invalid.
+  std::optional<Field> backup_;  ///< Of the field, if a step may have to be taken back.
+  double remembered_dt_ = 0;
+  /// Where a surface slides, the flow passes in and out through its closed faces. This is a potential flow
+  /// that does the same, and the field is carried by the difference.
+  std::optional<Velocity> bypass_;
+  double bypass_rate_ = 0;  ///< As Maxima::carrying_rate.
   double reference_ = 0;
   double controlled_dt_ = 0;  ///< The next step that error control asks for.
 };

@@ -7,7 +7,6 @@ namespace halocline {
 /// errors are of second order, and one cycle for each of the first two projections is enough.
 void ExplicitFlowSteps::take_step(const FlowState& from, const StepTimes& times, FlowState& next) {
   Projector& projector = equations_.projector();
-  FlowWalls& walls = equations_.walls();
   Velocity other = equations_.space().borrow_velocity();
   const FieldView& old_pressure = from.pressure.view();
   const FieldView& new_pressure = next.pressure.view();
@@ -18,16 +17,16 @@ void ExplicitFlowSteps::take_step(const FlowState& from, const StepTimes& times,
     const double gain = share * times.length;
     const flow::MomentumFactors factors{
         .share = share, .advection = gain, .viscosity = gain * equations_.flow().viscosity, .forcing = gain};
-    const flow::WallTables next_walls = walls.at(next_time).tables;
     Projector::Task task = equations_.take_stage_to_project(
-        {factors, from.velocity, source, {old_pressure, pressure}, from.driving_force, time, next_walls},
+        {factors, from.velocity, source, {old_pressure, pressure}, from.driving_force, time, next_time, gain},
         target);
     task.least_speed = least_speed;
     return task;
   };
   // A wall that jumps gives the pressure an impulse, which leaves the next guess far off.
   const auto project_early = [&](Velocity& velocity, Velocity& spare, const Projector::Task& task) {
-    if (!equations_.flow().walls_change()) return projector.project_roughly(velocity, task);
+    if (!equations_.flow().walls_change() && !equations_.setup().physics.sliding_changes())
+      return projector.project_roughly(velocity, task);
     projector.project(velocity, spare, task);
   };
 
@@ -41,10 +40,12 @@ void ExplicitFlowSteps::take_step(const FlowState& from, const StepTimes& times,
   project_early(other, next.velocity, task);
 
   task = take_stage(2.0 / 3, other, new_pressure, times.middle(), times.end, next.velocity);
-  task.added = equations_.shortfall_of_mean(next.velocity, from.speed());
-  next.maxima = projector.project(next.velocity, other, task);
+  const auto [maxima, impulse] =
+      equations_.held_mean().project(next.velocity, other, task, equations_.flow().mean_velocity,
+                                     from.speed(), {{new_pressure, new_pressure, 1 / next.correction_time}});
+  next.maxima = maxima;
   for (int axis = 0; axis < axis_count; ++axis)
-    next.driving_force[axis] = from.driving_force[axis] + task.added[axis] / next.correction_time;
+    next.driving_force[axis] = from.driving_force[axis] + impulse[axis] / next.correction_time;
 }
 
 }  // namespace halocline

@@ -1,26 +1,55 @@
 #include "solver/flow/flow_equations.hpp"
 
-namespace halocline {
+#include "solver/flow/pore_time.hpp"
 
-FlowEquations::FlowEquations(const Case& setup, FlowSpace& space)
+namespace halocline {
+namespace {
+
+double fluid_share_of(const Case& setup, const Materials* materials) {
+  if (materials == nullptr) return 1;
+  return materials->cells_of(setup.physics.unclaimed()).relative_volume.total() /
+         static_cast<double>(setup.grid.cell_count());
+}
+
+}  // namespace
+
+FlowEquations::FlowEquations(const Case& setup, const Materials* materials, FlowSpace& space)
     : setup_(setup),
       flow_(setup.flow.value()),
       space_(space),
-      walls_(setup, space),
+      shapes_(materials != nullptr ? &materials->shapes() : nullptr),
+      fluid_share_(fluid_share_of(setup, materials)),
+      pore_time_(shapes_ != nullptr && needs_pore_time(setup) ? find_pore_time(*shapes_, space.subdomain())
+                                                              : std::nullopt),
+      bodies_(shapes_ != nullptr ? std::make_optional<FlowBodies>(*shapes_, space) : std::nullopt),
+      walls_(setup, shapes_, space),
       force_(setup, space),
-      projector_(setup, space) {}
+      projector_(setup, shapes_, space),
+      held_mean_(setup, space, projector_, walls_.at(0).tables) {
+  if (flow_.is_buoyant()) buoyancy_.emplace(setup, space, walls_.boundary().is_closed());
+}
+
+double FlowEquations::narrowest_gap() const {
+  const double between_walls = narrowest_gap_of(setup_.grid);
+  return pore_time_ ? std::min(between_walls, std::sqrt(8 * flow_.viscosity * *pore_time_)) : between_walls;
+}
 
 void FlowEquations::take_stage(const Stage& stage, const Velocity& target) {
-  space_.update(target, space_.with_wall_faces(), momentum_of(stage, target));
+  space_.update(target, space_.with_wall_faces(), work_of(stage, target));
 }
 
 Projector::Task FlowEquations::take_stage_to_project(const Stage& stage, const Velocity& target) {
-  projector_.take_stage(momentum_of(stage, target), target);
-  return {.walls = stage.next_walls, .knows_divergence = true};
+  const FlowSpace::Work work = work_of(stage, target);
+  projector_.take_stage(work, target);
+  return {.walls = std::get<flow::Momentum>(work.everywhere).next_walls, .knows_divergence = true};
 }
 
 flow::Momentum FlowEquations::momentum_of(const Stage& stage, const Velocity& target) {
-  const BodyForce::AtInstant& force = force_.at(stage.time);
+  const flow::WallTables next_walls = stage.span_of_rates
+                                          ? walls_.rates_at(stage.next_time, *stage.span_of_rates)
+                                          : walls_.at(stage.next_time).tables;
+  const BodyForce::AtInstant force =
+      buoyancy_ ? buoyancy_->added_to(force_.at(stage.time), stage.time) : force_.at(stage.time);
   flow::Momentum momentum{.cells = {},
                           .grid = space_.grid(),
                           .factors = stage.factors,
@@ -31,40 +60,49 @@ flow::Momentum FlowEquations::momentum_of(const Stage& stage, const Velocity& ta
                           .target = target.values(),
                           .uniform_force = force.uniform,
                           .walls = walls_.at(stage.time).tables,
-                          .next_walls = stage.next_walls,
+                          .next_walls = next_walls,
                           .entering_shares = walls_.entering_shares()};
   for (int axis = 0; axis < axis_count; ++axis) momentum.uniform_force[axis] += stage.driving_force[axis];
   return momentum;
 }
 
+FlowSpace::Work FlowEquations::work_of(const Stage& stage, const Velocity& target) {
+  FlowSpace::Work work{momentum_of(stage, target)};
+  if (!bodies_) return work;
+  work.near_bodies = flow::Obstruction{
+      .cells = {},
+      .grid = space_.grid(),
+      .surfaces = stage.span_of_rates ? bodies_->rates_at(stage.next_time, *stage.span_of_rates)
+                                      : bodies_->at(stage.next_time),
+      .factors = stage.factors,
+      .damping = stage.damping_time * flow_.viscosity,
+      .source = stage.source.values(),
+      .target = target.values()};
+  return work;
+}
+
 void FlowEquations::copy_with_walls(const Velocity& source, const FieldView& pressure, double time,
                                     const Velocity& target) {
-  take_stage({{}, source, source, {pressure, pressure}, {}, time, walls_.at(time).tables}, target);
+  take_stage({{}, source, source, {pressure, pressure}, {}, time, time}, target);
 }
 
 FlowEquations::Drive FlowEquations::drive_at(double time) {
-  const BoundaryExtremes extremes = walls_.at(time).extremes;
-  return {extremes, acceleration_from(force_.at(time).greatest, extremes.pressures.width(), setup_.grid)};
+  BoundaryExtremes extremes = walls_.at(time).extremes;
+  if (bodies_) extremes.merge(bodies_->extremes_at(time));
+  std::array force = force_.at(time).greatest;
+  for (int axis = 0; axis < axis_count && buoyancy_; ++axis) force[axis] += buoyancy_->greatest()[axis];
+  return {extremes, acceleration_from(force, extremes.pressures.width(), setup_.grid)};
 }
 
 /// In a long implicit step, viscosity soon fades what the rounding adds.
 double FlowEquations::round_off(double time, double dt) {
-  const double gap = narrowest_gap_of(setup_.grid);
+  const double gap = narrowest_gap();
   const double duration =
       setup_.scheme == SchemeChoice::implicit ? std::min(dt, gap * gap / (10 * flow_.viscosity)) : dt;
   const Drive drive = drive_at(time);
   const double from_level = drive.walls.pressures.magnitude() / setup_.grid.spacing(0);
   return epsilon_of(setup_.compute.precision) * duration *
          (std::ranges::max(drive.acceleration) + from_level);
-}
-
-std::array<double, axis_count> FlowEquations::shortfall_of_mean(const Velocity& velocity, double speed) {
-  std::array<double, axis_count> shortfall{};
-  for (int axis = 0; axis < axis_count; ++axis) {
-    if (const std::optional<double> held = flow_.mean_velocity[axis])
-      shortfall[axis] = *held - space_.mean(velocity[axis], speed);
-  }
-  return shortfall;
 }
 
 double narrowest_gap_of(const Grid& grid) {

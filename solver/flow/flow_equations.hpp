@@ -1,9 +1,11 @@
 #pragma once
 
-#include "solver/flow/body_force.hpp"
+#include "physics/materials/materials.hpp"
+#include "solver/flow/buoyant_field.hpp"
+#include "solver/flow/flow_bodies.hpp"
 #include "solver/flow/flow_state.hpp"
 #include "solver/flow/flow_walls.hpp"
-#include "solver/flow/projector.hpp"
+#include "solver/flow/held_mean.hpp"
 
 namespace halocline {
 
@@ -11,32 +13,51 @@ namespace halocline {
 /// operations are collective, and throw a SharedError for invalid data.
 class FlowEquations {
  public:
-  /// As in flow::Momentum.
+  /// As in flow::Momentum and flow::Obstruction.
   struct Stage {
     flow::MomentumFactors factors;
     const Velocity& start;
     const Velocity& source;
     std::array<FieldView, 2> pressures;
     std::array<double, axis_count> driving_force;
-    double time;                  ///< Of the source.
-    flow::WallTables next_walls;  ///< At the time of the target.
+    double time;       ///< Of the source.
+    double next_time;  ///< Of the target.
+    double damping_time = 0;
+    /// If set, walls and bodies give the target their rates of change, from differences over this time.
+    std::optional<double> span_of_rates{};
   };
 
   /// What sets the fluid in motion at an instant.
   struct Drive {
-    BoundaryExtremes walls;
+    BoundaryExtremes walls;  ///< With the bodies that slide.
     std::array<double, axis_count>
-        acceleration;  ///< The most that the force and the open ends' pressures give.
+        acceleration;  ///< The most that the forces and the open ends' pressures give.
   };
 
-  /// Both arguments must outlive it.
-  FlowEquations(const Case& setup, FlowSpace& space);
+  /// `materials` is null if the case has no bodies. All arguments must outlive it.
+  FlowEquations(const Case& setup, const Materials* materials, FlowSpace& space);
 
   const Case& setup() const { return setup_; }
   const Flow& flow() const { return flow_; }
   FlowSpace& space() const { return space_; }
   FlowWalls& walls() { return walls_; }
   Projector& projector() { return projector_; }
+  HeldMean& held_mean() { return held_mean_; }
+
+  // These are null if the case has none.
+  const MaterialShapes* shapes() const { return shapes_; }
+  FlowBodies* bodies() { return bodies_ ? &*bodies_ : nullptr; }
+  BuoyantField* buoyancy() { return buoyancy_ ? &*buoyancy_ : nullptr; }
+  const BuoyantField* buoyancy() const { return buoyancy_ ? &*buoyancy_ : nullptr; }
+
+  /// Of the box's volume.
+  double fluid_share() const { return fluid_share_; }
+
+  /// As find_pore_time gives it, if the case needs it.
+  std::optional<double> pore_time() const { return pore_time_; }
+
+  /// The gap between two plates that would hold the fluid back as the walls and the bodies do, or less.
+  double narrowest_gap() const;
 
   /// Also fills the target's ghost cells.
   void take_stage(const Stage& stage, const Velocity& target);
@@ -45,9 +66,16 @@ class FlowEquations {
   /// this returns.
   Projector::Task take_stage_to_project(const Stage& stage, const Velocity& target);
 
-  /// Gives the target the source's values, and on the walls those at a time. They must be different fields.
+  /// Gives the target the source's values, and on walls and closed faces those at a time. They must be
+  /// different fields.
   void copy_with_walls(const Velocity& source, const FieldView& pressure, double time,
                        const Velocity& target);
+
+  /// It is valid until the next stage.
+  flow::Momentum momentum_of(const Stage& stage, const Velocity& target);
+
+  /// The tables of the bodies' surfaces, as FlowBodies::at gives them. They are empty without bodies.
+  flow::SurfaceTables surfaces_at(double time) { return bodies_ ? bodies_->at(time) : flow::SurfaceTables{}; }
 
   Drive drive_at(double time);
 
@@ -57,19 +85,21 @@ class FlowEquations {
   /// For Projector::Task.
   double least_speed(double time, double dt) { return round_off(time, dt) / flow_.tolerance; }
 
-  /// How much a velocity lacks of the mean that is held, along each axis. `speed` is a guess at its greatest
-  /// value.
-  std::array<double, axis_count> shortfall_of_mean(const Velocity& velocity, double speed);
-
  private:
-  flow::Momentum momentum_of(const Stage& stage, const Velocity& target);
+  FlowSpace::Work work_of(const Stage& stage, const Velocity& target);
 
   const Case& setup_;
   const Flow& flow_;
   FlowSpace& space_;
+  const MaterialShapes* shapes_;
+  double fluid_share_;
+  std::optional<double> pore_time_;
+  std::optional<FlowBodies> bodies_;
   FlowWalls walls_;
   BodyForce force_;
   Projector projector_;
+  HeldMean held_mean_;
+  std::optional<BuoyantField> buoyancy_;
 };
 
 /// Between walls. It is infinite without any.

@@ -24,6 +24,7 @@ class FlowMeter {
 
  private:
   void add_squares(double time, std::vector<double>& values);
+  ErrorNorms errors_of(const Velocity& velocity, double time);
   void add_probes(const FieldView& pressure, double time, std::vector<double>& values);
 
   const Case& setup_;

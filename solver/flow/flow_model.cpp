@@ -13,15 +13,17 @@ constexpr Index stages_per_flow_step = 3;
 constexpr Index short_test_period = 16;
 
 std::string driving_force_name(int axis) { return std::string("driving_force_") + axis_names[axis]; }
+std::string buoyancy_name(int axis) { return std::string("buoyancy_") + axis_names[axis]; }
 
 }  // namespace
 
 FlowModel::FlowModel(const FlowPlan& plan, Subdomain& subdomain)
     : plan_(plan),
       setup_(plan.setup()),
-      solver_(setup_, subdomain),
+      solver_(setup_, subdomain, plan.bodies()),
       meter_(setup_, solver_, plan.time_scale()) {
   if (const TransportPlan* scalar = plan.scalar()) scalar_.emplace(*scalar, solver_.equations());
+  if (setup_.until_steady) steady_test_.emplace(setup_, plan_.duration(), solver_.equations().pore_time());
 }
 
 FieldView FlowModel::field(const std::string& name) {
@@ -39,13 +41,19 @@ FieldView FlowModel::field(const std::string& name) {
 
 void FlowModel::initialise() {
   derived_.reset();
+  if (scalar_) scalar_->initialise();
+  BuoyantField* const buoyancy = solver_.equations().buoyancy();
+  if (buoyancy != nullptr) {
+    buoyancy->start_from(field("u"), solver_.equations().fluid_share());
+    buoyancy->follow(field("u"));
+  }
   solver_.initialise(plan_.time_scale());
   is_state_complete_ = true;
-  if (scalar_) scalar_->initialise();
-  if (setup_.until_steady) steady_test_.emplace(setup_, plan_.duration());
+  if (setup_.until_steady) steady_test_.emplace(setup_, plan_.duration(), solver_.equations().pore_time());
   record_ = {.peak_speed = solver_.state().speed()};
+  if (buoyancy != nullptr) record_.buoyancy = buoyancy->greatest();
   blow_up_.reset();
-  choose_step();
+  choose_step(0);
 }
 
 Attributes FlowModel::save() const {
@@ -61,6 +69,12 @@ Attributes FlowModel::save() const {
                                              {"correction_time", state.correction_time}});
   for (int axis = 0; axis < axis_count; ++axis)
     saved.entries.push_back({driving_force_name(axis), state.driving_force[axis]});
+  if (const BuoyantField* buoyancy = solver_.equations().buoyancy()) {
+    saved.entries.insert(saved.entries.end(), {{"buoyancy_level", buoyancy->level()},
+                                               {"peak_buoyant_phase", record_.peak_buoyant_phase}});
+    for (int axis = 0; axis < axis_count; ++axis)
+      saved.entries.push_back({buoyancy_name(axis), record_.buoyancy[axis]});
+  }
   if (steady_test_) steady_test_->save(saved);
   return saved;
 }
@@ -79,30 +93,47 @@ void FlowModel::restore(const Attributes& saved) {
   state.correction_time = saved.get<double>("correction_time");
   for (int axis = 0; axis < axis_count; ++axis)
     state.driving_force[axis] = saved.get<double>(driving_force_name(axis));
+  if (BuoyantField* buoyancy = solver_.equations().buoyancy()) {
+    buoyancy->set_level(saved.get<double>("buoyancy_level"));
+    record_.peak_buoyant_phase = saved.get<double>("peak_buoyant_phase");
+    for (int axis = 0; axis < axis_count; ++axis)
+      record_.buoyancy[axis] = saved.get<double>(buoyancy_name(axis));
+  }
   if (scalar_) scalar_->restore(saved);
   if (steady_test_) steady_test_->restore(saved);
 }
 
-/// If the data prove invalid, the batch ends at the last good step, and the next call fails.
+/// An automatic step that proves too long is taken again. Such a batch has only one step.
 StepsTaken FlowModel::advance(const Clock& from, const Schedule& schedule, Index most_steps) {
   const ProfilerRange range("advance");
   make_ready();
-  const StepBatch whole = schedule.next_batch(from, most_steps);
+  for (Schedule own = schedule;; own = schedule.with_step(record_.dt)) {
+    const Index taken = take_batch(own.next_batch(from, most_steps), from.step + 1);
+    if (taken > 0 || blow_up_)
+      return {own.next_batch(from, std::max<Index>(taken, 1)), stages_per_flow_step * taken};
+  }
+}
+
+/// Returns the steps that it has taken. If the data prove invalid, the batch ends at the last good step, and
+/// the next call fails.
+Index FlowModel::take_batch(const StepBatch& batch, Index first_number) {
   Index taken = 0;
-  for (; taken < whole.steps && !blow_up_; ++taken) {
-    const bool is_last = taken + 1 == whole.steps;
+  for (; taken < batch.steps && !blow_up_; ++taken) {
+    const bool is_last = taken + 1 == batch.steps;
     const double end =
-        is_last ? whole.arrival.time
-                : whole.anchor_time + static_cast<double>(whole.steps_since_anchor + taken + 1) * whole.dt;
+        is_last ? batch.arrival.time
+                : batch.anchor_time + static_cast<double>(batch.steps_since_anchor + taken + 1) * batch.dt;
     try {
-      take_step({record_.time, whole.dt, end}, from.step + taken + 1,
-                {is_last && whole.ends_in_snapshot, is_last && whole.ends_in_row});
+      if (!take_step({record_.time, batch.dt, end}, first_number + taken,
+                     {is_last && batch.ends_in_snapshot, is_last && batch.ends_in_row}))
+        break;
     } catch (const SharedError& error) {
+      if (scalar_) scalar_->take_back();
       if (taken == 0 || error.code() != ExitCode::bad_input) throw;
       break;
     }
   }
-  return {schedule.next_batch(from, taken), stages_per_flow_step * taken};
+  return taken;
 }
 
 /// A step finds for itself whether the flow is finite.
@@ -123,7 +154,7 @@ std::optional<double> FlowModel::distance_from_steady() const {
 }
 
 std::vector<double> FlowModel::diagnostics(const Clock& now, const StateStatistics& state) {
-  make_ready();
+  make_ready_to_measure();
   std::vector<double> values = meter_.measure(now.time, record_.dt);
   if (!scalar_) return values;
   scalar_->use_velocity(solver_.state().velocity);
@@ -132,7 +163,7 @@ std::vector<double> FlowModel::diagnostics(const Clock& now, const StateStatisti
 }
 
 Findings FlowModel::conclude(const Clock& now, StopReason reason) {
-  make_ready();
+  make_ready_to_measure();
   Findings findings = scalar_ ? scalar_->model().conclude(now, reason) : Findings{};
   if (!setup_.flow.value().exact.empty()) {
     const ErrorNorms errors = meter_.errors(now.time);
@@ -152,7 +183,7 @@ Findings FlowModel::conclude(const Clock& now, StopReason reason) {
 /// It repeats the first step, and drops the result. Invalid data are left for the run to report.
 void FlowModel::warm_up() {
   constexpr double seconds = 0.1;
-  make_ready();
+  make_ready_to_measure();
   const Subdomain& subdomain = solver_.space().subdomain();
   try {
     Timer(subdomain.backend(), subdomain.communicator(), seconds).seconds_per_call([&] {
@@ -174,41 +205,87 @@ void FlowModel::make_ready() {
   is_state_complete_ = true;
 }
 
+/// A step leaves the buoyancy of its middle.
+void FlowModel::make_ready_to_measure() {
+  make_ready();
+  if (BuoyantField* buoyancy = solver_.equations().buoyancy()) buoyancy->follow(field("u"));
+}
+
 const FlowModel::Derived& FlowModel::derived() {
   if (derived_) return *derived_;
-  make_ready();
+  make_ready_to_measure();
   FlowSpace& space = solver_.space();
   FieldPool::Loan pressure = solver_.find_forces(record_.time, plan_.time_scale(), true).pressure;
-  solver_.convert_for_output(pressure.view());
+  solver_.convert_for_output(pressure.view(), solver_.level_for_output(pressure.view()));
   const Derived& made = derived_.emplace(Derived{std::move(pressure), space.borrow_velocity()});
   space.run(flow::Centring{space.owned_cells(), space.grid(), solver_.state().velocity.values(),
                            made.at_centres.values()});
   return made;
 }
 
-/// Nothing changes until all the step's data have proved valid.
-void FlowModel::take_step(const StepTimes& times, Index number, const DueOutputs& outputs) {
+/// Returns false if the step must be taken again, with a new dt. One that blows up counts as taken.
+bool FlowModel::take_step(const StepTimes& times, Index number, const DueOutputs& outputs) {
+  if (scalar_) scalar_->remember();
+  std::optional<FlowState> next = advance_together(times, outputs.snapshot && setup_.dt);
+  if (!next) {
+    if (scalar_) scalar_->take_back();
+    return blow_up_.has_value();
+  }
+  record_step(*next, times, outputs);
+  if (steady_test_) test_steadiness(*next, times, number);
+  solver_.state().swap(*next);
+  choose_step(record_.dt);
+  return true;
+}
+
+/// A field that acts on the flow takes half of its step before the flow's, and half after it (Strang, 1968).
+/// That is of second order, and neither feeds nor damps a buoyant wave. Any other follows the flow.
+std::optional<FlowState> FlowModel::advance_together(const StepTimes& times, bool is_judged) {
+  const FlowState& state = solver_.state();
+  const bool is_buoyant = setup_.flow.value().is_buoyant();
+  if (is_buoyant && !find_buoyancy_half_way(times)) return {};
   const Index cycles_before = solver_.equations().projector().cycles();
-  FlowState& state = solver_.state();
   FlowState next = solver_.try_step(times);
+  const Index cycles = solver_.equations().projector().cycles() - cycles_before;
   if (has_blown_up(next, times)) {
     blow_up_ = describe_blow_up(setup_, solver_.space().subdomain(), state, times.length);
-    return;
+    return {};
   }
-  if (scalar_) scalar_->advance(state, next, times, outputs.snapshot && setup_.dt);
+  if (scalar_)
+    scalar_->advance(is_buoyant ? next : state, next, is_buoyant ? times.second_half() : times, is_judged);
+  record_.pressure_cycles += cycles;
+  return next;
+}
+
+/// Returns false, with a new dt, if the step is far too long for that buoyancy.
+bool FlowModel::find_buoyancy_half_way(const StepTimes& times) {
+  BuoyantField& buoyancy = *solver_.equations().buoyancy();
+  scalar_.value().advance(solver_.state(), solver_.state(), times.first_half(), false);
+  buoyancy.follow(field("u"));
+  StepChoice::Situation half_way = situation(0);
+  for (int axis = 0; axis < axis_count; ++axis)
+    half_way.acceleration[axis] = std::max(buoyancy.greatest()[axis] - record_.buoyancy[axis], 0.0);
+  if (setup_.dt || !plan_.step_choice().is_overtaken(half_way, times.length)) return true;
+  choose_step(0);
+  record_.dt = std::clamp(record_.dt, times.length / 16, times.length / 2);
+  return false;
+}
+
+void FlowModel::record_step(const FlowState& next, const StepTimes& times, const DueOutputs& outputs) {
   record_.time = times.end;
-  record_.pressure_cycles += solver_.equations().projector().cycles() - cycles_before;
   record_.peak_speed = std::max(record_.peak_speed, next.speed());
   record_.peak_courant =
       std::max(record_.peak_courant, next.maxima[flow::Maxima::courant_rate] * times.length);
-  if (steady_test_) test_steadiness(next, times, number);
   if (const double error = solver_.scheme().gross_error().value_or(0);
       (outputs.snapshot || outputs.row) && error > record_.gross_error) {
     record_.gross_error = error;
     record_.gross_error_time = times.end;
   }
-  state.swap(next);
-  choose_step();
+  if (const BuoyantField* buoyancy = solver_.equations().buoyancy()) {
+    record_.buoyancy = buoyancy->greatest();
+    record_.peak_buoyant_phase = std::max(
+        record_.peak_buoyant_phase, times.length * plan_.step_choice().buoyancy_rate(buoyancy->frequency()));
+  }
 }
 
 /// A flow that is far beyond its limit overflows within a few steps, by when the place can no longer be told.
@@ -244,15 +321,20 @@ void FlowModel::test_steadiness(const FlowState& next, const StepTimes& times, I
        .is_stirred = drive.walls.speed > 0});
 }
 
-void FlowModel::choose_step() {
+StepChoice::Situation FlowModel::situation(double last_step) {
+  const FlowEquations::Drive drive = solver_.equations().drive_at(record_.time);
+  const BuoyantField* const buoyancy = solver_.equations().buoyancy();
+  return {record_.time,
+          std::max(solver_.state().maxima[flow::Maxima::courant_rate], drive.walls.courant_rate),
+          drive.acceleration, last_step, buoyancy != nullptr ? buoyancy->frequency() : 0};
+}
+
+void FlowModel::choose_step(double last_step) {
   if (setup_.dt) {
     record_.dt = *setup_.dt;
     return;
   }
-  const FlowEquations::Drive drive = solver_.equations().drive_at(record_.time);
-  const double courant_rate =
-      std::max(solver_.state().maxima[flow::Maxima::courant_rate], drive.walls.courant_rate);
-  record_.dt = plan_.step_choice().next_step({record_.time, courant_rate, drive.acceleration, record_.dt});
+  record_.dt = plan_.step_choice().next_step(situation(last_step));
   if (record_.dt * 10 * Schedule::max_steps < record_.time)
     blow_up_ = describe_vanishing_step(setup_, solver_.space().subdomain(), solver_.state(), record_.dt);
 }
@@ -270,10 +352,11 @@ bool FlowModel::is_steady(const Clock& now) {
 }
 
 std::vector<std::string> FlowModel::final_warnings(const Clock& now, StopReason reason) {
-  std::vector<Warning> warnings{
-      lagging_pressure_warning(setup_, record_.gross_error, record_.gross_error_time)};
+  std::vector<Warning> warnings{lagging_pressure_warning(setup_, solver_.equations().narrowest_gap(),
+                                                         record_.gross_error, record_.gross_error_time)};
   if (!plan_.warns_of_long_step())
     warnings.push_back(courant_warning(setup_, record_.peak_courant, record_.peak_speed));
+  warnings.push_back(buoyant_step_warning(setup_, record_.peak_buoyant_phase));
   if (!plan_.warns_of_coarse_grid()) warnings.push_back(coarse_grid_warning(setup_, record_.peak_speed));
   const double speed = std::max(record_.peak_speed, solver_.equations().least_speed(now.time, record_.dt));
   for (const FlowWall& wall : setup_.flow.value().walls)

@@ -39,6 +39,8 @@ class FlowModel final : public Model {
     Index pressure_cycles = 0;
     double gross_error = 0;  ///< The worst FlowScheme::gross_error in any output.
     double gross_error_time = 0;
+    std::array<double, axis_count> buoyancy{};  ///< BuoyantField::greatest, in the latest step.
+    double peak_buoyant_phase = 0;              ///< A step's length times StepChoice::buoyancy_rate.
   };
 
   struct DueOutputs {
@@ -53,11 +55,17 @@ class FlowModel final : public Model {
   };
 
   void make_ready();
+  void make_ready_to_measure();
   const Derived& derived();
-  void take_step(const StepTimes& times, Index number, const DueOutputs& outputs);
+  Index take_batch(const StepBatch& batch, Index first_number);
+  bool take_step(const StepTimes& times, Index number, const DueOutputs& outputs);
+  std::optional<FlowState> advance_together(const StepTimes& times, bool is_judged);
+  bool find_buoyancy_half_way(const StepTimes& times);
+  void record_step(const FlowState& next, const StepTimes& times, const DueOutputs& outputs);
+  StepChoice::Situation situation(double last_step);
   bool has_blown_up(const FlowState& next, const StepTimes& times) const;
   void test_steadiness(const FlowState& next, const StepTimes& times, Index number);
-  void choose_step();
+  void choose_step(double last_step);
   bool is_steady(const Clock& now);
   std::vector<std::string> final_warnings(const Clock& now, StopReason reason);
 

@@ -6,13 +6,14 @@
 #include "solver/flow/flow_model.hpp"
 #include "solver/flow/flow_warnings.hpp"
 #include "solver/run/same_problem.hpp"
+#include "solver/transport/material_report.hpp"
 #include "solver/transport/same_physics.hpp"
 
 namespace halocline {
 namespace {
 
-double scalar_rate_of(const std::optional<CaseAnalysis>& of_scalar) {
-  return of_scalar ? of_scalar->medium.fastest.total() : 0;
+double scalar_rate_of(const Case& setup, const std::optional<CaseAnalysis>& of_medium) {
+  return setup.has_scalar ? of_medium.value().medium.fastest.total() : 0;
 }
 
 void check_given_flow_step(const Case& setup, const StepChoice& choice, double dt) {
@@ -55,6 +56,7 @@ void require_same_flow(const Case& setup, const Flow& before, bool same_start) {
   require_same(setup, "flow.density", before.density, now.density);
   require_same(setup, "flow.tolerance", before.tolerance, now.tolerance);
   if (before.force != now.force) refuse_to_resume(setup, "flow.force", "the force has changed");
+  if (before.buoyancy != now.buoyancy) refuse_to_resume(setup, "flow.buoyancy", "it has changed");
   if (before.exact != now.exact) refuse_to_resume(setup, "flow.exact", "it has changed");
   if (before.mean_velocity != now.mean_velocity)
     refuse_to_resume(setup, "flow.mean_velocity", "it has changed");
@@ -74,20 +76,22 @@ std::string describe_step(const Case& setup) {
 }  // namespace
 
 FlowPlan::FlowPlan(const FlowProblem& problem, const FlowAnalysis& analysis,
-                   const std::optional<CaseAnalysis>& of_scalar)
-    : FlowPlan(problem, analysis, of_scalar, StepChoice(problem.settings(), scalar_rate_of(of_scalar))) {}
+                   const std::optional<CaseAnalysis>& of_medium)
+    : FlowPlan(problem, analysis, of_medium,
+               StepChoice(problem.settings(), scalar_rate_of(problem.settings(), of_medium))) {}
 
 FlowPlan::FlowPlan(const FlowProblem& problem, FlowAnalysis analysis,
-                   const std::optional<CaseAnalysis>& of_scalar, const StepChoice& choice)
+                   const std::optional<CaseAnalysis>& of_medium, const StepChoice& choice)
     : Plan(problem, first_flow_step(problem.settings(), analysis, choice)),
       setup_(problem.settings()),
       analysis_(std::move(analysis)),
+      of_medium_(of_medium),
       step_choice_(choice) {
-  if (!of_scalar) return;
+  if (!setup_.has_scalar) return;
   const double dt = schedule().dt();
   const double implicit_dt = setup_.dt ? dt : std::max(dt, duration() / 100);
   scalar_ = std::make_unique<TransportPlan>(
-      *problem.scalar(), *of_scalar,
+      *problem.scalar(), of_medium.value(),
       setup_.scheme == SchemeChoice::implicit ? implicit_dt : std::min(dt, 1 / choice.scalar_rate()));
 }
 
@@ -119,7 +123,10 @@ std::string FlowPlan::describe_time() const {
 }
 
 Findings FlowPlan::preview() const {
-  const Findings of_scalar = scalar_ ? scalar_->ScalarPlan::preview() : Findings{};
+  const Findings of_scalar = scalar_ ? scalar_->ScalarPlan::preview()
+                                     : Findings{.lines = bodies() != nullptr ? describe_materials(*bodies())
+                                                                             : std::vector<Findings::Line>(),
+                                                .warnings = warnings_without_scalar()};
   Findings findings{.lines = {{"flow", describe_flow()}}, .warnings = with_own_warnings(of_scalar.warnings)};
   std::ranges::copy_if(of_scalar.lines, std::back_inserter(findings.lines),
                        [](const Findings::Line& line) { return line.label != "time"; });
@@ -129,11 +136,11 @@ Findings FlowPlan::preview() const {
 }
 
 std::vector<std::string> FlowPlan::warnings(const StateStatistics& initial) const {
-  return with_own_warnings(scalar_ ? scalar_->warnings(initial) : setup_.warnings);
+  return with_own_warnings(scalar_ ? scalar_->warnings(initial) : warnings_without_scalar());
 }
 
 std::vector<std::uint64_t> FlowPlan::file_checksums() const {
-  return scalar_ ? scalar_->file_checksums() : std::vector<std::uint64_t>();
+  return of_medium_ ? of_medium_->file_checksums() : std::vector<std::uint64_t>();
 }
 
 void FlowPlan::require_same_problem(const EarlierRun& earlier, const InputChecksums& inputs) const {
@@ -142,9 +149,9 @@ void FlowPlan::require_same_problem(const EarlierRun& earlier, const InputChecks
   require_same_kind_of_run(setup_, before);
   require_same(setup_, "time.dt", describe_step(before), describe_step(setup_));
   require_same_flow(setup_, before.flow.value(), inputs.initial == inputs_before.initial);
-  if (!scalar_) return;
-  require_same_physics(setup_, inputs, before, inputs_before);
-  if (scalar_->transport().scheme().controls_error())
+  if (scalar_ || setup_.has_bodies() || before.has_bodies())
+    require_same_physics(setup_, inputs, before, inputs_before);
+  if (scalar_ && scalar_->transport().scheme().controls_error())
     require_same(setup_, "time.tolerance", before.tolerance, setup_.tolerance);
 }
 
@@ -164,6 +171,15 @@ std::unique_ptr<Model> FlowPlan::make_model(Subdomain& subdomain) const {
 
 Warning FlowPlan::first_courant_warning() const {
   return courant_warning(setup_, analysis_.courant_rate * schedule().dt(), analysis_.speed);
+}
+
+std::vector<std::string> FlowPlan::warnings_without_scalar() const {
+  std::vector<std::string> all = setup_.warnings;
+  if (!of_medium_) return all;
+  for (const auto& some : {material_warnings(*of_medium_->materials, of_medium_->medium),
+                           of_medium_->grid_warnings.get(), of_medium_->file_warnings})
+    std::ranges::copy(some, std::back_inserter(all));
+  return all;
 }
 
 std::string FlowPlan::describe_flow() const {

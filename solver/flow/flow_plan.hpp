@@ -11,13 +11,16 @@ class FlowPlan final : public Plan {
  public:
   /// Throws InputError if dt is unstable or the run too long.
   FlowPlan(const FlowProblem& problem, const FlowAnalysis& analysis,
-           const std::optional<CaseAnalysis>& of_scalar);
+           const std::optional<CaseAnalysis>& of_medium);
 
   const Case& setup() const { return setup_; }
   const StepChoice& step_choice() const { return step_choice_; }
 
   /// Null without a carried field.
   const TransportPlan* scalar() const { return scalar_.get(); }
+
+  /// Null if the case has none.
+  const Materials* bodies() const { return bodies_in(setup_, of_medium_); }
 
   /// About one step, and about the whole run.
   double time_scale() const { return schedule().dt(); }
@@ -38,16 +41,18 @@ class FlowPlan final : public Plan {
   std::unique_ptr<Model> make_model(Subdomain& subdomain) const override;
 
  private:
-  FlowPlan(const FlowProblem& problem, FlowAnalysis analysis, const std::optional<CaseAnalysis>& of_scalar,
+  FlowPlan(const FlowProblem& problem, FlowAnalysis analysis, const std::optional<CaseAnalysis>& of_medium,
            const StepChoice& choice);
 
   Warning first_courant_warning() const;
+  std::vector<std::string> warnings_without_scalar() const;
   std::string describe_flow() const;
   std::optional<std::string> hint() const;
   std::vector<std::string> with_own_warnings(std::vector<std::string> of_scalar) const;
 
   const Case& setup_;
   FlowAnalysis analysis_;
+  std::optional<CaseAnalysis> of_medium_;
   StepChoice step_choice_;
   std::unique_ptr<TransportPlan> scalar_;
 };

@@ -1,14 +1,17 @@
 #include "solver/flow/flow_probes.hpp"
 
+#include "physics/flow/closed_faces.hpp"
 #include "physics/flow/flow_patch.hpp"
 
 namespace halocline {
 
-FlowProbes::FlowProbes(const Subdomain& subdomain, const Case& setup, std::optional<int> component)
+FlowProbes::FlowProbes(const Subdomain& subdomain, const Case& setup, const MaterialShapes* bodies,
+                       std::optional<int> component)
     : subdomain_(subdomain),
       setup_(setup),
       component_(component),
-      corners_(list_corners()),
+      fits_(setup.output.probes.size()),
+      corners_(list_corners(bodies)),
       reader_(subdomain.backend(), own_indices()) {}
 
 std::vector<double> FlowProbes::read(const FieldView& field, double time) {
@@ -20,11 +23,11 @@ std::vector<double> FlowProbes::read(const FieldView& field, double time) {
 
   const std::vector<Probe>& probes = setup_.output.probes;
   std::vector<double> values(probes.size());
-  for (std::size_t corner = 0; corner < corners_.size(); ++corner) {
-    const std::size_t probe = corner >> setup_.grid.dimensions;
-    if (corners_[corner].weight != 0)
-      values[probe] +=
-          corners_[corner].weight * value_at(corners_[corner], probes[probe], inside[corner], time);
+  std::ranges::transform(fits_, values.begin(),
+                         [&](const ProbeFit& fit) { return value_from_surfaces(fit, time); });
+  for (std::size_t number = 0; number < corners_.size(); ++number) {
+    const Corner& corner = corners_[number];
+    values[corner.probe] += corner.weight * value_at(corner, probes[corner.probe], inside[number], time);
   }
   return values;
 }
@@ -51,22 +54,55 @@ std::array<FlowProbes::Node, 2> FlowProbes::nodes_along(int axis, double positio
                  centre + outward(side) * grid.distance_across(axis, cell + side));
 }
 
-std::vector<FlowProbes::Corner> FlowProbes::list_corners() const {
+std::vector<FlowProbes::Corner> FlowProbes::corners_around(std::size_t probe) const {
   std::vector<Corner> corners;
-  for (const Probe& probe : setup_.output.probes) {
-    for (int number = 0; number < 1 << setup_.grid.dimensions; ++number) {
-      Corner& corner = corners.emplace_back();
-      for (int axis = 0; axis < setup_.grid.dimensions; ++axis) {
-        const Node node = nodes_along(axis, probe.position[axis]).at((number >> axis) % 2);
-        corner.index[axis] = node.index;
-        corner.weight *= node.weight;
-        if (!node.wall_side) continue;
-        const FlowWall& wall = setup_.flow.value().wall(axis, *node.wall_side);
-        if (corner.wall == nullptr || !corner.wall->has(FlowWallKind::velocity)) corner.wall = &wall;
-      }
+  for (int number = 0; number < 1 << setup_.grid.dimensions; ++number) {
+    Corner corner{probe};
+    for (int axis = 0; axis < setup_.grid.dimensions; ++axis) {
+      const Node node =
+          nodes_along(axis, setup_.output.probes[probe].position[axis]).at((number >> axis) % 2);
+      corner.index[axis] = node.index;
+      corner.weight *= node.weight;
+      if (!node.wall_side) continue;
+      const FlowWall& wall = setup_.flow.value().wall(axis, *node.wall_side);
+      if (corner.wall == nullptr || !corner.wall->has(FlowWallKind::velocity)) corner.wall = &wall;
     }
+    if (corner.weight != 0) corners.push_back(corner);
   }
   return corners;
+}
+
+bool FlowProbes::touches_body(const MaterialShapes& bodies, const Corner& corner) const {
+  const ClosedFaces closed(bodies, Box::of_cell(corner.index));
+  if (!component_) return closed.is_solid(corner.index);
+  const FlowWall* const wall = corner.wall;
+  return closed.is_closed(*component_, corner.index) ||
+         (wall != nullptr && closed.is_closed(wall->axis, face_of(corner.index, wall->axis, wall->side)));
+}
+
+std::vector<FlowProbes::Corner> FlowProbes::list_corners(const MaterialShapes* bodies) {
+  std::vector<Corner> all;
+  for (std::size_t probe = 0; probe < fits_.size(); ++probe) {
+    const std::vector<Corner> corners = corners_around(probe);
+    if (bodies == nullptr ||
+        std::ranges::none_of(corners, [&](const Corner& corner) { return touches_body(*bodies, corner); })) {
+      std::ranges::copy(corners, std::back_inserter(all));
+      continue;
+    }
+    fits_[probe] = ProbeFit::of(*bodies, component_, setup_.output.probes[probe].position);
+    for (const auto& [index, weight] : fits_[probe].nodes) all.push_back({probe, index, weight});
+  }
+  return all;
+}
+
+double FlowProbes::value_from_surfaces(const ProbeFit& fit, double time) const {
+  if (!component_) return fit.is_within_body ? std::nan("") : 0;
+  double value = 0;
+  for (const auto& [number, point, weight] : fit.on_surfaces) {
+    const Material& body = setup_.physics.materials[number];
+    if (body.slides()) value += weight * PointEvaluator()(body.velocity[*component_], {&point, 1}, time)[0];
+  }
+  return value;
 }
 
 std::vector<Index3> FlowProbes::own_indices() {

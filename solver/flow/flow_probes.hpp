@@ -2,16 +2,20 @@
 
 #include "core/case.hpp"
 #include "kernels/fields/cell_reader.hpp"
+#include "physics/flow/probe_fit.hpp"
 #include "solver/fields/subdomain.hpp"
 
 namespace halocline {
 
 /// Reads one of a flow's fields at a case's probes, by linear interpolation between its own places. Beyond
-/// the last centre, a component goes to the wall's velocity, and the pressure is extrapolated.
+/// the last centre, a component goes to the wall's velocity, and the pressure is extrapolated. Beside a body,
+/// a ProbeFit takes over. Within one, the velocity is zero and the pressure NaN.
 class FlowProbes {
  public:
-  /// Without a component, it reads the pressure. The first two arguments must outlive it.
-  FlowProbes(const Subdomain& subdomain, const Case& setup, std::optional<int> component);
+  /// Without a component, it reads the pressure. `bodies` is null if the case has none. The first two
+  /// arguments must outlive it.
+  FlowProbes(const Subdomain& subdomain, const Case& setup, const MaterialShapes* bodies,
+             std::optional<int> component);
 
   /// Collective. The value at each probe.
   std::vector<double> read(const FieldView& field, double time);
@@ -25,20 +29,25 @@ class FlowProbes {
   };
 
   struct Corner {
+    std::size_t probe = 0;
     Index3 index{};
     double weight = 1;
     const FlowWall* wall = nullptr;
   };
 
   std::array<Node, 2> nodes_along(int axis, double position) const;
-  std::vector<Corner> list_corners() const;
+  std::vector<Corner> corners_around(std::size_t probe) const;
+  bool touches_body(const MaterialShapes& bodies, const Corner& corner) const;
+  std::vector<Corner> list_corners(const MaterialShapes* bodies);
+  double value_from_surfaces(const ProbeFit& fit, double time) const;
   std::vector<Index3> own_indices();
   double value_at(const Corner& corner, const Probe& probe, double inside, double time) const;
 
   const Subdomain& subdomain_;
   const Case& setup_;
   std::optional<int> component_;
-  std::vector<Corner> corners_;  ///< The same number for each probe.
+  std::vector<ProbeFit> fits_;  ///< For each probe. That of one which is far from bodies has no nodes.
+  std::vector<Corner> corners_;
   std::vector<std::size_t> own_corners_;
   CellReader reader_;
 };

@@ -1,5 +1,6 @@
 #include "solver/flow/flow_problem.hpp"
 
+#include "solver/flow/carried_scalar.hpp"
 #include "solver/flow/flow_meter.hpp"
 #include "solver/flow/flow_plan.hpp"
 #include "solver/flow/flow_trial.hpp"
@@ -25,8 +26,11 @@ FlowProblem::FlowProblem(Case setup) : setup_(std::move(setup)) {
 std::vector<FieldDescription> FlowProblem::fields() const {
   std::vector<FieldDescription> all = scalar_ ? scalar_->fields() : std::vector<FieldDescription>();
   for (int axis = 0; axis < setup_.grid.dimensions; ++axis)
-    all.push_back({.name = velocity_name(axis), .role = FieldRole::derived, .vector = "velocity"});
-  all.push_back({.name = "p", .role = FieldRole::derived});
+    all.push_back({.name = velocity_name(axis),
+                   .role = FieldRole::derived,
+                   .has_voids = setup_.physics.has_voids(),
+                   .vector = "velocity"});
+  all.push_back({.name = "p", .role = FieldRole::derived, .has_voids = setup_.has_bodies()});
   for (int axis = 0; axis < setup_.grid.dimensions; ++axis)
     all.push_back({face_velocity_name(axis), faces_normal_to(axis), FieldRole::restart});
   all.push_back({.name = pressure_guess_name, .role = FieldRole::restart});
@@ -55,7 +59,7 @@ std::optional<Index> FlowProblem::step_renewal_period() const {
 
 double FlowProblem::device_bytes(const HaloLayout& layout, int rank) const {
   const double backup =
-      setup_.physics.walls_change() ? Field::bytes(layout.owned(rank), setup_.compute.precision) : 0;
+      CarriedScalar::may_take_back(setup_) ? Field::bytes(layout.owned(rank), setup_.compute.precision) : 0;
   return FlowSolver::bytes(setup_, layout, rank) +
          (scalar_ ? scalar_->device_bytes(layout, rank) + backup : 0);
 }
@@ -65,20 +69,21 @@ OptionalMemory FlowProblem::optional_memory(const HaloLayout& layout, int rank) 
 }
 
 std::unique_ptr<Plan> FlowProblem::plan() const {
-  const FlowAnalysis analysis = FlowAnalysis::of(setup_, Communicator::alone(), setup_.grid.box());
-  std::optional<CaseAnalysis> of_scalar;
-  if (scalar_) of_scalar = CaseAnalysis::of(scalar_->settings(), scalar_->scheme().stability().interval);
-  return std::make_unique<FlowPlan>(*this, analysis, of_scalar);
+  std::optional<CaseAnalysis> of_medium;
+  if (scalar_ || setup_.has_bodies()) of_medium = CaseAnalysis::of(case_of_medium(), stability_interval());
+  const FlowAnalysis analysis =
+      FlowAnalysis::of(setup_, bodies_in(setup_, of_medium), Communicator::alone(), setup_.grid.box());
+  return std::make_unique<FlowPlan>(*this, analysis, of_medium);
 }
 
 std::unique_ptr<Plan> FlowProblem::plan_in_parallel(const Communicator& communicator,
                                                     const HaloLayout& layout) const {
-  const FlowAnalysis analysis = FlowAnalysis::of(setup_, communicator, layout.owned(communicator.rank()));
-  std::optional<CaseAnalysis> of_scalar;
-  if (scalar_)
-    of_scalar =
-        CaseAnalysis::of(scalar_->settings(), scalar_->scheme().stability().interval, communicator, layout);
-  return communicator.together([&] { return std::make_unique<FlowPlan>(*this, analysis, of_scalar); });
+  std::optional<CaseAnalysis> of_medium;
+  if (scalar_ || setup_.has_bodies())
+    of_medium = CaseAnalysis::of(case_of_medium(), stability_interval(), communicator, layout);
+  const FlowAnalysis analysis =
+      FlowAnalysis::of(setup_, bodies_in(setup_, of_medium), communicator, layout.owned(communicator.rank()));
+  return communicator.together([&] { return std::make_unique<FlowPlan>(*this, analysis, of_medium); });
 }
 
 std::vector<std::string> FlowProblem::weak_scaling_overrides() const {

@@ -8,6 +8,11 @@ namespace halocline {
 inline std::string face_velocity_name(int axis) { return velocity_name(axis) + "_face"; }
 inline constexpr const char* pressure_guess_name = "p_guess";
 
+/// Null if the case has none.
+inline const Materials* bodies_in(const Case& setup, const std::optional<CaseAnalysis>& of_medium) {
+  return setup.has_bodies() ? of_medium.value().materials.get() : nullptr;
+}
+
 /// An incompressible flow, and the field that it may carry.
 class FlowProblem final : public Problem {
  public:
@@ -34,6 +39,12 @@ class FlowProblem final : public Problem {
   std::unique_ptr<Trial> make_trial(Subdomain& subdomain) const override;
 
  private:
+  // Bodies are analysed as a field's medium is, even if there is no field.
+  const Case& case_of_medium() const { return scalar_ ? scalar_->settings() : setup_; }
+  double stability_interval() const {
+    return (scalar_ ? scalar_->scheme().stability() : TimeScheme::Stability{}).interval;
+  }
+
   Case setup_;
   std::optional<TransportProblem> scalar_;
 };

@@ -1,6 +1,7 @@
 #include "solver/flow/flow_solver.hpp"
 
 #include "io/input/field_sampler.hpp"
+#include "physics/flow/closed_faces.hpp"
 #include "solver/flow/explicit_steps.hpp"
 #include "solver/flow/implicit_steps.hpp"
 #include "solver/flow/step_choice.hpp"
@@ -13,11 +14,13 @@ bool has_implicit_viscosity(const Case& setup) {
   return setup.scheme == SchemeChoice::implicit && setup.flow.value().viscosity > 0;
 }
 
-/// For two states, and the scheme's own.
+/// For two states, the scheme's own, buoyancy, and the flow through sliding surfaces that a carried field
+/// must not see.
 int field_count(const Case& setup) {
   const int own =
       has_implicit_viscosity(setup) ? ImplicitFlowSteps::own_velocities : ExplicitFlowSteps::own_velocities;
-  return (2 + own) * setup.grid.dimensions + 2;
+  return (2 + own) * setup.grid.dimensions + 2 + BuoyantField::field_count(setup) +
+         (setup.has_scalar && setup.physics.has_sliding_body() ? setup.grid.dimensions : 0);
 }
 
 std::unique_ptr<FlowScheme> make_flow_scheme(FlowEquations& equations) {
@@ -27,10 +30,10 @@ std::unique_ptr<FlowScheme> make_flow_scheme(FlowEquations& equations) {
 
 }  // namespace
 
-FlowSolver::FlowSolver(const Case& setup, Subdomain& subdomain)
+FlowSolver::FlowSolver(const Case& setup, Subdomain& subdomain, const Materials* materials)
     : setup_(setup),
       space_(subdomain, setup.compute, field_count(setup)),
-      equations_(setup, space_),
+      equations_(setup, materials, space_),
       scheme_(make_flow_scheme(equations_)),
       state_(FlowState::borrowed_from(space_)) {}
 
@@ -41,29 +44,35 @@ double FlowSolver::bytes(const Case& setup, const HaloLayout& layout, int rank) 
   return field_count(setup) * Field::bytes(stored, setup.compute.precision) +
          HaloExchange::device_copies(setup.compute.halo_route) * sent +
          Projector::bytes(setup, layout, rank) + FlowWalls::bytes(setup, layout, rank) +
-         BodyForce::bytes(setup, stored) +
+         BodyForce::bytes(setup, stored) + (setup.has_bodies() ? FlowBodies::bytes(setup, stored) : 0) +
          (has_implicit_viscosity(setup) ? ImplicitFlowSteps::bytes(setup, layout, rank) : 0);
 }
 
 void FlowSolver::initialise(double time_scale) {
   Subdomain& subdomain = space_.subdomain();
-  subdomain.fill(state_.pressure.view(),
-                 [&](const FieldView& slab) { cpu::sample(Expression(0.0), setup_.grid, 0, slab); });
+  space_.clear(state_.pressure.view());
   space_.exchange(state_.pressure.view());
   {
     Velocity given = space_.borrow_velocity();
     sample_initial(given);
     equations_.copy_with_walls(given, state_.pressure.view(), 0, state_.velocity);
     const double speed = space_.survey(state_.velocity, state_.velocity)[flow::Maxima::speed];
-    state_.maxima =
-        equations_.projector().project(state_.velocity, given,
-                                       {.walls = equations_.walls().at(0).tables,
-                                        .added = equations_.shortfall_of_mean(state_.velocity, speed)});
+    const Projector::Task task{.walls = equations_.walls().at(0).tables,
+                               .least_speed = space_.has_bodies() ? speed : 0};
+    state_.maxima = equations_.held_mean()
+                        .project(state_.velocity, given, task, equations_.flow().mean_velocity, speed)
+                        .maxima;
   }
-  Forces forces = find_forces(0, time_scale, true);
+  state_.driving_force = {};
+  state_.correction_time = 0;
+  // Without a guess at the pressure, damping would upset the balance of a fluid at rest. Without damping, the
+  // viscous terms at a body have no bound.
+  FlowEquations::Stage stage = stage_of_acceleration(0, time_scale);
+  stage.damping_time = 0;
+  if (space_.has_bodies()) stage.factors.viscosity = 0;
+  Forces forces = project_acceleration(stage, time_scale, true);
   state_.pressure.swap(forces.pressure);
   state_.driving_force = forces.driving_force;
-  state_.correction_time = 0;
   if (!state_.maxima.are_finite() || !subdomain.statistics(state_.pressure.view()).finite())
     throw SharedError(
         setup_.keys.error("flow", "its speeds or its forces are too large to compute with; check the units"));
@@ -86,53 +95,77 @@ FlowState FlowSolver::try_step(const StepTimes& times) {
   return next;
 }
 
-/// The acceleration is projected as a velocity would be. In a steady flow it vanishes, so the tolerance then
-/// refers to a small share of its terms.
 FlowSolver::Forces FlowSolver::find_forces(double time, double time_scale, bool with_pressure) {
-  const Flow& flow = equations_.flow();
-  const FieldView& guess = state_.pressure.view();
-  if (has_very_stiff_steps()) {
-    Forces forces{state_.driving_force, space_.borrow_field()};
-    space_.subdomain().backend().fields().copy_box({guess, forces.pressure.view(), space_.stored()});
-    return forces;
-  }
-  const flow::WallTables rates = equations_.walls().rates_at(time, 1e-3 * time_scale + 1e-7 * time);
-  equations_.walls().renew_backflow_guards(state_.velocity);
-  Velocity acceleration = space_.borrow_velocity();
-  equations_.take_stage({{.kept = 0, .advection = 1, .viscosity = flow.viscosity, .forcing = 1},
-                         state_.velocity,
-                         state_.velocity,
-                         {guess, guess},
-                         {},
-                         time,
-                         rates},
-                        acceleration);
-  Forces forces{.pressure = with_pressure ? space_.borrow_field() : FieldPool::Loan()};
-  for (int axis = 0; axis < axis_count; ++axis) {
-    if (flow.mean_velocity[axis]) forces.driving_force[axis] = 0 - space_.mean(acceleration[axis]);
-  }
-  if (!with_pressure) return forces;
-  const double length = std::ranges::max(std::span(setup_.grid.size).first(space_.dimensions()));
-  const double terms = state_.speed() * (state_.speed() + flow.viscosity / length) / length +
-                       std::ranges::max(equations_.drive_at(time).acceleration);
-  Velocity spare = space_.borrow_velocity();
-  equations_.projector().project(
-      acceleration, spare,
-      {.walls = rates,
-       .pressure = {{guess, forces.pressure.view(), 1}},
-       .added = forces.driving_force,
-       .least_speed = std::max(0.01 * terms, equations_.least_speed(time, time_scale) / time_scale)});
+  if (!has_very_stiff_steps())
+    return project_acceleration(stage_of_acceleration(time, time_scale), time_scale, with_pressure);
+  Forces forces{state_.driving_force, space_.borrow_field()};
+  space_.subdomain().backend().fields().copy_box(
+      {state_.pressure.view(), forces.pressure.view(), space_.stored()});
   return forces;
 }
 
-void FlowSolver::convert_for_output(const FieldView& pressure) {
-  const FlowBoundary& boundary = equations_.walls().boundary();
+/// Only among bodies does the guess at the driving force matter.
+FlowEquations::Stage FlowSolver::stage_of_acceleration(double time, double time_scale) {
+  equations_.walls().renew_backflow_guards(state_.velocity);
+  const FieldView& guess = state_.pressure.view();
+  return {.factors = {.kept = 0, .advection = 1, .viscosity = equations_.flow().viscosity, .forcing = 1},
+          .start = state_.velocity,
+          .source = state_.velocity,
+          .pressures = {guess, guess},
+          .driving_force = space_.has_bodies() ? state_.driving_force : std::array<double, axis_count>{},
+          .time = time,
+          .next_time = time,
+          .damping_time = state_.correction_time > 0 ? state_.correction_time : time_scale,
+          .span_of_rates = 1e-3 * time_scale + 1e-7 * time};
+}
+
+/// The acceleration is projected as a velocity would be. In a steady flow it vanishes, so the tolerance then
+/// refers to a small share of its terms.
+FlowSolver::Forces FlowSolver::project_acceleration(const FlowEquations::Stage& stage, double time_scale,
+                                                    bool with_pressure) {
+  const Flow& flow = equations_.flow();
+  Velocity acceleration = space_.borrow_velocity();
+  equations_.take_stage(stage, acceleration);
+  HeldMean::Means steady_means;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (flow.mean_velocity[axis]) steady_means[axis] = 0;
+  }
+  if (!with_pressure && !space_.has_bodies())
+    return {equations_.held_mean().shortfall_of(acceleration, steady_means, {}), {}};
+  Forces forces{stage.driving_force, space_.borrow_field()};
+  const FieldView& pressure = forces.pressure.view();
+  const double length = std::ranges::max(std::span(setup_.grid.size).first(space_.dimensions()));
+  const double terms = state_.speed() * (state_.speed() + flow.viscosity / length) / length +
+                       std::ranges::max(equations_.drive_at(stage.time).acceleration);
+  const Projector::Task task{
+      .walls = equations_.walls().at(stage.time).tables,
+      .pressure = {{stage.pressures[0], pressure, 1}},
+      .least_speed = std::max(0.01 * terms, equations_.least_speed(stage.time, time_scale) / time_scale)};
+  Velocity spare = space_.borrow_velocity();
+  const std::array added =
+      equations_.held_mean()
+          .project(acceleration, spare, task, steady_means, {}, {{pressure, pressure, 1}})
+          .impulse;
+  for (int axis = 0; axis < axis_count; ++axis) forces.driving_force[axis] += added[axis];
+  return forces;
+}
+
+flow::Incline FlowSolver::level_for_output(const FieldView& pressure) {
+  if (space_.has_bodies()) equations_.projector().level_pockets(pressure);
+  flow::Incline level;
+  if (const BuoyantField* buoyancy = equations_.buoyancy()) level.slope = buoyancy->pressure_slope();
+  if (equations_.walls().boundary().is_closed())
+    level.offset = -space_.mean(pressure, {}, level) / equations_.fluid_share();
+  return level;
+}
+
+void FlowSolver::convert_for_output(const FieldView& pressure, const flow::Incline& level) {
   space_.run(flow::Rescaling{space_.owned_cells(),
                              space_.grid(),
                              {pressure.data},
-                             boundary.is_closed() ? space_.mean(pressure) : 0,
+                             level,
                              equations_.flow().density,
-                             boundary.reference_pressure()});
+                             equations_.walls().boundary().reference_pressure()});
 }
 
 double FlowSolver::seconds_waited_for_halos() {
@@ -150,8 +183,9 @@ bool FlowSolver::has_very_stiff_steps() const {
 void FlowSolver::sample_initial(const Velocity& velocity) {
   Subdomain& subdomain = space_.subdomain();
   for (int axis = 0; axis < space_.dimensions(); ++axis) {
-    const FieldSampler sampler = subdomain.communicator().together(
-        [&] { return FieldSampler(setup_, equations_.flow().initial[axis]); });
+    const FieldSampler sampler = subdomain.communicator().together([&] {
+      return FieldSampler(setup_, equations_.flow().initial[axis], cells_of_bodies(equations_.shapes()));
+    });
     subdomain.fill(velocity[axis],
                    [&](const FieldView& slab) { sampler.fill(slab, stagger_of(faces_normal_to(axis))); });
   }

@@ -13,13 +13,14 @@ class FlowSolver {
     FieldPool::Loan pressure;  ///< As in FlowState. It is empty unless it was asked for.
   };
 
-  /// Both arguments must outlive it.
-  FlowSolver(const Case& setup, Subdomain& subdomain);
+  /// `materials` is null if the case has no bodies. All arguments must outlive it.
+  FlowSolver(const Case& setup, Subdomain& subdomain, const Materials* materials = nullptr);
 
   static double bytes(const Case& setup, const HaloLayout& layout, int rank);
 
   FlowSpace& space() { return space_; }
   FlowEquations& equations() { return equations_; }
+  const FlowEquations& equations() const { return equations_; }
   const FlowScheme& scheme() const { return *scheme_; }
   FlowState& state() { return state_; }
   const FlowState& state() const { return state_; }
@@ -37,13 +38,21 @@ class FlowSolver {
   /// Solves for the pressure that keeps the velocity free of divergence.
   Forces find_forces(double time, double time_scale, bool with_pressure);
 
-  /// Turns such a pressure into the one that a user sees.
-  void convert_for_output(const FieldView& pressure);
+  /// The stage that gives the velocity's rate of change before it is projected, with the state's guesses.
+  FlowEquations::Stage stage_of_acceleration(double time, double time_scale);
+
+  /// Returns what the outputs add to such a pressure, apart from the open ends' reference. It also levels the
+  /// pressure in closed pockets.
+  flow::Incline level_for_output(const FieldView& pressure);
+
+  /// Turns it into the pressure that a user sees.
+  void convert_for_output(const FieldView& pressure, const flow::Incline& level);
 
   HaloReport halo_report() const { return space_.halo_report(); }
   double seconds_waited_for_halos();
 
  private:
+  Forces project_acceleration(const FlowEquations::Stage& stage, double time_scale, bool with_pressure);
   bool has_very_stiff_steps() const;
   void sample_initial(const Velocity& velocity);
 

@@ -46,6 +46,16 @@ Box FlowSpace::stored_box(const HaloLayout& layout, int rank) {
   return stored;
 }
 
+/// A face's links also change the divergence of the cell below it, which may lie across a periodic edge.
+void FlowSpace::note_bodies(const flow::Blockage* blockages, const Box& cells) {
+  grid_.blockages = {blockages};
+  near_bodies_ = cells;
+  for (int axis = 0; axis < dimensions() && !cells.empty(); ++axis) {
+    if (--near_bodies_.lower[axis] < stored().lower[axis] && layout_.wraps[axis])
+      near_bodies_.upper[axis] = stored().upper[axis];
+  }
+}
+
 Box FlowSpace::with_wall_faces() const {
   Box box;
   for (int axis = 0; axis < dimensions(); ++axis) box = box.hull(subdomain_.owned(faces_normal_to(axis)));
@@ -65,22 +75,20 @@ void FlowSpace::run(const flow::Operation& operation) {
   if (parts_.rim) kernels_->run(variant_, operation);
 }
 
-void FlowSpace::run_and_exchange(const flow::Operation& operation, const Box& box, Box interior,
-                                 const Transfer& transfer) {
+void FlowSpace::run_and_exchange(const Work& work, const Box& box, Box interior, const Transfer& transfer) {
   if (!overlaps_) interior = {};
-  run_around(operation, box, interior);
-  run_during(transfer, interior, [&] { kernels_->run(variant_, on_cells(cells_of(interior), operation)); });
+  run_around(work, box, interior);
+  run_during(transfer, interior, [&] { launch(work, interior); });
 }
 
-void FlowSpace::update(const Velocity& target, const Box& box, const flow::Operation& operation) {
-  run_and_exchange(operation, box, interior_of(box, 1), transfer_of(target));
+void FlowSpace::update(const Velocity& target, const Box& box, const Work& work) {
+  run_and_exchange(work, box, interior_of(box, 1), transfer_of(target));
 }
 
 /// The interior takes both together, in two halves that each hide one transfer. A divergence needs the faces
 /// above its cell. So the upper half comes first, and the rim also takes the interior's lowest faces.
-void FlowSpace::update_with_divergence(const Velocity& target, const flow::Momentum& momentum,
-                                       const flow::Divergence& divergence, Index depth,
-                                       const Transfer& loads) {
+void FlowSpace::update_with_divergence(const Velocity& target, const Work& stage, const Work& divergence,
+                                       Index depth, const Transfer& loads) {
   const Box box = with_wall_faces();
   const Box owned = subdomain_.owned();
   const Box interior = interior_of(box, depth);
@@ -92,14 +100,28 @@ void FlowSpace::update_with_divergence(const Velocity& target, const flow::Momen
   }
   const auto take_both = [&](const Transfer& transfer, const Box& half) {
     run_during(transfer, half, [&] {
-      kernels_->run_together(variant_, on_cells(cells_of(half), momentum),
-                             on_cells(cells_of(half.intersection(owned)), divergence));
+      const Box cells = half.intersection(owned);
+      kernels_->run_together(variant_, on_cells(cells_of(half), std::get<flow::Momentum>(stage.everywhere)),
+                             on_cells(cells_of(cells), std::get<flow::Divergence<>>(divergence.everywhere)));
+      launch_near_bodies(stage, half);
+      launch_near_bodies(divergence, cells);
     });
   };
-  run_around(momentum, box, inner_faces);
+  run_around(stage, box, inner_faces);
   take_both(transfer_of(target), halves[upper_side]);
   run_around(divergence, owned, interior.intersection(owned));
   take_both(loads, halves[lower_side]);
+}
+
+void FlowSpace::blend(const Velocity& target, const Velocity& first, const Velocity& second,
+                      const flow::FaceBlend::Rule& open, const flow::FaceBlend::Rule& closed) {
+  update(target, with_wall_faces(),
+         {flow::FaceBlend{{}, grid_, {first.values(), second.values()}, target.values(), open, closed}});
+}
+
+void FlowSpace::clear(const FieldView& field) {
+  subdomain_.fill(field,
+                  [&](const FieldView& slab) { cpu::sample(Expression(0.0), subdomain_.grid(), 0, slab); });
 }
 
 void FlowSpace::exchange(const Velocity& velocity) {
@@ -119,22 +141,21 @@ flow::Maxima FlowSpace::survey(const Velocity& velocity, const Velocity& earlier
 }
 
 Tally FlowSpace::measure(const flow::Measurement& measurement, std::optional<double> bound) {
-  const auto take_pass = [&](const Tally& empty) {
-    return subdomain_.communicator().merge(kernels_->measure(variant_, measurement, empty));
-  };
+  const auto take_pass = [&](const Tally& empty) { return tally(measurement, empty); };
   if (bound) return Tally::of(take_pass, *bound);
-  const Tally first = take_pass({GuessedSum(0), GuessedSum(0)});
+  const Tally first = find_greatest(measurement);
   return first.is_finite() ? Tally::of(take_pass, first.first.greatest(), first.second.greatest()) : first;
 }
 
-double FlowSpace::mean(const FieldView& field, std::optional<double> size) {
-  flow::VolumeSum sum{cells_of(subdomain_.owned(field.location)), {field.data}, {}};
-  for (int axis = 0; axis < axis_count; ++axis)
-    sum.volumes[axis] =
-        field.location == faces_normal_to(axis) ? grid_.axes[axis].face_volume : grid_.axes[axis].cell_volume;
-  const Tally tally = measure(sum, size ? std::optional(2 * *size * greatest_volume_) : std::nullopt);
-  return tally.is_finite() ? tally.first.total() / static_cast<double>(subdomain_.grid().cell_count())
-                           : std::nan("");
+double FlowSpace::mean(const FieldView& field, std::optional<double> size, const flow::Incline& added) {
+  flow::VolumeSum sum{cells_of(subdomain_.owned(field.location)), grid_, {field.data}, added};
+  for (int axis = 0; axis < axis_count; ++axis) {
+    sum.is_on_faces[axis] = field.location == faces_normal_to(axis);
+    sum.volumes[axis] = sum.is_on_faces[axis] ? grid_.axes[axis].face_volume : grid_.axes[axis].cell_volume;
+  }
+  const Tally sums = measure(sum, size ? std::optional(2 * *size * greatest_volume_) : std::nullopt);
+  return sums.is_finite() ? sums.first.total() / static_cast<double>(subdomain_.grid().cell_count())
+                          : std::nan("");
 }
 
 void FlowSpace::describe_axis(int axis) {
@@ -167,6 +188,8 @@ void FlowSpace::describe_axis(int axis) {
   metrics.cell_volume = table(double{}, [&](Index cell) { return grid.volume_factor(axis, cell); });
   metrics.face_volume =
       table(double{}, [&](Index face) { return grid.face_width(axis, face) / grid.spacing(axis); });
+  metrics.centre = table(double{}, [&](Index cell) { return grid.centre(axis, cell); });
+  metrics.edge = table(double{}, [&](Index face) { return grid.edge(axis, face); });
 }
 
 FlowSpace::Transfer FlowSpace::transfer_of(const Velocity& velocity) {
@@ -192,8 +215,23 @@ Box FlowSpace::interior_of(const Box& box, Index depth) const {
   return interior.empty() || (interior != box && !overlaps_) ? Box{} : interior;
 }
 
-void FlowSpace::run_around(const flow::Operation& operation, const Box& box, const Box& interior) {
-  for (const Box& part : subtract(box, interior)) run(on_cells(cells_of(part), operation));
+Tally FlowSpace::tally(const flow::Measurement& measurement, const Tally& empty) {
+  return subdomain_.communicator().merge(kernels_->measure(variant_, measurement, empty));
+}
+
+void FlowSpace::launch(const Work& work, const Box& box) {
+  kernels_->run(variant_, on_cells(cells_of(box), work.everywhere));
+  launch_near_bodies(work, box);
+}
+
+void FlowSpace::launch_near_bodies(const Work& work, const Box& box) {
+  const Box part = box.intersection(near_bodies_);
+  if (work.near_bodies && !part.empty()) kernels_->run(variant_, on_cells(cells_of(part), *work.near_bodies));
+}
+
+void FlowSpace::run_around(const Work& work, const Box& box, const Box& interior) {
+  if (!parts_.rim) return;
+  for (const Box& part : subtract(box, interior)) launch(work, part);
 }
 
 void FlowSpace::run_during(const Transfer& transfer, const Box& interior,

@@ -32,6 +32,12 @@ class FlowSpace {
     std::function<void()> receive;
   };
 
+  /// An operation, and another that must follow it in the cells near bodies.
+  struct Work {
+    flow::Operation everywhere;
+    std::optional<flow::Operation> near_bodies{};
+  };
+
   FlowSpace(Subdomain& subdomain, const ComputeSettings& settings, int field_count);
 
   static Box stored_box(const HaloLayout& layout, int rank);
@@ -40,6 +46,12 @@ class FlowSpace {
   int dimensions() const { return variant_.dimensions; }
   const flow::StaggeredGrid& grid() const { return grid_; }
   const Box& stored() const { return pool_.box(); }
+
+  const CellLayout& layout() const { return layout_; }
+
+  /// From now on the grid has these blockages. `cells` holds all that have one, or that have surface links.
+  void note_bodies(const flow::Blockage* blockages, const Box& cells);
+  bool has_bodies() const { return grid_.blockages.exist(); }
 
   /// The block's cells, with the positions of the upper walls' faces.
   Box with_wall_faces() const;
@@ -54,18 +66,24 @@ class FlowSpace {
 
   void run(const flow::Operation& operation);
 
-  /// Runs an operation on a box, in place of its own cells. The transfer needs only the cells outside
+  /// Runs some work on a box, in place of its own cells. The transfer needs only the cells outside
   /// `interior`, and so travels while the rest is taken.
-  void run_and_exchange(const flow::Operation& operation, const Box& box, Box interior,
-                        const Transfer& transfer);
+  void run_and_exchange(const Work& work, const Box& box, Box interior, const Transfer& transfer);
 
-  /// The same for an operation that writes a velocity, whose ghost cells are then filled.
-  void update(const Velocity& target, const Box& box, const flow::Operation& operation);
+  /// The same for work that writes a velocity, whose ghost cells are then filled.
+  void update(const Velocity& target, const Box& box, const Work& work);
 
   /// The same for a stage, whose target must not be its start, and then for the divergence of that target.
   /// Only the cells within `depth` of the ghost cells have a divergence that `loads` needs.
-  void update_with_divergence(const Velocity& target, const flow::Momentum& momentum,
-                              const flow::Divergence& divergence, Index depth, const Transfer& loads);
+  void update_with_divergence(const Velocity& target, const Work& stage, const Work& divergence, Index depth,
+                              const Transfer& loads);
+
+  /// As flow::FaceBlend, which needs bodies. It also fills the target's ghost cells.
+  void blend(const Velocity& target, const Velocity& first, const Velocity& second,
+             const flow::FaceBlend::Rule& open, const flow::FaceBlend::Rule& closed);
+
+  /// Sets a field's own values to zero, from the host.
+  void clear(const FieldView& field);
 
   void exchange(const Velocity& velocity);
   void exchange(const FieldView& field);
@@ -79,8 +97,13 @@ class FlowSpace {
   /// `bound` is a guess at the greatest term. Without one, a first pass finds that.
   Tally measure(const flow::Measurement& measurement, std::optional<double> bound);
 
-  /// By volume. `size` is a guess at the field's greatest magnitude.
-  double mean(const FieldView& field, std::optional<double> size = {});
+  /// Only the greatest terms of the result count.
+  Tally find_greatest(const flow::Measurement& measurement) {
+    return tally(measurement, {GuessedSum(0), GuessedSum(0)});
+  }
+
+  /// Over the whole box by volume, with zero in bodies. `size` is a guess at the field's greatest magnitude.
+  double mean(const FieldView& field, std::optional<double> size = {}, const flow::Incline& added = {});
 
   /// From now on it does only some parts of its work, so that they can be timed.
   void keep_to(const RoundParts& parts) { parts_ = parts; }
@@ -93,7 +116,10 @@ class FlowSpace {
   void describe_axis(int axis);
   Transfer transfer_of(const Velocity& velocity);
   Box interior_of(const Box& box, Index depth) const;
-  void run_around(const flow::Operation& operation, const Box& box, const Box& interior);
+  Tally tally(const flow::Measurement& measurement, const Tally& empty);
+  void launch(const Work& work, const Box& box);
+  void launch_near_bodies(const Work& work, const Box& box);
+  void run_around(const Work& work, const Box& box, const Box& interior);
   void run_during(const Transfer& transfer, const Box& interior, const std::function<void()>& work) const;
 
   Subdomain& subdomain_;
@@ -105,6 +131,7 @@ class FlowSpace {
   double greatest_volume_;
   CellLayout layout_;
   flow::StaggeredGrid grid_;
+  Box near_bodies_;
   std::vector<Memory> metrics_;
   RoundParts parts_;
 };

@@ -35,6 +35,8 @@ struct StepTimes {
   double end = 0;
 
   double middle() const { return start + length / 2; }
+  StepTimes first_half() const { return {start, length / 2, middle()}; }
+  StepTimes second_half() const { return {middle(), length / 2, end}; }
 };
 
 }  // namespace halocline

@@ -6,17 +6,17 @@ namespace halocline {
 namespace {
 
 /// That of the slowest wave between a wall that holds the fluid and one that does not.
-double viscous_time(const Case& setup) {
+double viscous_time(const Case& setup, double duration) {
   const double wave_length = 2 * setup.grid.longest_side() / std::numbers::pi;
-  return wave_length * wave_length / setup.flow.value().viscosity;
+  const double time = wave_length * wave_length / setup.flow.value().viscosity;
+  return time > 0 && std::isfinite(time) ? time : duration;
 }
 
 }  // namespace
 
-FlowSteadyTest::FlowSteadyTest(const Case& setup, double duration)
+FlowSteadyTest::FlowSteadyTest(const Case& setup, double duration, std::optional<double> pore_time)
     : tolerance_(setup.until_steady.value()),
-      relaxation_time_(viscous_time(setup) > 0 && std::isfinite(viscous_time(setup)) ? viscous_time(setup)
-                                                                                     : duration) {}
+      relaxation_time_(pore_time.value_or(viscous_time(setup, duration))) {}
 
 /// A rate that does not fall may be that of an instability, however small it still is. One that still
 /// falls is not that of rounding.

@@ -20,8 +20,9 @@ class FlowSteadyTest {
     bool is_stirred = false;  ///< Whether a wall gives a velocity.
   };
 
-  /// Without viscosity, a rate is taken to last for `duration`.
-  FlowSteadyTest(const Case& setup, double duration);
+  /// Without viscosity, a rate is taken to last for `duration`. A pore time takes the place of the box's
+  /// viscous time.
+  FlowSteadyTest(const Case& setup, double duration, std::optional<double> pore_time);
 
   void observe(const Step& step);
 

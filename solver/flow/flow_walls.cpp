@@ -1,6 +1,7 @@
 #include "solver/flow/flow_walls.hpp"
 
 #include "mpi/exact_sum.hpp"
+#include "physics/flow/rates_of_data.hpp"
 
 namespace halocline {
 namespace {
@@ -8,18 +9,12 @@ namespace {
 constexpr int times_in_a_step = 3;
 constexpr float guarded_share = 0.5;
 
-/// The one that is closer to zero, or zero if their signs differ.
-double gentler_of(double first, double second) {
-  if (first * second <= 0) return 0;
-  return std::abs(first) < std::abs(second) ? first : second;
-}
-
 }  // namespace
 
-FlowWalls::FlowWalls(const Case& setup, const FlowSpace& space)
+FlowWalls::FlowWalls(const Case& setup, const MaterialShapes* bodies, const FlowSpace& space)
     : flow_(setup.flow.value()),
       subdomain_(space.subdomain()),
-      boundary_(setup, subdomain_.communicator(), subdomain_.owned(), space.stored()),
+      boundary_(setup, bodies, subdomain_.communicator(), subdomain_.owned(), space.stored()),
       first_faces_(boundary_.at(0).faces) {
   subdomain_.communicator().together([&] {
     for (int count = 0; count < (flow_.walls_change() ? times_in_a_step : 1); ++count)
@@ -37,9 +32,11 @@ double FlowWalls::bytes(const Case& setup, const HaloLayout& layout, int rank) {
   constexpr double copies = 10;
   const Box stored = FlowSpace::stored_box(layout, rank);
   double faces = 0;
-  for (const FlowWall& wall : setup.flow.value().walls)
-    faces += static_cast<double>(
-        FlowPatch::distinct_cells(wall, FlowPatch::layer_of(setup.grid, wall, stored)).volume());
+  for (const FlowWall& wall : setup.flow.value().walls) {
+    const Box layer = FlowPatch::layer_of(setup.grid, wall, stored);
+    faces +=
+        static_cast<double>((setup.has_bodies() ? layer : FlowPatch::distinct_cells(wall, layer)).volume());
+  }
   return copies * faces * sizeof(FlowPatch::Face);
 }
 
@@ -65,9 +62,10 @@ flow::WallTables FlowWalls::rates_at(double time, double span) {
     const int axis = boundary_.patches()[patch].wall().axis;
     for (std::size_t face = 0; face < rates.faces[patch].size(); ++face) {
       double& value = rates.faces[patch][face].velocity[axis];
-      const double backward = before ? (value - before->faces[patch][face].velocity[axis]) / span : 0;
-      const double forward = after ? (after->faces[patch][face].velocity[axis] - value) / span : 0;
-      value = before && after ? gentler_of(backward, forward) : backward + forward;
+      const auto value_in = [&](const std::optional<BoundaryValues>& values) {
+        return values ? std::optional(values->faces[patch][face].velocity[axis]) : std::nullopt;
+      };
+      value = rate_of_change(value_in(before), value, value_in(after), span);
     }
   }
   upload(rates, rates_);
@@ -82,6 +80,9 @@ HostField FlowWalls::inward_velocity(const FlowPatch& patch, const Velocity& vel
   HostField inward(layer);
   std::ranges::transform(on_faces.values(), inward.values().begin(),
                          [&](double value) { return -outward(wall.side) * value; });
+  layer.for_each_cell([&](const Index3& cell) {
+    if (patch.is_covered(cell)) inward[cell] = 0;  // It has the velocity of a body that slides.
+  });
   return inward;
 }
 
@@ -168,14 +169,8 @@ void FlowWalls::upload(const BoundaryValues& values, Slot& slot) const {
   });
 }
 
-/// Data need not be valid beyond the end of the run.
 std::optional<BoundaryValues> FlowWalls::values_if_valid(double time) {
-  try {
-    return boundary_.at(time);
-  } catch (const SharedError& error) {
-    if (error.code() != ExitCode::bad_input) throw;
-    return {};
-  }
+  return if_data_are_valid([&] { return boundary_.at(time); });
 }
 
 /// The parts are those at t = 0. Where one is open, none moves.

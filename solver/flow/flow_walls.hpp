@@ -16,8 +16,8 @@ class FlowWalls {
     BoundaryExtremes extremes;
   };
 
-  /// Both arguments must outlive it.
-  FlowWalls(const Case& setup, const FlowSpace& space);
+  /// `bodies` is null if the case has none. All arguments must outlive it.
+  FlowWalls(const Case& setup, const MaterialShapes* bodies, const FlowSpace& space);
 
   /// The memory that a rank takes for them, on the device and on the host.
   static double bytes(const Case& setup, const HaloLayout& layout, int rank);

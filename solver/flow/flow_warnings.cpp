@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "io/input/field_sampler.hpp"
-#include "solver/flow/flow_equations.hpp"
 #include "solver/transport/rounding_warning.hpp"
 
 namespace halocline {
@@ -82,14 +81,24 @@ Warning courant_warning(const Case& setup, double courant, double speed) {
       courant, Flow::most_courant, *setup.dt * Flow::most_courant / courant);
 }
 
-Warning lagging_pressure_warning(const Case& setup, double error, double time) {
+Warning lagging_pressure_warning(const Case& setup, double gap, double error, double time) {
   if (error == 0) return {};
-  const double viscous_time = std::pow(narrowest_gap_of(setup.grid), 2) / setup.flow.value().viscosity;
+  const double viscous_time = gap * gap / setup.flow.value().viscosity;
   return fmt::format(
       "time.dt: the step is far too long for the pressure to keep up: the flow at t = {:g} may be off by "
       "{:.2g}% of its speed, or more; give a dt {}",
       time, std::min(100 * error, 99.0),
       setup.dt && *setup.dt <= viscous_time ? "that is shorter" : fmt::format("below {:.2g}", viscous_time));
+}
+
+Warning buoyant_step_warning(const Case& setup, double phase) {
+  constexpr double most_stable_phase = 2;
+  if (!setup.dt || phase <= most_stable_phase) return {};
+  return fmt::format(
+      "time.dt: the step is too long for the buoyancy of the steepest layers, which may swing or overturn "
+      "falsely; use "
+      "a dt below {:.3g}, or auto",
+      *setup.dt / phase);
 }
 
 Warning backflow_warning(const FlowWall& wall, double share) {

@@ -14,8 +14,12 @@ Warning coarse_grid_warning(const Case& setup, double speed);
 /// enough.
 Warning courant_warning(const Case& setup, double courant, double speed);
 
-/// For the estimated error of an implicit step, over the speed. There is none if that is zero.
-Warning lagging_pressure_warning(const Case& setup, double error, double time);
+/// For the estimated error of an implicit step, over the speed. There is none if that is zero. The gap is
+/// FlowEquations::narrowest_gap.
+Warning lagging_pressure_warning(const Case& setup, double gap, double error, double time);
+
+/// For the step that a case gives, times the greatest StepChoice::buoyancy_rate.
+Warning buoyant_step_warning(const Case& setup, double phase);
 
 /// For an open end at the end of a run. The share is FlowWalls::backflow_share.
 Warning backflow_warning(const FlowWall& wall, double share);

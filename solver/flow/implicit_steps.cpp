@@ -12,12 +12,12 @@ constexpr double allowed_split_error = 1e-4;
 /// impulse.
 constexpr double allowed_early_error = 1e-2;
 
-/// A rate at which the walls slow any flow along them. Between two plates it is 12 viscosity / gap^2. The
-/// pressure's iteration would overshoot with more than half of that.
-double wall_drag_of(const Case& setup) {
+/// A rate at which the walls and the bodies slow any flow along them. Between two plates it is 12 viscosity /
+/// gap^2. The pressure's iteration would overshoot with more than half of that.
+double wall_drag_of(const Case& setup, std::optional<double> pore_time) {
   constexpr double share_of_plates = 5;
   const Flow& flow = setup.flow.value();
-  double drag = 0;
+  double drag = pore_time ? share_of_plates / 8 / *pore_time : 0;
   for (int axis = 0; axis < setup.grid.dimensions; ++axis) {
     if (!setup.grid.walled[axis]) continue;
     const auto count = [&](FlowWallKind kind) {
@@ -48,10 +48,10 @@ void solve_for_change(EllipticSolver& solver, const EllipticSolver::Load& load, 
 ImplicitFlowSteps::ImplicitFlowSteps(FlowEquations& equations)
     : equations_(equations),
       space_(equations.space()),
-      narrowest_gap_(narrowest_gap_of(equations.setup().grid)),
-      wall_drag_(wall_drag_of(equations.setup())) {
+      narrowest_gap_(equations.narrowest_gap()),
+      wall_drag_(wall_drag_of(equations.setup(), equations.pore_time())) {
   for (int axis = 0; axis < space_.dimensions(); ++axis)
-    solvers_.emplace_back(space_.subdomain(), viscous_operator(equations.setup(), axis),
+    solvers_.emplace_back(space_.subdomain(), viscous_operator(equations.setup(), equations.shapes(), axis),
                           equations.setup().compute.halo_options());
 }
 
@@ -96,6 +96,7 @@ void ImplicitFlowSteps::take_step(const FlowState& from, const StepTimes& times,
   add_advection(known, known, 2 * dt / 3, latest, pressure, times.middle());
   constexpr double gross_share = 3e-3;
   const double error = settle(stage(1.0 / 3, times.end), next, allowed_split_error);
+  if (space_.has_bodies() && equations_.flow().holds_a_mean()) restore_mean(times, next);
   gross_error_ = error > gross_share ? std::optional(error) : std::nullopt;
 }
 
@@ -128,9 +129,7 @@ void ImplicitFlowSteps::add_difference(const Velocity& target, const Velocity& b
 
 void ImplicitFlowSteps::add_advection(const Velocity& target, const Velocity& base, double gain,
                                       const Velocity& source, const FieldView& pressure, double time) {
-  equations_.take_stage(
-      {{.advection = gain}, base, source, {pressure, pressure}, {}, time, equations_.walls().at(time).tables},
-      target);
+  equations_.take_stage({{.advection = gain}, base, source, {pressure, pressure}, {}, time, time}, target);
 }
 
 /// The pressure also loses the viscosity times the divergence (Timmermans and others, 1996), without which it
@@ -149,7 +148,7 @@ double ImplicitFlowSteps::solve(const Stage& stage, FlowState& state) {
                          {pressure, pressure},
                          state.driving_force,
                          stage.time,
-                         walls},
+                         stage.time},
                         explicit_result);
   for (int axis = 0; axis < space_.dimensions(); ++axis) {
     solve_viscous(axis, stage.gain, explicit_result[axis], guess[axis], state.velocity[axis]);
@@ -182,6 +181,16 @@ void ImplicitFlowSteps::solve_viscous(int axis, double gain, const FieldView& ex
       },
       1e-4);
   solver.assign(target, {{guess}, {solver.solution()}});
+}
+
+/// A projection among bodies changes the mean, by as much as the passes have left undone.
+void ImplicitFlowSteps::restore_mean(const StepTimes& times, FlowState& state) {
+  Velocity spare = space_.borrow_velocity();
+  const Projector::Task task{.walls = equations_.walls().at(times.end).tables,
+                             .least_speed = equations_.least_speed(times.end, times.length)};
+  state.maxima = equations_.held_mean()
+                     .project(state.velocity, spare, task, equations_.flow().mean_velocity, state.speed())
+                     .maxima;
 }
 
 /// Adds as much of the stage's response to a uniform force as the mean lacks.

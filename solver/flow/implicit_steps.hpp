@@ -52,6 +52,7 @@ class ImplicitFlowSteps final : public FlowScheme {
   void solve_viscous(int axis, double gain, const FieldView& explicit_result, const FieldView& guess,
                      const FieldView& target);
   void hold_mean(int axis, const Stage& stage, const FieldView& scratch, FlowState& state);
+  void restore_mean(const StepTimes& times, FlowState& state);
 
   FlowEquations& equations_;
   FlowSpace& space_;

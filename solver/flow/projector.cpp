@@ -21,10 +21,11 @@ flow::SolverArrays arrays_of(const RoughSolver& solver, const FlowSpace& space) 
 
 }  // namespace
 
-Projector::Projector(const Case& setup, FlowSpace& space)
-    : space_(space),
+Projector::Projector(const Case& setup, const MaterialShapes* bodies, FlowSpace& space)
+    : setup_(setup),
+      space_(space),
       tolerance_(setup.flow.value().tolerance),
-      solver_(space.subdomain(), pressure_operator(setup), setup.compute.halo_options()),
+      solver_(space.subdomain(), pressure_operator(setup, bodies), setup.compute.halo_options()),
       arrays_(arrays_of(solver_, space)) {}
 
 double Projector::bytes(const Case& setup, const HaloLayout& layout, int rank) {
@@ -34,34 +35,31 @@ double Projector::bytes(const Case& setup, const HaloLayout& layout, int rank) {
                             elliptic::sample_widths(setup.grid));
 }
 
-void Projector::take_stage(const flow::Momentum& momentum, const Velocity& target) {
-  space_.update_with_divergence(target, momentum, divergence_of(target), elliptic::LevelShape::ghost_width,
+void Projector::take_stage(const FlowSpace::Work& stage, const Velocity& target) {
+  space_.update_with_divergence(target, stage, divergence_of(target), elliptic::LevelShape::ghost_width,
                                 transfer_of_load());
 }
 
 void Projector::project_roughly(const Velocity& velocity, const Task& task) {
   if (!task.knows_divergence) find_divergence(velocity);
   solve(task.pressure);
-  space_.update(
-      velocity, space_.subdomain().owned(),
-      flow::Projection<false>{
-          {}, space_.grid(), arrays_, task.walls, velocity.values(), velocity.values(), task.added});
+  space_.update(velocity, space_.subdomain().owned(), projection_of<false>(velocity, velocity, task));
 }
 
 flow::Maxima Projector::project(Velocity& velocity, Velocity& spare, const Task& task) {
   if (!task.knows_divergence) find_divergence(velocity);
+  constexpr int passes_between_checks = 16;
   Task next = task;
   GreatestMagnitude first_change;
   for (int passes = 1;; ++passes) {
     solve(next.pressure);
-    space_.update(spare, space_.subdomain().owned(),
-                  flow::Projection<true>{
-                      {}, space_.grid(), arrays_, task.walls, velocity.values(), spare.values(), next.added});
+    space_.update(spare, space_.subdomain().owned(), projection_of<true>(velocity, spare, next));
     velocity.swap(spare);
     flow::Maxima maxima = space_.take_maxima();
     if (passes == 1) first_change = maxima.of[flow::Maxima::change];
     maxima.of[flow::Maxima::change] = first_change;
     if (is_done(maxima, task.least_speed, passes)) return maxima;
+    if (passes % passes_between_checks == 0) require_a_way_out(maxima);
     next.added = {};
     if (next.pressure)
       next.pressure = {next.pressure->target, next.pressure->target, next.pressure->per_potential};
@@ -76,8 +74,19 @@ double Projector::reference_speed(const flow::Maxima& maxima, double least_speed
   return std::max({maxima[flow::Maxima::speed], least_speed, near_underflow / tolerance_});
 }
 
-flow::Divergence Projector::divergence_of(const Velocity& velocity) const {
-  return {{}, space_.grid(), arrays_, velocity.values()};
+template <bool Checks>
+FlowSpace::Work Projector::projection_of(const Velocity& source, const Velocity& target,
+                                         const Task& task) const {
+  if (space_.has_bodies())
+    return {flow::Projection<Checks, true>{
+        {}, space_.grid(), arrays_, task.walls, source.values(), target.values(), {}}};
+  return {flow::Projection<Checks>{
+      {}, space_.grid(), arrays_, task.walls, source.values(), target.values(), task.added}};
+}
+
+FlowSpace::Work Projector::divergence_of(const Velocity& velocity) const {
+  return {flow::Divergence<>{{}, space_.grid(), arrays_, velocity.values()},
+          flow::Divergence<true>{{}, space_.grid(), arrays_, velocity.values()}};
 }
 
 FlowSpace::Transfer Projector::transfer_of_load() {
@@ -100,6 +109,14 @@ void Projector::solve(const std::optional<PressureChange>& pressure) {
                                   {pressure->target.data},
                                   pressure->per_potential * arrays_.result_factor,
                                   pressure->per_divergence / arrays_.load_factor});
+}
+
+void Projector::require_a_way_out(const flow::Maxima& maxima) {
+  if (!space_.has_bodies() || solver_.unbalanced_load() <= maxima[flow::Maxima::divergence] / 10) return;
+  throw SharedError(setup_.keys.error("materials",
+                                      "the bodies close off a space into which the given velocities bring "
+                                      "more or less than they take out, but the "
+                                      "fluid is incompressible; give that space an open end, or no inlet"));
 }
 
 bool Projector::is_done(const flow::Maxima& maxima, double least_speed, int passes) const {

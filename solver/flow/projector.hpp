@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/case.hpp"
+#include "physics/materials/material_shapes.hpp"
 #include "solver/elliptic/rough_solver.hpp"
 #include "solver/flow/flow_space.hpp"
 
@@ -21,19 +21,19 @@ class Projector {
   struct Task {
     flow::WallTables walls;
     std::optional<PressureChange> pressure{};
-    std::array<double, axis_count> added{};  ///< A uniform velocity, to add on the way.
+    std::array<double, axis_count> added{};  ///< A uniform velocity, to add on the way. Bodies allow none.
     /// The tolerance refers to this where the fluid is slower. A fluid at rest has no speed but its errors.
     double least_speed = 0;
     bool knows_divergence = false;  ///< Whether the velocity is the target of the latest `take_stage`.
   };
 
-  /// Both arguments must outlive it.
-  Projector(const Case& setup, FlowSpace& space);
+  /// `bodies` is null if the case has none. All arguments must outlive it.
+  Projector(const Case& setup, const MaterialShapes* bodies, FlowSpace& space);
 
   static double bytes(const Case& setup, const HaloLayout& layout, int rank);
 
   /// Runs a stage of the momentum equation, and finds the divergence of its target on the way.
-  void take_stage(const flow::Momentum& momentum, const Velocity& target);
+  void take_stage(const FlowSpace::Work& stage, const Velocity& target);
 
   /// Removes most of the divergence, without waiting for the device or the other ranks.
   void project_roughly(const Velocity& velocity, const Task& task);
@@ -45,6 +45,9 @@ class Projector {
   /// The speed to which the tolerance refers.
   double reference_speed(const flow::Maxima& maxima, double least_speed) const;
 
+  /// Gives the pressure a mean of zero in each pocket of fluid that no open end reaches.
+  void level_pockets(const FieldView& pressure) { solver_.remove_closed_means(pressure); }
+
   /// For a timing: `project` takes this many passes, whatever the velocity is.
   void fix_passes(int count) { fixed_passes_ = count; }
 
@@ -55,12 +58,16 @@ class Projector {
   double seconds_waited_for_halos() { return solver_.seconds_waited_for_halos(); }
 
  private:
-  flow::Divergence divergence_of(const Velocity& velocity) const;
+  template <bool Checks>
+  FlowSpace::Work projection_of(const Velocity& source, const Velocity& target, const Task& task) const;
+  FlowSpace::Work divergence_of(const Velocity& velocity) const;
   FlowSpace::Transfer transfer_of_load();
   void find_divergence(const Velocity& velocity);
   void solve(const std::optional<PressureChange>& pressure);
   bool is_done(const flow::Maxima& maxima, double least_speed, int passes) const;
+  void require_a_way_out(const flow::Maxima& maxima);
 
+  const Case& setup_;
   FlowSpace& space_;
   double tolerance_;
   RoughSolver solver_;

@@ -7,6 +7,18 @@ namespace {
 
 constexpr int most_halvings = 60;
 
+/// With this share of a radian in each step, a buoyant wave's frequency is right to 0.3%.
+constexpr double buoyant_phase = 0.25;
+
+double longest_acceleration_of(const Case& setup) {
+  const Flow& flow = setup.flow.value();
+  const bool is_held = setup.has_bodies() || std::ranges::any_of(flow.walls, [](const FlowWall& wall) {
+                         return wall.has(FlowWallKind::velocity);
+                       });
+  const double length = setup.grid.longest_side();
+  return is_held ? length * length / flow.viscosity : std::numeric_limits<double>::infinity();
+}
+
 }  // namespace
 
 double viscous_rate_of(const Case& setup) {
@@ -23,7 +35,8 @@ StepChoice::StepChoice(const Case& setup, double scalar_rate)
       flow_(setup.flow.value()),
       data_(setup),
       scalar_rate_(scalar_rate),
-      viscous_rate_(viscous_rate_of(setup)) {
+      viscous_rate_(viscous_rate_of(setup)),
+      longest_acceleration_(longest_acceleration_of(setup)) {
   for (int axis = 0; axis < setup.grid.dimensions; ++axis) {
     if (setup.grid.varies_along(axis)) inverse_widths_[axis] = 1 / setup.grid.least_width(axis);
   }
@@ -46,7 +59,19 @@ double StepChoice::next_step(const Situation& now) const {
   constexpr double longest_step = 1e30;  // Single precision must hold it too.
   const double grown =
       std::max(std::min(growth * now.last_step, longest_step), shortened_for_acceleration(now, safe, true));
-  return shortened_for_data(now.time, shortened_for_acceleration(now, std::min(limit, grown), false));
+  const double for_buoyancy = buoyant_phase / buoyancy_rate(now.buoyancy_frequency);
+  return shortened_for_data(now.time,
+                            shortened_for_acceleration(now, std::min({limit, grown, for_buoyancy}), false));
+}
+
+bool StepChoice::is_overtaken(const Situation& half_way, double dt) const {
+  return dt * buoyancy_rate(half_way.buoyancy_frequency) > 2 * buoyant_phase ||
+         courant_at_end(half_way, dt, true) > 2 * flow_.courant;
+}
+
+/// A creeping flow responds more slowly than its frequency says.
+double StepChoice::buoyancy_rate(double frequency) const {
+  return frequency > 0 ? frequency * std::min(1.0, frequency * longest_acceleration_) : 0;
 }
 
 /// The three stages are stable within the line from -2.4 to -1.6 + 1.73 i. A carried field takes several
@@ -57,14 +82,10 @@ double StepChoice::explicit_limit(double courant_rate) const {
                   scalar_steps / scalar_rate_);
 }
 
-/// Between walls, viscosity stops a force from accelerating the fluid for long.
 double StepChoice::courant_at_end(const Situation& now, double dt, bool with_present_forces) const {
   const ChangingData::Changes changes = data_.changes_in({now.time, now.time + dt});
   const std::array added = acceleration_from(changes.force, changes.pressure, setup_.grid);
-  const bool is_held =
-      std::ranges::any_of(flow_.walls, [](const FlowWall& wall) { return wall.has(FlowWallKind::velocity); });
-  const double length = setup_.grid.longest_side();
-  const double duration = is_held ? std::min(dt, length * length / flow_.viscosity) : dt;
+  const double duration = std::min(dt, longest_acceleration_);
   double rate = now.courant_rate;
   for (int axis = 0; axis < axis_count; ++axis) {
     const double acceleration = added[axis] + (with_present_forces ? now.acceleration[axis] : 0);

@@ -16,6 +16,7 @@ class StepChoice {
     double courant_rate = 0;                        ///< Of the fluid or of the walls, whichever is greater.
     std::array<double, axis_count> acceleration{};  ///< As in FlowEquations::Drive.
     double last_step = 0;                           ///< Zero before the first.
+    double buoyancy_frequency = 0;
   };
 
   /// `scalar_rate` is one over the longest explicit step for the diffusion and decay of a carried field. The
@@ -30,6 +31,13 @@ class StepChoice {
 
   double next_step(const Situation& now) const;
 
+  /// Whether a step is far too long for the buoyancy that its first half has brought about. The situation's
+  /// acceleration is what has been gained since the step before.
+  bool is_overtaken(const Situation& half_way, double dt) const;
+
+  /// One over the time in which buoyancy changes the flow. The steps are unstable beyond twice that time.
+  double buoyancy_rate(double frequency) const;
+
  private:
   double explicit_limit(double courant_rate) const;
   double courant_at_end(const Situation& now, double dt, bool with_present_forces) const;
@@ -42,6 +50,8 @@ class StepChoice {
   double scalar_rate_;
   std::array<double, axis_count> inverse_widths_{};  ///< Of the narrowest cells.
   double viscous_rate_;
+  double longest_acceleration_;  ///< The time after which viscosity has stopped any force from speeding the
+                                 ///< fluid up.
 };
 
 }  // namespace halocline

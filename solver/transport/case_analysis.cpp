@@ -71,4 +71,11 @@ CaseAnalysis CaseAnalysis::of(const Case& setup, double stability_interval, cons
   return analysis;
 }
 
+std::vector<std::uint64_t> CaseAnalysis::file_checksums() const {
+  std::vector<std::uint64_t> checksums(files.size());
+  std::ranges::transform(files, checksums.begin(), &FieldStatistics::checksum);
+  std::ranges::copy(materials->shapes().checksums(), std::back_inserter(checksums));
+  return checksums;
+}
+
 }  // namespace halocline

@@ -18,6 +18,9 @@ struct CaseAnalysis {
   static CaseAnalysis of(const Case& setup, double stability_interval, const Communicator& communicator,
                          const HaloLayout& layout);
 
+  /// As Plan::file_checksums.
+  std::vector<std::uint64_t> file_checksums() const;
+
   std::shared_ptr<const Materials> materials;
   FlowProjection flow;
   MediumStatistics medium;

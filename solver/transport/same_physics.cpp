@@ -42,6 +42,8 @@ void require_same_material(const Case& setup, const Material& before, const Mate
   if (form_of(before.properties) != form_of(now.properties))
     refuse_to_resume(setup, now.key(), "it gives other properties now");
   if (before.power != now.power) refuse_to_resume(setup, now.key() + ".power", "the power has changed");
+  if (before.velocity != now.velocity) refuse_to_resume(setup, now.key() + ".velocity", expression_changed);
+  if (before.centre != now.centre) refuse_to_resume(setup, now.key() + ".centre", "it has changed");
   if (before.surface != now.surface)
     refuse_to_resume(setup, now.key() + ".surface", "the surface has changed");
 }

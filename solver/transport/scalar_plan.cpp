@@ -42,13 +42,6 @@ Findings ScalarPlan::preview() const {
   return findings;
 }
 
-std::vector<std::uint64_t> ScalarPlan::file_checksums() const {
-  std::vector<std::uint64_t> checksums(analysis_.files.size());
-  std::ranges::transform(analysis_.files, checksums.begin(), &FieldStatistics::checksum);
-  std::ranges::copy(materials().shapes().checksums(), std::back_inserter(checksums));
-  return checksums;
-}
-
 Case ScalarPlan::same_case_as(const EarlierRun& earlier, const InputChecksums& inputs) const {
   Case before = parse_earlier_case(setup_, earlier.case_text);
   require_same_kind_of_run(setup_, before);

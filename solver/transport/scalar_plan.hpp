@@ -19,7 +19,7 @@ class ScalarPlan : public Plan {
   std::vector<std::string> warnings(const StateStatistics& initial) const final {
     return warnings_for(initial.front());
   }
-  std::vector<std::uint64_t> file_checksums() const final;
+  std::vector<std::uint64_t> file_checksums() const final { return analysis_.file_checksums(); }
 
  protected:
   ScalarPlan(const ScalarProblem& problem, CaseAnalysis analysis, double dt,

@@ -11,7 +11,8 @@ namespace {
 template <class Task>
 bool may_repeat(const Task& task) {
   if constexpr (std::is_same_v<Task, Momentum>) return task.target[0].data != task.inputs.start[0].data;
-  return std::is_same_v<Task, Divergence> || std::is_same_v<Task, Carrying> || Task::traits.notes_maxima;
+  return std::is_same_v<Task, Divergence<>> || std::is_same_v<Task, Divergence<true>> ||
+         std::is_same_v<Task, Carrying> || Task::traits.notes_maxima;
 }
 
 /// Takes the cells of a row that touch no wall in a loop that vectorises, and the others one by one.

@@ -30,7 +30,8 @@ __device__ void prefetch_inputs(const Task& task, const Site& site) {
     prefetch<Form>(task.inputs.start, site.offset + plane);
     for (const flow::Values& pressure : task.inputs.pressures)
       prefetch(pressure.in<Form>() + site.offset + plane);
-  } else if constexpr (std::is_same_v<Task, flow::Projection<true>>) {
+  } else if constexpr (std::is_same_v<Task, flow::Projection<true>> ||
+                       std::is_same_v<Task, flow::Projection<true, true>>) {
     prefetch<Form>(task.source, site.offset + 2 * plane);
     prefetch(task.solver.result + task.solver.site_of(site).offset + 2 * task.solver.layout.stride(2));
   }
@@ -38,7 +39,9 @@ __device__ void prefetch_inputs(const Task& task, const Site& site) {
 
 /// A rough projection has few loads to start at once, so it needs many warps.
 template <class Task>
-constexpr int least_blocks = std::is_same_v<Task, flow::Projection<false>> ? 4 : 2;
+constexpr int least_blocks =
+    std::is_same_v<Task, flow::Projection<false>> || std::is_same_v<Task, flow::Projection<false, true>> ? 4
+                                                                                                         : 2;
 
 /// A kernel for cells of which some touch walls needs more registers, so a box without any gets one of its
 /// own.
@@ -89,7 +92,7 @@ class CudaFlowKernels final : public flow::FlowKernels {
   }
 
   void run_together(const flow::Variant& variant, const flow::Momentum& momentum,
-                    const flow::Divergence& divergence) override {
+                    const flow::Divergence<>& divergence) override {
     const Box fused = fusible_cells(queue_, variant.precision, momentum);
     launch_around(variant, momentum, fused);
     if (!fused.empty())

@@ -1,0 +1,126 @@
+#include "physics/flow/sliding_check.hpp"
+
+#include <fmt/format.h>
+
+#include "physics/flow/surface_piece.hpp"
+#include "physics/pieces.hpp"
+
+namespace halocline {
+namespace {
+
+/// Points on one body's surface, each found along a grid line that is not far from the normal.
+class SurfaceSample {
+ public:
+  SurfaceSample(const MaterialShapes& shapes, MaterialNumber body, std::span<const SurfaceRay> rays,
+                std::span<const std::optional<SurfaceHit>> hits)
+      : setup_(shapes.setup()), body_(setup_.physics.materials[body]), shape_(shapes[body]) {
+    constexpr double least_cosine = 0.55;
+    std::vector<SurfacePoint> found;
+    std::vector<SurfaceRay> found_by;
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+      if (!hits[i] || hits[i]->body != body) continue;
+      found.push_back({hits[i]->position, rays[i].axis});
+      found_by.push_back(rays[i]);
+    }
+    const std::vector<double> cosines = shape_.cosines(found);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (cosines[i] < least_cosine) continue;
+      points_.push_back({found[i].position});
+      rays_.push_back(found_by[i]);
+    }
+  }
+
+  /// A short way along the velocity, in either sense, and a little back along the line, must lie in the
+  /// fluid.
+  void require_sliding_at(double time) const {
+    const std::vector<Position> velocities = velocities_at(time);
+    std::vector<Position> ends;
+    for (std::size_t i = 0; i < points_.size(); ++i) {
+      for (const double sense : {-1, 1}) ends.push_back(end_of_way(i, velocities[i], sense));
+    }
+    const InsideFlags inside = shape_.contains(ends);
+    if (const auto end = std::ranges::find(inside, 1); end != inside.end())
+      refuse(static_cast<std::size_t>(end - inside.begin()) / 2, time,
+             "it points through the surface; a body stays where it is, and can only slide along itself");
+  }
+
+ private:
+  std::vector<Position> velocities_at(double time) const {
+    std::vector<Position> velocities(points_.size());
+    PointEvaluator evaluate;
+    for (int axis = 0; axis < setup_.grid.dimensions && !points_.empty(); ++axis) {
+      const Operand values = evaluate(body_.velocity[axis], points_, time);
+      for (std::size_t i = 0; i < points_.size(); ++i) {
+        const double value = values[static_cast<Index>(i)];
+        if (!std::isfinite(value)) refuse(i, time, "it is not finite");
+        velocities[i][axis] = setup_.grid.varies_along(axis) ? value : 0;
+      }
+    }
+    return velocities;
+  }
+
+  Position end_of_way(std::size_t number, const Position& velocity, double sense) const {
+    constexpr double share_of_cell = 0.05;
+    constexpr double allowed_slope = 0.25;
+    const SurfaceRay& ray = rays_[number];
+    const double length = share_of_cell * setup_.grid.width(ray.axis, ray.cell[ray.axis]);
+    const double speed = std::hypot(velocity[0], velocity[1], velocity[2]);
+    Position end = points_[number].position;
+    for (int axis = 0; axis < axis_count && speed > 0; ++axis)
+      end[axis] += sense * length * velocity[axis] / speed;
+    end[ray.axis] -= outward(ray.side) * allowed_slope * length;
+    return end;
+  }
+
+  [[noreturn]] void refuse(std::size_t number, double time, std::string_view problem) const {
+    throw setup_.keys.error(
+        body_.key() + ".velocity",
+        fmt::format("at {}{}, {}", describe_position(setup_.grid, points_[number].position),
+                    body_.velocity_depends_on(Variable::t) ? fmt::format(" and t = {:g}", time) : "",
+                    problem));
+  }
+
+  const Case& setup_;
+  const Material& body_;
+  const Shape& shape_;
+  std::vector<Point> points_;
+  std::vector<SurfaceRay> rays_;
+};
+
+/// From the centres of the fluid to those of bodies, but not across a periodic edge.
+std::vector<SurfaceRay> rays_into_bodies(const MaterialShapes& shapes, const Box& piece) {
+  const Grid& grid = shapes.setup().grid;
+  const MaterialNumber fluid = shapes.setup().physics.unclaimed();
+  const MaterialMap map = shapes.map(piece.grown(one_layer(grid)));
+  std::vector<SurfaceRay> rays;
+  if (map.is_uniform()) return rays;
+  piece.for_each_cell([&](const Index3& cell) {
+    for (int axis = 0; axis < grid.dimensions && map[cell] == fluid; ++axis) {
+      for (const int side : {lower_side, upper_side}) {
+        const Index3 next = shifted(cell, axis, outward(side));
+        if (map[next] != fluid && grid.box().contains(next))
+          rays.push_back({cell, grid.centre(cell), axis, side});
+      }
+    }
+  });
+  return rays;
+}
+
+}  // namespace
+
+void require_sliding_along_surfaces(const MaterialShapes& shapes, const Box& box,
+                                    std::span<const double> times) {
+  const Physics& physics = shapes.setup().physics;
+  if (!physics.has_sliding_body()) return;
+  for_each_piece(box, [&](const Box& piece) {
+    const std::vector<SurfaceRay> rays = rays_into_bodies(shapes, piece);
+    const std::vector<std::optional<SurfaceHit>> hits = first_hits(shapes, rays);
+    for (MaterialNumber body = 0; body < physics.unclaimed() && !rays.empty(); ++body) {
+      if (!physics.materials[body].slides()) continue;
+      const SurfaceSample sample(shapes, body, rays, hits);
+      for (const double time : times) sample.require_sliding_at(time);
+    }
+  });
+}
+
+}  // namespace halocline

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/expression/point_evaluator.hpp"
+#include "physics/flow/surface_links.hpp"
+
+namespace halocline {
+
+/// What the bodies' surfaces do in a small box of a flow, as flow::SurfaceTables has it.
+struct SurfacePiece {
+  struct Entry {
+    Index3 cell{};
+    flow::SurfaceCell loads{};
+    std::array<double, axis_count> drags{};
+  };
+
+  /// A part of a pull: the weight times a component of a sliding body's velocity at a point.
+  struct Pull {
+    std::size_t entry = 0;
+    int axis = 0;
+    MaterialNumber body = 0;
+    Point point{};
+    double weight = 0;
+    bool is_of_closed_face = false;
+    double outflow_area =
+        0;  ///< The velocity times this is the volume that passes from the body to the fluid.
+  };
+
+  std::vector<Entry> entries;
+  std::vector<Pull> pulls;
+  std::vector<std::pair<MaterialNumber, Box>>
+      reaches;  ///< Each body takes forces only from the cells in its box.
+
+  /// The box may hold the positions of the upper walls' faces. `closed` must know one more layer.
+  static SurfacePiece of(const ClosedFaces& closed, const Box& box);
+};
+
+/// Those of a box's positions at which there is a face normal to an axis.
+Box faces_within(const Grid& grid, int axis, const Box& box);
+
+/// The centre of a face, or of its periodic image.
+Point point_on_face(const Grid& grid, int axis, const Index3& face);
+
+}  // namespace halocline

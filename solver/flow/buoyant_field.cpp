@@ -1,0 +1,88 @@
+#include "solver/flow/buoyant_field.hpp"
+
+namespace halocline {
+namespace {
+
+bool has_gravity_along(const Case& setup, int axis) {
+  return std::ranges::any_of(setup.flow.value().buoyancy,
+                             [&](const Buoyancy& one) { return one.gravity[axis] != 0; });
+}
+
+bool is_a_changing_field(const Expression& force) {
+  return force.inputs().contains(Variable::t) && force.inputs().contains_position();
+}
+
+}  // namespace
+
+BuoyantField::BuoyantField(const Case& setup, FlowSpace& space, bool is_box_closed)
+    : setup_(setup), space_(space), is_box_closed_(is_box_closed), field_(space.borrow_field()) {
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (has_gravity_along(setup, axis)) space.borrow_field().swap(forces_[axis]);
+    for (const Buoyancy& one : setup.flow.value().buoyancy)
+      slopes_[axis] -= one.gravity[axis] * one.expansion;
+  }
+}
+
+int BuoyantField::field_count(const Case& setup) {
+  int count = setup.flow.value().is_buoyant() ? 1 : 0;
+  for (int axis = 0; axis < axis_count; ++axis) count += has_gravity_along(setup, axis) ? 1 : 0;
+  return count;
+}
+
+/// Rounded to the run's precision, the level of a uniform field is its very value.
+void BuoyantField::start_from(const FieldView& field, double fluid_share) {
+  copy(field);
+  const double rough = space_.mean(field_.view()) / fluid_share;
+  const double mean = rough + space_.mean(field_.view(), {}, {.offset = -rough}) / fluid_share;
+  set_level(with_real_type(setup_.compute.precision,
+                           [&]<class Real>(Real) -> double { return static_cast<Real>(mean); }));
+}
+
+void BuoyantField::set_level(double level) {
+  level_ = level;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    double uniform = 0;
+    for (const Buoyancy& one : setup_.flow.value().buoyancy)
+      uniform -= one.gravity[axis] * one.expansion * (level - one.reference.value_or(level));
+    (is_box_closed_ && setup_.grid.walled[axis] ? pressure_slope_ : offsets_)[axis] = uniform;
+  }
+}
+
+void BuoyantField::follow(const FieldView& field) {
+  copy(field);
+  space_.exchange(field_.view());
+  time_of_forces_.reset();
+  const Tally contrasts = space_.find_greatest(
+      flow::Contrasts{space_.owned_cells(), space_.grid(), {field_.view().data}, level_});
+  for (int axis = 0; axis < axis_count; ++axis)
+    greatest_[axis] = std::abs(slopes_[axis]) * contrasts.first.greatest() + std::abs(offsets_[axis]);
+  frequency_ = std::sqrt(std::hypot(slopes_[0], slopes_[1], slopes_[2]) * contrasts.second.greatest());
+}
+
+BodyForce::AtInstant BuoyantField::added_to(BodyForce::AtInstant other, double time) {
+  if (std::ranges::none_of(setup_.flow.value().force, is_a_changing_field)) time = 0;
+  if (time_of_forces_ != time) {
+    space_.run(
+        flow::BuoyantForce{space_.cells_of(space_.with_wall_faces()),
+                           space_.grid(),
+                           {field_.view().data},
+                           level_,
+                           slopes_,
+                           offsets_,
+                           other.fields,
+                           {{{forces_[0].view().data}, {forces_[1].view().data}, {forces_[2].view().data}}}});
+  }
+  time_of_forces_ = time;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (const FieldView& sum = forces_[axis].view(); sum.exists())
+      other.fields[axis] = {{sum.data}, sum.stride(1), sum.stride(2)};
+  }
+  return other;
+}
+
+void BuoyantField::copy(const FieldView& field) {
+  const Subdomain& subdomain = space_.subdomain();
+  subdomain.backend().fields().copy_box({field, field_.view(), subdomain.owned()});
+}
+
+}  // namespace halocline

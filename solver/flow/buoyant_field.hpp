@@ -1,0 +1,56 @@
+#pragma once
+
+#include "solver/flow/body_force.hpp"
+
+namespace halocline {
+
+/// The buoyancy of a carried field, on a rank's device. Its operations are collective.
+///
+/// The force is taken from the field's difference to a level of its own, so that an offset costs no digits.
+/// What the level's difference to the case's reference adds is uniform. Between the walls of a closed box
+/// that moves nothing, and only the pressure in the outputs has it.
+class BuoyantField {
+ public:
+  /// The case and the space must outlive it.
+  BuoyantField(const Case& setup, FlowSpace& space, bool is_box_closed);
+
+  /// The fields that it keeps of those that the space lends.
+  static int field_count(const Case& setup);
+
+  /// Takes the fluid's mean as the level. `fluid_share` is of the box's volume.
+  void start_from(const FieldView& field, double fluid_share);
+  double level() const { return level_; }
+  /// Not collective.
+  void set_level(double level);
+
+  /// Takes a copy of the field, which gives the force from now on.
+  void follow(const FieldView& field);
+
+  /// The sum with the case's other force. It is valid until the next call.
+  BodyForce::AtInstant added_to(BodyForce::AtInstant other, double time);
+
+  /// A bound on the frequency of buoyant waves, and on the rate at which a layering overturns.
+  double frequency() const { return frequency_; }
+  /// The greatest acceleration along each axis.
+  const std::array<double, axis_count>& greatest() const { return greatest_; }
+  /// The slope of the pressure, over the density, that balances the uniform part.
+  const std::array<double, axis_count>& pressure_slope() const { return pressure_slope_; }
+
+ private:
+  void copy(const FieldView& field);
+
+  const Case& setup_;
+  FlowSpace& space_;
+  bool is_box_closed_;
+  FieldPool::Loan field_;
+  std::array<FieldPool::Loan, axis_count> forces_;  ///< Only along the axes of gravity.
+  double level_ = 0;
+  std::array<double, axis_count> slopes_{};
+  std::array<double, axis_count> offsets_{};
+  std::array<double, axis_count> pressure_slope_{};
+  std::array<double, axis_count> greatest_{};
+  double frequency_ = 0;
+  std::optional<double> time_of_forces_;  ///< Empty once the field has changed.
+};
+
+}  // namespace halocline
