@@ -17,6 +17,11 @@ std::vector<Box> cut_into_tiles(const Box& box, const Index3& largest);
 /// `usual` along some axes, they are longer along the others.
 Index3 stretched_tile(const Box& box, const Index3& usual);
 
+/// Tiles that are small enough for the host to evaluate their coefficients in its cache.
+inline std::vector<Box> pieces_of(const Box& box) {
+  return cut_into_tiles(box, stretched_tile(box, box.extent(2) > 1 ? Index3{64, 16, 8} : Index3{256, 32, 1}));
+}
+
 /// The axis along which a loop over `box` should run, if rows shorter than `least_length` are too short to
 /// pay for their start. That is x, unless its rows are too short and another axis is over twice as long.
 int loop_axis(const Box& box, Index least_length);

@@ -7,10 +7,6 @@
 
 namespace halocline {
 
-inline std::vector<Box> pieces_of(const Box& box) {
-  return cut_into_tiles(box, stretched_tile(box, box.extent(2) > 1 ? Index3{64, 16, 8} : Index3{256, 32, 1}));
-}
-
 /// The margin that holds the neighbours of a box's cells.
 inline Index3 one_layer(const Grid& grid) { return {1, 1, grid.dimensions - 2}; }
 

@@ -74,6 +74,10 @@ struct alignas(16) ChildPair {
   int count;
   float first_share;
   float second_share;
+
+  HALOCLINE_HOST_DEVICE float mean(float of_first, float of_second) const {
+    return std::fma(second_share, of_second, first_share * of_first);
+  }
 };
 
 struct CellChildren {
@@ -97,15 +101,12 @@ struct MeanRestriction {
     const ChildPair x = children.pairs[0][site.cell[0]];
     const ChildPair y = children.pairs[1][site.cell[1]];
     const ChildPair z = children.pairs[2][site.cell[2]];
-    const auto mean = [](const ChildPair& pair, float first, float second) {
-      return std::fma(pair.second_share, second, pair.first_share * first);
-    };
-    const auto of_row = [&](const float* row) { return mean(x, row[0], row[x.count - 1]); };
+    const auto of_row = [&](const float* row) { return x.mean(row[0], row[x.count - 1]); };
     const auto of_plane = [&](const float* plane) {
-      return mean(y, of_row(plane), of_row(plane + (y.count - 1) * children.row_stride));
+      return y.mean(of_row(plane), of_row(plane + (y.count - 1) * children.row_stride));
     };
     const float* const first = fine + children.first_offset(x, y, z);
-    target[site.offset] = mean(z, of_plane(first), of_plane(first + (z.count - 1) * children.plane_stride));
+    target[site.offset] = z.mean(of_plane(first), of_plane(first + (z.count - 1) * children.plane_stride));
   }
 };
 

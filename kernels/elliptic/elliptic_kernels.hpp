@@ -7,7 +7,7 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/cells/tally.hpp"
-#include "kernels/elliptic/cycle_operations.hpp"
+#include "kernels/elliptic/apertures.hpp"
 #include "kernels/elliptic/region_operations.hpp"
 
 namespace halocline::elliptic {
@@ -20,9 +20,10 @@ using CycleOperation =
     std::variant<FirstSweep<SeparableForm>, Sweep<SeparableForm>, Residual<SeparableForm>,
                  Prolongation<CellParents>, MeanRestriction, AxisTransform, FirstSweep<TabledForm>,
                  Sweep<TabledForm>, Prolongation<SlotParents>, SlotRestriction, FirstSweep<GraphForm>,
-                 Sweep<GraphForm>, Residual<GraphForm>, Prolongation<NodeParents, double>, NodeRestriction>;
+                 Sweep<GraphForm>, Residual<GraphForm>, Prolongation<NodeParents, double>, NodeRestriction,
+                 FirstSweep<ApertureForm>, Sweep<ApertureForm>, Residual<ApertureForm>>;
 
-using CycleStep = std::variant<CycleOperation, SeparableSmoothing, TabledSmoothing>;
+using CycleStep = std::variant<CycleOperation, SeparableSmoothing, TabledSmoothing, ObstructedSmoothing>;
 
 using SingleOperation =
     std::variant<Subtraction<ExactSeparable>, Narrowing<ExactSeparable>, Descent<ExactSeparable>,
@@ -30,7 +31,7 @@ using SingleOperation =
                  Subtraction<ExactTabled>, Narrowing<ExactTabled>, Descent<ExactTabled>,
                  Summation<ExactTabled>, RegionAddition<ExactTabled, TabledRegions>, Redirection,
                  SparseAddition, SlotRestriction, NodeRestriction, RegionValues, TableShift, GraphShift,
-                 NodeCopy, Clearing<float>, Clearing<double>>;
+                 NodeCopy, Clearing<float>, Clearing<double>, ApertureRestriction>;
 
 using Measurement = std::variant<Alignment<ExactSeparable>, Energy<ExactSeparable>, Alignment<ExactTabled>,
                                  Energy<ExactTabled>, Magnitudes>;
@@ -62,6 +63,20 @@ std::vector<CycleOperation> operations_of(const Smoothing<Form, Parents>& task) 
     operations.emplace_back(
         Prolongation<Parents>{all, task.parents, task.coarse, task.smoothed, task.result});
     append_sweeps(operations, all, task.form, task.weights, task.load, task.result, task.smoothed);
+  }
+  return operations;
+}
+
+/// Each sweep is taken again in the obstructed cells. If those are many, it is taken only once.
+inline std::vector<CycleOperation> operations_of(const ObstructedSmoothing& task) {
+  std::vector<CycleOperation> with_apertures = operations_of(task.everywhere());
+  if (2 * task.obstructed.volume() > task.open.cells.volume()) return with_apertures;
+  std::vector<CycleOperation> operations;
+  for (std::size_t number = 0; const CycleOperation& open : operations_of(task.open)) {
+    operations.push_back(open);
+    CycleOperation& again = with_apertures[number++];
+    std::visit([&](auto& one) { one.cells = task.obstructed; }, again);
+    if (again.index() != open.index()) operations.push_back(again);
   }
   return operations;
 }

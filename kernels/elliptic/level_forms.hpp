@@ -1,4 +1,4 @@
-// The three forms in which a level stores its equations. All pointers are into the back end's memory.
+// The forms in which a level stores its equations. All pointers are into the back end's memory.
 //
 // A form on a grid gives a cell's stencil in three steps, so that a kernel which goes along z can keep what
 // it has looked up: a Column for each x and y, a Key for each cell, and then the stencil.
@@ -8,19 +8,25 @@
 
 namespace halocline::elliptic {
 
-/// What one axis contributes to the equation of each position along it, for a unit of volume.
+/// What one axis contributes to the equation of a position along it, for a unit of volume. A kernel can load
+/// it at once.
+template <class Real>
+struct alignas(16) PlaneTerms {
+  Real lower, upper, sink;
+  Real volume;  ///< The axis's factor in a cell's volume.
+};
+
+/// The same for each position, with an array for each term.
 template <class Real>
 struct AxisTerms {
   const Real* lower;
   const Real* upper;
   const Real* sink;
-  const Real* volume;  ///< The axis's factor in a cell's volume.
-};
+  const Real* volume;
 
-/// The same for one position, which a kernel can load at once.
-template <class Real>
-struct alignas(16) PlaneTerms {
-  Real lower, upper, sink, volume;
+  HALOCLINE_HOST_DEVICE PlaneTerms<Real> at(int position) const {
+    return {lower[position], upper[position], sink[position], volume[position]};
+  }
 };
 
 /// Equations that are a sum of one term for each axis. Each is divided by its cell's volume.
@@ -41,21 +47,32 @@ struct SeparableForm {
   using Key = float;                          ///< The inverse of the diagonal.
   static constexpr bool key_decides = false;  ///< Whether cells with the same key have the same stencil.
 
-  HALOCLINE_HOST_DEVICE Column column(int x, int y) const {
-    const float own_sink = axes[0].sink[x] + axes[1].sink[y] + sink;
-    return {{axes[0].lower[x], axes[1].lower[y]},
-            {axes[0].upper[x], axes[1].upper[y]},
-            own_sink,
-            (axes[0].lower[x] + axes[0].upper[x]) + (axes[1].lower[y] + axes[1].upper[y]) + own_sink};
-  }
+  HALOCLINE_HOST_DEVICE Column column(int x, int y) const { return column_of(axes[0].at(x), axes[1].at(y)); }
 
   HALOCLINE_HOST_DEVICE Key key(const Column& column, int z, Index /*offset*/) const {
-    const PlaneTerms<float> plane = planes[z];
-    return inverse_or_zero(column.diagonal + (plane.lower + plane.upper + plane.sink));
+    return key_of(column, planes[z]);
   }
 
   HALOCLINE_HOST_DEVICE SmoothingStencil stencil(const Column& column, int z, Key key) const {
-    const PlaneTerms<float> plane = planes[z];
+    return stencil_of(column, planes[z], key);
+  }
+
+  // The same three steps, from the terms along each axis.
+
+  HALOCLINE_HOST_DEVICE Column column_of(const PlaneTerms<float>& x, const PlaneTerms<float>& y) const {
+    const float own_sink = x.sink + y.sink + sink;
+    return {{x.lower, y.lower},
+            {x.upper, y.upper},
+            own_sink,
+            (x.lower + x.upper) + (y.lower + y.upper) + own_sink};
+  }
+
+  HALOCLINE_HOST_DEVICE static Key key_of(const Column& column, PlaneTerms<float> plane) {
+    return inverse_or_zero(column.diagonal + (plane.lower + plane.upper + plane.sink));
+  }
+
+  HALOCLINE_HOST_DEVICE static SmoothingStencil stencil_of(const Column& column, PlaneTerms<float> plane,
+                                                           Key key) {
     return {{column.lower[0], column.lower[1], plane.lower},
             {column.upper[0], column.upper[1], plane.upper},
             column.sink + plane.sink,
@@ -194,6 +211,8 @@ struct NodeParents {
   }
 };
 
+enum class SmoothingWay { down, up };
+
 /// All that a level does on one side of its coarse correction, as one task that a back end may fuse.
 ///
 /// On the way down it smooths from zero into `smoothed`, and leaves the residual of that in `result` if the
@@ -202,7 +221,7 @@ struct NodeParents {
 /// results count.
 template <class Form, class Parents>
 struct Smoothing {
-  enum class Way { down, up };
+  using Way = SmoothingWay;
 
   Cells cells;
   Way way;

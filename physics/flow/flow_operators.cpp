@@ -177,6 +177,10 @@ EllipticOperator pressure_operator(const Case& setup, const MaterialShapes* bodi
   return equations;
 }
 
+std::optional<SeparableTerms> pressure_terms_if_open(const Case& setup) {
+  return has_mild_anisotropy(setup.grid) ? std::optional(separable_pressure_terms(setup)) : std::nullopt;
+}
+
 EllipticOperator viscous_operator(const Case& setup, const MaterialShapes* bodies, int axis) {
   const auto fill = [&setup, bodies, axis](const Box& box, std::span<CellTerms> terms) {
     ViscousTerms(setup, bodies, axis, box).fill(terms);

@@ -13,6 +13,10 @@ bool has_separable_pressure(const Case& setup);
 /// Minus the divergence of the gradient, for a potential that is zero at the open faces.
 EllipticOperator pressure_operator(const Case& setup, const MaterialShapes* bodies);
 
+/// The same without bodies, and with each wall that has an open part open all over. Empty if some cells are
+/// extremely flat.
+std::optional<SeparableTerms> pressure_terms_if_open(const Case& setup);
+
 /// Minus the viscous terms, for a change of one component that is zero wherever walls or bodies give it. The
 /// capacity is the volume that a face stands for.
 EllipticOperator viscous_operator(const Case& setup, const MaterialShapes* bodies, int axis);

@@ -10,7 +10,9 @@ add_library(halocline_elliptic STATIC
   graph_level.cpp
   grid_level.cpp
   level_shape.cpp
+  obstructed_cycle.cpp
   rough_solver.cpp
+  separable_level.cpp
   separable_multigrid.cpp
   stopping_rule.cpp
   tabled_multigrid.cpp)

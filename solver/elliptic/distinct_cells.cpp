@@ -138,10 +138,6 @@ class KnownKinds {
   std::vector<std::atomic<std::uint32_t>> entries_;
 };
 
-std::vector<Box> pieces_for_table(const Box& box) {
-  return cut_into_tiles(box, stretched_tile(box, box.extent(2) > 1 ? Index3{64, 16, 8} : Index3{128, 64, 1}));
-}
-
 }  // namespace
 
 HostArray<CellTerms> list_distinct_cells(const GridLevel& level, const TermsOfCells& source,
@@ -156,11 +152,11 @@ HostArray<CellTerms> list_distinct_cells(const GridLevel& level, const TermsOfCe
   const Box of_kinds = level.shape.stored().intersection(source.box_of_kinds);
   for (const Box& part : subtract(level.shape.stored(), of_kinds)) {
     const auto add_piece = [&](const Box& piece) { store(piece, evaluate_piece(source, piece, builder)); };
-    for_each_in_parallel(pieces_for_table(part), add_piece, spacing_of_pieces);
+    for_each_in_parallel(pieces_of(part), add_piece, spacing_of_pieces);
   }
   if (!of_kinds.empty()) {
     KnownKinds known;
-    for_each_in_parallel(pieces_for_table(of_kinds), [&](const Box& piece) {
+    for_each_in_parallel(pieces_of(of_kinds), [&](const Box& piece) {
       store(piece,
             known.entries_of(source.kinds(piece), [&] { return evaluate_piece(source, piece, builder); }));
     });

@@ -3,20 +3,23 @@
 namespace halocline {
 
 RoughSolver::RoughSolver(const Subdomain& subdomain, const EllipticOperator& equations,
-                         const HaloOptions& halos)
+                         const std::optional<SeparableTerms>& if_open, const HaloOptions& halos)
     : subdomain_(subdomain),
       workspace_(subdomain.backend(), subdomain.communicator()),
-      finest_(elliptic::GridLevel::finest(workspace_, subdomain, equations, halos)),
-      cycle_(*workspace_.kernels) {
+      finest_(elliptic::GridLevel::finest(workspace_, subdomain, equations, halos)) {
   if (const auto* terms = std::get_if<SeparableTerms>(&equations.terms)) {
     multigrid_ = elliptic::Multigrid::for_cycles_alone(workspace_, finest_, *terms);
     unit_ = multigrid_->unit();
     cycle_ = multigrid_->make_cycle(elliptic::CycleKind::v_cycle);
-  } else {
-    unit_ = iterative_.emplace(subdomain, equations, halos).unit();
-    result_exchange_ = workspace_.exchanges.add(finest_.shape.routes_of_ghosts(1), Precision::float32);
+    workspace_.exchanges.open(halos);
+    return;
   }
+  if (if_open) subdomain.communicator().together([&] { obstructed_.emplace(workspace_, finest_, *if_open); });
+  result_exchange_ = workspace_.exchanges.add(finest_.shape.routes_of_ghosts(1), Precision::float32);
   workspace_.exchanges.open(halos);
+  if (obstructed_) cycle_ = obstructed_->obstruct(subdomain, std::get<TermsOfCells>(equations.terms));
+  if (!cycle_) obstructed_.reset();
+  unit_ = obstructed_ ? obstructed_->unit() : iterative_.emplace(subdomain, equations, halos).unit();
 }
 
 double RoughSolver::bytes(const HaloLayout& layout, int rank, EllipticSolver::Variety variety,
@@ -32,7 +35,7 @@ double RoughSolver::bytes(const HaloLayout& layout, int rank, EllipticSolver::Va
 
 Index RoughSolver::solve(bool computes, bool exchanges) {
   if (iterative_) return iterate(*iterative_);
-  cycle_.run(computes, exchanges);
+  cycle_.value().run(computes, exchanges);
   return 1;
 }
 

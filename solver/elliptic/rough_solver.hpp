@@ -1,19 +1,24 @@
 #pragma once
 
 #include "solver/elliptic/elliptic_solver.hpp"
+#include "solver/elliptic/obstructed_cycle.hpp"
 
 namespace halocline {
 
 /// Solves the equations of an EllipticOperator to about one digit, in single precision. Its user computes the
 /// next residual, and calls it again. No result depends on the ranks or the back end.
 ///
-/// Separable equations take one multigrid cycle, and no reduction. Others take a few iterations of an
-/// EllipticSolver. The equations have no sink but their walls, and a cell's capacity must be its volume.
+/// Separable equations take one multigrid cycle, and no reduction. So do those for which an ObstructedCycle
+/// converges well. Others take a few iterations of an EllipticSolver. The equations have no sink but their
+/// walls, and a cell's capacity must be its volume.
 ///
 /// Its construction and its operations are collective.
 class RoughSolver {
  public:
-  RoughSolver(const Subdomain& subdomain, const EllipticOperator& equations, const HaloOptions& halos);
+  /// If the equations fall short of being separable only by some closed faces, `if_open` may give them with
+  /// all faces open.
+  RoughSolver(const Subdomain& subdomain, const EllipticOperator& equations,
+              const std::optional<SeparableTerms>& if_open, const HaloOptions& halos);
 
   /// An estimate of the device memory that it takes on a rank.
   static double bytes(const HaloLayout& layout, int rank, EllipticSolver::Variety variety,
@@ -34,7 +39,7 @@ class RoughSolver {
   /// left out only to time the other.
   Index solve(bool computes = true, bool exchanges = true);
 
-  // Only equations that are not separable can have several closed regions. These two do nothing for others.
+  // Only equations that take iterations can have several closed regions. These two do nothing for others.
 
   /// Takes its mean out of each closed region of a field.
   void remove_closed_means(const FieldView& field);
@@ -53,8 +58,9 @@ class RoughSolver {
   elliptic::GridLevel finest_;
   double unit_ = 1;
   std::unique_ptr<elliptic::Multigrid> multigrid_;
-  elliptic::Cycle cycle_;
-  std::optional<EllipticSolver> iterative_;  ///< In place of those two.
+  std::optional<elliptic::ObstructedCycle> obstructed_;
+  std::optional<elliptic::Cycle> cycle_;     ///< Of one of those two.
+  std::optional<EllipticSolver> iterative_;  ///< In its place.
   BoxExchanges::Number result_exchange_ = 0;
 };
 

@@ -25,7 +25,8 @@ Projector::Projector(const Case& setup, const MaterialShapes* bodies, FlowSpace&
     : setup_(setup),
       space_(space),
       tolerance_(setup.flow.value().tolerance),
-      solver_(space.subdomain(), pressure_operator(setup, bodies), setup.compute.halo_options()),
+      solver_(space.subdomain(), pressure_operator(setup, bodies), pressure_terms_if_open(setup),
+              setup.compute.halo_options()),
       arrays_(arrays_of(solver_, space)) {}
 
 double Projector::bytes(const Case& setup, const HaloLayout& layout, int rank) {

@@ -5,11 +5,14 @@
 namespace halocline::elliptic {
 namespace {
 
+template <class Operation, class Form>
+constexpr bool sweeps_in =
+    std::is_same_v<Operation, FirstSweep<Form>> || std::is_same_v<Operation, Sweep<Form>> ||
+    std::is_same_v<Operation, Residual<Form>>;
+
 /// Whether an operation never reads what it writes.
 template <class Operation>
-constexpr bool may_repeat =
-    std::is_same_v<Operation, FirstSweep<SeparableForm>> || std::is_same_v<Operation, Sweep<SeparableForm>> ||
-    std::is_same_v<Operation, Residual<SeparableForm>>;
+constexpr bool may_repeat = sweeps_in<Operation, SeparableForm> || sweeps_in<Operation, ApertureForm>;
 
 template <class Operation>
 struct OperationLoop {

@@ -26,13 +26,13 @@ class LaunchList {
 
   template <class Form, class Parents>
   void add(const Smoothing<Form, Parents>& task) {
-    if (task.cells.volume() > most_batched_cells) {
-      if (std::function<void()> fused = cuda::prepare_fused(queue_, task)) {
-        ++use_.fused_smoothings;
-        return add_launch(std::move(fused));
-      }
-    }
-    for (const CycleOperation& operation : operations_of(task)) add(operation);
+    if (task.cells.volume() <= most_batched_cells || !add_fused(task)) add_each(operations_of(task));
+  }
+
+  /// A small level gains nothing from leaving the apertures out in places.
+  void add(const ObstructedSmoothing& task) {
+    if (task.open.cells.volume() <= most_batched_cells) return add_each(operations_of(task.everywhere()));
+    if (!add_fused(task)) add_each(operations_of(task));
   }
 
   std::function<void()> finish() {
@@ -43,6 +43,19 @@ class LaunchList {
   }
 
  private:
+  void add_each(const std::vector<CycleOperation>& operations) {
+    for (const CycleOperation& operation : operations) add(operation);
+  }
+
+  template <class Task>
+  bool add_fused(const Task& task) {
+    std::function<void()> fused = cuda::prepare_fused(queue_, task);
+    if (!fused) return false;
+    ++use_.fused_smoothings;
+    add_launch(std::move(fused));
+    return true;
+  }
+
   std::function<void()> launch_of(const CycleOperation& operation) const {
     return [&queue = queue_, operation] { cuda::launch_operation(queue, operation); };
   }

@@ -23,5 +23,6 @@ std::function<void()> prepare_batch(const Queue& queue, std::span<const elliptic
 /// device has too little shared memory.
 std::function<void()> prepare_fused(const Queue& queue, const elliptic::SeparableSmoothing& task);
 std::function<void()> prepare_fused(const Queue& queue, const elliptic::TabledSmoothing& task);
+std::function<void()> prepare_fused(const Queue& queue, const elliptic::ObstructedSmoothing& task);
 
 }  // namespace halocline::cuda

@@ -1,3 +1,4 @@
+#include "kernels/cells/cells_in_box.hpp"
 #include "kernels/cuda/elliptic/launches.hpp"
 #include "kernels/cuda/elliptic/quad_smoothing_kernel.cuh"
 #include "kernels/cuda/elliptic/smoothing_kernel.cuh"
@@ -98,6 +99,17 @@ bool suits_quads(const CellLayout& layout) {
          offsets_fit(layout, 2);
 }
 
+/// Those of a task's cells whose results the apertures change.
+Cells cells_affected(const elliptic::ObstructedSmoothing& task) {
+  const CellLayout& layout = task.obstructed.layout;
+  Box box = box_of(task.obstructed).grown({smoothing_stages, smoothing_stages, smoothing_stages});
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (layout.wraps[axis] && (box.lower[axis] < 0 || box.upper[axis] > layout.extents[axis]))
+      box = box.with_range(axis, 0, layout.extents[axis]);
+  }
+  return cells_in(box.intersection(box_of(task.open.cells)), layout, {});
+}
+
 }  // namespace
 
 std::function<void()> prepare_fused(const Queue& queue, const elliptic::SeparableSmoothing& task) {
@@ -109,6 +121,22 @@ std::function<void()> prepare_fused(const Queue& queue, const elliptic::Separabl
 
 std::function<void()> prepare_fused(const Queue& queue, const elliptic::TabledSmoothing& task) {
   return prepare_smoothing(queue, task);
+}
+
+/// A fused smoothing leaves its inputs as they are, so a second one can overwrite some of its results.
+std::function<void()> prepare_fused(const Queue& queue, const elliptic::ObstructedSmoothing& task) {
+  auto obstructed = task.everywhere();
+  const Cells affected = cells_affected(task);
+  if (affected.volume() == 0) return prepare_fused(queue, task.open);
+  if (4 * affected.volume() > 3 * obstructed.cells.volume()) return prepare_smoothing(queue, obstructed);
+  obstructed.cells = affected;
+  const std::function<void()> first = prepare_fused(queue, task.open);
+  const std::function<void()> second = prepare_smoothing(queue, obstructed);
+  if (!first || !second) return {};
+  return [first, second] {
+    first();
+    second();
+  };
 }
 
 }  // namespace halocline::cuda
