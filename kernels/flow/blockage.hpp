@@ -44,8 +44,9 @@ struct SurfaceCell {
   using ByFace = std::array<std::array<Value, side_count>, axis_count>;
 
   // These two are for the closed faces of a cell of the fluid.
-  ByFace<float> depths{};  ///< From the cell's centre to the surface.
   ByFace<std::uint8_t> face_bodies{};
+  /// The fluid beyond the face, as a share of the cell. It is negative if the surface lies within the cell.
+  ByFace<float> excesses{};
 
   std::array<std::uint8_t, axis_count> linked_bodies{};  ///< For each lower face that has surface links.
 };

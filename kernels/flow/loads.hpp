@@ -46,6 +46,7 @@ struct Loads {
       Share share;
       add_through_cell<lower_side>(face, share);
       add_through_cell<upper_side>(face, share);
+      add_of_excess(face, share);
       if (!is_closed(face, 0) && !is_given(face, site.cell)) add_through_links(face, share);
       if (axis == force_axis) sums.first += share.force;
       if (axis == torque_axis) return;
@@ -94,8 +95,8 @@ struct Loads {
     return surfaces.cells[surfaces.entries[site.offset]];
   }
 
-  /// From the centre of the cell above a face to a surface on one side of it. The fluid between the two
-  /// passes on the force that it does not use up.
+  /// From the centre of the cell above a face to a wall or a closed face on one side of it. The half cell
+  /// between the two passes on the force that it does not use up.
   template <int Side, class Form, int Axis, class Real = typename Form::Real>
   HALOCLINE_HOST_DEVICE void add_through_cell(const FaceSite<Form, Axis>& face, Share& share) const {
     const Site& site = face.site;
@@ -109,17 +110,34 @@ struct Loads {
     if (!is_target) return;
     const Momentum::Inputs& read = momentum.inputs;
     const AxisMetrics& metrics = face.grid.axes[Axis];
-    const double depth =
-        is_at_body ? surface_at(site).depths[Axis][Side] : metrics.width.in<Form>()[face.position()] / 2;
     const double stress =
         added_pressure.at(face.grid, site.cell) + read.pressures[0].in<Form>()[site.offset] +
         momentum.flux_along<upper_side>(read, face, read.source[Axis].template in<Form>()[site.offset]);
     const double unused_force =
-        momentum.uniform_force[Axis] + added_pressure.slope[Axis] +
-        read.forces[Axis].template at<Form>(site.cell) -
+        force_on(face) -
         acceleration[Axis].template in<Form>()[site.offset + (Side == lower_side ? 0 : site.up[Axis])];
-    share.force += std::fma(unused_force, depth, outward(Side) * stress) *
-                   metrics.inverse_width.in<Form>()[face.position()] * volume_of(face, false);
+    share.force += std::fma(outward(Side) * stress, double{metrics.inverse_width.in<Form>()[face.position()]},
+                            unused_force / 2) *
+                   volume_of(face, false);
+  }
+
+  /// The force on the fluid between the staircase of closed faces and the true surface goes to the body.
+  template <class Form, int Axis>
+  HALOCLINE_HOST_DEVICE void add_of_excess(const FaceSite<Form, Axis>& face, Share& share) const {
+    if (!face.grid.blockages.exist() || face.is_on_wall(upper_side)) return;
+    const SurfaceCell& surface = surface_at(face.site);
+    double excess = 0;
+    for (int axis = 0; axis < Form::dimensions; ++axis) {
+      for (int side = 0; side < side_count; ++side)
+        excess += target.is_body(surface.face_bodies[axis][side]) ? surface.excesses[axis][side] : 0;
+    }
+    if (excess != 0) share.force += excess * force_on(face) * volume_of(face, false);
+  }
+
+  template <class Form, int Axis>
+  HALOCLINE_HOST_DEVICE double force_on(const FaceSite<Form, Axis>& face) const {
+    return momentum.uniform_force[Axis] + added_pressure.slope[Axis] +
+           momentum.inputs.forces[Axis].template at<Form>(face.site.cell);
   }
 
   /// For a face whose velocity is computed.

@@ -133,13 +133,16 @@ struct VolumeSum {
 };
 
 /// The squares of the velocity and of its gradient, times their volumes. The gradients are those of the
-/// viscous fluxes. Its cells include the positions of the upper walls' faces.
+/// viscous fluxes. If a surface slides, twice the strain's square takes their place, since a mere rotation
+/// dissipates nothing. Its cells include the positions of the upper walls' faces.
 struct Squares {
   Cells cells;
   StaggeredGrid grid;
   WallTables walls;
   SurfaceTables surfaces;
   Components velocity;
+
+  constexpr bool takes_strain() const { return surfaces.pulls.data != nullptr; }
 
   template <class Form>
   HALOCLINE_HOST_DEVICE Sample sample(const Site& site) const {
@@ -173,7 +176,8 @@ struct Squares {
         sums.second += shear * length * cell_volume(axis_count - Axis - other);
       } else if (!face.is_on_wall(upper_side) && !blockage.is_solid()) {
         const Real inverse_width = grid.axes[Axis].inverse_width.template in<Form>()[face.position()];
-        sums.second += square((own[site.up[Axis]] - own[0]) * inverse_width) * area * cell_volume(Axis);
+        sums.second += square((own[site.up[Axis]] - own[0]) * inverse_width) * area * cell_volume(Axis) *
+                       (takes_strain() ? 2 : 1);
       }
     });
   }
@@ -198,8 +202,9 @@ struct Squares {
     };
     if (!face.is_beside_wall(Across, Side)) {
       const Index down = face.site.down[Across];
-      return Side == lower_side && !(is_closed(0) && is_closed(down)) ? weight * square(own[0] - own[down])
-                                                                      : 0;
+      if (Side == upper_side || (is_closed(0) && is_closed(down))) return 0;
+      const double step = own[0] - own[down];
+      return weight * (step * (step + transposed_step<Across>(face)));
     }
     if (is_closed(0)) return 0;
     return weight *
@@ -209,6 +214,18 @@ struct Squares {
                                  wall.kind == FlowWallKind::velocity ? own[0] - wall.velocity[Axis] : 0;
                              return slip * slip;
                            });
+  }
+
+  /// The other component's change along a face's normal, over the distance across the face's lower edge.
+  template <int Across, class Form, int Axis>
+  HALOCLINE_HOST_DEVICE double transposed_step(const FaceSite<Form, Axis>& face) const {
+    const auto inverse_distance = [&](int axis) HALOCLINE_INLINE_LAMBDA {
+      return grid.axes[axis].inverse_distance.template in<Form>()[face.site.cell[axis]];
+    };
+    if (!takes_strain() || inverse_distance(Across) == 0) return 0;
+    const auto* const other = velocity[Across].template in<Form>() + face.site.offset;
+    return (other[face.to_cell_above()] - other[face.to_cell_below()]) * inverse_distance(Axis) /
+           inverse_distance(Across);
   }
 
   HALOCLINE_HOST_DEVICE static double square(double value) { return value * value; }

@@ -12,21 +12,14 @@ namespace {
 class SurfaceSample {
  public:
   SurfaceSample(const MaterialShapes& shapes, MaterialNumber body, std::span<const SurfaceRay> rays,
-                std::span<const std::optional<SurfaceHit>> hits)
+                std::span<const std::optional<SurfaceHit>> hits, std::span<const double> cosines)
       : setup_(shapes.setup()), body_(setup_.physics.materials[body]), shape_(shapes[body]) {
     constexpr double least_cosine = 0.55;
-    std::vector<SurfacePoint> found;
-    std::vector<SurfaceRay> found_by;
     for (std::size_t i = 0; i < rays.size(); ++i) {
-      if (!hits[i] || hits[i]->body != body) continue;
-      found.push_back({hits[i]->position, rays[i].axis});
-      found_by.push_back(rays[i]);
-    }
-    const std::vector<double> cosines = shape_.cosines(found);
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      if (cosines[i] < least_cosine) continue;
-      points_.push_back({found[i].position});
-      rays_.push_back(found_by[i]);
+      const std::optional<SurfaceHit>& hit = hits[i];
+      if (!hit || hit->body != body || cosines[i] < least_cosine) continue;
+      points_.push_back({hit->position});
+      rays_.push_back(rays[i]);
     }
   }
 
@@ -115,9 +108,10 @@ void require_sliding_along_surfaces(const MaterialShapes& shapes, const Box& box
   for_each_piece(box, [&](const Box& piece) {
     const std::vector<SurfaceRay> rays = rays_into_bodies(shapes, piece);
     const std::vector<std::optional<SurfaceHit>> hits = first_hits(shapes, rays);
+    const std::vector<double> cosines = cosines_at(shapes, rays, hits);
     for (MaterialNumber body = 0; body < physics.unclaimed() && !rays.empty(); ++body) {
       if (!physics.materials[body].slides()) continue;
-      const SurfaceSample sample(shapes, body, rays, hits);
+      const SurfaceSample sample(shapes, body, rays, hits, cosines);
       for (const double time : times) sample.require_sliding_at(time);
     }
   });

@@ -57,6 +57,8 @@ class SurfacePieceBuilder {
     }
   }
 
+  /// The lines along each axis measure the whole gap between the staircase and the surface. So each takes the
+  /// square of its cosine, and those add up to 1.
   void add_closed_faces(int axis) {
     std::vector<SurfaceRay> rays;
     within_walls(grid_, box_).for_each_cell([&](const Index3& cell) {
@@ -66,14 +68,15 @@ class SurfacePieceBuilder {
       }
     });
     const std::vector<std::optional<SurfaceHit>> hits = first_hits(closed_.shapes(), rays);
+    const std::vector<double> cosines = cosines_at(closed_.shapes(), rays, hits);
     for (std::size_t i = 0; i < rays.size(); ++i) {
       const Index3& cell = rays[i].cell;
       const int side = rays[i].side;
       flow::SurfaceCell& loads = piece_.entries[entry_of(cell)].loads;
       loads.face_bodies[axis][side] = closed_.body_on(axis, face_of(cell, axis, side));
-      loads.depths[axis][side] =
-          static_cast<float>(hits[i] ? hits[i]->distance : grid_.width(axis, cell[axis]) / 2);
       note_reach(loads.face_bodies[axis][side], cell);
+      const double beyond = hits[i] ? hits[i]->distance / grid_.width(axis, cell[axis]) - 0.5 : 0;
+      loads.excesses[axis][side] = static_cast<float>(cosines[i] * cosines[i] * beyond);
     }
   }
 

@@ -150,6 +150,27 @@ std::vector<std::optional<SurfaceHit>> first_hits(const MaterialShapes& shapes,
   return RayMarcher(shapes, rays).march();
 }
 
+std::vector<double> cosines_at(const MaterialShapes& shapes, std::span<const SurfaceRay> rays,
+                               std::span<const std::optional<SurfaceHit>> hits) {
+  struct Group {
+    std::vector<std::size_t> rays;
+    std::vector<SurfacePoint> points;
+  };
+  std::map<MaterialNumber, Group> by_body;
+  for (std::size_t ray = 0; ray < rays.size(); ++ray) {
+    const std::optional<SurfaceHit>& hit = hits[ray];
+    if (!hit) continue;
+    by_body[hit->body].rays.push_back(ray);
+    by_body[hit->body].points.push_back({hit->position, rays[ray].axis});
+  }
+  std::vector<double> cosines(rays.size());
+  for (const auto& [body, group] : by_body) {
+    for (std::size_t i = 0; const double cosine : shapes[body].cosines(group.points))
+      cosines[group.rays[i++]] = cosine;
+  }
+  return cosines;
+}
+
 double just_inside(const Grid& grid, int axis, Index cell, int side) {
   if (!grid.varies_along(axis)) return grid.centre(axis, cell);
   return grid.edge(axis, cell + side) - outward(side) * clearance * grid.width(axis, cell);

@@ -23,6 +23,10 @@ struct SurfaceHit {
 std::vector<std::optional<SurfaceHit>> first_hits(const MaterialShapes& shapes,
                                                   std::span<const SurfaceRay> rays);
 
+/// As Shape::cosines, for the rays that have hit. It is zero for the others.
+std::vector<double> cosines_at(const MaterialShapes& shapes, std::span<const SurfaceRay> rays,
+                               std::span<const std::optional<SurfaceHit>> hits);
+
 /// The coordinate just inside a cell's lower or upper face. Its clearance is far above the round-off of any
 /// shape, so a surface that is meant to lie on the face is never mistaken for one within the cell.
 double just_inside(const Grid& grid, int axis, Index cell, int side);

@@ -53,6 +53,7 @@ void CarriedScalar::advance(const FlowState& from, const FlowState& to, const St
                             bool is_judged) {
   use_mean_of(from.velocity, to.velocity, false);
   if (controls_error()) return take_controlled_steps(1 / step_rate(from, to, times.start), times);
+  model_.set_euler_rate(euler_rate(from, to));
   take_equal_steps(static_cast<Index>(steps_for(from, to, times)), times, is_judged);
 }
 
@@ -61,19 +62,30 @@ void CarriedScalar::observe(const FieldStatistics& u, double time) {
   set_reference(std::midpoint(u.min(), u.max()));
 }
 
+/// The maxima are rounded down.
+double CarriedScalar::carrying_rate(const FlowState& from, const FlowState& to) const {
+  constexpr double margin = 1.001;
+  return margin * ((from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2 +
+                   bypass_rate_);
+}
+
+/// At its very limit, an Euler step would not damp the shortest waves of diffusion.
+double CarriedScalar::euler_rate(const FlowState& from, const FlowState& to) const {
+  constexpr double margin_for_diffusion = 1.2;
+  return carrying_rate(from, to) + margin_for_diffusion * plan_.medium().fastest.total();
+}
+
 /// One over the longest step. An implicit one is limited only by the flow and by growth. An explicit one that
 /// is merely stable would follow growth poorly, and also decay until that has run its course.
 double CarriedScalar::step_rate(const FlowState& from, const FlowState& to, double time) const {
-  constexpr double margin = 1.001;  // The maxima are rounded down.
-  constexpr double more_steps_for_decay = 3;
+  constexpr double most_euler_steps = 8;
+  constexpr double steps_in_a_lifetime = 16;
   constexpr double lifetimes = 10;
   const MediumStatistics& medium = plan_.medium();
-  const double carrying_rate =
-      (from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2 + bypass_rate_;
   const double growth = -std::min(medium.decay.lowest, 0.0);
-  if (plan_.transport().scheme().is_implicit()) return margin * (carrying_rate + growth);
+  if (plan_.transport().scheme().is_implicit()) return carrying_rate(from, to) + growth;
   const double decay = std::max(growth, std::min(medium.decay.highest, lifetimes / time));
-  return margin * (carrying_rate + medium.fastest.total() + more_steps_for_decay * decay);
+  return std::max(euler_rate(from, to) / most_euler_steps, steps_in_a_lifetime * decay);
 }
 
 void CarriedScalar::take_equal_steps(Index steps, const StepTimes& times, bool is_judged) {

@@ -8,8 +8,8 @@ namespace halocline {
 /// The transport model, with a computed flow in place of a given one. Its operations are collective.
 ///
 /// Within a step of the flow, the field is carried by the mean of the velocities before and after it. That is
-/// of second order, and as free of divergence as they are. The field takes as many steps of its own as keep
-/// it within its bounds. Implicit ones with `dt: auto` also control their error.
+/// of second order, and as free of divergence as they are. The field takes as many stages of its own as keep
+/// it within its bounds. Implicit steps with `dt: auto` also control their error.
 class CarriedScalar {
  public:
   /// All arguments must outlive it.
@@ -45,6 +45,8 @@ class CarriedScalar {
 
  private:
   bool controls_error() const { return plan_.transport().scheme().controls_error(); }
+  double carrying_rate(const FlowState& from, const FlowState& to) const;
+  double euler_rate(const FlowState& from, const FlowState& to) const;
   double step_rate(const FlowState& from, const FlowState& to, double time) const;
   void take_equal_steps(Index steps, const StepTimes& times, bool is_judged);
   void take_controlled_steps(double longest, const StepTimes& times);

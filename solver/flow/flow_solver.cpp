@@ -2,7 +2,6 @@
 
 #include "io/input/field_sampler.hpp"
 #include "physics/flow/closed_faces.hpp"
-#include "solver/flow/explicit_steps.hpp"
 #include "solver/flow/implicit_steps.hpp"
 #include "solver/flow/step_choice.hpp"
 
@@ -23,18 +22,15 @@ int field_count(const Case& setup) {
          (setup.has_scalar && setup.physics.has_sliding_body() ? setup.grid.dimensions : 0);
 }
 
-std::unique_ptr<FlowScheme> make_flow_scheme(FlowEquations& equations) {
-  if (has_implicit_viscosity(equations.setup())) return std::make_unique<ImplicitFlowSteps>(equations);
-  return std::make_unique<ExplicitFlowSteps>(equations);
-}
-
 }  // namespace
 
 FlowSolver::FlowSolver(const Case& setup, Subdomain& subdomain, const Materials* materials)
     : setup_(setup),
       space_(subdomain, setup.compute, field_count(setup)),
       equations_(setup, materials, space_),
-      scheme_(make_flow_scheme(equations_)),
+      explicit_steps_(equations_),
+      implicit_steps_(has_implicit_viscosity(setup) ? std::make_unique<ImplicitFlowSteps>(equations_)
+                                                    : nullptr),
       state_(FlowState::borrowed_from(space_)) {}
 
 double FlowSolver::bytes(const Case& setup, const HaloLayout& layout, int rank) {
@@ -91,6 +87,7 @@ FlowState FlowSolver::try_step(const StepTimes& times) {
   FlowState next = FlowState::borrowed_from(space_);
   next.correction_time = std::max(times.length, fastest_shrinking * state_.correction_time);
   equations_.walls().renew_backflow_guards(state_.velocity);
+  scheme_ = &scheme_for(times.length);
   scheme_->take_step(state_, times, next);
   return next;
 }
@@ -170,7 +167,14 @@ void FlowSolver::convert_for_output(const FieldView& pressure, const flow::Incli
 
 double FlowSolver::seconds_waited_for_halos() {
   return space_.seconds_waited_for_halos() + equations_.projector().seconds_waited_for_halos() +
-         scheme_->seconds_waited_for_halos();
+         (implicit_steps_ ? implicit_steps_->seconds_waited_for_halos() : 0);
+}
+
+/// An automatic step is explicit wherever that is stable at any Courant number, since it costs far less.
+FlowScheme& FlowSolver::scheme_for(double dt) {
+  constexpr double stable_viscous_number = 1.6;
+  const bool is_short = !setup_.dt && dt * viscous_rate_of(setup_) <= stable_viscous_number;
+  return implicit_steps_ && !is_short ? *implicit_steps_ : explicit_steps_;
 }
 
 /// The viscous terms would then magnify a step's least errors, and its own pressure is the better one.

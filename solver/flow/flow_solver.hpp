@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/flow/flow_scheme.hpp"
+#include "solver/flow/explicit_steps.hpp"
 
 namespace halocline {
 
@@ -21,6 +21,7 @@ class FlowSolver {
   FlowSpace& space() { return space_; }
   FlowEquations& equations() { return equations_; }
   const FlowEquations& equations() const { return equations_; }
+  /// That of the latest step.
   const FlowScheme& scheme() const { return *scheme_; }
   FlowState& state() { return state_; }
   const FlowState& state() const { return state_; }
@@ -53,13 +54,16 @@ class FlowSolver {
 
  private:
   Forces project_acceleration(const FlowEquations::Stage& stage, double time_scale, bool with_pressure);
+  FlowScheme& scheme_for(double dt);
   bool has_very_stiff_steps() const;
   void sample_initial(const Velocity& velocity);
 
   const Case& setup_;
   FlowSpace space_;
   FlowEquations equations_;
-  std::unique_ptr<FlowScheme> scheme_;
+  ExplicitFlowSteps explicit_steps_;
+  std::unique_ptr<FlowScheme> implicit_steps_;  ///< Null unless the case asks for them.
+  FlowScheme* scheme_ = &explicit_steps_;
   FlowState state_;
 };
 

@@ -8,8 +8,8 @@ namespace halocline {
 namespace {
 
 constexpr int last_stage_passes = 2;
-/// Those of the three steps that a field takes at the default Courant number.
-constexpr Index scalar_stages = 9;
+/// Those that a field takes at the default Courant number.
+constexpr Index scalar_stages = 4;
 
 }  // namespace
 

@@ -92,7 +92,8 @@ StepsTaken TransportModel::advance(const Clock& from, const Schedule& schedule, 
                           wall_tables_,
                           plan_.medium(),
                           conduction_ ? &*conduction_ : nullptr,
-                          relaxation_time_};
+                          relaxation_time_,
+                          euler_rate_};
   const SchemeResult result = active_scheme().advance(parts, from, schedule, most_steps);
   proposed_dt_ = result.next_dt;
   if (result.gross_error)

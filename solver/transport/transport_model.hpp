@@ -22,12 +22,13 @@ class TransportModel final : public Model {
   /// Null unless the scheme or the steady test has a solver for conduction alone.
   const EllipticSolver* solver() const { return conduction_ ? &conduction_->solver() : nullptr; }
 
-  // A computed flow sets these three before it advances or measures the model.
+  // A computed flow sets these four before it advances or measures the model.
 
   /// As coefficient::flow. It must be set on all faces of the block's own cells.
   const FieldView& flow_coefficient(int axis) const { return coefficients_[coefficient::flow(axis)]; }
   Walls& walls() { return walls_; }
   void set_reference(double reference) { stepper_.set_reference(reference); }
+  void set_euler_rate(double rate) { euler_rate_ = rate; }
 
   // Such a flow has its own tests, and calls these in place of reason_to_stop.
   void note_range(const FieldStatistics& u, double time) { range_.merge(walls_.range_with(u, time)); }
@@ -87,6 +88,7 @@ class TransportModel final : public Model {
   std::unique_ptr<TimeScheme> finishing_scheme_;
   bool is_finishing_ = false;
   std::optional<double> relaxation_time_;
+  double euler_rate_ = 0;  ///< As in SchemeParts.
 
   FieldPool::Loan u_;
   Range range_;  ///< Of u and the walls' values, over all the times that they were measured.

@@ -31,7 +31,7 @@ SchemeResult ShortStepScheme::advance(const SchemeParts& parts, const Clock& fro
                                       Index most_steps) const {
   const Index steps_bounded_at_once = setup().grid.dimensions == 2 ? 32 : 8;
   const StepBatch whole = schedule.next_batch(from, most_steps);
-  const int per_step = pattern().stages_per_step;
+  const auto [stage_at, per_step] = stages_in_run(parts, whole.dt);
   Index taken = 0;
   for (Index steps = parts.wall_tables.steps_per_load(); taken < whole.steps; taken += steps) {
     steps = std::min(steps, whole.steps - taken);
@@ -43,7 +43,7 @@ SchemeResult ShortStepScheme::advance(const SchemeParts& parts, const Clock& fro
       if (steps == 1) throw;
       return advance(parts, from, schedule, steps / 2);
     }
-    parts.stepper.advance(parts.u, steps * per_step, stages(whole.dt));
+    parts.stepper.advance(parts.u, steps * per_step, stage_at);
   }
   return {.taken = {schedule.next_batch(from, taken), taken * per_step}, .next_dt = schedule.dt()};
 }
@@ -83,6 +83,22 @@ StageAt SspRk3::stages(double dt) const {
     const double share = shares.at(number % 3);
     return Stage{.keep = share, .gain = share * dt, .pull = 1, .wall_slot = step};
   };
+}
+
+/// All stages are Euler steps of one length. The last is then averaged with the value at the start.
+StageAt SspRk2::stages(double dt, int count) {
+  return [dt, count](Index number) {
+    const auto step = static_cast<int>(number / count);
+    const double gain = dt / (count - 1);
+    if (number % count == 0) return Stage{.gain = gain, .wall_slot = step};
+    const double share = number % count == count - 1 ? 1 - 1.0 / count : 1;
+    return Stage{.keep = share, .gain = share * gain, .pull = 1, .wall_slot = step};
+  };
+}
+
+std::pair<StageAt, int> SspRk2::stages_in_run(const SchemeParts& parts, double dt) const {
+  const int count = std::max(static_cast<int>(std::ceil(dt * parts.euler_rate)), 1) + 1;
+  return {stages(dt, count), count};
 }
 
 }  // namespace halocline

@@ -20,6 +20,11 @@ class ShortStepScheme : public TimeScheme {
   /// The sequence of stages for steps of length `dt`. Step n reads slot n of the WallTables.
   virtual StageAt stages(double dt) const = 0;
 
+  /// The same in a run, with the number of them in a step.
+  virtual std::pair<StageAt, int> stages_in_run(const SchemeParts& /*parts*/, double dt) const {
+    return {stages(dt), pattern().stages_per_step};
+  }
+
   void check_given_step(double dt, const MediumStatistics& medium) const override;
 };
 
@@ -48,6 +53,24 @@ class SspRk3 final : public ShortStepScheme {
 
  private:
   StageAt stages(double dt) const override;
+};
+
+/// The strong-stability-preserving Runge-Kutta schemes of second order, for a field that a computed flow
+/// carries. With n + 1 stages, a step creates no new extrema if n Euler steps in its place would not. So it
+/// needs less than half the stages of SspRk3.
+class SspRk2 final : public ShortStepScheme {
+ public:
+  using ShortStepScheme::ShortStepScheme;
+
+  StagePattern pattern() const override { return {.multistage = true, .steps_span_rounds = true}; }
+  std::string describe(const Plan& plan, const MediumStatistics& /*medium*/) const override {
+    return describe_fixed_steps(plan);
+  }
+
+ private:
+  static StageAt stages(double dt, int count);
+  StageAt stages(double dt) const override { return stages(dt, 4); }
+  std::pair<StageAt, int> stages_in_run(const SchemeParts& parts, double dt) const override;
 };
 
 }  // namespace halocline

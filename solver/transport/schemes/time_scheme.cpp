@@ -60,6 +60,7 @@ std::unique_ptr<TimeScheme> make_scheme(const Case& setup) {
     case SchemeChoice::euler:
       return std::make_unique<ForwardEuler>(setup);
     case SchemeChoice::rk3:
+      if (setup.flow) return std::make_unique<SspRk2>(setup);
       return std::make_unique<SspRk3>(setup);
     case SchemeChoice::rkl2:
       return make_long_steps(setup, std::make_unique<Rkl2>(setup));

@@ -22,6 +22,7 @@ struct SchemeParts {
   Conduction* conduction;  ///< Null unless the scheme is implicit.
   /// SteadyTest::relaxation_time at t = 0. Empty unless the case has `time.until_steady`.
   std::optional<double> relaxation_time;
+  double euler_rate;  ///< In a computed flow: one over the longest Euler step that creates no new extrema.
 };
 
 struct SchemeResult {
