@@ -12,6 +12,9 @@
 namespace halocline {
 namespace {
 
+/// Fewer explicit steps than this take less time than implicit ones would.
+constexpr double many_steps = 2000;
+
 double scalar_rate_of(const Case& setup, const std::optional<CaseAnalysis>& of_medium) {
   return setup.has_scalar ? of_medium.value().medium.fastest.total() : 0;
 }
@@ -193,7 +196,7 @@ std::string FlowPlan::describe_flow() const {
 
 std::optional<std::string> FlowPlan::hint() const {
   constexpr double cost_of_implicit_step = 20;  // In explicit ones.
-  constexpr double many_steps = 2000;
+  if (std::optional<std::string> creeping = hint_for_creeping_flow()) return creeping;
   const double steps = duration() / schedule().dt();
   const double steps_for_flow = duration() * analysis_.courant_rate / setup_.flow.value().courant;
   if (setup_.dt || setup_.scheme == SchemeChoice::implicit || steps < many_steps ||
@@ -203,6 +206,32 @@ std::optional<std::string> FlowPlan::hint() const {
       "try --set time.scheme=implicit: viscosity or diffusion, and not the flow, sets the length of these "
       "{:.3g} steps",
       steps);
+}
+
+/// Such a flow settles in a few of the times in which viscosity crosses a pore, however large the box is.
+std::optional<std::string> FlowPlan::hint_for_creeping_flow() const {
+  const double viscosity = setup_.flow.value().viscosity;
+  const double width =
+      std::min({2 * analysis_.hydraulic_radius, setup_.grid.longest_side(), narrowest_gap_of(setup_.grid)});
+  const double crossing_time = width * width / viscosity;
+  const double speed =
+      std::max(analysis_.speed, std::ranges::max(analysis_.acceleration) * crossing_time / 12);
+  if (scalar_ || !step_choice_.data().empty() || !(speed * width > 0 && speed * width < viscosity)) return {};
+  const double settling_time = 3 * crossing_time;
+  const double explicit_steps = settling_time / step_choice_.viscous_limit();
+  const SchemeChoice quickest = explicit_steps > many_steps ? SchemeChoice::implicit : SchemeChoice::rk3;
+  std::string advice;
+  if (!setup_.until_steady) advice += " --set time.until_steady=1e-4";
+  if (setup_.scheme != quickest) advice += " --set time.scheme=" + name_of(quickest);
+  if (setup_.dt) advice += " --set time.dt=auto";
+  if (setup_.end.time && setup_.end.time < settling_time)
+    advice += fmt::format(" --set time.end={:.1g}", 100 * settling_time);
+  return fmt::format(
+      "the flow creeps through gaps about {:.2g} wide, and settles by about t = {:.1g}, in some {:.0f} steps "
+      "of rk3 or "
+      "under 100 implicit ones{}",
+      width, settling_time, std::ceil(explicit_steps),
+      advice.empty() ? "" : "; for its steady state, try" + advice);
 }
 
 std::vector<std::string> FlowPlan::with_own_warnings(std::vector<std::string> of_scalar) const {

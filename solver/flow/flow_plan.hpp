@@ -48,6 +48,7 @@ class FlowPlan final : public Plan {
   std::vector<std::string> warnings_without_scalar() const;
   std::string describe_flow() const;
   std::optional<std::string> hint() const;
+  std::optional<std::string> hint_for_creeping_flow() const;
   std::vector<std::string> with_own_warnings(std::vector<std::string> of_scalar) const;
 
   const Case& setup_;

@@ -36,6 +36,21 @@ const Overrides carried_field{
 const Overrides implicit_viscosity{"time.scheme=implicit", "time.dt=0.01", "time.steps=1",
                                    "flow.tolerance=1e-4"};
 
+/// A rotor, a plate that touches a wall, and a void that crosses the edges of the grid.
+const Overrides bodies{
+    "materials.rotor={where: 'hypot(x - 0.3, y - 0.5) < 0.19', velocity: [(0.5 - y)*(1 + t), (x - 0.3)*(1 + "
+    "t)]}",
+    "materials.plate={where: 'abs(x - 0.7) < 0.02 and y < 0.2'}",
+    "materials.hole={where: 'hypot(min(x, 1 - x), y - 0.95) < 0.12', void: true}"};
+const Overrides bodies_in_cube{"materials.rotor.where=(x - 0.3)^2 + (y - 0.5)^2 + (z - 0.45)^2 < 0.06",
+                               "materials.rotor.velocity=[0.5 - y, x - 0.3, 0]"};
+const Overrides pocket{"materials.shell={where: 'abs(hypot(x - 0.7, y - 0.6) - 0.13) < 0.05'}"};
+const Overrides conjugate_heat{"materials.plate.conductivity=0.3", "materials.plate.heat_capacity=5",
+                               "materials.plate.power=1",
+                               "materials.hole.surface={transfer: 2, ambient: 305}"};
+const Overrides buoyant{"flow.buoyancy={gravity: [0.3, -1], expansion: 2, reference: 299}"};
+const Overrides buoyant_in_cube{"flow.buoyancy={gravity: [0, 0, -1], expansion: 2}"};
+
 class ParallelFlowBits : public BackendTest {
  protected:
   /// Compares two arrangements of blocks with one CPU rank. The checks take turns at the arrangements and at
@@ -92,8 +107,59 @@ TEST_P(ParallelFlowBits, WithAnInterior) {
   check(join({cube, flow_in_cube, one_step, {"grid.cells=[43, 41, 37]", "flow.boundaries.y=no_slip"}}));
 }
 
-TEST_P(ParallelFlowBits, WithConjugateGradients) {
-  check(join({plane_flow, open_walls, partly_open, implicit_viscosity, {"grid.cells=[17, 11]"}}));
+TEST_P(ParallelFlowBits, WithImplicitViscosity) {
+  check(join({plane_flow, open_walls, partly_open, implicit_viscosity, bodies, {"grid.cells=[17, 11]"}}));
+}
+
+TEST_P(ParallelFlowBits, AroundBodies) {
+  const Overrides one_step{"time.steps=1", "flow.tolerance=1e-5", "output.probes={near: [0.5, 0.5]}"};
+  check(join({plane_flow, driven, bodies, one_step}), Precision::float32);
+  check(join({plane_flow, open_walls, bodies, carried_field, conjugate_heat, buoyant, one_step}));
+  check(join({plane_flow, closed_walls, pocket, one_step, {"flow.tolerance=1e-3"}}));
+  check(join({cube,
+              flow_in_cube,
+              walls_of_cube,
+              stretched,
+              bodies,
+              bodies_in_cube,
+              carried_field,
+              conjugate_heat,
+              buoyant_in_cube,
+              {"time.steps=1", "flow.tolerance=1e-3"}}));
+}
+
+/// The bodies lie within fused stages and fused smoothings, and in the second case across their edges too.
+TEST_P(ParallelFlowBits, AroundBodiesOnLargeGrids) {
+  if (!on_gpu()) return;
+  const Overrides ball{"time.steps=1",
+                       "materials.ball={where: '(x - 0.4)^2 + (y - 0.5)^2 + (z - 0.4)^2 < 0.02'}"};
+  check(join({cube, flow_in_cube, walls_of_cube, ball, carried_field, {"grid.cells=[232, 141, 127]"}}));
+  check(join(
+      {cube, flow_in_cube, bodies, bodies_in_cube, {"grid.cells=[128, 64, 48]", "flow.mean_velocity.z=1"}}));
+  check(join({cube,
+              flow_in_cube,
+              walls_of_cube,
+              stretched,
+              bodies,
+              bodies_in_cube,
+              carried_field,
+              conjugate_heat,
+              buoyant_in_cube,
+              {"grid.cells=[91, 67, 61]", "flow.tolerance=1e-5"}}),
+        Precision::float32);
+  check(join({plane_flow,
+              open_walls,
+              bodies,
+              pocket,
+              carried_field,
+              conjugate_heat,
+              buoyant,
+              {"grid.cells=[601, 433]"}}));
+  check(join({plane_flow,
+              open_walls,
+              {"grid.cells=[601, 433]", "materials.rod={where: 'hypot(x - 0.4, y - 0.5) < 0.1'}"}}));
+  check(join({cube, flow_in_cube, walls_of_cube, implicit_viscosity, bodies, bodies_in_cube, carried_field,
+              conjugate_heat, buoyant_in_cube}));
 }
 
 TEST_P(ParallelFlowBits, OnBlocksOfOneCell) {
