@@ -14,8 +14,9 @@ RoughSolver::RoughSolver(const Subdomain& subdomain, const EllipticOperator& equ
     workspace_.exchanges.open(halos);
     return;
   }
-  if (if_open) subdomain.communicator().together([&] { obstructed_.emplace(workspace_, finest_, *if_open); });
+  // It comes before the levels' exchanges, of which the root has more than the other ranks.
   result_exchange_ = workspace_.exchanges.add(finest_.shape.routes_of_ghosts(1), Precision::float32);
+  if (if_open) subdomain.communicator().together([&] { obstructed_.emplace(workspace_, finest_, *if_open); });
   workspace_.exchanges.open(halos);
   if (obstructed_) cycle_ = obstructed_->obstruct(subdomain, std::get<TermsOfCells>(equations.terms));
   if (!cycle_) obstructed_.reset();
