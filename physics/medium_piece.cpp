@@ -69,6 +69,11 @@ MediumPiece::MediumPiece(const Medium& medium, const Box& box)
   require_capacity_where_it_conducts();
 }
 
+bool MediumPiece::is_near_materials() const {
+  return !materials_.is_uniform() || !materials_.present()[medium_.setup().physics.unclaimed()] ||
+         !find_slivers(medium_.shapes(), materials_, materials_.box()).empty();
+}
+
 MediumPiece::Coefficients MediumPiece::coefficients_without_heights() const {
   Grid with_equal_heights = grid_;
   with_equal_heights.stretching[2] = nullptr;

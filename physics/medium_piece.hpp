@@ -38,6 +38,9 @@ class MediumPiece {
     return conductivities_[conductivities_.size() > 1 ? axis : 0];
   }
 
+  /// Whether any material has a part in the coefficients of its cells, those of their upper faces included.
+  bool is_near_materials() const;
+
   /// Those that the kernels read, for the box, without what the surfaces of voids add.
   /// Without a flow, those of the flow are empty.
   /// If the kernels take the medium as constant, k and c are divided by c, so that the heat capacity is 1.

@@ -13,7 +13,7 @@ namespace halocline::flow {
 using Operation = std::variant<Momentum, Divergence<>, Projection<false>, Projection<true>, PressureUpdate,
                                Survey, Centring, Rescaling, Carrying, BuoyantForce, Obstruction, FaceBlend,
                                Divergence<true>, Projection<false, true>, Projection<true, true>>;
-using Measurement = std::variant<VolumeSum, Squares, Contrasts, Loads>;
+using Measurement = std::variant<VolumeSum, WallFlows, Squares, Contrasts, Loads>;
 
 /// The same operation for other cells.
 template <class Task>

@@ -95,11 +95,9 @@ struct Carrying {
 
   template <class Form, class Real = typename Form::Real>
   HALOCLINE_HOST_DEVICE void apply(const Site& site, Maxima& /*maxima*/) const {
-    const auto volume = [&](int axis)
-                            HALOCLINE_INLINE_LAMBDA { return grid.axes[axis].cell_volume[site.cell[axis]]; };
     const Coordinates cell{site.cell[0] + shift[0], site.cell[1] + shift[1], site.cell[2] + shift[2]};
     for_each_axis<Form>([&](auto axis) HALOCLINE_INLINE_LAMBDA {
-      const double area = volume((axis + 1) % axis_count) * volume((axis + 2) % axis_count);
+      const double area = grid.relative_area(axis, site.cell);
       const Real sum = velocities[0][axis].template in<Form>()[site.offset] +
                        velocities[1][axis].template in<Form>()[site.offset];
       const Real bypassing = bypass[axis].data != nullptr ? bypass[axis].template in<Form>()[site.offset] : 0;
@@ -132,6 +130,29 @@ struct VolumeSum {
   }
 };
 
+/// The volumes that enter and that leave through the faces of a wall in a unit of time, over the mean area of
+/// a face. Its cells are those faces.
+struct WallFlows {
+  Cells cells;
+  StaggeredGrid grid;
+  WallTable wall;
+  int axis;
+  int side;
+  bool takes_all_parts;
+  int part;  ///< The only one that it takes otherwise.
+  Values velocity;
+
+  template <class Form>
+  HALOCLINE_HOST_DEVICE Sample sample(const Site& site) const {
+    if (grid.blockages[site.offset].is_closed(axis) ||
+        (!takes_all_parts && wall.at<Form>(site.cell).part != part))
+      return {};
+    const double inflow =
+        -outward(side) * grid.relative_area(axis, site.cell) * velocity.in<Form>()[site.offset];
+    return inflow > 0 ? Sample{.first = inflow} : Sample{.second = -inflow};
+  }
+};
+
 /// The squares of the velocity and of its gradient, times their volumes. The gradients are those of the
 /// viscous fluxes. If a surface slides, twice the strain's square takes their place, since a mere rotation
 /// dissipates nothing. Its cells include the positions of the upper walls' faces.
@@ -161,7 +182,7 @@ struct Squares {
     const auto cell_volume = [&](int axis) HALOCLINE_INLINE_LAMBDA {
       return grid.axes[axis].cell_volume[site.cell[axis]];
     };
-    const double area = cell_volume((Axis + 1) % axis_count) * cell_volume((Axis + 2) % axis_count);
+    const double area = grid.relative_area(Axis, site.cell);
     const double length = grid.axes[Axis].face_volume[face.position()];
     const Blockage blockage = grid.blockages[site.offset];
     if (!blockage.is_closed(Axis)) {

@@ -90,6 +90,13 @@ struct StaggeredGrid {
   Coordinates end_clear{no_upper_wall, no_upper_wall, no_upper_wall};
   Blockages blockages{};
 
+  /// Of a cell's faces normal to an axis, over the mean.
+  constexpr double relative_area(int axis, const Coordinates& cell) const {
+    const int next = (axis + 1) % axis_count;
+    const int last = (axis + 2) % axis_count;
+    return axes[next].cell_volume[cell[next]] * axes[last].cell_volume[cell[last]];
+  }
+
   constexpr bool touches_wall(int axis, int side, int position) const {
     return side == lower_side ? position < first_clear[axis] : position == end_clear[axis];
   }

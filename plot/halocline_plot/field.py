@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from halocline_plot.figures import InputError, new_figure, save_frames, symbol
@@ -16,6 +16,8 @@ from halocline_plot.snapshots import Cut, Snapshot
 from halocline_plot.streamlines import draw_streamlines
 
 MOST_FRAMES = 200
+
+BODY_COLOUR = "0.75"
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,20 @@ def draw_cells(axes: Axes, snapshot: Snapshot, colormap: str, norm: Normalize) -
     )
 
 
+def draw_bodies(axes: Axes, snapshot: Snapshot) -> None:
+    """Outlines them, and fills those in which the field has no values."""
+    if snapshot.bodies is None:
+        return
+    # A further pixel on each side takes the shapes right to the edges of the picture.
+    places = [np.concatenate([edges[:1], (edges[:-1] + edges[1:]) / 2, edges[-1:]]) for edges in snapshot.edges]
+    solid = np.pad(snapshot.bodies, 1, "edge").astype(float)
+    if np.isnan(snapshot.values).any():
+        filling = np.where(np.isnan(snapshot.values), 0, np.nan)
+        axes.pcolormesh(*snapshot.edges, filling, cmap=ListedColormap([BODY_COLOUR]), rasterized=True)
+    if not solid.all():
+        axes.contour(*places, solid, [0.5], colors="black", linewidths=0.7, zorder=3)
+
+
 def usual_limits(snapshot: Snapshot) -> tuple[float, float]:
     """The vorticity peaks sharply at walls and corners, which would leave the rest of the picture blank."""
     if snapshot.name != "vorticity":
@@ -97,6 +113,7 @@ def draw_map(snapshot: Snapshot, style: FieldStyle) -> Figure:
         low, high = -max(-low, high), max(-low, high)
     colormap = style.colormap or ("RdBu_r" if centred and abs(low + high) < 0.05 * high else "viridis")
     image = draw_cells(axes, snapshot, colormap, Normalize(low, high))
+    draw_bodies(axes, snapshot)
     if snapshot.velocity:
         draw_streamlines(axes, snapshot, "0.15" if colormap == "RdBu_r" else "white")
     axes.set(xlabel=f"${snapshot.axes[0]}$", ylabel=f"${snapshot.axes[1]}$", title=snapshot.title)

@@ -49,6 +49,10 @@ def place_of(column: str, named_fields: Collection[str]) -> tuple[Panel, str]:
         return Panel(f"{symbol(rest)} at the probes"), prefix
     if prefix == "flow" and rest:
         return place_of_flow(rest)
+    if load := re.fullmatch(r"(force|torque)\.([^.]*)\.([xyz])", column):
+        kind, name, axis = load.groups()
+        place = "walls" if re.fullmatch("[xyz]_(min|max)", name) else "bodies"
+        return Panel(f"{kind.capitalize()} on the {place}"), f"{name}, {axis}"
     field, quantity = (prefix, rest) if prefix in named_fields and rest else (UNNAMED_FIELD, column)
     of_field = f" of {symbol(field)}" if field in named_fields else ""
     if quantity in ("min", "max", "mean"):

@@ -52,6 +52,7 @@ class Snapshot:
     is_stretched: bool
     title: str
     velocity: tuple[Array, Array] | None = None  # Along each of `axes`, if streamlines are wanted.
+    bodies: NDArray[np.bool_] | None = None  # The pixels that the bodies of a flow fill, if there are any.
 
     @property
     def extent(self) -> tuple[float, float, float, float]:
@@ -71,6 +72,10 @@ class Snapshot:
                     raise InputError("--streamlines: this snapshot has no computed flow")
                 is_stored = name in file
                 snapshot = read_plane(file, name, cut) if is_stored else derive_plane(file, name, cut)
+                if is_flow(file):
+                    snapshot = with_bodies(snapshot, np.isnan(read_plane(file, "p", cut).values))
+                if np.isnan(snapshot.values).all():
+                    raise InputError("this plane lies wholly in voids or bodies; choose another with --slice")
                 return (
                     replace(snapshot, velocity=velocity_in(file, snapshot, cut)) if streamlines else snapshot
                 )
@@ -107,8 +112,17 @@ def choose_field(file: h5py.File, wanted: str | None) -> str:
     return wanted or fields[0]
 
 
+def with_bodies(snapshot: Snapshot, bodies: NDArray[np.bool_]) -> Snapshot:
+    """Only a carried field has values in them."""
+    if not bodies.any():
+        return snapshot
+    is_of_flow = snapshot.name in FLOW_FIELDS + FLOW_QUANTITIES
+    return replace(snapshot, values=np.where(bodies & is_of_flow, np.nan, snapshot.values), bodies=bodies)
+
+
 def velocity_in(file: h5py.File, plane: Snapshot, cut: Cut | None) -> tuple[Array, Array]:
-    across, up = (read_plane(file, f"v{axis}", cut).values for axis in plane.axes)
+    """It is zero in all bodies, voids included."""
+    across, up = (np.nan_to_num(read_plane(file, f"v{axis}", cut).values) for axis in plane.axes)
     return across, up
 
 
@@ -158,8 +172,6 @@ def read_plane(file: h5py.File, field: str, cut: Cut | None) -> Snapshot:
         raise InputError("--slice: this field has two dimensions, so it is drawn whole")
     across, up = names
     values = file[field][(0, *reversed(selection.values()))].astype(np.float64)
-    if np.isnan(values).all():
-        raise InputError("this plane lies wholly in voids; choose another with --slice")
     return Snapshot(
         name=field,
         values=values,

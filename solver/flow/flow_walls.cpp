@@ -1,6 +1,5 @@
 #include "solver/flow/flow_walls.hpp"
 
-#include "mpi/exact_sum.hpp"
 #include "physics/flow/rates_of_data.hpp"
 
 namespace halocline {
@@ -11,11 +10,11 @@ constexpr float guarded_share = 0.5;
 
 }  // namespace
 
-FlowWalls::FlowWalls(const Case& setup, const MaterialShapes* bodies, const FlowSpace& space)
+FlowWalls::FlowWalls(const Case& setup, const MaterialShapes* bodies, FlowSpace& space)
     : flow_(setup.flow.value()),
+      space_(space),
       subdomain_(space.subdomain()),
-      boundary_(setup, bodies, subdomain_.communicator(), subdomain_.owned(), space.stored()),
-      first_faces_(boundary_.at(0).faces) {
+      boundary_(setup, bodies, subdomain_.communicator(), subdomain_.owned(), space.stored()) {
   subdomain_.communicator().together([&] {
     for (int count = 0; count < (flow_.walls_change() ? times_in_a_step : 1); ++count)
       slots_.push_back(make_slot());
@@ -26,6 +25,7 @@ FlowWalls::FlowWalls(const Case& setup, const MaterialShapes* bodies, const Flow
       guards_.push_back({&wall, shares, DeviceArray<float>::copy_of(subdomain_.backend(), shares)});
     }
   });
+  at(0);
 }
 
 double FlowWalls::bytes(const Case& setup, const HaloLayout& layout, int rank) {
@@ -88,39 +88,31 @@ HostField FlowWalls::inward_velocity(const FlowPatch& patch, const Velocity& vel
 
 double FlowWalls::volume_rate(const FlowWall& wall, const Velocity& velocity) const {
   if (!wall.lets_fluid_through()) return 0;
-  std::vector<double> terms;
-  for (const PartFlows& part : flows_through(wall, velocity)) {
-    std::ranges::copy(part.entering, std::back_inserter(terms));
-    std::ranges::transform(part.leaving, std::back_inserter(terms), std::negate());
-  }
-  return sum_over_ranks(subdomain_.communicator(), terms);
+  const auto [entering, leaving] = sum_of(flows_through(wall, {}, velocity));
+  return entering - leaving;
 }
 
 double FlowWalls::backflow_share(const FlowWall& wall, const Velocity& velocity, double speed) const {
-  if (!wall.has(FlowWallKind::open)) return 0;
   const Grid& grid = subdomain_.grid();
   const double negligible = 1e-3 * speed * grid.volume() / grid.size[wall.axis];
-  const std::vector<PartFlows> flows = flows_through(wall, velocity);
   double greatest = 0;
-  for (std::size_t part = 0; part < flows.size(); ++part) {
-    const double entering = sum_over_ranks(subdomain_.communicator(), flows[part].entering);
-    const double leaving = sum_over_ranks(subdomain_.communicator(), flows[part].leaving);
-    if (wall.parts[part].kind == FlowWallKind::open && std::min(entering, leaving) > negligible)
+  for (std::size_t part = 0; part < wall.parts.size(); ++part) {
+    if (wall.parts[part].kind != FlowWallKind::open) continue;
+    const auto [entering, leaving] = sum_of(flows_through(wall, part, velocity));
+    if (std::min(entering, leaving) > negligible)
       greatest = std::max(greatest, std::min(entering, leaving) / std::max(entering, leaving));
   }
   return greatest;
 }
 
 void FlowWalls::renew_backflow_guards(const Velocity& velocity) {
-  const Communicator& ranks = subdomain_.communicator();
   for (Guard& guard : guards_) {
-    const std::vector<PartFlows> flows = flows_through(*guard.wall, velocity);
-    std::vector shares(flows.size(), guarded_share);
-    for (std::size_t part = 0; part < flows.size(); ++part) {
-      if (guard.wall->parts[part].kind != FlowWallKind::open || !ranks.any(!flows[part].entering.empty()))
-        continue;
-      const double entering = sum_over_ranks(ranks, flows[part].entering);
-      const double leaving = sum_over_ranks(ranks, flows[part].leaving);
+    std::vector shares(guard.shares.size(), guarded_share);
+    for (std::size_t part = 0; part < shares.size(); ++part) {
+      if (guard.wall->parts[part].kind != FlowWallKind::open) continue;
+      const flow::WallFlows flows = flows_through(*guard.wall, part, velocity);
+      if (space_.find_greatest(flows).first.greatest() == 0) continue;
+      const auto [entering, leaving] = sum_of(flows);
       if (leaving < entering)
         shares[part] = static_cast<float>(std::lerp(1.0, guarded_share, leaving / entering));
     }
@@ -173,21 +165,25 @@ std::optional<BoundaryValues> FlowWalls::values_if_valid(double time) {
   return if_data_are_valid([&] { return boundary_.at(time); });
 }
 
-/// The parts are those at t = 0. Where one is open, none moves.
-std::vector<FlowWalls::PartFlows> FlowWalls::flows_through(const FlowWall& wall,
-                                                           const Velocity& velocity) const {
-  std::vector<PartFlows> flows(wall.parts.size());
-  for (std::size_t number = 0; number < boundary_.patches().size(); ++number) {
-    const FlowPatch& patch = boundary_.patches()[number];
-    if (&patch.wall() != &wall) continue;
-    const HostField inward = inward_velocity(patch, velocity);
-    inward.box().for_each_cell([&](const Index3& cell) {
-      const double inflow = inward[cell] * subdomain_.grid().face_area(wall.axis, cell, wall.side);
-      PartFlows& part = flows[first_faces_[number][patch.index_of(cell)].part];
-      (inflow > 0 ? part.entering : part.leaving).push_back(std::abs(inflow));
-    });
-  }
-  return flows;
+/// A wall with an open part has no part that moves, so the table of any time tells the parts.
+flow::WallFlows FlowWalls::flows_through(const FlowWall& wall, std::optional<std::size_t> part,
+                                         const Velocity& velocity) const {
+  const Box layer = FlowPatch::layer_of(subdomain_.grid(), wall, subdomain_.owned());
+  return {space_.cells_of(layer.faces(wall.axis, wall.side)),
+          space_.grid(),
+          slots_.front().contents.tables[wall.axis][wall.side],
+          wall.axis,
+          wall.side,
+          !part,
+          static_cast<int>(part.value_or(0)),
+          {velocity[wall.axis].data}};
+}
+
+FlowWalls::Flows FlowWalls::sum_of(const flow::WallFlows& flows) const {
+  const Grid& grid = subdomain_.grid();
+  const double mean_area = grid.mean_cell_volume() / grid.spacing(flows.axis);
+  const Tally sums = space_.measure(flows, std::nullopt);
+  return {mean_area * sums.first.total(), mean_area * sums.second.total()};
 }
 
 }  // namespace halocline

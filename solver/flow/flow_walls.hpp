@@ -17,7 +17,7 @@ class FlowWalls {
   };
 
   /// `bodies` is null if the case has none. All arguments must outlive it.
-  FlowWalls(const Case& setup, const MaterialShapes* bodies, const FlowSpace& space);
+  FlowWalls(const Case& setup, const MaterialShapes* bodies, FlowSpace& space);
 
   /// The memory that a rank takes for them, on the device and on the host.
   static double bytes(const Case& setup, const HaloLayout& layout, int rank);
@@ -56,10 +56,10 @@ class FlowWalls {
     AtInstant contents{};
   };
 
-  /// The volumes through each face of each part of a wall, in a unit of time.
-  struct PartFlows {
-    std::vector<double> entering;
-    std::vector<double> leaving;
+  /// The volumes in a unit of time.
+  struct Flows {
+    double entering;
+    double leaving;
   };
 
   struct Guard {
@@ -71,12 +71,15 @@ class FlowWalls {
   Slot make_slot() const;
   void upload(const BoundaryValues& values, Slot& slot) const;
   std::optional<BoundaryValues> values_if_valid(double time);
-  std::vector<PartFlows> flows_through(const FlowWall& wall, const Velocity& velocity) const;
+  /// Through one part, or through all.
+  flow::WallFlows flows_through(const FlowWall& wall, std::optional<std::size_t> part,
+                                const Velocity& velocity) const;
+  Flows sum_of(const flow::WallFlows& flows) const;
 
   const Flow& flow_;
+  FlowSpace& space_;
   Subdomain& subdomain_;
   FlowBoundary boundary_;
-  std::vector<FlowPatch::Faces> first_faces_;
   std::deque<Slot> slots_;  ///< The most recently used is first.
   Slot rates_;
   std::vector<Guard> guards_;  ///< For the walls with an open part.

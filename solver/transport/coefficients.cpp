@@ -24,6 +24,24 @@ double Coefficients::unit_volume(const Index3& cell) const {
   return grid.mean_cell_volume() * (terms_.kind.has_height_factors ? grid.volume_factor(2, cell[2]) : 1);
 }
 
+std::optional<PlainMedium> Coefficients::plain_medium(const Case& setup) const {
+  constexpr Index least_cells = 1 << 18;
+  const auto is_plain_along = [&](int axis) {
+    return distinct_cells().extent(axis) == stored_.extent(axis) && !setup.grid.volumes_differ_along(axis) &&
+           std::ranges::none_of(setup.physics.defaults.inputs(),
+                                [&](const FieldInput* input) { return input->differs_along(axis); });
+  };
+  if (setup.physics.materials.empty() || terms_.kind.deepest_pass() > 1 || !is_plain_along(1) ||
+      !is_plain_along(2) || stored_.volume() < std::max(least_cells, 2 * near_materials_.volume()))
+    return {};
+  for (const Index row : {Index{0}, stored_.rows() - 1}) {
+    const Index3 start = stored_.row_start(row);
+    if (Box::of_cell(start).with_range(0, start[0], stored_.upper[0]).intersection(near_materials_).empty())
+      return PlainMedium{near_materials_, start};
+  }
+  return {};
+}
+
 void Coefficients::load(const Medium& medium) {
   if (storage_.empty()) return;
   subdomain_.communicator().together([&] {
@@ -66,12 +84,16 @@ Box Coefficients::distinct_cells() const {
 
 /// `staging` has room for a slab of each coefficient.
 void Coefficients::load_slab(const Medium& medium, const Box& slab, std::byte* staging,
-                             std::size_t slab_bytes) const {
+                             std::size_t slab_bytes) {
   const auto on_host = [&](int index) {
     return FieldView::packed(staging + index * slab_bytes, slab, subdomain_.precision());
   };
   for_each_in_parallel(pieces_of(slab), [&](const Box& piece) {
     const MediumPiece of_piece(medium, piece);
+    if (of_piece.is_near_materials()) {
+#pragma omp critical(near_materials)
+      near_materials_ = near_materials_.hull(piece);
+    }
     MediumPiece::Coefficients values =
         terms_.kind.has_height_factors ? of_piece.coefficients_without_heights() : of_piece.coefficients();
     for (int index = 0; index < coefficient::count; ++index) {

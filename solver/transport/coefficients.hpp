@@ -5,6 +5,7 @@
 #include "physics/medium.hpp"
 #include "solver/fields/subdomain.hpp"
 #include "solver/transport/equation.hpp"
+#include "solver/transport/plain_medium.hpp"
 
 namespace halocline {
 
@@ -35,6 +36,9 @@ class Coefficients {
     return {terms_.kind, terms_.conductance, terms_.coefficients, walls};
   }
 
+  /// If a large block has the same medium in each row but within a small box, that box and such a row.
+  std::optional<PlainMedium> plain_medium(const Case& setup) const;
+
  private:
   void load(const Medium& medium);
   void load_height_factors();
@@ -42,13 +46,14 @@ class Coefficients {
     return terms_.kind.uses(index) && !coefficient::is_height_factor(index);
   }
   Box distinct_cells() const;
-  void load_slab(const Medium& medium, const Box& slab, std::byte* staging, std::size_t slab_bytes) const;
+  void load_slab(const Medium& medium, const Box& slab, std::byte* staging, std::size_t slab_bytes);
 
   const Subdomain& subdomain_;
   Box stored_;
   std::vector<Field> storage_;
   std::optional<Field> unit_volumes_;
   RightHandSide terms_;
+  Box near_materials_;  ///< It holds all cells whose coefficients any material has a part in.
 };
 
 }  // namespace halocline

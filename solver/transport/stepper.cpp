@@ -1,5 +1,6 @@
 #include "solver/transport/stepper.hpp"
 
+#include "core/tiling.hpp"
 #include "kernels/gpu.hpp"
 
 namespace halocline {
@@ -105,7 +106,7 @@ void Stepper::take_round(const Pass& whole, std::span<const ExchangedField> next
 /// If the kernels cannot fuse all the stages, each stage takes a pass of its own. Its box is the region plus
 /// the cells that the later stages read, so it shrinks by one stencil radius with each stage.
 void Stepper::advance_regions(const Pass& pass) {
-  if (pass.depth() <= pass.terms.kind.deepest_pass()) return kernels_->advance(pass);
+  if (pass.depth() <= pass.terms.kind.deepest_pass()) return take_pass(pass);
   const std::array values{pool_.borrow(), pool_.borrow()};
   const FieldPool::Loan increments = pool_.borrow();
   for (const Box& region : pass.regions) {
@@ -115,10 +116,24 @@ void Stepper::advance_regions(const Pass& pass) {
       const StageFields target =
           to_come == 0 ? pass.target : StageFields{values[stage % 2].view(), increments.view()};
       const Box box = pass.reach(region, to_come);
-      kernels_->advance({pass.terms, source, target, {&box, 1}, pass.stages.subspan(stage, 1)});
+      take_pass({pass.terms, source, target, {&box, 1}, pass.stages.subspan(stage, 1)});
       source = target;
     }
   }
+}
+
+void Stepper::take_pass(const Pass& pass) {
+  if (!plain_) return kernels_->advance(pass);
+  std::vector<Box> plain;
+  std::vector<Box> others;
+  for (const Box& region : pass.regions) {
+    const Box inside = region.intersection(plain_->exceptions);
+    if (!inside.empty()) others.push_back(inside);
+    std::ranges::copy(subtract(region, inside), std::back_inserter(plain));
+  }
+  if (!plain.empty())
+    kernels_->advance({plain_->applied_to(pass.terms), pass.source, pass.target, plain, pass.stages});
+  if (!others.empty()) kernels_->advance(pass.over(others));
 }
 
 }  // namespace halocline

@@ -7,6 +7,7 @@
 #include "mpi/halo/exchange.hpp"
 #include "solver/fields/field_pool.hpp"
 #include "solver/run/trial.hpp"
+#include "solver/transport/plain_medium.hpp"
 #include "solver/transport/stage_pattern.hpp"
 
 namespace halocline {
@@ -49,6 +50,9 @@ class Stepper {
   /// Takes one stage from `values` into `target`.
   void evaluate(const FieldView& values, const Stage& stage, const StageFields& target);
 
+  /// For passes of one stage.
+  void use(const std::optional<PlainMedium>& plain) { plain_ = plain; }
+
   void set_reference(double reference) { terms_.reference = reference; }
 
   /// From now on the right-hand side is what the flow carries, and nothing else. `zeros` takes the place of
@@ -61,11 +65,13 @@ class Stepper {
   void take_round(const Pass& whole, std::span<const ExchangedField> next_halos,
                   const RoundParts& parts = {});
   void advance_regions(const Pass& pass);
+  void take_pass(const Pass& pass);
 
   std::unique_ptr<TransportKernels> kernels_;
   HaloExchange exchange_;
   FieldPool& pool_;
   RightHandSide terms_;
+  std::optional<PlainMedium> plain_;
   Rounds rounds_;
   std::vector<Phase> phases_;
   std::function<void(const Stage&)> prepare_;

@@ -31,6 +31,7 @@ TransportModel::TransportModel(const TransportPlan& plan, Subdomain& subdomain)
       summaries_(subdomain, plan.materials()),
       u_(pool_.borrow()),
       proposed_dt_(plan.schedule().dt()) {
+  stepper_.use(coefficients_.plain_medium(setup_));
   if (setup_.physics.surfaces_change())
     stepper_.call_before_each_stage([this](const Stage& stage) { surfaces_.apply(stage); });
   if (scheme_.is_implicit()) prepare_implicit_steps();

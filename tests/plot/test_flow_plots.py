@@ -75,6 +75,32 @@ def test_a_run_gives_its_curves_and_an_animation_that_starts_at_rest():
     assert Image.open("run.gif").n_frames == 2
 
 
+def test_bodies_are_drawn_and_only_a_conducting_one_shows_the_field():
+    from halocline_plot.field import FieldStyle, draw_snapshot
+
+    materials = {
+        "solid": {"where": "hypot(x - 0.25, y - 0.5) < 0.15"},
+        "hole": {"where": "hypot(x - 0.75, y - 0.5) < 0.15", "void": True},
+    }
+    flow = {"viscosity": 1, "initial": [1, 0]}
+    carried = {"physics": {"diffusivity": 1}, "initial": "y"}
+    path = start_of({"grid": {"cells": [40, 40]}, "flow": flow, "materials": materials} | carried)
+    for field, grey_places in (("vorticity", [0.25, 0.75]), ("u", [0.75])):
+        style = FieldStyle(field, None, None, None, streamlines=True)
+        figure = draw_snapshot(style.read(path), style)
+        figure.savefig("bodies.png", dpi=figure.dpi, bbox_inches=None)
+        pixels = np.array(Image.open("bodies.png").convert("RGB"), dtype=int)[::-1]
+
+        def colour_at(x, y, figure=figure, pixels=pixels):
+            column, row = figure.axes[0].transData.transform((x, y)).astype(int)
+            return pixels[row - 1 : row + 2, column].min(axis=0).tolist()
+
+        assert [x for x in (0.25, 0.5, 0.75) if colour_at(x, 0.5) == [191] * 3] == grey_places
+        assert max(colour_at(0.25, 0.65)) < 110
+    plot("written", "--output", "run.svg")
+    assert all(f"{text} -->" in Path("run.svg").read_text() for text in ("Torque on the bodies", "hole, x"))
+
+
 def test_a_snapshot_without_a_flow_has_no_streamlines():
     path = Run("out", {"time.steps": 0}).go().files("snapshot_*.h5")[0]
     assert "no computed flow" in plot(path, "--streamlines", expect=2).stderr

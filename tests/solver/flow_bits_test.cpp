@@ -40,7 +40,7 @@ const Overrides implicit_viscosity{"time.scheme=implicit", "time.dt=0.01", "time
 const Overrides bodies{
     "materials.rotor={where: 'hypot(x - 0.3, y - 0.5) < 0.19', velocity: [(0.5 - y)*(1 + t), (x - 0.3)*(1 + "
     "t)]}",
-    "materials.plate={where: 'abs(x - 0.7) < 0.02 and y < 0.2'}",
+    "materials.plate={where: 'abs(x - 0.7) < 0.04 and y < 0.2'}",
     "materials.hole={where: 'hypot(min(x, 1 - x), y - 0.95) < 0.12', void: true}"};
 const Overrides bodies_in_cube{"materials.rotor.where=(x - 0.3)^2 + (y - 0.5)^2 + (z - 0.45)^2 < 0.06",
                                "materials.rotor.velocity=[0.5 - y, x - 0.3, 0]"};

@@ -14,7 +14,7 @@ def steady(run):
 
 def steady_cylinder(cells, backend="cpu"):
     """Drag, lift and the pressure's fall across the cylinder, in case 2D-1 of Schaefer and Turek."""
-    values = {"constants.n": cells, "constants.speed": 0.2, "time.end": 100, "time.until_steady": 1e-4}
+    values = {"constants.n": cells, "constants.speed": 0.2, "time.end": 100, "time.until_steady": 1e-3}
     last = steady(example("vortex_street", values | {"output.every": 100, "output.history_every": 10}, backend))
     return 500 * last["force.cylinder.x"], 500 * last["force.cylinder.y"], last["front.p"] - last["back.p"]
 

@@ -29,10 +29,9 @@ class LaunchList {
     if (task.cells.volume() <= most_batched_cells || !add_fused(task)) add_each(operations_of(task));
   }
 
-  /// A small level gains nothing from leaving the apertures out in places.
   void add(const ObstructedSmoothing& task) {
-    if (task.open.cells.volume() <= most_batched_cells) return add_each(operations_of(task.everywhere()));
-    if (!add_fused(task)) add_each(operations_of(task));
+    if (task.open.cells.volume() <= most_batched_cells || !add_fused(task))
+      add_each(operations_of(task.everywhere()));
   }
 
   std::function<void()> finish() {

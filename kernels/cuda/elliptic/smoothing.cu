@@ -53,6 +53,12 @@ std::function<void()> prepare_smoothing(const Queue& queue, const Task& task) {
     return goes_up ? prepare_tiles<SmoothingTile<2>, true>(queue, task)
                    : prepare_tiles<SmoothingTile<2>, false>(queue, task);
   }
+  if constexpr (std::is_same_v<decltype(task.form), elliptic::ApertureForm>) {
+    constexpr Index most_cells_for_small_tiles = 1 << 20;
+    if (task.cells.volume() <= most_cells_for_small_tiles)
+      return goes_up ? prepare_tiles<SmoothingTile<3, true>, true>(queue, task)
+                     : prepare_tiles<SmoothingTile<3, true>, false>(queue, task);
+  }
   return goes_up ? prepare_tiles<SmoothingTile<3>, true>(queue, task)
                  : prepare_tiles<SmoothingTile<3>, false>(queue, task);
 }
@@ -128,7 +134,9 @@ std::function<void()> prepare_fused(const Queue& queue, const elliptic::Obstruct
   auto obstructed = task.everywhere();
   const Cells affected = cells_affected(task);
   if (affected.volume() == 0) return prepare_fused(queue, task.open);
-  if (4 * affected.volume() > 3 * obstructed.cells.volume()) return prepare_smoothing(queue, obstructed);
+  constexpr Index most_cells_for_one_launch = 1 << 18;
+  if (obstructed.cells.volume() <= std::max(most_cells_for_one_launch, affected.volume() * 4 / 3))
+    return prepare_smoothing(queue, obstructed);
   obstructed.cells = affected;
   const std::function<void()> first = prepare_fused(queue, task.open);
   const std::function<void()> second = prepare_smoothing(queue, obstructed);

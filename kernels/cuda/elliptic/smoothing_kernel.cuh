@@ -10,13 +10,14 @@
 
 namespace halocline::cuda {
 
-/// In 2D a tile is one row, and streams along y.
-template <int Dimensions>
+/// In 2D a tile is one row, and streams along y. A `Small` tile in 3D wastes more of its cells, but takes
+/// each step much sooner.
+template <int Dimensions, bool Small = false>
 struct SmoothingTile {
   static constexpr int stream_axis = Dimensions - 1;
-  static constexpr int width = Dimensions == 3 ? 64 : 256;
-  static constexpr int thread_rows = Dimensions == 3 ? 8 : 1;
-  static constexpr int rows_per_thread = Dimensions == 3 ? 4 : 1;
+  static constexpr int width = Dimensions == 2 ? 256 : Small ? 32 : 64;
+  static constexpr int thread_rows = Dimensions == 2 ? 1 : Small ? 24 : 8;
+  static constexpr int rows_per_thread = Dimensions == 3 && !Small ? 4 : 1;
   static constexpr int height = thread_rows * rows_per_thread;
   static constexpr int threads = width * thread_rows;
 
