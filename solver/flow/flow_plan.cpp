@@ -217,12 +217,13 @@ std::optional<std::string> FlowPlan::hint_for_creeping_flow() const {
   const double speed =
       std::max(analysis_.speed, std::ranges::max(analysis_.acceleration) * crossing_time / 12);
   if (scalar_ || !step_choice_.data().empty() || !(speed * width > 0 && speed * width < viscosity)) return {};
-  const double settling_time = 3 * crossing_time;
+  const double settling_time = 6 * crossing_time;
   const double explicit_steps = settling_time / step_choice_.viscous_limit();
-  const SchemeChoice quickest = explicit_steps > many_steps ? SchemeChoice::implicit : SchemeChoice::rk3;
+  const bool is_implicit = setup_.scheme == SchemeChoice::implicit;
   std::string advice;
   if (!setup_.until_steady) advice += " --set time.until_steady=1e-4";
-  if (setup_.scheme != quickest) advice += " --set time.scheme=" + name_of(quickest);
+  if (!is_implicit && explicit_steps > many_steps) advice += " --set time.scheme=implicit";
+  if (is_implicit && explicit_steps < many_steps / 10) advice += " --set time.scheme=rk3";
   if (setup_.dt) advice += " --set time.dt=auto";
   if (setup_.end.time && setup_.end.time < settling_time)
     advice += fmt::format(" --set time.end={:.1g}", 100 * settling_time);

@@ -74,12 +74,12 @@ double StepChoice::buoyancy_rate(double frequency) const {
   return frequency > 0 ? frequency * std::min(1.0, frequency * longest_acceleration_) : 0;
 }
 
-/// The three stages are stable within the line from -2.4 to -1.6 + 1.73 i. A carried field takes several
-/// steps in each.
+/// The three stages are stable within the line from -2.4 to -1.6 + 1.73 i. An explicit field takes several
+/// Euler steps' worth in each.
 double StepChoice::explicit_limit(double courant_rate) const {
   constexpr double scalar_steps = 4;
-  return std::min(2.4 / (viscous_rate_ + 0.8 / Flow::most_courant * courant_rate),
-                  scalar_steps / scalar_rate_);
+  const double limit = 2.4 / (viscous_rate_ + 0.8 / Flow::most_courant * courant_rate);
+  return setup_.scheme == SchemeChoice::implicit ? limit : std::min(limit, scalar_steps / scalar_rate_);
 }
 
 double StepChoice::courant_at_end(const Situation& now, double dt, bool with_present_forces) const {

@@ -37,7 +37,10 @@ SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range
     return to_come > allowed;
   };
   // A surface may pass through a cell's centre. Only explicit steps slow that cell, and so bound its rate.
-  const bool rates_mislead = steps.are_implicit && !physics_.open_surfaces().empty() && remaining_;
+  // A metal in a fluid has rates and a heat capacity that would make the cheap bound absurd.
+  const bool has_bodies = physics_.is_carried_by_computed_flow && !physics_.materials.empty();
+  const bool rates_mislead =
+      (has_bodies || (steps.are_implicit && !physics_.open_surfaces().empty())) && remaining_;
   if (!is_round_off && !rates_mislead && is_too_far(rate * relaxation_time(time))) return Verdict::unsteady;
   if (walls_will_change(range, time, allowed)) return Verdict::unsteady;
   if (rate == 0 || !remaining_) return Verdict::steady;
