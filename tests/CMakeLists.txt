@@ -118,8 +118,9 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy background_writes bodies commands flow flow_accuracy flow_extremes flow_runs flow_scalar flow_walls grids
-    halo_reports heat_transfer implicit input input_axes input_npy input_storage input_tiff input_values installation launch materials
+foreach(topic accuracy background_writes bodies commands flow flow_accuracy flow_bodies flow_extremes flow_forces flow_heat
+    flow_runs flow_scalar flow_walls grids halo_reports heat_transfer implicit
+    input input_axes input_npy input_storage input_tiff input_values installation launch materials
     outputs pinned probes pulses read_volume resume resume_history resume_read_errors resume_snapshots steady stl
     storage_faults tables thin_grids three_dimensions total_flux until_steady verify voids walls warnings)
   add_python_group(${topic} app/test_${topic}.py -m "not gpu" -k "not paraview")

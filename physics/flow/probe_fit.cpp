@@ -38,8 +38,9 @@ class ProbeFitter {
   }
 
  private:
-  /// 1, and the way from the probe to a node in units of the probe's cell.
-  using Basis = std::array<double, axis_count + 1>;
+  /// 1, the way from the probe to a node in units of the probe's cell, and the products of its components.
+  static constexpr int term_count = 10;
+  using Basis = std::array<double, term_count>;
 
   Box cells_within(Index reach) const {
     return Box::of_cell(own_cell_).grown({reach, reach, grid_.dimensions == 3 ? reach : 0});
@@ -50,6 +51,9 @@ class ProbeFitter {
     for (int axis = 0; axis < grid_.dimensions; ++axis) {
       if (grid_.varies_along(axis))
         basis[axis + 1] = (position[axis] - probe_[axis]) / grid_.width(axis, own_cell_[axis]);
+    }
+    for (int first = 1, term = axis_count + 1; first <= axis_count; ++first) {
+      for (int second = first; second <= axis_count; ++second) basis[term++] = basis[first] * basis[second];
     }
     return basis;
   }
@@ -126,15 +130,18 @@ class ProbeFitter {
     return std::pow(0.25 + std::pow(distance_of(basis), 2), -2);
   }
 
-  /// The weights are those of least squares. A slope that the nodes do not show comes out as zero.
+  /// The weights are those of least squares. A slope or a curvature that the nodes hardly show comes out as
+  /// zero.
   void weigh() {
     constexpr double penalty_on_slopes = 1e-9;
-    SmallMatrix<axis_count + 1> products{};
-    for (int axis = 1; axis <= axis_count; ++axis) products[axis][axis] = penalty_on_slopes;
+    constexpr double penalty_on_curvatures = 0.01;
+    SmallMatrix<term_count> products{};
+    for (int term = 1; term < term_count; ++term)
+      products[term][term] = term <= axis_count ? penalty_on_slopes : penalty_on_curvatures;
     for (const std::vector<Basis>* bases : {&of_nodes_, &of_surfaces_}) {
       for (const Basis& basis : *bases) {
-        for (int row = 0; row <= axis_count; ++row) {
-          for (int column = 0; column <= axis_count; ++column)
+        for (int row = 0; row < term_count; ++row) {
+          for (int column = 0; column < term_count; ++column)
             products[row][column] += importance_of(basis) * basis[row] * basis[column];
         }
       }

@@ -5,8 +5,9 @@
 
 namespace halocline {
 
-/// Gives a flow's pressure, or a component of its velocity, at a probe near a body. It is a linear fit to the
-/// values in the fluid nearby, and for a velocity to those on the surface too. Nothing behind a body counts.
+/// Gives a flow's pressure, or a component of its velocity, at a probe near a body. It is a quadratic fit to
+/// the values in the fluid nearby, and for a velocity to those on the surface too. Nothing behind a body
+/// counts.
 struct ProbeFit {
   struct Node {
     Index3 index;  ///< Of a cell or a face, within the grid.

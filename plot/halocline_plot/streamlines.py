@@ -20,11 +20,12 @@ def draw_streamlines(axes: Axes, snapshot: Snapshot, colour: str) -> None:
         np.linspace(left, right, POINTS_ALONG_AN_AXIS),
         np.linspace(bottom, top, POINTS_ALONG_AN_AXIS),
     )
+    gaps = 0 if snapshot.bodies is None else np.where(snapshot.bodies, np.nan, 0)
     components = [
-        resampled(resampled(values, snapshot.edges[0], across).T, snapshot.edges[1], up).T
+        resampled(resampled(values + gaps, snapshot.edges[0], across).T, snapshot.edges[1], up).T
         for values in snapshot.velocity or ()
     ]
-    if not np.any(components):
+    if not np.any(np.nan_to_num(components)):
         return
     shares = np.array([right - left, top - bottom]) / max(right - left, top - bottom)
     density = np.maximum(1.6 * shares, 0.15)

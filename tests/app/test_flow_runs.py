@@ -40,22 +40,34 @@ EVERYTHING = {
 }
 
 
+# The same around bodies, one of which spins up, and with heat that acts on the flow.
+WITH_BODIES = EVERYTHING | {
+    "flow": EVERYTHING["flow"] | {"buoyancy": {"gravity": [0, -1, 0.2], "expansion": 2}, "tolerance": 1e-4},
+    "materials": {
+        "rotor": {"where": "hypot(x - 0.4, y - 0.5) < 0.2", "velocity": ["(0.5 - y)*t", "(x - 0.4)*t", 0]},
+        "block": {"where": "x > 0.7 and y < 0.3 and z < 0.5", "diffusivity": 0.05, "power": 0.1},
+        "hole": {"where": "x < 0.2 and y > 0.8", "void": True, "surface": {"value": 302}},
+    },
+}
+
+
 def save(case):
     Path("flow.yaml").write_text(json.dumps(case))
     return "flow.yaml"
 
 
 @pytest.mark.parametrize(
-    "values",
+    "case, values",
     [
-        {},
-        {"time.scheme": "implicit"},
-        {"time.scheme": "implicit", "time.dt": 0.02, "compute.precision": "single"},
+        (EVERYTHING, {}),
+        (EVERYTHING, {"time.scheme": "implicit", "time.dt": 0.02, "compute.precision": "single"}),
+        (WITH_BODIES, {"compute.precision": "single"}),
+        (WITH_BODIES, {"time.scheme": "implicit", "time.tolerance": 0.01}),
     ],
 )
-def test_a_resume_on_other_ranks_gives_the_same_bytes(values, backend):
+def test_a_resume_on_other_ranks_gives_the_same_bytes(case, values, backend):
     values = values | {"compute.backend": backend}
-    whole = Run("out", values, save(EVERYTHING)).go()
+    whole = Run("out", values, save(case)).go()
     results = whole.results()
     for name in ("summary.json", "snapshot_000002.h5", "checkpoint_000000000014.h5"):
         (whole.folder / name).unlink()
@@ -103,9 +115,28 @@ def test_another_flow_cannot_resume_it(key, value):
     )
 
 
+def test_other_bodies_or_another_buoyancy_cannot_resume_it():
+    run = Run("out", {"time.steps": 1}, save(WITH_BODIES)).go()
+    for key, value in (("materials.rotor.velocity", "[0, 0, 1]"), ("flow.buoyancy.expansion", 1)):
+        message = run.go("--resume", values={key: value, "time.steps": 2}, expect=2).result.stderr
+        assert key.removesuffix(".expansion") in message and "cannot resume" in message
+    run = Run("bare", {"materials.post.where": "x + y < 0.5", "time.end": 0.1}, save(CAVITY)).go()
+    for values in ({"materials.post.where": "x + y < 0.6"}, {"materials": ""}):
+        assert "cannot resume" in run.go("--resume", values=values, expect=2).result.stderr
+
+
+def test_a_resumed_run_still_stops_when_it_is_steady():
+    values = {"flow.viscosity": 0.1, "time.end": 50, "time.until_steady": 1e-3, "output.every": 0.5}
+    whole = Run("whole", values, save(CAVITY)).go()
+    parts = Run("parts", values, "flow.yaml").go(values={"time.end": 0.5}).go("--resume")
+    assert parts.summary["stop_reason"] == "steady" and parts.summary["checksum"] == whole.summary["checksum"]
+
+
 def test_data_that_turn_invalid_leave_the_last_good_state():
     values = {"time.dt": 0.01, "time.steps": 40, "physics.diffusivity": 0.3, "initial": "x"}
-    for wall in ({"flow.force": '["sqrt(0.207 - t)", 0]'}, {"boundaries.x_min.value": "sqrt(0.207 - t)"}):
+    force = {"flow.force": '["sqrt(0.207 - t)", 0]'}
+    buoyancy = {"flow.buoyancy": "{gravity: [0, -1], expansion: 1}"}
+    for wall in (force, force | buoyancy, {"boundaries.x_min.value": "sqrt(0.207 - t)"}):
         run = Run("out", values | wall, save(CAVITY)).go("--overwrite", expect=1)
         assert "Stopped at step 20" in run.result.stderr
         whole = Run("whole", values | wall | {"time.steps": 20}, "flow.yaml").go("--overwrite")

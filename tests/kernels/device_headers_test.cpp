@@ -51,7 +51,7 @@ TEST(DeviceHeaders, EachCompilesAloneWithNvrtc) {
 TEST(DeviceHeaders, GiveWholeKernelsWithNvrtc) {
   std::string source =
       include("kernels/transport/diffusion.hpp") + include("kernels/transport/finite_volume.hpp");
-  for (const std::string kernel : {"tile", "column", "pair", "cell", "strip"})
+  for (const std::string kernel : {"tile", "column", "pair", "stack", "strip"})
     source += include("kernels/cuda/transport/" + kernel + "_kernel.cuh");
   source += "using namespace halocline;\nusing namespace halocline::cuda;\n";
   source +=
@@ -59,7 +59,8 @@ TEST(DeviceHeaders, GiveWholeKernelsWithNvrtc) {
       "true>;\n";
   EXPECT_EQ(
       failure_to_compile(source, {"advance_tiles<double, FiniteVolume<double, 2, true, true, true>, true>",
-                                  "advance_cells<float, FiniteVolume<float, 3, true, true, true>>",
+                                  "advance_cells<float, FiniteVolume<float, 3, true, false, true>>",
+                                  "advance_stacks<float, FiniteVolume<float, 3, true, true, true>>",
                                   "advance_columns<double, true>",
                                   "advance_pairs<Shape, Formula, StreamedMedium<Shape, Formula>>",
                                   "advance_pairs<Shape, Formula, HeldMedium<Shape, Formula>>",

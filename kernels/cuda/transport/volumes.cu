@@ -1,9 +1,9 @@
 #include "core/tiling.hpp"
 #include "kernels/cuda/launcher.hpp"
-#include "kernels/cuda/transport/cell_kernel.cuh"
 #include "kernels/cuda/transport/column_kernel.cuh"
 #include "kernels/cuda/transport/kernel_arguments.hpp"
 #include "kernels/cuda/transport/launches.hpp"
+#include "kernels/cuda/transport/stack_kernel.cuh"
 #include "kernels/transport/formula_choice.hpp"
 
 namespace halocline::cuda {
@@ -11,6 +11,9 @@ namespace {
 
 constexpr Index3 cell_block{warp_size, 4, 2};
 static_assert(product(cell_block) == cell_threads);
+/// The cells of a thread block that takes stacks.
+constexpr Index3 stack_block{warp_size, 8, stack_planes};
+static_assert(product(stack_block) == cell_threads * stack_planes);
 
 template <class Shape>
 constexpr unsigned column_bytes_per_warp = column_levels * sizeof(Edges<Shape>);
@@ -35,18 +38,24 @@ template <class Real, class Update>
 void launch_cells(const Queue& queue, const Pass& pass, const Box& region, const Update& update) {
   // CUDA limits the thread blocks of a launch along y and z.
   constexpr Index most_blocks = 65535;
+  constexpr Index3 block = Update::kind.flows ? stack_block : cell_block;
   for (const Box& part :
-       cut_into_tiles(region, {region.extent(0), most_blocks * cell_block[1], most_blocks * cell_block[2]})) {
+       cut_into_tiles(region, {region.extent(0), most_blocks * block[1], most_blocks * block[2]})) {
     CellBox box{};
     Index3 blocks{};
     for (int axis = 0; axis < axis_count; ++axis) {
       box.lower[axis] = part.lower[axis] - pass.stored().lower[axis];
       box.upper[axis] = part.upper[axis] - pass.stored().lower[axis];
-      blocks[axis] = divide_up(part.extent(axis), cell_block[axis]);
+      blocks[axis] = divide_up(part.extent(axis), block[axis]);
     }
-    Launcher<advance_cells<Real, Update>>::on(queue).launch(queue, dim3(blocks[0], blocks[1], blocks[2]),
-                                                            dim3(cell_block[0], cell_block[1], cell_block[2]),
-                                                            0, device_pass_of<Real>(pass), box, update);
+    const dim3 grid(blocks[0], blocks[1], blocks[2]);
+    if constexpr (Update::kind.flows) {
+      Launcher<advance_stacks<Real, Update>>::on(queue).launch(queue, grid, dim3(block[0], block[1]), 0,
+                                                               device_pass_of<Real>(pass), box, update);
+    } else {
+      Launcher<advance_cells<Real, Update>>::on(queue).launch(queue, grid, dim3(block[0], block[1], block[2]),
+                                                              0, device_pass_of<Real>(pass), box, update);
+    }
   }
 }
 
