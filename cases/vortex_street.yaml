@@ -2,7 +2,7 @@
 # drag and lift are 20 force.cylinder.x and 20 force.cylinder.y. They peak at 3.227 and 0.9866, and the lift has
 # 3.018 periods in a unit of time.
 #
-# With --set constants.n=60 those are within 1%, in about 30 times as long. speed=0.2 gives the steady case 2D-1.
+# With --set constants.n=80 all are within 1%, in about 60 times as long. speed=0.2 gives the steady case 2D-1.
 constants:
   n: 20 # Cells across the cylinder: a multiple of 10.
   speed: 1 # The mean at the inlet.
