@@ -16,6 +16,7 @@ add_library(halocline_physics STATIC
   flow/surface_links.cpp
   flow/surface_piece.cpp
   flow/surface_rays.cpp
+  flow/wetted_stretches.cpp
   flow_diversion.cpp
   flow_projection.cpp
   flow_survey.cpp

@@ -3,35 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <utility>
 
+#include "core/disjoint_sets.hpp"
 #include "shapes/edges.hpp"
 
 namespace halocline::shapes {
 namespace {
 
-/// Disjoint sets of triangles, each named by its first.
-class TriangleSets {
- public:
-  explicit TriangleSets(std::size_t count) : parents_(count) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  Number set_of(Number triangle) {
-    while (parents_[triangle] != triangle) triangle = parents_[triangle] = parents_[parents_[triangle]];
-    return triangle;
-  }
-
-  void unite(Number one, Number other) {
-    const Number first = set_of(one);
-    const Number second = set_of(other);
-    parents_[std::max(first, second)] = std::min(first, second);
-  }
-
- private:
-  std::vector<Number> parents_;
-};
+using TriangleSets = DisjointSets<Number>;
 
 /// At an edge of more than two triangles, unites the patches that are not closed there by themselves.
 /// Returns one of their triangles, or no number.

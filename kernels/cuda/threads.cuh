@@ -1,4 +1,4 @@
-// Warp constants and the ordering between launches, which all kernels share.
+// Warp constants, prefetching and the ordering between launches, which all kernels share.
 #pragma once
 
 #include "core/index.hpp"
@@ -17,6 +17,12 @@ __device__ __forceinline__ void await_previous_kernel() {
   asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+/// Starts to bring a value from global memory into the L2 cache.
+template <class Value>
+__device__ __forceinline__ void prefetch(const Value* value) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(value));
 }
 
 }  // namespace halocline::cuda

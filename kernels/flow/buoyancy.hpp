@@ -13,6 +13,8 @@ struct BuoyantForce {
   Cells cells;
   StaggeredGrid grid;
   Values field;
+  Values earlier;  ///< If it has data, the field gains `trend` times its change since then.
+  double trend;
   double level;
   std::array<double, axis_count> slopes;
   std::array<double, axis_count> offsets;
@@ -38,7 +40,9 @@ struct BuoyantForce {
     const bool is_solid_below = grid.blockages[below].is_solid();
     if (is_solid_above && is_solid_below) return 0;
     const auto excess = [&](Index offset) HALOCLINE_INLINE_LAMBDA {
-      return static_cast<Real>(field.in<Form>()[offset] - level);
+      const double value = field.in<Form>()[offset];
+      const double change = earlier.data != nullptr ? value - earlier.in<Form>()[offset] : 0;
+      return static_cast<Real>(std::fma(trend, change, value - level));
     };
     return face.mean(excess(is_solid_below ? above : below), excess(is_solid_above ? below : above));
   }

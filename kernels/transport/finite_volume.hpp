@@ -20,7 +20,8 @@ HALOCLINE_HOST_DEVICE Real limited_face_value(Real far_upwind, Real upwind, Real
   const Real smooth = std::fma(Real{2}, rise, behind) * (Real{1} / 6);
   const Real lesser = behind < rise ? behind : rise;
   const Real least = smooth < lesser ? smooth : lesser;
-  return std::fma(sign, least > 0 ? least : 0, upwind);
+  const Real corrected = std::fma(sign, least, upwind);
+  return least > 0 ? corrected : upwind;
 }
 
 template <class Real, int Dimensions, bool Varying, bool Flows, bool Multistage, bool HeightFactors = false>

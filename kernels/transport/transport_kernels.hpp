@@ -22,6 +22,7 @@ enum class TransportKernel {
   pairs,
   layered_pairs,
   cells,
+  stacks,
   bricks
 };
 

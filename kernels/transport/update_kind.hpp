@@ -32,7 +32,7 @@ inline constexpr int count = medium_count + side_count;
 constexpr bool is_on_faces(int index) { return index < face_count; }
 constexpr bool is_height_factor(int index) { return index >= medium_count; }
 
-/// These two are for the coefficients on faces.
+/// For a coefficient on faces.
 constexpr int axis_of(int index) { return index % axis_count; }
 constexpr bool is_flow(int index) { return index == flow(axis_of(index)); }
 

@@ -1,6 +1,5 @@
 #include "physics/flow/closed_faces.hpp"
 
-#include "physics/flow/surface_rays.hpp"
 #include "physics/pieces.hpp"
 
 namespace halocline {
@@ -14,6 +13,10 @@ bool has_faces_on_a_wall(const Grid& grid, const Box& faces) {
   return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
     return is_on_a_wall(grid, axis, faces.lower[axis]) || is_on_a_wall(grid, axis, faces.upper[axis] - 1);
   });
+}
+
+bool are_all_labelled(std::span<const Material> materials) {
+  return std::ranges::all_of(materials, [](const Material& one) { return one.labelled_cells() != nullptr; });
 }
 
 }  // namespace
@@ -62,6 +65,45 @@ flow::Blockage ClosedFaces::blockage_of(const Index3& cell) const {
   return blockage;
 }
 
+void ClosedFaces::give_faces_to_outermost_bodies(const Box& cells) {
+  const std::vector<Material>& materials = shapes_.setup().physics.materials;
+  if (materials.size() < 2 || are_all_labelled(materials)) return;
+  std::vector<SurfaceRay> rays;
+  std::vector<MaterialNumber*> bodies;
+  for (int axis = 0; axis < grid_.dimensions; ++axis) {
+    with_upper_faces(grid_, within_walls(grid_, cells)).for_each_cell([&](const Index3& face) {
+      const std::optional<SurfaceRay> ray =
+          is_closed(axis, face) ? ray_from_fluid_to(axis, face) : std::nullopt;
+      if (!ray) return;
+      rays.push_back(*ray);
+      bodies.push_back(&bodies_[axis][faces_.offset_of(face)]);
+    });
+  }
+  for (std::size_t i = 0; const std::optional<SurfaceHit>& hit : first_hits(shapes_, rays)) {
+    if (hit) *bodies[i] = hit->body;
+    ++i;
+  }
+}
+
+/// From a cell on either side, or else from an open face beside it.
+std::optional<SurfaceRay> ClosedFaces::ray_from_fluid_to(int axis, const Index3& face) const {
+  const auto exists = [&](const Index3& cell) { return !within_walls(grid_, Box::of_cell(cell)).empty(); };
+  if (!exists(face) && !exists(shifted(face, axis, -1))) return {};
+  for (const int side : {lower_side, upper_side}) {
+    const Index3 cell = shifted(face, axis, side - 1);
+    if (exists(cell) && !is_solid(cell))
+      return SurfaceRay{cell, grid_.centre(grid_.image(cell)), axis, opposite(side)};
+  }
+  for (int across = 0; across < grid_.dimensions; ++across) {
+    for (int side = 0; side < side_count && across != axis; ++side) {
+      const Index3 beside = shifted(face, across, outward(side));
+      const auto [cell, start] = FaceNeighbour::of(grid_, axis, beside, upper_side);
+      if (exists(cell) && !is_closed(axis, beside)) return SurfaceRay{cell, start, across, opposite(side)};
+    }
+  }
+  return {};
+}
+
 void ClosedFaces::close_faces_of_cells(int axis) {
   bodies_[axis].resize(faces_.volume());
   for (Index row = 0; row < faces_.rows(); ++row) {
@@ -73,8 +115,7 @@ void ClosedFaces::close_faces_of_cells(int axis) {
 }
 
 void ClosedFaces::close_faces_within_bodies(int axis) {
-  const auto is_labelled = [](const Material& material) { return material.labelled_cells() != nullptr; };
-  if (std::ranges::all_of(shapes_.setup().physics.materials, is_labelled)) return;
+  if (are_all_labelled(shapes_.setup().physics.materials)) return;
   std::vector<Index> offsets;
   std::vector<Position> positions;
   faces_.for_each_cell([&](const Index3& face) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/flow/blockage.hpp"
-#include "physics/materials/material_shapes.hpp"
+#include "physics/flow/surface_rays.hpp"
 
 namespace halocline {
 
@@ -25,10 +25,15 @@ class ClosedFaces {
 
   flow::Blockage blockage_of(const Index3& cell) const;
 
+  /// Gives each closed face of some cells to the body that the fluid meets on its way there. That may be a
+  /// skin which is thinner than a cell. It must know one more layer.
+  void give_faces_to_outermost_bodies(const Box& cells);
+
  private:
   void close_faces_of_cells(int axis);
   void close_faces_within_bodies(int axis);
   bool may_lie_in_a_body(int axis, const Index3& face) const;
+  std::optional<SurfaceRay> ray_from_fluid_to(int axis, const Index3& face) const;
 
   const MaterialShapes& shapes_;
   const Grid& grid_;

@@ -53,8 +53,9 @@ class SurfaceSample {
   }
 
   Position end_of_way(std::size_t number, const Position& velocity, double sense) const {
-    constexpr double share_of_cell = 0.05;
-    constexpr double allowed_slope = 0.25;
+    constexpr double share_of_cell = 0.01;
+    const bool has_facets = std::holds_alternative<SurfaceFile>(body_.where);
+    const double allowed_slope = has_facets ? 0.25 : 0.03;
     const SurfaceRay& ray = rays_[number];
     const double length = share_of_cell * setup_.grid.width(ray.axis, ray.cell[ray.axis]);
     const double speed = std::hypot(velocity[0], velocity[1], velocity[2]);

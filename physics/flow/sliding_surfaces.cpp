@@ -13,7 +13,8 @@ std::size_t slot_of(const SurfacePiece::Pull& pull) { return pull.entry * axis_c
 }  // namespace
 
 SlidingSurfaces::SlidingSurfaces(const Case& setup, const Communicator& communicator,
-                                 std::vector<SurfacePiece::Pull> pulls, std::size_t entry_count)
+                                 std::vector<SurfacePiece::Pull> pulls, std::span<const Passage> passages,
+                                 std::size_t entry_count)
     : setup_(setup), communicator_(communicator), entry_count_(entry_count) {
   std::ranges::stable_sort(pulls, {},
                            [](const SurfacePiece::Pull& pull) { return std::pair(pull.body, pull.axis); });
@@ -23,15 +24,32 @@ SlidingSurfaces::SlidingSurfaces(const Case& setup, const Communicator& communic
     groups_.back().points.push_back(pull.point);
     groups_.back().pulls.push_back(pull);
   }
+  find_outlets(WettedStretches(communicator, passages));
+}
+
+/// A face between two stretches lets nothing pass.
+void SlidingSurfaces::find_outlets(const WettedStretches& stretches) {
+  outlets_.resize(stretches.count());
+  for (std::size_t group = 0; group < groups_.size(); ++group) {
+    for (std::size_t number = 0; number < groups_[group].pulls.size(); ++number) {
+      SurfacePiece::Pull& pull = groups_[group].pulls[number];
+      const auto [below, above] = pull.fluid_cells;
+      if (below && above) {
+        if (stretches.number_at(*below) != stretches.number_at(*above)) pull.weight = 0;
+      } else if (above) {
+        outlets_[stretches.number_at(*above)].push_back({group, number, pull.area});
+      } else if (below) {
+        outlets_[stretches.number_at(*below)].push_back({group, number, -pull.area});
+      }
+    }
+  }
 }
 
 const SlidingSurfaces::AtInstant& SlidingSurfaces::at(double time) {
   if (!change()) time = 0;
   if (time_ == time) return values_;
   Velocities velocities = communicator_.together([&] { return velocities_at(time); });
-  for (MaterialNumber body = 0; body < setup_.physics.unclaimed(); ++body) {
-    if (setup_.physics.materials[body].slides()) balance_outflow(body, velocities);
-  }
+  balance_all(velocities);
   values_ = {std::vector<double>(entry_count_ * axis_count), {}};
   std::array<double, axis_count> speeds{};
   for (std::size_t number = 0; number < groups_.size(); ++number) {
@@ -87,27 +105,36 @@ SlidingSurfaces::Velocities SlidingSurfaces::velocities_at(double time) const {
   return velocities;
 }
 
-/// Fluid passes in and out through the staircase of closed faces. Sampling may leave a little more of one, so
-/// both are scaled towards their mean.
-void SlidingSurfaces::balance_outflow(MaterialNumber body, Velocities& velocities) const {
-  const auto for_each_face = [&](const auto& visit) {
-    for (std::size_t number = 0; number < groups_.size(); ++number) {
-      for (std::size_t i = 0; groups_[number].body == body && i < velocities[number].size(); ++i)
-        visit(velocities[number][i], velocities[number][i] * groups_[number].pulls[i].outflow_area);
-    }
-  };
+/// Most stretches along a flat belt need no sums.
+void SlidingSurfaces::balance_all(Velocities& velocities) const {
+  std::vector<double> passing;
+  for (const std::vector<Outlet>& outlets : outlets_) {
+    passing.push_back(static_cast<double>(std::ranges::count_if(
+        outlets, [&](const Outlet& outlet) { return velocities[outlet.group][outlet.pull] != 0; })));
+  }
+  communicator_.sum_each(passing);
+  for (std::size_t stretch = 0; stretch < outlets_.size(); ++stretch) {
+    if (passing[stretch] > 0) balance(outlets_[stretch], velocities);
+  }
+}
+
+/// Fluid passes in and out through the staircase of closed faces. Sampling and the ends of a stretch may
+/// leave a little more of one, so both are scaled towards their mean.
+void SlidingSurfaces::balance(std::span<const Outlet> outlets, Velocities& velocities) const {
   std::vector<double> outflows;
   std::vector<double> inflows;
-  for_each_face([&](double /*velocity*/, double outflow) {
+  for (const Outlet& outlet : outlets) {
+    const double outflow = velocities[outlet.group][outlet.pull] * outlet.area;
     (outflow > 0 ? outflows : inflows).push_back(std::abs(outflow));
-  });
+  }
   const double leaving = sum_over_ranks(communicator_, outflows);
   const double entering = sum_over_ranks(communicator_, inflows);
   if (leaving == entering) return;
   const double share = (leaving - entering) / (leaving + entering);
-  for_each_face([&](double& velocity, double outflow) {
-    if (outflow != 0) velocity *= outflow > 0 ? 1 - share : 1 + share;
-  });
+  for (const Outlet& outlet : outlets) {
+    double& velocity = velocities[outlet.group][outlet.pull];
+    velocity *= velocity * outlet.area > 0 ? 1 - share : 1 + share;
+  }
 }
 
 std::optional<std::vector<double>> SlidingSurfaces::pulls_if_valid(double time) {

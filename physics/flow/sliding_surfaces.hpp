@@ -17,7 +17,7 @@ class SlidingSurfaces {
   /// The pulls of one face must follow each other in an order that does not depend on the block. The first
   /// two arguments must outlive it.
   SlidingSurfaces(const Case& setup, const Communicator& communicator, std::vector<SurfacePiece::Pull> pulls,
-                  std::size_t entry_count);
+                  std::span<const Passage> passages, std::size_t entry_count);
 
   bool change() const { return setup_.physics.sliding_changes(); }
 
@@ -36,16 +36,26 @@ class SlidingSurfaces {
     std::vector<SurfacePiece::Pull> pulls;
   };
 
+  /// The velocity of one pull, times the area, is a volume that passes from a body to the fluid.
+  struct Outlet {
+    std::size_t group;
+    std::size_t pull;
+    double area;
+  };
+
   using Velocities = std::vector<std::vector<double>>;  ///< For each group and pull.
 
+  void find_outlets(const WettedStretches& stretches);
   Velocities velocities_at(double time) const;
-  void balance_outflow(MaterialNumber body, Velocities& velocities) const;
+  void balance_all(Velocities& velocities) const;
+  void balance(std::span<const Outlet> outlets, Velocities& velocities) const;
   std::optional<std::vector<double>> pulls_if_valid(double time);
 
   const Case& setup_;
   const Communicator& communicator_;
   std::size_t entry_count_;
   std::vector<Group> groups_;
+  std::vector<std::vector<Outlet>> outlets_;  ///< Into each wetted stretch.
   std::optional<double> time_;
   AtInstant values_;
 };

@@ -84,15 +84,38 @@ class SurfacePieceBuilder {
   void add_sliding(int axis, const Index3& face) {
     if (!closed_.is_closed(axis, face) || !setup_.physics.materials[closed_.body_on(axis, face)].slides())
       return;
-    const auto has_fluid = [&](int side) {
-      const Index3 cell = shifted(face, axis, side - 1);
-      return !within_walls(grid_, Box::of_cell(cell)).empty() && !closed_.is_solid(cell);
-    };
-    if (!has_fluid(lower_side) && !has_fluid(upper_side) && !is_beside_open_face(axis, face)) return;
-    const double direction = (has_fluid(upper_side) ? 1 : 0) - (has_fluid(lower_side) ? 1 : 0);
+    const std::array beside{fluid_at(shifted(face, axis, -1)), fluid_at(face)};
+    const bool is_wetted = beside[lower_side] || beside[upper_side];
+    if (!is_wetted && !is_beside_open_face(axis, face)) return;
     piece_.pulls.push_back({entry_of(face), axis, closed_.body_on(axis, face),
                             point_on_face(grid_, axis, face), 1, true,
-                            direction * grid_.face_area(axis, face, lower_side)});
+                            grid_.face_area(axis, face, lower_side), beside});
+    if (is_wetted) add_passages_around(axis, face);
+  }
+
+  std::optional<Index> fluid_at(const Index3& cell) const {
+    if (within_walls(grid_, Box::of_cell(cell)).empty() || closed_.is_solid(cell)) return {};
+    return global_index(grid_.image(cell), grid_.cells);
+  }
+
+  /// Three other faces meet at each of a face's edges.
+  void add_passages_around(int axis, const Index3& face) {
+    for (const Index3& cell : {shifted(face, axis, -1), face}) {
+      if (const std::optional<Index> own = fluid_at(cell)) piece_.passages.push_back({*own, *own});
+    }
+    for (int across = 0; across < grid_.dimensions; ++across) {
+      for (int side = 0; side < side_count && across != axis; ++side) {
+        add_passage(across, face_of(face, across, side));
+        add_passage(across, face_of(shifted(face, axis, -1), across, side));
+        add_passage(axis, shifted(face, across, outward(side)));
+      }
+    }
+  }
+
+  void add_passage(int axis, const Index3& face) {
+    const std::optional<Index> below = fluid_at(shifted(face, axis, -1));
+    const std::optional<Index> above = fluid_at(face);
+    if (below && above && !closed_.is_closed(axis, face)) piece_.passages.push_back({*below, *above});
   }
 
   bool is_beside_open_face(int axis, const Index3& face) const {

@@ -2,6 +2,7 @@
 
 #include "core/expression/point_evaluator.hpp"
 #include "physics/flow/surface_links.hpp"
+#include "physics/flow/wetted_stretches.hpp"
 
 namespace halocline {
 
@@ -21,14 +22,17 @@ struct SurfacePiece {
     Point point{};
     double weight = 0;
     bool is_of_closed_face = false;
-    double outflow_area =
-        0;  ///< The velocity times this is the volume that passes from the body to the fluid.
+
+    // These two are for a closed face.
+    double area = 0;
+    std::array<std::optional<Index>, side_count> fluid_cells{};  ///< Beside it, by their global indices.
   };
 
   std::vector<Entry> entries;
   std::vector<Pull> pulls;
-  std::vector<std::pair<MaterialNumber, Box>>
-      reaches;  ///< Each body takes forces only from the cells in its box.
+  std::vector<Passage> passages;  ///< They join the fluid along the faces of sliding bodies.
+  /// Each body takes forces only from the cells in its box.
+  std::vector<std::pair<MaterialNumber, Box>> reaches;
 
   /// The box may hold the positions of the upper walls' faces. `closed` must know one more layer.
   static SurfacePiece of(const ClosedFaces& closed, const Box& box);

@@ -8,6 +8,13 @@ bool has_gravity_along(const Case& setup, int axis) {
                              [&](const Buoyancy& one) { return one.gravity[axis] != 0; });
 }
 
+bool follows_trend(const Case& setup) { return setup.scheme == SchemeChoice::implicit; }
+
+/// For the start, the middle or the end of a step.
+double trend_at(const StepTimes& step, double time) {
+  return time == step.middle() ? 0 : std::copysign(1.0, time - step.middle());
+}
+
 bool is_a_changing_field(const Expression& force) {
   return force.inputs().contains(Variable::t) && force.inputs().contains_position();
 }
@@ -16,6 +23,7 @@ bool is_a_changing_field(const Expression& force) {
 
 BuoyantField::BuoyantField(const Case& setup, FlowSpace& space, bool is_box_closed)
     : setup_(setup), space_(space), is_box_closed_(is_box_closed), field_(space.borrow_field()) {
+  if (follows_trend(setup)) space.borrow_field().swap(at_start_);
   for (int axis = 0; axis < axis_count; ++axis) {
     if (has_gravity_along(setup, axis)) space.borrow_field().swap(forces_[axis]);
     for (const Buoyancy& one : setup.flow.value().buoyancy)
@@ -24,14 +32,15 @@ BuoyantField::BuoyantField(const Case& setup, FlowSpace& space, bool is_box_clos
 }
 
 int BuoyantField::field_count(const Case& setup) {
-  int count = setup.flow.value().is_buoyant() ? 1 : 0;
+  if (!setup.flow.value().is_buoyant()) return 0;
+  int count = follows_trend(setup) ? 2 : 1;
   for (int axis = 0; axis < axis_count; ++axis) count += has_gravity_along(setup, axis) ? 1 : 0;
   return count;
 }
 
 /// Rounded to the run's precision, the level of a uniform field is its very value.
 void BuoyantField::start_from(const FieldView& field, double fluid_share) {
-  copy(field);
+  copy(field, field_);
   const double rough = space_.mean(field_.view()) / fluid_share;
   const double mean = rough + space_.mean(field_.view(), {}, {.offset = -rough}) / fluid_share;
   set_level(with_real_type(setup_.compute.precision,
@@ -49,8 +58,9 @@ void BuoyantField::set_level(double level) {
 }
 
 void BuoyantField::follow(const FieldView& field) {
-  copy(field);
+  copy(field, field_);
   space_.exchange(field_.view());
+  step_.reset();
   time_of_forces_.reset();
   const Tally contrasts = space_.find_greatest(
       flow::Contrasts{space_.owned_cells(), space_.grid(), {field_.view().data}, level_});
@@ -59,13 +69,26 @@ void BuoyantField::follow(const FieldView& field) {
   frequency_ = std::sqrt(std::hypot(slopes_[0], slopes_[1], slopes_[2]) * contrasts.second.greatest());
 }
 
+void BuoyantField::begin_step(const FieldView& field) {
+  if (!follows_trend(setup_)) return;
+  copy(field, at_start_);
+  space_.exchange(at_start_.view());
+}
+
+void BuoyantField::follow_through_step(const FieldView& field, const StepTimes& times) {
+  follow(field);
+  if (follows_trend(setup_)) step_ = times;
+}
+
 BodyForce::AtInstant BuoyantField::added_to(BodyForce::AtInstant other, double time) {
-  if (std::ranges::none_of(setup_.flow.value().force, is_a_changing_field)) time = 0;
+  if (!step_ && std::ranges::none_of(setup_.flow.value().force, is_a_changing_field)) time = 0;
   if (time_of_forces_ != time) {
     space_.run(
         flow::BuoyantForce{space_.cells_of(space_.with_wall_faces()),
                            space_.grid(),
                            {field_.view().data},
+                           {step_ ? at_start_.view().data : nullptr},
+                           step_ ? trend_at(*step_, time) : 0,
                            level_,
                            slopes_,
                            offsets_,
@@ -80,9 +103,9 @@ BodyForce::AtInstant BuoyantField::added_to(BodyForce::AtInstant other, double t
   return other;
 }
 
-void BuoyantField::copy(const FieldView& field) {
+void BuoyantField::copy(const FieldView& field, const FieldPool::Loan& target) {
   const Subdomain& subdomain = space_.subdomain();
-  subdomain.backend().fields().copy_box({field, field_.view(), subdomain.owned()});
+  subdomain.backend().fields().copy_box({field, target.view(), subdomain.owned()});
 }
 
 }  // namespace halocline

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/flow/body_force.hpp"
+#include "solver/flow/flow_state.hpp"
 
 namespace halocline {
 
@@ -26,6 +27,11 @@ class BuoyantField {
   /// Takes a copy of the field, which gives the force from now on.
   void follow(const FieldView& field);
 
+  /// These take the field at the start of a step, and then in its middle. A creeping flow follows the force
+  /// of the moment, so in an implicit run that changes linearly through both.
+  void begin_step(const FieldView& field);
+  void follow_through_step(const FieldView& field, const StepTimes& times);
+
   /// The sum with the case's other force. It is valid until the next call.
   BodyForce::AtInstant added_to(BodyForce::AtInstant other, double time);
 
@@ -37,12 +43,14 @@ class BuoyantField {
   const std::array<double, axis_count>& pressure_slope() const { return pressure_slope_; }
 
  private:
-  void copy(const FieldView& field);
+  void copy(const FieldView& field, const FieldPool::Loan& target);
 
   const Case& setup_;
   FlowSpace& space_;
   bool is_box_closed_;
   FieldPool::Loan field_;
+  FieldPool::Loan at_start_;                        ///< Only in an implicit run.
+  std::optional<StepTimes> step_;                   ///< Through which the force changes.
   std::array<FieldPool::Loan, axis_count> forces_;  ///< Only along the axes of gravity.
   double level_ = 0;
   std::array<double, axis_count> slopes_{};

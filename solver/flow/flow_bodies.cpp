@@ -16,8 +16,9 @@ class FlowBodies::HostTables {
         shapes_(shapes),
         space_(space) {
     const Subdomain& subdomain = space.subdomain();
+    std::mutex adding;
     for_each_piece(subdomain.layout().stored(subdomain.communicator().rank(), 1),
-                   [&](const Box& piece) { add_piece(piece); });
+                   [&](const Box& piece) { add_piece(piece, adding); });
   }
 
   std::vector<flow::Blockage> blockages;
@@ -25,6 +26,7 @@ class FlowBodies::HostTables {
   std::vector<flow::SurfaceCell> cells{1};
   std::vector<double> drags = std::vector<double>(axis_count);
   std::vector<SurfacePiece::Pull> pulls;
+  std::vector<Passage> passages;
   std::vector<Box> reaches;
   Box hull;
 
@@ -33,16 +35,18 @@ class FlowBodies::HostTables {
     return space_.layout().offset(space_.cells_of(Box::of_cell(cell)).first);
   }
 
-  void add_piece(const Box& piece) {
-    const ClosedFaces closed(shapes_, piece.grown(one_layer(shapes_.setup().grid)));
+  void add_piece(const Box& piece, std::mutex& adding) {
+    const Box around = piece.grown(one_layer(shapes_.setup().grid));
+    ClosedFaces closed(shapes_, around.grown(one_layer(shapes_.setup().grid)));
     if (!closed.has_any()) return;
+    closed.give_faces_to_outermost_bodies(around);
     Box blocked;
     piece.for_each_cell([&](const Index3& cell) {
       const flow::Blockage blockage = blockages[offset_of(cell)] = closed.blockage_of(cell);
       if (!blockage.is_free()) blocked = blocked.hull(Box::of_cell(cell));
     });
     const SurfacePiece surface = SurfacePiece::of(closed, piece.intersection(space_.with_wall_faces()));
-    const std::scoped_lock lock(adding_);
+    const std::scoped_lock lock(adding);
     hull = hull.hull(blocked);
     add_surface(surface);
   }
@@ -51,6 +55,7 @@ class FlowBodies::HostTables {
     if (cells.size() + surface.entries.size() > std::numeric_limits<std::uint32_t>::max())
       throw Error("a block has too many cells beside bodies; use more ranks");
     for (const SurfacePiece::Pull& pull : surface.pulls) pulls.emplace_back(pull).entry += cells.size();
+    std::ranges::copy(surface.passages, std::back_inserter(passages));
     for (const SurfacePiece::Entry& entry : surface.entries) {
       entries[offset_of(entry.cell)] = static_cast<std::uint32_t>(cells.size());
       cells.push_back(entry.loads);
@@ -62,12 +67,13 @@ class FlowBodies::HostTables {
 
   const MaterialShapes& shapes_;
   const FlowSpace& space_;
-  std::mutex adding_;
 };
 
 FlowBodies::FlowBodies(const MaterialShapes& shapes, FlowSpace& space) : subdomain_(space.subdomain()) {
-  subdomain_.communicator().together([&] {
-    HostTables host(shapes, space);
+  const Communicator& communicator = subdomain_.communicator();
+  HostTables host = communicator.together([&] { return HostTables(shapes, space); });
+  const bool slides = shapes.setup().physics.has_sliding_body();
+  communicator.together([&] {
     Backend& backend = subdomain_.backend();
     blockages_ = DeviceArray<flow::Blockage>::copy_of(backend, host.blockages);
     entries_ = DeviceArray<std::uint32_t>::copy_of(backend, host.entries);
@@ -75,12 +81,12 @@ FlowBodies::FlowBodies(const MaterialShapes& shapes, FlowSpace& space) : subdoma
     const std::size_t bytes = host.drags.size() * bytes_per_value(subdomain_.precision());
     drags_ = backend.allocate(bytes, MemoryKind::device);
     upload(host.drags, drags_);
-    reaches_ = std::move(host.reaches);
-    space.note_bodies(blockages_.data(), host.hull);
-    if (!shapes.setup().physics.has_sliding_body()) return;
-    pulls_ = backend.allocate(bytes, MemoryKind::device);
-    sliding_.emplace(shapes.setup(), subdomain_.communicator(), std::move(host.pulls), host.cells.size());
+    if (slides) pulls_ = backend.allocate(bytes, MemoryKind::device);
   });
+  reaches_ = std::move(host.reaches);
+  space.note_bodies(blockages_.data(), host.hull);
+  if (slides)
+    sliding_.emplace(shapes.setup(), communicator, std::move(host.pulls), host.passages, host.cells.size());
 }
 
 /// In pores, a large share of the cells lies at a surface.

@@ -11,6 +11,25 @@ double fluid_share_of(const Case& setup, const Materials* materials) {
          static_cast<double>(setup.grid.cell_count());
 }
 
+/// Between two plates, the slowest flow fades at the rate pi^2 viscosity / gap^2.
+double wall_drag_of(const Case& setup, std::optional<double> pore_time) {
+  constexpr double share_of_plates = 5;
+  const Flow& flow = setup.flow.value();
+  double drag = pore_time ? share_of_plates / 8 / *pore_time : 0;
+  for (int axis = 0; axis < setup.grid.dimensions; ++axis) {
+    if (!setup.grid.walled[axis]) continue;
+    const auto count = [&](FlowWallKind kind) {
+      return std::ranges::count_if(
+          flow.walls, [&](const FlowWall& wall) { return wall.axis == axis && wall.has_only(kind); });
+    };
+    const auto holding = count(FlowWallKind::velocity);
+    if (holding == 0 || holding + count(FlowWallKind::slip) < side_count) continue;
+    const double gap = setup.grid.size[axis] * (holding == side_count ? 1 : 2);
+    drag = std::max(drag, share_of_plates * flow.viscosity / (gap * gap));
+  }
+  return drag;
+}
+
 }  // namespace
 
 FlowEquations::FlowEquations(const Case& setup, const Materials* materials, FlowSpace& space)
@@ -32,6 +51,17 @@ FlowEquations::FlowEquations(const Case& setup, const Materials* materials, Flow
 double FlowEquations::narrowest_gap() const {
   const double between_walls = narrowest_gap_of(setup_.grid);
   return pore_time_ ? std::min(between_walls, std::sqrt(8 * flow_.viscosity * *pore_time_)) : between_walls;
+}
+
+double FlowEquations::wall_drag() const {
+  return wall_drag_of(setup_, setup_.scheme == SchemeChoice::implicit ? pore_time_ : std::nullopt);
+}
+
+/// A creeping flow responds more slowly than its frequency says.
+double FlowEquations::buoyancy_rate() const {
+  if (!buoyancy_ || buoyancy_->frequency() == 0) return 0;
+  const double frequency = buoyancy_->frequency();
+  return frequency * std::min({1.0, frequency / wall_drag(), frequency * longest_acceleration_of(setup_)});
 }
 
 void FlowEquations::take_stage(const Stage& stage, const Velocity& target) {
@@ -111,6 +141,15 @@ double narrowest_gap_of(const Grid& grid) {
     if (grid.walled[axis]) gap = std::min(gap, grid.size[axis]);
   }
   return gap;
+}
+
+double longest_acceleration_of(const Case& setup) {
+  const Flow& flow = setup.flow.value();
+  const bool is_held = setup.has_bodies() || std::ranges::any_of(flow.walls, [](const FlowWall& wall) {
+                         return wall.has(FlowWallKind::velocity);
+                       });
+  const double length = setup.grid.longest_side();
+  return is_held ? length * length / flow.viscosity : std::numeric_limits<double>::infinity();
 }
 
 std::array<double, axis_count> acceleration_from(std::array<double, axis_count> force,

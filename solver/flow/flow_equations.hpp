@@ -59,6 +59,12 @@ class FlowEquations {
   /// The gap between two plates that would hold the fluid back as the walls and the bodies do, or less.
   double narrowest_gap() const;
 
+  /// About half of the least rate at which the walls and the bodies slow a flow along them, or less.
+  double wall_drag() const;
+
+  /// One over the time in which buoyancy changes the flow. The steps are unstable beyond twice that time.
+  double buoyancy_rate() const;
+
   /// Also fills the target's ghost cells.
   void take_stage(const Stage& stage, const Velocity& target);
 
@@ -104,6 +110,9 @@ class FlowEquations {
 
 /// Between walls. It is infinite without any.
 double narrowest_gap_of(const Grid& grid);
+
+/// The time after which viscosity has stopped any force from speeding the fluid up. It may be infinite.
+double longest_acceleration_of(const Case& setup);
 
 /// As FlowEquations::Drive::acceleration.
 std::array<double, axis_count> acceleration_from(std::array<double, axis_count> force,

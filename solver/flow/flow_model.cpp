@@ -260,8 +260,9 @@ std::optional<FlowState> FlowModel::advance_together(const StepTimes& times, boo
 /// Returns false, with a new dt, if the step is far too long for that buoyancy.
 bool FlowModel::find_buoyancy_half_way(const StepTimes& times) {
   BuoyantField& buoyancy = *solver_.equations().buoyancy();
+  buoyancy.begin_step(field("u"));
   scalar_.value().advance(solver_.state(), solver_.state(), times.first_half(), false);
-  buoyancy.follow(field("u"));
+  buoyancy.follow_through_step(field("u"), times);
   StepChoice::Situation half_way = situation(0);
   for (int axis = 0; axis < axis_count; ++axis)
     half_way.acceleration[axis] = std::max(buoyancy.greatest()[axis] - record_.buoyancy[axis], 0.0);
@@ -283,8 +284,8 @@ void FlowModel::record_step(const FlowState& next, const StepTimes& times, const
   }
   if (const BuoyantField* buoyancy = solver_.equations().buoyancy()) {
     record_.buoyancy = buoyancy->greatest();
-    record_.peak_buoyant_phase = std::max(
-        record_.peak_buoyant_phase, times.length * plan_.step_choice().buoyancy_rate(buoyancy->frequency()));
+    record_.peak_buoyant_phase =
+        std::max(record_.peak_buoyant_phase, times.length * solver_.equations().buoyancy_rate());
   }
 }
 
@@ -323,10 +324,9 @@ void FlowModel::test_steadiness(const FlowState& next, const StepTimes& times, I
 
 StepChoice::Situation FlowModel::situation(double last_step) {
   const FlowEquations::Drive drive = solver_.equations().drive_at(record_.time);
-  const BuoyantField* const buoyancy = solver_.equations().buoyancy();
   return {record_.time,
           std::max(solver_.state().maxima[flow::Maxima::courant_rate], drive.walls.courant_rate),
-          drive.acceleration, last_step, buoyancy != nullptr ? buoyancy->frequency() : 0};
+          drive.acceleration, last_step, solver_.equations().buoyancy_rate()};
 }
 
 void FlowModel::choose_step(double last_step) {

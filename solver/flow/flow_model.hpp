@@ -40,7 +40,7 @@ class FlowModel final : public Model {
     double gross_error = 0;  ///< The worst FlowScheme::gross_error in any output.
     double gross_error_time = 0;
     std::array<double, axis_count> buoyancy{};  ///< BuoyantField::greatest, in the latest step.
-    double peak_buoyant_phase = 0;              ///< A step's length times StepChoice::buoyancy_rate.
+    double peak_buoyant_phase = 0;              ///< A step's length times the buoyancy_rate.
   };
 
   struct DueOutputs {

@@ -81,9 +81,10 @@ void FlowSolver::complete_state() {
 }
 
 /// A step that lands on an output may be so short that all its corrections are round-off. They must not spoil
-/// the guesses.
+/// the guesses. At a body, a step also corrects all the slip that the one before has left. If a short step
+/// took that for a pressure of its own, the next long one would magnify it.
 FlowState FlowSolver::try_step(const StepTimes& times) {
-  constexpr double fastest_shrinking = 0.1;
+  const double fastest_shrinking = space_.has_bodies() ? 0.9 : 0.1;
   FlowState next = FlowState::borrowed_from(space_);
   next.correction_time = std::max(times.length, fastest_shrinking * state_.correction_time);
   equations_.walls().renew_backflow_guards(state_.velocity);

@@ -18,7 +18,7 @@ Warning courant_warning(const Case& setup, double courant, double speed);
 /// FlowEquations::narrowest_gap.
 Warning lagging_pressure_warning(const Case& setup, double gap, double error, double time);
 
-/// For the step that a case gives, times the greatest StepChoice::buoyancy_rate.
+/// For the step that a case gives, times the greatest FlowEquations::buoyancy_rate.
 Warning buoyant_step_warning(const Case& setup, double phase);
 
 /// For an open end at the end of a run. The share is FlowWalls::backflow_share.

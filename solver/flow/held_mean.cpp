@@ -10,9 +10,14 @@ HeldMean::HeldMean(const Case& setup, FlowSpace& space, Projector& projector, co
     if (means[axis]) find_response(axis, means, walls);
   }
   if (solve_small_system(responses_, {}, least_response)) return;
-  throw SharedError(setup.keys.error("flow.mean_velocity",
-                                     "the bodies leave the fluid no way through the box along an axis that "
-                                     "is held; check them, or use more cells"));
+  std::string way = "in some direction that is held";
+  for (int axis = 0; axis < axis_count; ++axis) {
+    if (means[axis] && responses_[axis][axis] < least_response)
+      way = std::string("along ") + axis_names[axis];
+  }
+  throw SharedError(
+      setup.keys.error("flow.mean_velocity", "the bodies leave the fluid no way through the box " + way +
+                                                 "; check them, use more cells, or hold fewer axes"));
 }
 
 HeldMean::Result HeldMean::project(Velocity& velocity, Velocity& spare, Projector::Task task,

@@ -12,26 +12,6 @@ constexpr double allowed_split_error = 1e-4;
 /// impulse.
 constexpr double allowed_early_error = 1e-2;
 
-/// A rate at which the walls and the bodies slow any flow along them. Between two plates it is 12 viscosity /
-/// gap^2. The pressure's iteration would overshoot with more than half of that.
-double wall_drag_of(const Case& setup, std::optional<double> pore_time) {
-  constexpr double share_of_plates = 5;
-  const Flow& flow = setup.flow.value();
-  double drag = pore_time ? share_of_plates / 8 / *pore_time : 0;
-  for (int axis = 0; axis < setup.grid.dimensions; ++axis) {
-    if (!setup.grid.walled[axis]) continue;
-    const auto count = [&](FlowWallKind kind) {
-      return std::ranges::count_if(
-          flow.walls, [&](const FlowWall& wall) { return wall.axis == axis && wall.has_only(kind); });
-    };
-    const auto holding = count(FlowWallKind::velocity);
-    if (holding == 0 || holding + count(FlowWallKind::slip) < side_count) continue;
-    const double gap = setup.grid.size[axis] * (holding == side_count ? 1 : 2);
-    drag = std::max(drag, share_of_plates * flow.viscosity / (gap * gap));
-  }
-  return drag;
-}
-
 /// Solves from zero. A load that is not finite gives a solution that is not, so that the blow-up shows.
 void solve_for_change(EllipticSolver& solver, const EllipticSolver::Load& load, double error_reduction) {
   solver.assign(solver.solution(), {});
@@ -49,7 +29,7 @@ ImplicitFlowSteps::ImplicitFlowSteps(FlowEquations& equations)
     : equations_(equations),
       space_(equations.space()),
       narrowest_gap_(equations.narrowest_gap()),
-      wall_drag_(wall_drag_of(equations.setup(), equations.pore_time())) {
+      wall_drag_(equations.wall_drag()) {
   for (int axis = 0; axis < space_.dimensions(); ++axis)
     solvers_.emplace_back(space_.subdomain(), viscous_operator(equations.setup(), equations.shapes(), axis),
                           equations.setup().compute.halo_options());

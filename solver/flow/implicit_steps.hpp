@@ -58,7 +58,7 @@ class ImplicitFlowSteps final : public FlowScheme {
   FlowSpace& space_;
   std::deque<EllipticSolver> solvers_;  ///< For each component.
   double narrowest_gap_;
-  double wall_drag_;
+  double wall_drag_;  ///< The pressure's iteration would overshoot with more.
   std::optional<double> gross_error_;
 };
 

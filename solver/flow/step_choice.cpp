@@ -10,15 +10,6 @@ constexpr int most_halvings = 60;
 /// With this share of a radian in each step, a buoyant wave's frequency is right to 0.3%.
 constexpr double buoyant_phase = 0.25;
 
-double longest_acceleration_of(const Case& setup) {
-  const Flow& flow = setup.flow.value();
-  const bool is_held = setup.has_bodies() || std::ranges::any_of(flow.walls, [](const FlowWall& wall) {
-                         return wall.has(FlowWallKind::velocity);
-                       });
-  const double length = setup.grid.longest_side();
-  return is_held ? length * length / flow.viscosity : std::numeric_limits<double>::infinity();
-}
-
 }  // namespace
 
 double viscous_rate_of(const Case& setup) {
@@ -59,19 +50,14 @@ double StepChoice::next_step(const Situation& now) const {
   constexpr double longest_step = 1e30;  // Single precision must hold it too.
   const double grown =
       std::max(std::min(growth * now.last_step, longest_step), shortened_for_acceleration(now, safe, true));
-  const double for_buoyancy = buoyant_phase / buoyancy_rate(now.buoyancy_frequency);
+  const double for_buoyancy = buoyant_phase / now.buoyancy_rate;
   return shortened_for_data(now.time,
                             shortened_for_acceleration(now, std::min({limit, grown, for_buoyancy}), false));
 }
 
 bool StepChoice::is_overtaken(const Situation& half_way, double dt) const {
-  return dt * buoyancy_rate(half_way.buoyancy_frequency) > 2 * buoyant_phase ||
+  return dt * half_way.buoyancy_rate > 2 * buoyant_phase ||
          courant_at_end(half_way, dt, true) > 2 * flow_.courant;
-}
-
-/// A creeping flow responds more slowly than its frequency says.
-double StepChoice::buoyancy_rate(double frequency) const {
-  return frequency > 0 ? frequency * std::min(1.0, frequency * longest_acceleration_) : 0;
 }
 
 /// The three stages are stable within the line from -2.4 to -1.6 + 1.73 i. An explicit field takes several

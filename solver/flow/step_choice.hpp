@@ -16,7 +16,7 @@ class StepChoice {
     double courant_rate = 0;                        ///< Of the fluid or of the walls, whichever is greater.
     std::array<double, axis_count> acceleration{};  ///< As in FlowEquations::Drive.
     double last_step = 0;                           ///< Zero before the first.
-    double buoyancy_frequency = 0;
+    double buoyancy_rate = 0;                       ///< As in FlowEquations.
   };
 
   /// `scalar_rate` is one over the longest explicit step for the diffusion and decay of a carried field. The
@@ -35,9 +35,6 @@ class StepChoice {
   /// acceleration is what has been gained since the step before.
   bool is_overtaken(const Situation& half_way, double dt) const;
 
-  /// One over the time in which buoyancy changes the flow. The steps are unstable beyond twice that time.
-  double buoyancy_rate(double frequency) const;
-
  private:
   double explicit_limit(double courant_rate) const;
   double courant_at_end(const Situation& now, double dt, bool with_present_forces) const;
@@ -50,8 +47,7 @@ class StepChoice {
   double scalar_rate_;
   std::array<double, axis_count> inverse_widths_{};  ///< Of the narrowest cells.
   double viscous_rate_;
-  double longest_acceleration_;  ///< The time after which viscosity has stopped any force from speeding the
-                                 ///< fluid up.
+  double longest_acceleration_;
 };
 
 }  // namespace halocline

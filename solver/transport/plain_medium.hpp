@@ -14,8 +14,7 @@ struct PlainMedium {
   RightHandSide applied_to(RightHandSide terms) const {
     for (int index = 0; index < coefficient::medium_count; ++index) {
       FieldView& view = terms.coefficients[index];
-      if (!terms.kind.uses(index) || (coefficient::is_on_faces(index) && coefficient::is_flow(index)))
-        continue;
+      if (!terms.kind.uses(index) || coefficient::is_flow(index)) continue;
       view.data = static_cast<std::byte*>(view.data) + view.offset(row) * bytes_per_value(view.precision);
       view.varies = {true, false, false};
     }

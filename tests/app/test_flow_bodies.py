@@ -62,6 +62,20 @@ def test_a_flat_surface_holds_the_fluid_where_it_lies_and_never_shortens_the_ste
     assert run.summary["time"] / run.summary["steps"] == pytest.approx(2.4 / (4 * (16**2 + 2**2)), rel=0.01)
 
 
+@pytest.mark.parametrize("time", [{}, {"dt": 0.0045}, {"dt": 0.009, "scheme": "implicit"}])
+def test_steps_that_outputs_cut_short_do_not_shake_a_body(time):
+    """Its surface passes through the centres of some faces, whose drag then has no bound."""
+    case = {
+        "grid": {"cells": [30, 26]},
+        "flow": {"viscosity": 0.02, "boundaries": DUCT | {"x_min": {"velocity": [1.5, 0]}}},
+        "materials": {"rod": {"where": "hypot(x - 0.4, y - 0.45) < 0.2"}},
+        "time": {"end": 0.5},
+    }
+    even = written(case).history[-1]["force.rod.x"]
+    uneven = written(case | {"time": case["time"] | time, "output": {"history_every": 0.01}})
+    assert uneven.history[-1]["force.rod.x"] == pytest.approx(even, rel=1e-3)
+
+
 def test_labelled_cells_are_a_body_like_the_same_cells_from_a_condition():
     y, x = (np.mgrid[:16, :32] + 0.5) / 16
     np.save("labels.npy", ((abs(x - 0.75) < 0.25) & (abs(y - 0.5) < 0.125)).astype(np.uint8) * 7)
@@ -170,6 +184,7 @@ def test_the_examples_are_valid_and_give_no_warning(name):
         ({"all": {"where": 1}}, "no fluid is left"),
         ({"x_min": {"where": "y < 0.2"}}, "those of a wall"),
         ({"box": {"where": "x > 1 and y < 0.5", "velocity": [1, 0]}}, "points through the surface"),
+        ({"belt": {"where": "y < 0.2", "velocity": [1, 0.05]}}, "points through the surface"),
         ({"belt": {"where": "y < 0.2", "velocity": ["1/(x > 1)", 0]}}, "not finite"),
         ({"dam": {"where": "abs(x - 1) < 0.1"}}, "give that space an open end"),
         ({"lid": {"where": "x > 1.9"}}, "any body that covers it"),
@@ -183,7 +198,7 @@ def test_other_mistakes_are_refused_or_get_a_warning():
     dam = creeping([16, 16], {"where": "abs(x - 0.5) < 0.1", "conductivity": 1})
     assert "only its shape counts" in checked(dam)
     held = dam | {"flow": {"viscosity": 1, "mean_velocity": {"x": 1}}}
-    assert "no way through the box" in written(held, expect=2).result.stderr
+    assert "no way through the box along x" in written(held, expect=2).result.stderr
     assert "a staircase of cells" in checked(dam | {"flow": {"viscosity": 0}})
     solid = {"physics": {"diffusivity": 1}, "initial": 0, "materials": {"body": {"where": 1, "centre": [0, 0]}}}
     assert "for a body in a computed flow" in checked({"grid": dam["grid"], "time": {"end": 1}} | solid, 2)

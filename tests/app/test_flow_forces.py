@@ -42,6 +42,30 @@ def test_a_spinning_cylinder_has_the_exact_flow_torque_and_dissipation():
     assert last["flow.dissipation"] * mass == pytest.approx(COUETTE_TORQUE, rel=0.025)
 
 
+def test_a_skin_that_is_thinner_than_a_cell_drives_the_fluid_and_takes_its_torque():
+    case = couette(24, until_steady=1e-3)
+    whole = steady(written(case))
+    case["materials"] = {"core": {"where": "hypot(x, y) < 0.195"}} | case["materials"]
+    skin = steady(written(case))
+    assert skin["torque.rotor.z"] == pytest.approx(whole["torque.rotor.z"], rel=1e-6)
+    assert skin["torque.core.z"] == 0
+
+
+def test_a_rotor_that_touches_other_things_brings_no_fluid_to_either_side():
+    roller = {"where": "hypot(x - 1, y - 0.4) < 0.65", "velocity": ["0.4 - y", "x - 1"]}
+    case = {
+        "grid": {"cells": [48, 24], "size": [2, 1]},
+        "flow": {"viscosity": 0.1, "boundaries": {"x_min": OPEN, "default": "no_slip"}},
+        "materials": {"roller": roller},
+        "time": {"steps": 5},
+    }
+    last = written(case).history[-1]
+    assert abs(last["flow.rate.x_min"]) < 1e-6 and last["flow.kinetic_energy"] > 1e-3
+    bearing = couette(31, end=0.01)
+    bearing["materials"]["casing"]["where"] = "hypot(x, y - 0.09) > 0.3"
+    assert written(bearing).history[-1]["flow.divergence"] < 1e-7
+
+
 def test_a_rotor_that_spins_up_stirs_a_field_without_changing_its_amount_or_bounds():
     carried = {"physics": {"diffusivity": 1e-4}, "initial": "300 + (x > 0)"}
     case = couette(24, spin="min(4*t, 1)", end=0.8) | carried | {"output": {"history_every": 0.1}}

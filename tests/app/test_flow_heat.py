@@ -88,6 +88,26 @@ def test_the_coupling_is_of_second_order_in_time(scheme):
     assert order_of(np.abs(np.diff(values))) > 1.7
 
 
+def test_a_creeping_flow_keeps_up_with_its_buoyancy():
+    """In a slot, the velocity is a fixed multiple of a sine that fades."""
+
+    def lag(dt):
+        buoyancy = {"gravity": [0, -1], "expansion": 1, "reference": 300}
+        case = {
+            "grid": {"cells": [64, 2]},
+            "flow": {"viscosity": 1000, "buoyancy": buoyancy, "boundaries": {"x": "no_slip"}},
+            "physics": {"diffusivity": 0.1},
+            "initial": "300 + sin(pi*x)",
+            "boundaries": {"x": {"value": 300}},
+            "time": {"end": 1, "dt": dt, "scheme": "implicit"},
+        }
+        last = written(case).history[-1]
+        return abs(last["flow.mean_vy"] / (last["mean"] - 300) * 1000 * np.pi**2 - 1)
+
+    coarse, fine = lag(0.25), lag(0.125)
+    assert fine < 0.005 and order_of([coarse, fine]) > 1.8
+
+
 def test_a_heater_that_starts_in_a_long_step_is_not_overrun():
     def peak_energy(**time):
         buoyancy = {"gravity": [0, -10], "expansion": 1e-3}

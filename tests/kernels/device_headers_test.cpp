@@ -60,7 +60,7 @@ TEST(DeviceHeaders, GiveWholeKernelsWithNvrtc) {
   EXPECT_EQ(
       failure_to_compile(source, {"advance_tiles<double, FiniteVolume<double, 2, true, true, true>, true>",
                                   "advance_cells<float, FiniteVolume<float, 3, true, false, true>>",
-                                  "advance_stacks<float, FiniteVolume<float, 3, true, true, true>>",
+                                  "advance_stacks<float, FiniteVolume<float, 3, true, true, true>, true>",
                                   "advance_columns<double, true>",
                                   "advance_pairs<Shape, Formula, StreamedMedium<Shape, Formula>>",
                                   "advance_pairs<Shape, Formula, HeldMedium<Shape, Formula>>",

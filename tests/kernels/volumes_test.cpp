@@ -127,6 +127,24 @@ TEST_P(Volumes, ChooseTheKernelsForPlainDiffusionByTheShareOfWalls) {
   check(plain_in_3d, box, {true, true, true}, {}, {box}, {wall_columns}, 3);
 }
 
+TEST_P(Volumes, TakeAFlowInAnyMediumAndBetweenAnyWalls) {
+  constexpr UpdateKind uniform{.dimensions = 3, .flows = true, .multistage = true};
+  constexpr UpdateKind varying{.dimensions = 3, .varying = true, .flows = true, .multistage = true};
+  MediumPattern only_flow_along_z = all_varying_along({true, true, false});
+  for (int axis = 0; axis < axis_count; ++axis) only_flow_along_z[coefficient::flow(axis)] = all_axes;
+  for (int set = 0; set < 8; ++set) {
+    const Axes walled{set % 2 == 1, set / 2 % 2 == 1, set / 4 == 1};
+    const Box box = box_of_width(set);
+    check(uniform, box, walled, mixed_pattern(set), {box}, {stacks}, 1);
+    check(varying, box, walled, mixed_pattern(set), {box}, {stacks}, 1);
+    check(varying, box, walled, only_flow_along_z, {box.with_range(2, 1, 8)}, {stacks}, 1);
+  }
+  for (const Index3& extents : {Index3{36, 1, 7}, Index3{36, 7, 1}, Index3{36, 2, 2}}) {
+    for (const Axes& walled : {Axes{}, all_axes})
+      check(varying, {{}, extents}, walled, mixed_pattern(), {{{}, extents}}, {stacks}, 1);
+  }
+}
+
 /// On a GPU it has more thread blocks along z than one launch may have.
 TEST_P(Volumes, TakeOneStageOfAVeryLongBox) {
   const Box box{{}, {12, 4, on_gpu() ? 131'075 : 9}};

@@ -9,13 +9,8 @@ namespace {
 
 using flow::Maxima;
 
-template <class Value>
-__device__ void prefetch(const Value* value) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(value));
-}
-
 template <class Form>
-__device__ void prefetch(const flow::Components& vector, Index offset) {
+__device__ void prefetch_components(const flow::Components& vector, Index offset) {
   flow::for_each_axis<Form>([&](int axis) { prefetch(vector[axis].in<Form>() + offset); });
 }
 
@@ -26,13 +21,13 @@ __device__ void prefetch_inputs(const Task& task, const Site& site) {
   const Index plane = task.cells.layout.stride(2);
   if (site.cell[2] + 2 >= task.cells.layout.extents[2]) return;
   if constexpr (std::is_same_v<Task, flow::Momentum>) {
-    prefetch<Form>(task.inputs.source, site.offset + 2 * plane);
-    prefetch<Form>(task.inputs.start, site.offset + plane);
+    prefetch_components<Form>(task.inputs.source, site.offset + 2 * plane);
+    prefetch_components<Form>(task.inputs.start, site.offset + plane);
     for (const flow::Values& pressure : task.inputs.pressures)
       prefetch(pressure.in<Form>() + site.offset + plane);
   } else if constexpr (std::is_same_v<Task, flow::Projection<true>> ||
                        std::is_same_v<Task, flow::Projection<true, true>>) {
-    prefetch<Form>(task.source, site.offset + 2 * plane);
+    prefetch_components<Form>(task.source, site.offset + 2 * plane);
     prefetch(task.solver.result + task.solver.site_of(site).offset + 2 * task.solver.layout.stride(2));
   }
 }

@@ -41,6 +41,25 @@ struct ValueSource {
   Position cell;
 };
 
+/// Replaces the values of a cell's line that lie beyond the wall on one side.
+template <class Real, std::size_t Length>
+__device__ __forceinline__ void put_ghosts(const DevicePass<Real>& pass, const StageOf<Real>& stage,
+                                           const Position& cell, int axis, int side,
+                                           std::array<Real, Length>& line) {
+  constexpr int radius = Length / 2;
+  const int direction = outward(side);
+  const WallView& wall = pass.walls[axis][side];
+#pragma unroll
+  for (int inside = 0; inside < radius; ++inside) {
+    if (cell[axis] + direction * inside != wall.inside) continue;
+    const GhostValues<Real> ghosts =
+        wall.closure(stage, {cell[0], cell[1], cell[2]}).ghosts(line[radius + direction * inside]);
+#pragma unroll
+    for (int distance = 1; inside + distance <= radius; ++distance)
+      line[radius + direction * (inside + distance)] = ghosts.at(distance);
+  }
+}
+
 template <class Real, class Offset, std::size_t Length>
 __device__ __forceinline__ void gather_line(const DevicePass<Real>& pass, const StageOf<Real>& stage,
                                             const Position& cell, const ValueSource<Real, Offset>& source,
@@ -48,23 +67,13 @@ __device__ __forceinline__ void gather_line(const DevicePass<Real>& pass, const 
   constexpr int radius = Length / 2;
 #pragma unroll
   for (int side = 0; side < side_count; ++side) {
-    const int direction = outward(side);
-    const WallView& wall = pass.walls[axis][side];
     Position other = source.cell;
 #pragma unroll
     for (int distance = 1; distance <= radius; ++distance) {
       other = source.layout.neighbour(other, axis, side);
-      line[radius + direction * distance] = source.values[source.layout.offset(other)];
+      line[radius + outward(side) * distance] = source.values[source.layout.offset(other)];
     }
-#pragma unroll
-    for (int inside = 0; inside < radius; ++inside) {
-      if (cell[axis] + direction * inside != wall.inside) continue;
-      const GhostValues<Real> ghosts =
-          wall.closure(stage, {cell[0], cell[1], cell[2]}).ghosts(line[radius + direction * inside]);
-#pragma unroll
-      for (int distance = 1; inside + distance <= radius; ++distance)
-        line[radius + direction * (inside + distance)] = ghosts.at(distance);
-    }
+    put_ghosts(pass, stage, cell, axis, side, line);
   }
 }
 

@@ -11,11 +11,10 @@ inline constexpr int cell_threads = 256;
 struct CellBox {
   Position lower, upper;
 
-  /// Of its first cell, if each thread takes this many planes.
-  __device__ Position position_of_thread(int planes) const {
+  /// In one of the box's planes.
+  __device__ Position position_of_thread(int plane) const {
     return {lower[0] + static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x),
-            lower[1] + static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y),
-            lower[2] + static_cast<int>(blockIdx.z * blockDim.z + threadIdx.z) * planes};
+            lower[1] + static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y), lower[2] + plane};
   }
 
   /// For a position that is not below it.
@@ -25,22 +24,17 @@ struct CellBox {
 };
 
 template <class Real, class Update>
-__device__ __forceinline__ void advance_cell(const DevicePass<Real>& pass, const Position& position,
-                                             const Update& update) {
+__global__ void __launch_bounds__(cell_threads)
+    advance_cells(const __grid_constant__ DevicePass<Real> pass, CellBox box, Update update) {
+  const Position position = box.position_of_thread(static_cast<int>(blockIdx.z * blockDim.z + threadIdx.z));
+  await_previous_kernel();
+  if (!box.holds(position)) return;
   const ValueSource<Real, Index> source{pass.values.source, stored_layout(pass), position};
   const Index offset = source.layout.offset(position);
   Real increment = pass.increments != nullptr ? pass.increments[offset] : 0;
   const Real value = update(gather_cell<Update>(pass, pass.stages[0], position, position[2], source),
                             pass.stages[0], increment);
   store_cell(pass, offset, value, increment);
-}
-
-template <class Real, class Update>
-__global__ void __launch_bounds__(cell_threads)
-    advance_cells(const __grid_constant__ DevicePass<Real> pass, CellBox box, Update update) {
-  const Position position = box.position_of_thread(1);
-  await_previous_kernel();
-  if (box.holds(position)) advance_cell(pass, position, update);
 }
 
 }  // namespace halocline::cuda

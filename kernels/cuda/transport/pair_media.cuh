@@ -42,8 +42,7 @@ class LanePlace {
   /// Starts to bring the rows of a plane into the L2 cache.
   __device__ __forceinline__ void prefetch(const Real* plane, bool varies_along_y = true) const {
 #pragma unroll
-    for (int r = 0; r < Shape::rows; ++r)
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(plane + offset(r, varies_along_y)));
+    for (int r = 0; r < Shape::rows; ++r) cuda::prefetch(plane + offset(r, varies_along_y));
   }
 
  private:

@@ -26,7 +26,7 @@ class CudaTransportKernels final : public TransportKernels {
   /// The kernels without walls are faster. A large region is therefore split: they take its inner part, and
   /// a shell of bricks or one layer of tiles with walls takes the rest.
   void advance(const Pass& pass) override {
-    if (is_thin(pass)) return advance_by_bricks(pass);
+    if (is_thin(pass) || is_too_wide_for_stacks(pass)) return advance_by_bricks(pass);
     if (is_pair(pass) || pays_to_leave_a_shell(pass)) return advance_inside_a_shell(pass);
     if (!pass.has_walls() || pass.regions.size() > 1) return advance_unsplit(pass);
     const RightHandSide inner_terms = without_walls(pass.terms);
@@ -99,6 +99,11 @@ class CudaTransportKernels final : public TransportKernels {
     return 9 * filled_in_plane * planes < core[0] * core[1] * loaded_planes;
   }
 
+  static bool is_too_wide_for_stacks(const Pass& pass) {
+    return pass.terms.kind.dimensions == 3 && pass.terms.kind.flows &&
+           pass.source.values.stride(2) > std::numeric_limits<int>::max() / 2;
+  }
+
   static bool is_pair(const Pass& pass) { return pass.terms.kind.fuses_in_pairs() && pass.depth() > 1; }
 
   /// A column that meets a wall along x or y writes ghosts in every plane, which is slow. Bricks are slower
@@ -160,9 +165,11 @@ class CudaTransportKernels final : public TransportKernels {
       note_use(pass.terms.layers != nullptr ? TransportKernel::layered_pairs : TransportKernel::pairs);
       return launch_pairs(queue_, pass);
     }
-    const TransportKernel columns =
-        pass.has_walls() ? TransportKernel::wall_columns : TransportKernel::columns;
-    note_use(pass.terms.kind.plain_diffusion() ? columns : TransportKernel::cells);
+    if (pass.terms.kind.plain_diffusion()) {
+      note_use(pass.has_walls() ? TransportKernel::wall_columns : TransportKernel::columns);
+    } else {
+      note_use(pass.terms.kind.flows ? TransportKernel::stacks : TransportKernel::cells);
+    }
     launch_volumes(queue_, pass);
   }
 

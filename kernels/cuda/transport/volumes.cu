@@ -11,9 +11,6 @@ namespace {
 
 constexpr Index3 cell_block{warp_size, 4, 2};
 static_assert(product(cell_block) == cell_threads);
-/// The cells of a thread block that takes stacks.
-constexpr Index3 stack_block{warp_size, 8, stack_planes};
-static_assert(product(stack_block) == cell_threads * stack_planes);
 
 template <class Shape>
 constexpr unsigned column_bytes_per_warp = column_levels * sizeof(Edges<Shape>);
@@ -34,11 +31,11 @@ void launch_columns(const Queue& queue, const Pass& pass, const Box& region, con
                                                            device_pass_of<Real>(pass), grid, update);
 }
 
-template <class Real, class Update>
-void launch_cells(const Queue& queue, const Pass& pass, const Box& region, const Update& update) {
-  // CUDA limits the thread blocks of a launch along y and z.
+/// Calls `launch` with a box and its thread blocks, each of which takes a `block` of cells. That may take
+/// several calls, since CUDA limits the thread blocks of a launch along y and z.
+template <class Launch>
+void cover_with_blocks(const Pass& pass, const Box& region, const Index3& block, const Launch& launch) {
   constexpr Index most_blocks = 65535;
-  constexpr Index3 block = Update::kind.flows ? stack_block : cell_block;
   for (const Box& part :
        cut_into_tiles(region, {region.extent(0), most_blocks * block[1], most_blocks * block[2]})) {
     CellBox box{};
@@ -48,20 +45,48 @@ void launch_cells(const Queue& queue, const Pass& pass, const Box& region, const
       box.upper[axis] = part.upper[axis] - pass.stored().lower[axis];
       blocks[axis] = divide_up(part.extent(axis), block[axis]);
     }
-    const dim3 grid(blocks[0], blocks[1], blocks[2]);
-    if constexpr (Update::kind.flows) {
-      Launcher<advance_stacks<Real, Update>>::on(queue).launch(queue, grid, dim3(block[0], block[1]), 0,
-                                                               device_pass_of<Real>(pass), box, update);
-    } else {
-      Launcher<advance_cells<Real, Update>>::on(queue).launch(queue, grid, dim3(block[0], block[1], block[2]),
-                                                              0, device_pass_of<Real>(pass), box, update);
-    }
+    launch(box, dim3(blocks[0], blocks[1], blocks[2]));
   }
 }
 
 template <class Real, class Update>
+void launch_cells(const Queue& queue, const Pass& pass, const Box& region, const Update& update) {
+  cover_with_blocks(pass, region, cell_block, [&](const CellBox& box, dim3 blocks) {
+    Launcher<advance_cells<Real, Update>>::on(queue).launch(queue, blocks,
+                                                            dim3(cell_block[0], cell_block[1], cell_block[2]),
+                                                            0, device_pass_of<Real>(pass), box, update);
+  });
+}
+
+/// A tall stack spreads its start over more cells, but a small region needs low ones to fill the device.
+template <class Real, bool HoldsMedium, class Update>
+void launch_stacks(const Queue& queue, const Pass& pass, const Box& region, const Update& update) {
+  constexpr int rows = stack_threads / warp_size;
+  const Index wanted_threads = Index{16} * stack_threads * queue.multiprocessors;
+  const auto planes = static_cast<int>(std::clamp<Index>(region.volume() / wanted_threads, 2, 32));
+  cover_with_blocks(pass, region, {warp_size, rows, planes}, [&](const CellBox& box, dim3 blocks) {
+    Launcher<advance_stacks<Real, Update, HoldsMedium>>::on(queue).launch(
+        queue, blocks, dim3(warp_size, rows), 0, device_pass_of<Real>(pass), box, planes, update);
+  });
+}
+
+bool only_flow_varies_along_z(const RightHandSide& terms) {
+  for (int index = 0; index < coefficient::count; ++index) {
+    if (terms.kind.uses(index) && !coefficient::is_flow(index) && terms.coefficients[index].varies[2])
+      return false;
+  }
+  return true;
+}
+
+template <class Real, class Update>
 void launch_region(const Queue& queue, const Pass& pass, const Box& region, const Update& update) {
-  if constexpr (!Update::kind.plain_diffusion()) {
+  if constexpr (Update::kind.flows) {
+    if constexpr (Update::kind.varying) {
+      if (!only_flow_varies_along_z(pass.terms))
+        return launch_stacks<Real, false>(queue, pass, region, update);
+    }
+    launch_stacks<Real, true>(queue, pass, region, update);
+  } else if constexpr (!Update::kind.plain_diffusion()) {
     launch_cells<Real>(queue, pass, region, update);
   } else if (pass.has_walls()) {
     launch_columns<true>(queue, pass, region, update);
