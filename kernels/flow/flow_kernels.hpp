@@ -6,6 +6,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/flow/buoyancy.hpp"
 #include "kernels/flow/loads.hpp"
+#include "kernels/flow/measurements.hpp"
 #include "kernels/flow/projection.hpp"
 
 namespace halocline::flow {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/flow/observations.hpp"
+#include "kernels/flow/obstruction.hpp"
 
 namespace halocline::flow {
 

@@ -14,6 +14,7 @@ add_library(halocline_flow STATIC
   flow_plan.cpp
   flow_probes.cpp
   flow_problem.cpp
+  flow_record.cpp
   flow_solver.cpp
   flow_space.cpp
   flow_steady_test.cpp

@@ -12,9 +12,6 @@ namespace {
 constexpr Index stages_per_flow_step = 3;
 constexpr Index short_test_period = 16;
 
-std::string driving_force_name(int axis) { return std::string("driving_force_") + axis_names[axis]; }
-std::string buoyancy_name(int axis) { return std::string("buoyancy_") + axis_names[axis]; }
-
 }  // namespace
 
 FlowModel::FlowModel(const FlowPlan& plan, Subdomain& subdomain)
@@ -57,24 +54,8 @@ void FlowModel::initialise() {
 }
 
 Attributes FlowModel::save() const {
-  const FlowState& state = solver_.state();
   Attributes saved = scalar_ ? scalar_->save() : Attributes{};
-  saved.entries.insert(saved.entries.end(), {{"flow_time", record_.time},
-                                             {"flow_dt", record_.dt},
-                                             {"peak_speed", record_.peak_speed},
-                                             {"peak_courant", record_.peak_courant},
-                                             {"pressure_cycles", record_.pressure_cycles},
-                                             {"gross_error", record_.gross_error},
-                                             {"gross_error_time", record_.gross_error_time},
-                                             {"correction_time", state.correction_time}});
-  for (int axis = 0; axis < axis_count; ++axis)
-    saved.entries.push_back({driving_force_name(axis), state.driving_force[axis]});
-  if (const BuoyantField* buoyancy = solver_.equations().buoyancy()) {
-    saved.entries.insert(saved.entries.end(), {{"buoyancy_level", buoyancy->level()},
-                                               {"peak_buoyant_phase", record_.peak_buoyant_phase}});
-    for (int axis = 0; axis < axis_count; ++axis)
-      saved.entries.push_back({buoyancy_name(axis), record_.buoyancy[axis]});
-  }
+  record_.save(solver_, saved);
   if (steady_test_) steady_test_->save(saved);
   return saved;
 }
@@ -82,23 +63,7 @@ Attributes FlowModel::save() const {
 void FlowModel::restore(const Attributes& saved) {
   derived_.reset();
   is_state_complete_ = false;
-  record_ = {.time = saved.get<double>("flow_time"),
-             .dt = saved.get<double>("flow_dt"),
-             .peak_speed = saved.get<double>("peak_speed"),
-             .peak_courant = saved.get<double>("peak_courant"),
-             .pressure_cycles = saved.get<Index>("pressure_cycles"),
-             .gross_error = saved.get<double>("gross_error"),
-             .gross_error_time = saved.get<double>("gross_error_time")};
-  FlowState& state = solver_.state();
-  state.correction_time = saved.get<double>("correction_time");
-  for (int axis = 0; axis < axis_count; ++axis)
-    state.driving_force[axis] = saved.get<double>(driving_force_name(axis));
-  if (BuoyantField* buoyancy = solver_.equations().buoyancy()) {
-    buoyancy->set_level(saved.get<double>("buoyancy_level"));
-    record_.peak_buoyant_phase = saved.get<double>("peak_buoyant_phase");
-    for (int axis = 0; axis < axis_count; ++axis)
-      record_.buoyancy[axis] = saved.get<double>(buoyancy_name(axis));
-  }
+  record_ = FlowRecord::restore(saved, solver_);
   if (scalar_) scalar_->restore(saved);
   if (steady_test_) steady_test_->restore(saved);
 }

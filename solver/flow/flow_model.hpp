@@ -3,6 +3,7 @@
 #include "solver/flow/carried_scalar.hpp"
 #include "solver/flow/flow_meter.hpp"
 #include "solver/flow/flow_plan.hpp"
+#include "solver/flow/flow_record.hpp"
 #include "solver/flow/flow_steady_test.hpp"
 
 namespace halocline {
@@ -30,19 +31,6 @@ class FlowModel final : public Model {
   double seconds_waited_for_halos() override;
 
  private:
-  /// What a restart needs beside the solver's state.
-  struct Record {
-    double time = 0;
-    double dt = 0;  ///< Of the next step, unless an output shortens it.
-    double peak_speed = 0;
-    double peak_courant = 0;
-    Index pressure_cycles = 0;
-    double gross_error = 0;  ///< The worst FlowScheme::gross_error in any output.
-    double gross_error_time = 0;
-    std::array<double, axis_count> buoyancy{};  ///< BuoyantField::greatest, in the latest step.
-    double peak_buoyant_phase = 0;              ///< A step's length times the buoyancy_rate.
-  };
-
   struct DueOutputs {
     bool snapshot = false;
     bool row = false;
@@ -75,7 +63,7 @@ class FlowModel final : public Model {
   FlowMeter meter_;
   std::optional<CarriedScalar> scalar_;
   std::optional<FlowSteadyTest> steady_test_;
-  Record record_;
+  FlowRecord record_;
   bool is_state_complete_ = false;  ///< False after a restart has read it.
   std::optional<Derived> derived_;
   std::optional<std::string> blow_up_;

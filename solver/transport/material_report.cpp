@@ -52,7 +52,7 @@ std::vector<std::string> material_warnings(const Materials& materials, const Med
   for (MaterialNumber number = 0; number < physics.unclaimed(); ++number) {
     const Material& material = physics.materials[number];
     const MaterialCells& own = materials.cells_of(number);
-    if (falls_apart(material, own)) {
+    if (materials.shapes().setup().has_scalar && falls_apart(material, own)) {
       warnings.push_back(fmt::format(
           "{}: near {} and in {} in all, its cells touch only at corners, which conduct nothing; use more "
           "cells",

@@ -45,6 +45,11 @@ const Overrides bodies{
 const Overrides bodies_in_cube{"materials.rotor.where=(x - 0.3)^2 + (y - 0.5)^2 + (z - 0.45)^2 < 0.06",
                                "materials.rotor.velocity=[0.5 - y, x - 0.3, 0]"};
 const Overrides pocket{"materials.shell={where: 'abs(hypot(x - 0.7, y - 0.6) - 0.13) < 0.05'}"};
+/// A skin that slides over a core, and a seal that parts the fluid along it.
+const Overrides sealed_rotor{
+    "materials.core={where: 'hypot(x - 0.3, y - 0.5) < 0.18'}",
+    "materials.skin={where: 'hypot(x - 0.3, y - 0.5) < 0.19', velocity: [0.5 - y, x - 0.3]}",
+    "materials.seal={where: 'abs(y - 0.45) < 0.04 and abs(x - 0.3) < 0.24'}"};
 const Overrides conjugate_heat{"materials.plate.conductivity=0.3", "materials.plate.heat_capacity=5",
                                "materials.plate.power=1",
                                "materials.hole.surface={transfer: 2, ambient: 305}"};
@@ -109,13 +114,15 @@ TEST_P(ParallelFlowBits, WithAnInterior) {
 
 TEST_P(ParallelFlowBits, WithImplicitViscosity) {
   check(join({plane_flow, open_walls, partly_open, implicit_viscosity, bodies, {"grid.cells=[17, 11]"}}));
+  if (on_gpu() || world().size() == 4)
+    check(join({plane_flow, implicit_viscosity, carried_field, buoyant, {"grid.cells=[17, 11]"}}));
 }
 
 TEST_P(ParallelFlowBits, AroundBodies) {
   const Overrides one_step{"time.steps=1", "flow.tolerance=1e-5", "output.probes={near: [0.5, 0.5]}"};
   check(join({plane_flow, driven, bodies, one_step}), Precision::float32);
   check(join({plane_flow, open_walls, bodies, carried_field, conjugate_heat, buoyant, one_step}));
-  check(join({plane_flow, closed_walls, pocket, one_step, {"flow.tolerance=1e-3"}}));
+  check(join({plane_flow, closed_walls, sealed_rotor, pocket, one_step, {"flow.tolerance=1e-3"}}));
   check(join({cube,
               flow_in_cube,
               walls_of_cube,
