@@ -35,7 +35,7 @@ class RayMarcher {
   }
 
  private:
-  Index cell_of(const SurfaceRay& ray, Index steps) const {
+  static Index cell_of(const SurfaceRay& ray, Index steps) {
     return ray.cell[ray.axis] + outward(ray.side) * steps;
   }
 

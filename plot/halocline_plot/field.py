@@ -83,7 +83,9 @@ def draw_bodies(axes: Axes, snapshot: Snapshot) -> None:
     if snapshot.bodies is None:
         return
     # A further pixel on each side takes the shapes right to the edges of the picture.
-    places = [np.concatenate([edges[:1], (edges[:-1] + edges[1:]) / 2, edges[-1:]]) for edges in snapshot.edges]
+    places = [
+        np.concatenate([edges[:1], (edges[:-1] + edges[1:]) / 2, edges[-1:]]) for edges in snapshot.edges
+    ]
     solid = np.pad(snapshot.bodies, 1, "edge").astype(float)
     if np.isnan(snapshot.values).any():
         filling = np.where(np.isnan(snapshot.values), 0, np.nan)

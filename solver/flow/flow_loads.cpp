@@ -16,7 +16,8 @@ flow::LoadTarget target_of(const Case& setup, MaterialNumber number, double time
   const Point anywhere;
   for (int axis = 0; axis < axis_count; ++axis) {
     const bool wraps = body.centre && axis < setup.grid.dimensions && !setup.grid.walled[axis];
-    target.periods[axis] = wraps ? setup.grid.size[axis] : no_period;
+    target.periods[axis] = no_period;
+    if (wraps) target.periods[axis] = setup.grid.size[axis];
     if (is_uniform && axis < std::ssize(body.velocity))
       target.uniform_velocity[axis] = PointEvaluator()(body.velocity[axis], {&anywhere, 1}, time)[0];
   }

@@ -3,7 +3,16 @@
 import numpy as np
 import pytest
 
-from bodies import STOKES_DRAG, creeping, cylinder_array, resistance, shedding, sphere_array, steady, steady_cylinder
+from bodies import (
+    STOKES_DRAG,
+    creeping,
+    cylinder_array,
+    resistance,
+    shedding,
+    sphere_array,
+    steady,
+    steady_cylinder,
+)
 from flows import OPEN, read_snapshot
 from harness import ROOT, example, halocline, written
 from parts import checked, fitted_order
@@ -42,7 +51,11 @@ def test_a_cylinder_in_a_channel_has_the_published_drag_and_pressures():
 
 @pytest.mark.long
 def test_it_sheds_vortices_at_the_published_rate():
-    values = {"time.end": 3, "output.every": 3, "flow.initial": "[0, 'exp(-((x - 0.3)^2 + (y - 0.2)^2)/0.003)']"}
+    values = {
+        "time.end": 3,
+        "output.every": 3,
+        "flow.initial": "[0, 'exp(-((x - 0.3)^2 + (y - 0.2)^2)/0.003)']",
+    }
     drag, lift, strouhal = shedding(example("vortex_street", values))
     assert (drag, strouhal) == pytest.approx((3.227, 0.3018), rel=0.025)
     assert lift == pytest.approx(0.9866, rel=0.15)
@@ -80,7 +93,9 @@ def test_labelled_cells_are_a_body_like_the_same_cells_from_a_condition():
     y, x = (np.mgrid[:16, :32] + 0.5) / 16
     np.save("labels.npy", ((abs(x - 0.75) < 0.25) & (abs(y - 0.5) < 0.125)).astype(np.uint8) * 7)
     labelled = written(in_duct({"block": {"where": {"file": "labels.npy", "label": 7}}})).history[-1]
-    located = written(in_duct({"block": {"where": "abs(x - 0.75) < 0.25 and abs(y - 0.5) <= 0.125"}})).history[-1]
+    located = written(
+        in_duct({"block": {"where": "abs(x - 0.75) < 0.25 and abs(y - 0.5) <= 0.125"}})
+    ).history[-1]
     assert labelled == pytest.approx(located, rel=1e-9, abs=1e-9)
     assert abs(labelled["force.block.y"]) < 1e-6 * labelled["force.block.x"]
 
@@ -131,7 +146,11 @@ def test_a_void_carves_a_pipe_out_of_an_inlet_and_an_open_end():
         "flow": {
             "viscosity": 0.5,
             "exact": [profile, 0, 0],
-            "boundaries": {"default": "slip", "x_min": {"velocity": [profile, 0, 0]}, "x_max": {"pressure": 1e5}},
+            "boundaries": {
+                "default": "slip",
+                "x_min": {"velocity": [profile, 0, 0]},
+                "x_max": {"pressure": 1e5},
+            },
         },
         "materials": {"wall": {"where": "hypot(y, z) > 0.4", "void": True}},
         "time": {"end": 0.2},
@@ -200,5 +219,9 @@ def test_other_mistakes_are_refused_or_get_a_warning():
     held = dam | {"flow": {"viscosity": 1, "mean_velocity": {"x": 1}}}
     assert "no way through the box along x" in written(held, expect=2).result.stderr
     assert "a staircase of cells" in checked(dam | {"flow": {"viscosity": 0}})
-    solid = {"physics": {"diffusivity": 1}, "initial": 0, "materials": {"body": {"where": 1, "centre": [0, 0]}}}
+    solid = {
+        "physics": {"diffusivity": 1},
+        "initial": 0,
+        "materials": {"body": {"where": 1, "centre": [0, 0]}},
+    }
     assert "for a body in a computed flow" in checked({"grid": dam["grid"], "time": {"end": 1}} | solid, 2)

@@ -86,7 +86,10 @@ def test_the_walls_of_a_channel_take_the_exact_forces_and_torques():
     }
     last = steady(written(case))
     shear, weight = 2 * 0.5 * 2 / 0.5 * 3, 2 * 10 * 1.5
-    exact = {"y_min": (shear, -weight / 2, -1.5 * weight / 2), "y_max": (-shear, -weight / 2, shear / 2 - 1.5 * weight / 2)}
+    exact = {
+        "y_min": (shear, -weight / 2, -1.5 * weight / 2),
+        "y_max": (-shear, -weight / 2, shear / 2 - 1.5 * weight / 2),
+    }
     for wall, loads in exact.items():
         names = (f"force.{wall}.x", f"force.{wall}.y", f"torque.{wall}.z")
         assert [last[name] for name in names] == pytest.approx(loads, rel=1e-6)
@@ -118,7 +121,7 @@ def test_all_forces_add_up_to_the_change_of_momentum():
 
 
 def test_the_torques_of_a_steady_flow_add_up_to_those_of_the_force():
-    """The midpoint rule gives the force a torque of -(1 - h^2) / 6 over the box. The ball fills a part of that."""
+    """By the midpoint rule, the force has a torque of -(1 - h^2) / 6 over the box, less that in the ball."""
     case = {
         "grid": {"cells": [20, 20, 20], "origin": [-0.5] * 3},
         "flow": {"viscosity": 1, "force": ["y", "-x", 0], "boundaries": {"default": "no_slip"}},
@@ -127,7 +130,9 @@ def test_the_torques_of_a_steady_flow_add_up_to_those_of_the_force():
     }
     run = written(case)
     of_ball = 8 / 15 * np.pi * 0.25**5
-    assert [total(run, "torque", axis)[-1] for axis in "xyz"] == pytest.approx([0, 0, of_ball - (1 - 0.05**2) / 6], abs=1e-4)
+    assert [total(run, "torque", axis)[-1] for axis in "xyz"] == pytest.approx(
+        [0, 0, of_ball - (1 - 0.05**2) / 6], abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])
@@ -144,4 +149,6 @@ def test_a_ball_at_rest_has_the_lift_of_archimedes_under_any_pressure(precision)
     lift = 1000 * 9.81 * 4 / 3 * np.pi * 0.3**3
     assert [last[f"force.ball.{axis}"] / lift for axis in "xyz"] == pytest.approx([0, 0, 1], abs=0.005)
     assert [last[f"torque.ball.{axis}"] / lift for axis in "xyz"] == pytest.approx([0.6, -0.45, 0], abs=0.005)
-    assert last["force.z_min.z"] == pytest.approx(-1e5 - 9810, rel=1e-6) and last["flow.kinetic_energy"] < 1e-12
+    assert (
+        last["force.z_min.z"] == pytest.approx(-1e5 - 9810, rel=1e-6) and last["flow.kinetic_energy"] < 1e-12
+    )

@@ -43,7 +43,12 @@ def test_a_stably_layered_fluid_rests_around_a_body(scheme, precision):
     buoyancy = {"gravity": [0, -9.81], "expansion": 2e-3, "reference": 280}
     case = {
         "grid": {"cells": [23, 29], "edges": {"y": "s^1.2"}},
-        "flow": {"viscosity": 3e-3, "density": 1000, "buoyancy": buoyancy, "boundaries": {"default": "no_slip"}},
+        "flow": {
+            "viscosity": 3e-3,
+            "density": 1000,
+            "buoyancy": buoyancy,
+            "boundaries": {"default": "no_slip"},
+        },
         "physics": {"diffusivity": 1e-3},
         "materials": {"body": {"where": "hypot(x - 0.47, y - 0.5) < 0.2"}},
         "initial": "300 + 10*y",
@@ -175,7 +180,9 @@ def test_the_balance_of_heat_closes_around_heated_bodies():
     }
     last = steady(written(case))
     assert (last["balance.source"], last["balance.tube"]) == pytest.approx((3, -2 * np.pi * 0.17), rel=0.02)
-    terms = [value for name, value in last.items() if name.startswith("balance.") and name != "balance.stored"]
+    terms = [
+        value for name, value in last.items() if name.startswith("balance.") and name != "balance.stored"
+    ]
     assert sum(terms) == pytest.approx(0, abs=1e-3)
 
 

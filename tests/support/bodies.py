@@ -15,7 +15,9 @@ def steady(run):
 def steady_cylinder(cells, backend="cpu"):
     """Drag, lift and the pressure's fall across the cylinder, in case 2D-1 of Schaefer and Turek."""
     values = {"constants.n": cells, "constants.speed": 0.2, "time.end": 100, "time.until_steady": 1e-3}
-    last = steady(example("vortex_street", values | {"output.every": 100, "output.history_every": 10}, backend))
+    last = steady(
+        example("vortex_street", values | {"output.every": 100, "output.history_every": 10}, backend)
+    )
     return 500 * last["force.cylinder.x"], 500 * last["force.cylinder.y"], last["front.p"] - last["back.p"]
 
 
@@ -51,7 +53,9 @@ def sphere_array(cells, **time):
     triangles = sphere_triangles(5)
     write_binary_stl("sphere.stl", triangles)
     scale = (0.125 / (np.linalg.det(triangles).sum() / 6)) ** (1 / 3)
-    return creeping([cells] * 3, {"where": {"file": "sphere.stl", "scale": scale, "offset": [0.5] * 3}}, **time)
+    return creeping(
+        [cells] * 3, {"where": {"file": "sphere.stl", "scale": scale, "offset": [0.5] * 3}}, **time
+    )
 
 
 def resistance(case, backend="cpu"):
