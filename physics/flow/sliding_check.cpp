@@ -24,17 +24,20 @@ class SurfaceSample {
   }
 
   /// A short way along the velocity, in either sense, and a little back along the line, must lie in the
-  /// fluid.
+  /// fluid. A point is left out if it is so far within the body that half of that way back does not.
   void require_sliding_at(double time) const {
     const std::vector<Position> velocities = velocities_at(time);
     std::vector<Position> ends;
     for (std::size_t i = 0; i < points_.size(); ++i) {
-      for (const double sense : {-1, 1}) ends.push_back(end_of_way(i, velocities[i], sense));
+      ends.insert(ends.end(), {end_of_way(i, velocities[i], 0, 0.5), end_of_way(i, velocities[i], -1, 1),
+                               end_of_way(i, velocities[i], 1, 1)});
     }
     const InsideFlags inside = shape_.contains(ends);
-    if (const auto end = std::ranges::find(inside, 1); end != inside.end())
-      refuse(static_cast<std::size_t>(end - inside.begin()) / 2, time,
-             "it points through the surface; a body stays where it is, and can only slide along itself");
+    for (std::size_t i = 0; i < points_.size(); ++i) {
+      if (inside[3 * i] == 0 && (inside[3 * i + 1] != 0 || inside[3 * i + 2] != 0))
+        refuse(i, time,
+               "it points through the surface; a body stays where it is, and can only slide along itself");
+    }
   }
 
  private:
@@ -52,7 +55,7 @@ class SurfaceSample {
     return velocities;
   }
 
-  Position end_of_way(std::size_t number, const Position& velocity, double sense) const {
+  Position end_of_way(std::size_t number, const Position& velocity, double along, double back) const {
     constexpr double share_of_cell = 0.01;
     const bool has_facets = std::holds_alternative<SurfaceFile>(body_.where);
     const double allowed_slope = has_facets ? 0.25 : 0.03;
@@ -61,8 +64,8 @@ class SurfaceSample {
     const double speed = std::hypot(velocity[0], velocity[1], velocity[2]);
     Position end = points_[number].position;
     for (int axis = 0; axis < axis_count && speed > 0; ++axis)
-      end[axis] += sense * length * velocity[axis] / speed;
-    end[ray.axis] -= outward(ray.side) * allowed_slope * length;
+      end[axis] += along * length * velocity[axis] / speed;
+    end[ray.axis] -= outward(ray.side) * back * allowed_slope * length;
     return end;
   }
 

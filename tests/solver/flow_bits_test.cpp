@@ -115,7 +115,8 @@ TEST_P(ParallelFlowBits, WithAnInterior) {
 TEST_P(ParallelFlowBits, WithImplicitViscosity) {
   check(join({plane_flow, open_walls, partly_open, implicit_viscosity, bodies, {"grid.cells=[17, 11]"}}));
   if (on_gpu() || world().size() == 4)
-    check(join({plane_flow, implicit_viscosity, carried_field, buoyant, {"grid.cells=[17, 11]"}}));
+    check(
+        join({plane_flow, open_walls, implicit_viscosity, carried_field, buoyant, {"grid.cells=[17, 11]"}}));
 }
 
 TEST_P(ParallelFlowBits, AroundBodies) {
