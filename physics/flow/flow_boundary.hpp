@@ -19,8 +19,8 @@ struct BoundaryExtremes {
 struct BoundaryValues {
   std::vector<FlowPatch::Faces> faces;  ///< Of each patch.
   BoundaryExtremes extremes;
-  double spread_share =
-      0;  ///< By which the flows in and out of a closed box were changed, so that they match.
+  /// By which the flows in and out of a closed box were changed, so that they match.
+  double spread_share = 0;
 };
 
 /// The walls of a flow that a block touches, on the host. Its construction and `at` are collective, and throw

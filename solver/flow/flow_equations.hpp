@@ -30,8 +30,8 @@ class FlowEquations {
   /// What sets the fluid in motion at an instant.
   struct Drive {
     BoundaryExtremes walls;  ///< With the bodies that slide.
-    std::array<double, axis_count>
-        acceleration;  ///< The most that the forces and the open ends' pressures give.
+    /// The most that the forces and the open ends' pressures give.
+    std::array<double, axis_count> acceleration;
   };
 
   /// `materials` is null if the case has no bodies. All arguments must outlive it.

@@ -45,8 +45,8 @@ double first_flow_step(const Case& setup, const FlowAnalysis& analysis, const St
     throw setup.keys.error("flow", "no step is small enough for these values on this grid; check the units");
   if (setup.scheme != SchemeChoice::implicit && setup.end.time > Schedule::max_steps * dt) {
     throw setup.keys.error(
-        "time.end", fmt::format("this takes {:.3g} steps of {:.3g}, and the limit is "
-                                "{:.0e}; check the units{}, or use scheme: implicit",
+        "time.end", fmt::format("this takes {:.3g} steps of {:.3g}, and the limit is {:.0e}; check the "
+                                "units{}, or use scheme: implicit",
                                 *setup.end.time / dt, dt, Schedule::max_steps,
                                 choice.data().empty() ? "" : " and the walls and forces that depend on t"));
   }
@@ -229,8 +229,7 @@ std::optional<std::string> FlowPlan::hint_for_creeping_flow() const {
     advice += fmt::format(" --set time.end={:.1g}", 100 * settling_time);
   return fmt::format(
       "the flow creeps through gaps about {:.2g} wide, and settles by about t = {:.1g}, in some {:.0f} steps "
-      "of rk3 or "
-      "under 100 implicit ones{}",
+      "of rk3 or under 100 implicit ones{}",
       width, settling_time, std::ceil(explicit_steps),
       advice.empty() ? "" : "; for its steady state, try" + advice);
 }

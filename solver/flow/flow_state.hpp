@@ -9,8 +9,8 @@ struct FlowState {
   Velocity velocity;
   /// Over the density. A step takes it as a first guess, and so does the solve for the true pressure.
   FieldPool::Loan pressure;
-  std::array<double, axis_count>
-      driving_force{};  ///< A guess too, at the force that holds the mean velocity.
+  /// A guess too, at the force that holds the mean velocity.
+  std::array<double, axis_count> driving_force{};
   /// The time over which the last step's corrections were spread to renew those guesses.
   double correction_time = 0;
   flow::Maxima maxima{};  ///< Of the velocity.

@@ -66,8 +66,8 @@ Warning coarse_grid_warning(const Case& setup, double speed) {
   if (viscosity == 0 || length == 0 || least_ratio <= 2) return {};
   return fmt::format(
       "grid.cells: the grid is far too coarse for a Reynolds number of {:.3g}, so the flow will show wiggles "
-      "from cell to cell and be "
-      "wrong; use at least {:.0f} times as many cells along each axis, or more viscosity",
+      "from cell to cell and be wrong; use at least {:.0f} times as many cells along each axis, or more "
+      "viscosity",
       speed * length / viscosity, std::ceil(least_ratio));
 }
 
@@ -96,8 +96,7 @@ Warning buoyant_step_warning(const Case& setup, double phase) {
   if (!setup.dt || phase <= most_stable_phase) return {};
   return fmt::format(
       "time.dt: the step is too long for the buoyancy of the steepest layers, which may swing or overturn "
-      "falsely; use "
-      "a dt below {:.3g}, or auto",
+      "falsely; use a dt below {:.3g}, or auto",
       *setup.dt / phase);
 }
 
@@ -106,8 +105,8 @@ Warning backflow_warning(const FlowWall& wall, double share) {
   if (share < notable_share) return {};
   return fmt::format(
       "{}: fluid passes this open end both ways, the lesser being {:.0f}% of the greater. What enters is "
-      "slowed there, "
-      "so if that lasts, it changes the flow far inside; move the end away, or give its velocity",
+      "slowed there, so if that lasts, it changes the flow far inside; move the end away, or give its "
+      "velocity",
       wall.key(), 100 * share);
 }
 

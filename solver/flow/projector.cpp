@@ -114,10 +114,10 @@ void Projector::solve(const std::optional<PressureChange>& pressure) {
 
 void Projector::require_a_way_out(const flow::Maxima& maxima) {
   if (!space_.has_bodies() || solver_.unbalanced_load() <= maxima[flow::Maxima::divergence] / 10) return;
-  throw SharedError(setup_.keys.error("materials",
-                                      "the bodies close off a space into which the given velocities bring "
-                                      "more or less than they take out, but the "
-                                      "fluid is incompressible; give that space an open end, or no inlet"));
+  throw SharedError(setup_.keys.error(
+      "materials",
+      "the bodies close off a space into which the given velocities bring more or less than they take out, "
+      "but the fluid is incompressible; give that space an open end, or no inlet"));
 }
 
 bool Projector::is_done(const flow::Maxima& maxima, double least_speed, int passes) const {

@@ -1,9 +1,9 @@
 // Takes all the sweeps of any Smoothing in one pass over memory.
 //
-// A thread block streams a tile along the last axis. A
-// thread has a few rows of one column, and keeps two planes of each stage in its registers. It gets its
-// neighbours' values through shared memory, for all stages in one access. Every stage spoils one more ring of
-// the tile, so tiles overlap by sweep_count cells on each side.
+// A thread block streams a tile along the last axis. A thread has a few rows of one column, and keeps two
+// planes of each stage in its registers. It gets its neighbours' values through shared memory, for all stages
+// in one access. Every stage spoils one more ring of the tile, so tiles overlap by sweep_count cells on each
+// side.
 #pragma once
 
 #include "kernels/cuda/elliptic/smoothing_stages.cuh"
