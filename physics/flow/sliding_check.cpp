@@ -23,24 +23,26 @@ class SurfaceSample {
     }
   }
 
-  /// A short way along the velocity, in either sense, and a little back along the line, must lie in the
-  /// fluid. A point is left out if it is so far within the body that half of that way back does not.
+  /// A velocity slides if short steps with it and against it both end in the fluid. The steps lean away from
+  /// the body by the allowed slope. A point that lies deeper than half of that lean is not judged.
   void require_sliding_at(double time) const {
     const std::vector<Position> velocities = velocities_at(time);
-    std::vector<Position> ends;
+    const InsideFlags too_deep = ends_inside(velocities, {.along = 0, .away = 0.5});
+    const InsideFlags ahead = ends_inside(velocities, {.along = 1, .away = 1});
+    const InsideFlags behind = ends_inside(velocities, {.along = -1, .away = 1});
     for (std::size_t i = 0; i < points_.size(); ++i) {
-      ends.insert(ends.end(), {end_of_way(i, velocities[i], 0, 0.5), end_of_way(i, velocities[i], -1, 1),
-                               end_of_way(i, velocities[i], 1, 1)});
-    }
-    const InsideFlags inside = shape_.contains(ends);
-    for (std::size_t i = 0; i < points_.size(); ++i) {
-      if (inside[3 * i] == 0 && (inside[3 * i + 1] != 0 || inside[3 * i + 2] != 0))
+      if (too_deep[i] == 0 && (ahead[i] != 0 || behind[i] != 0))
         refuse(i, time,
                "it points through the surface; a body stays where it is, and can only slide along itself");
     }
   }
 
  private:
+  struct Step {
+    double along;  ///< The velocity, as a share of the full step.
+    double away;   ///< From the body, as a share of the full lean.
+  };
+
   std::vector<Position> velocities_at(double time) const {
     std::vector<Position> velocities(points_.size());
     PointEvaluator evaluate;
@@ -55,7 +57,13 @@ class SurfaceSample {
     return velocities;
   }
 
-  Position end_of_way(std::size_t number, const Position& velocity, double along, double back) const {
+  InsideFlags ends_inside(std::span<const Position> velocities, Step step) const {
+    std::vector<Position> ends(points_.size());
+    for (std::size_t i = 0; i < ends.size(); ++i) ends[i] = end_of(step, i, velocities[i]);
+    return shape_.contains(ends);
+  }
+
+  Position end_of(Step step, std::size_t number, const Position& velocity) const {
     constexpr double share_of_cell = 0.01;
     const bool has_facets = std::holds_alternative<SurfaceFile>(body_.where);
     const double allowed_slope = has_facets ? 0.25 : 0.03;
@@ -64,8 +72,8 @@ class SurfaceSample {
     const double speed = std::hypot(velocity[0], velocity[1], velocity[2]);
     Position end = points_[number].position;
     for (int axis = 0; axis < axis_count && speed > 0; ++axis)
-      end[axis] += along * length * velocity[axis] / speed;
-    end[ray.axis] -= outward(ray.side) * back * allowed_slope * length;
+      end[axis] += step.along * length * velocity[axis] / speed;
+    end[ray.axis] -= outward(ray.side) * step.away * allowed_slope * length;
     return end;
   }
 
