@@ -26,7 +26,7 @@ class ClosedFaces {
   flow::Blockage blockage_of(const Index3& cell) const;
 
   /// Gives each closed face of some cells to the body that the fluid meets on its way there. That may be a
-  /// skin which is thinner than a cell. It must know one more layer.
+  /// skin which is thinner than a cell. This object must cover one more layer around those cells.
   void give_faces_to_outermost_bodies(const Box& cells);
 
  private:

@@ -28,7 +28,7 @@ class BuoyantField {
   void follow(const FieldView& field);
 
   /// These take the field at the start of a step, and then in its middle. A creeping flow follows the force
-  /// of the moment, so in an implicit run that changes linearly through both.
+  /// of the moment, so an implicit run takes the force as linear in time through both.
   void begin_step(const FieldView& field);
   void follow_through_step(const FieldView& field, const StepTimes& times);
 

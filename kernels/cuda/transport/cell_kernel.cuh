@@ -11,7 +11,7 @@ inline constexpr int cell_threads = 256;
 struct CellBox {
   Position lower, upper;
 
-  /// In one of the box's planes.
+  /// `plane` counts from the box's lowest.
   __device__ Position position_of_thread(int plane) const {
     return {lower[0] + static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x),
             lower[1] + static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y), lower[2] + plane};

@@ -1,5 +1,5 @@
-// The 3D kernel for a flow: one stage, with a thread for each stack of cells along z. A thread finds the ways
-// to its neighbours once, and keeps the values along z in its registers.
+// The 3D kernel for a flow: one stage, with a thread for each stack of cells along z. A thread finds its
+// neighbours' offsets once, and keeps the values along z in its registers.
 #pragma once
 
 #include "kernels/cuda/transport/cell_kernel.cuh"
@@ -8,7 +8,7 @@ namespace halocline::cuda {
 
 inline constexpr int stack_threads = 128;
 
-/// As PTX, since the compiler would otherwise take several instructions.
+/// Adds `values` to a pointer in one instruction, where the compiler would take several.
 template <class Value>
 __device__ __forceinline__ Value* moved(Value* pointer, int values) {
   asm volatile("mad.wide.s32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(values), "n"(sizeof(Value)));
@@ -16,8 +16,8 @@ __device__ __forceinline__ Value* moved(Value* pointer, int values) {
   return pointer;
 }
 
-/// If it `HoldsMedium`, only the flow may vary along z. An int must be able to count the values of two
-/// planes.
+/// With `HoldsMedium`, it reads the medium once, so only the flow may vary along z. The number of values in
+/// two planes must fit in an int.
 template <class Real, class Update, bool HoldsMedium>
 class CellStack {
  public:
@@ -63,7 +63,7 @@ class CellStack {
     return static_cast<int>(pass_.coefficients[index].plane_pitch);
   }
 
-  /// Returns the plane of the furthest one along z.
+  /// Returns the plane of the furthest neighbour along z.
   __device__ int find_neighbours(int side) {
     const BoxLayout<Index> layout = stored_layout(pass_);
     Position other = position_;
@@ -72,8 +72,8 @@ class CellStack {
 #pragma unroll
       for (int axis = 0; axis < axis_count; ++axis) other = layout.neighbour(other, axis, side);
       const int step = radius + outward(side) * distance;
-      ways_[0][step] = other[0] - position_[0];
-      ways_[1][step] = (other[1] - position_[1]) * layout.pitch;
+      neighbours_[0][step] = other[0] - position_[0];
+      neighbours_[1][step] = (other[1] - position_[1]) * layout.pitch;
       column_[step] = pass_.values.source[layout.offset({position_[0], position_[1], other[2]})];
     }
     return other[2];
@@ -89,7 +89,7 @@ class CellStack {
       cell.upper[index] = position_[2] + 1 < pass_.planes ? *moved(own, plane_pitch(index))
                                                           : *array.at(position_[0], position_[1], 0);
     } else {
-      cell.upper[index] = *moved(own, axis == 1 && array.pitch == 0 ? 0 : ways_[axis][radius + 1]);
+      cell.upper[index] = *moved(own, axis == 1 && array.pitch == 0 ? 0 : neighbours_[axis][radius + 1]);
     }
   }
 
@@ -101,7 +101,7 @@ class CellStack {
       cell.lines[2][step] = column_[step];
 #pragma unroll
       for (int axis = 0; axis < 2; ++axis)
-        cell.lines[axis][step] = step == radius ? column_[radius] : *moved(own, ways_[axis][step]);
+        cell.lines[axis][step] = step == radius ? column_[radius] : *moved(own, neighbours_[axis][step]);
     }
 #pragma unroll
     for (int index = 0; index < coefficient::count; ++index) {
@@ -160,14 +160,14 @@ class CellStack {
   const DevicePass<Real>& pass_;
   Position position_;
   Index offset_;
-  int ways_[2][2 * radius + 1];  ///< To the cells of the lines along x and y.
+  int neighbours_[2][2 * radius + 1];  ///< The offsets of the neighbours along x and y.
   Real column_[2 * radius + 1];
-  int top_plane_;  ///< That of the column's last value.
+  int top_plane_;  ///< The plane of the column's last value.
   const Real* coefficients_[coefficient::count];
   Cell held_{};
 };
 
-/// A stack has so many `planes`.
+/// Each thread takes `planes` cells along z.
 template <class Real, class Update, bool HoldsMedium>
 __global__ void __launch_bounds__(stack_threads, Update::kind.varying ? 4 : 5)
     advance_stacks(const __grid_constant__ DevicePass<Real> pass, CellBox box, int planes, Update update) {
