@@ -31,11 +31,15 @@ namespace std {
 
 using size_t = decltype(sizeof(0));
 using int64_t = long long;
+using uint64_t = unsigned long long;
 using uint32_t = unsigned;
 using uint8_t = unsigned char;
 using ::abs;
 using ::copysign;
+using ::floor;
 using ::fma;
+using ::fmod;
+using ::sqrt;
 
 template <class Value, size_t Count>
 struct array {

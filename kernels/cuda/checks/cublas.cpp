@@ -1,6 +1,5 @@
 #include "kernels/cuda/checks/cublas.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <iostream>
@@ -8,29 +7,14 @@
 #include "core/errors.hpp"
 
 namespace halocline::cuda {
-namespace {
-
-/// Tries the version of this build's toolkit first, and then any that the system has.
-void* load_cublas() {
-  const std::string own = fmt::format("libcublas.so.{}", CUDART_VERSION / 1000);
-  for (const std::string& name : {own, HALOCLINE_CUDA_LIBRARY_FOLDER "/" + own,
-                                  std::string("libcublas.so.12"), std::string("libcublas.so")}) {
-    if (void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) return library;
-  }
-  throw Error(own + " was not found");
-}
-
-}  // namespace
 
 template <class... Arguments>
 void Cublas::call(const char* name, Arguments... arguments) const {
-  auto* function = reinterpret_cast<int (*)(Arguments...)>(dlsym(library_, name));
-  if (function == nullptr) throw Error(fmt::format("cuBLAS has no {}", name));
-  if (const int status = function(arguments...); status != 0)
+  if (const int status = library_.function<int(Arguments...)>(name)(arguments...); status != 0)
     throw Error(fmt::format("{} failed with status {}", name, status));
 }
 
-Cublas::Cublas(cudaStream_t stream) : library_(load_cublas()) {
+Cublas::Cublas(cudaStream_t stream) : library_(SharedLibrary::of_toolkit("cublas")) {
   void* handle = nullptr;
   call("cublasCreate_v2", &handle);
   handle_.reset(handle, [this](void* released) {

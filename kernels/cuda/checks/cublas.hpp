@@ -4,10 +4,10 @@
 
 #include "kernels/checks/formulas.hpp"
 #include "kernels/cuda/runtime.hpp"
+#include "kernels/cuda/shared_library.hpp"
 
 namespace halocline::cuda {
 
-/// cuBLAS, loaded when it is wanted, so that the program builds and starts without it.
 class Cublas {
  public:
   /// Throws an Error that says why, if the library is absent or cannot start.
@@ -23,7 +23,7 @@ class Cublas {
   template <class... Arguments>
   void call(const char* name, Arguments... arguments) const;
 
-  void* library_;  ///< Never unloaded: its kernels stay registered with the driver.
+  SharedLibrary library_;
   std::shared_ptr<void> handle_;
 };
 
