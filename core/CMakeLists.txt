@@ -12,6 +12,7 @@ add_custom_target(halocline_build_info
 
 add_library(halocline_core STATIC
   box_routes.cpp
+  case.cpp
   decomposition.cpp
   expression/bounds.cpp
   expression/bounds_evaluator.cpp

@@ -36,6 +36,7 @@ struct FieldInput {
   const DatasetReference* dataset() const { return std::get_if<DatasetReference>(&source); }
   bool is_from_file() const { return dataset() != nullptr; }
   std::optional<double> constant() const { return is_from_file() ? std::nullopt : expression()->constant(); }
+  bool may_change() const { return !is_from_file() && expression()->inputs().may_change(); }
   bool differs_along(int axis) const { return is_from_file() || expression()->inputs().differs_along(axis); }
 };
 

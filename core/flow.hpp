@@ -81,6 +81,7 @@ struct Buoyancy {
   Position gravity{};
   double expansion = 0;
   std::optional<double> reference;  ///< By default, the fluid's mean at the start.
+  std::string field = "u";
 
   friend bool operator==(const Buoyancy&, const Buoyancy&) = default;
 };

@@ -24,12 +24,22 @@ inline constexpr std::array all_properties{Property::conductivity_x, Property::c
 
 constexpr Property conductivity_along(int axis) { return all_properties.at(axis); }
 
+/// What a unit of volume takes up, at an even rate, between the start and the end of its melting.
+struct LatentHeat {
+  double value = 0;
+  double solidus = 0;
+  double liquidus = 0;
+
+  friend bool operator==(const LatentHeat&, const LatentHeat&) = default;
+};
+
 /// The properties that one section of a case gives.
 struct Properties {
   std::vector<FieldInput> conductivity{};  ///< None, one for all axes, or one for each.
   std::optional<FieldInput> heat_capacity{};
   std::optional<FieldInput> source{};
   std::optional<FieldInput> decay{};
+  std::optional<LatentHeat> latent_heat{};
 
   /// Null if the section leaves the property out.
   const FieldInput* find(Property property) const;

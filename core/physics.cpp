@@ -37,6 +37,29 @@ const FieldInput* Physics::input_of(MaterialNumber number, Property property) co
   return own != nullptr ? own : defaults.find(property);
 }
 
+LatentHeat Physics::latent_heat_of(MaterialNumber number) const {
+  if (is_void(number)) return {};
+  const bool has_own = number != unclaimed() && materials[number].properties.latent_heat;
+  return (has_own ? materials[number].properties : defaults).latent_heat.value_or(LatentHeat{});
+}
+
+bool Physics::may_change(Property property) const {
+  return std::ranges::any_of(material_numbers(), [&](MaterialNumber number) {
+    const FieldInput* input = input_of(number, property);
+    return input != nullptr && input->may_change();
+  });
+}
+
+bool Physics::has_latent_heat() const {
+  return std::ranges::any_of(material_numbers(), [&](MaterialNumber number) { return latent_heat_of(number).value > 0; });
+}
+
+bool Physics::is_linear() const {
+  const auto has_linear_parts = [](const Wall* wall) { return std::ranges::all_of(wall->parts, &WallPart::is_linear); };
+  return !has_latent_heat() && std::ranges::none_of(inputs(), &FieldInput::may_change) &&
+         std::ranges::all_of(boundaries(), has_linear_parts);
+}
+
 std::optional<double> Physics::constant(Property property) const {
   return materials.empty() ? defaults.find(property)->constant() : std::nullopt;
 }

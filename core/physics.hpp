@@ -36,6 +36,17 @@ struct Physics {
   /// for the source of a material that has a power.
   const FieldInput* input_of(MaterialNumber number, Property property) const;
 
+  /// Zero in a void.
+  LatentHeat latent_heat_of(MaterialNumber number) const;
+
+  /// Whether a property depends on t or on the fields in some material.
+  bool may_change(Property property) const;
+
+  bool has_latent_heat() const;
+
+  /// Whether the equation is linear in its own field, knows no other, and changes in time only at its walls.
+  bool is_linear() const;
+
   /// A property's value, if the case has no materials and gives it as a constant.
   std::optional<double> constant(Property property) const;
 

@@ -11,7 +11,8 @@
 
 namespace halocline {
 
-/// A part of a wall with one kind of boundary condition. Its expressions may depend on position and time.
+/// A part of a wall with one kind of boundary condition. Its expressions may depend on position, time and
+/// the fields.
 struct WallPart {
   WallKind kind = WallKind::flux;
   Expression where{1.0};  ///< The part covers the faces at which this is not zero.
@@ -19,7 +20,11 @@ struct WallPart {
   /// what would enter where u is 0: the flux plus the transfer times the ambient value.
   Expression datum{0.0};
   Expression transfer{0.0};
-  bool has_map = false;  ///< Whether one of the three looks its values up in a map from a file.
+  // The terms that add up, as the case gives them. The datum holds the first two as well.
+  Expression flux{0.0};
+  Expression ambient{0.0};
+  Expression emissivity{0.0};
+  bool has_map = false;  ///< Whether one of them looks its values up in a map from a file.
 
   static WallPart insulated() { return {}; }
 
@@ -27,10 +32,18 @@ struct WallPart {
 
   bool moves() const { return where.inputs().contains(Variable::t); }
 
-  bool depends_on(Variable variable) const {
-    return where.inputs().contains(variable) || datum.inputs().contains(variable) ||
-           transfer.inputs().contains(variable);
+  bool radiates() const { return emissivity.constant() != 0; }
+
+  std::array<const Expression*, 6> expressions() const { return {&where, &datum, &transfer, &flux, &ambient, &emissivity}; }
+
+  Variables inputs() const {
+    Variables all;
+    for (const Expression* expression : expressions()) all.merge(expression->inputs());
+    return all;
   }
+
+  bool depends_on(Variable variable) const { return inputs().contains(variable); }
+  bool is_linear() const { return !radiates() && !inputs().contains_fields(); }
 
   friend bool operator==(const WallPart&, const WallPart&) = default;
 };
@@ -43,13 +56,12 @@ struct Wall {
   std::optional<std::string> void_name{};  ///< Set for a surface, which has no axis and no side.
   /// Whether its closures depend on a computed flow through it, and that may change.
   bool follows_flow = false;
+  std::string section = "boundaries";  ///< The key of what holds it: a field's walls, or a void.
 
   bool is_surface() const { return void_name.has_value(); }
 
   std::string name() const { return void_name.value_or(wall_name(axis, side)); }
-  std::string key() const {
-    return is_surface() ? "materials." + name() + ".surface" : "boundaries." + name();
-  }
+  std::string key() const { return section + "." + (is_surface() ? "surface" : name()); }
 
   /// The key, with the number of one of the parts if there are several.
   std::string describe(const WallPart& part) const {

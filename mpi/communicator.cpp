@@ -71,9 +71,9 @@ double Communicator::max(double value) const { return reduce(value, MPI_MAX); }
 
 double Communicator::sum(double value) const { return reduce(value, MPI_SUM); }
 
-void Communicator::sum_each(std::vector<double>& values) const {
+void Communicator::reduce_each(std::vector<double>& values, MPI_Op operation) const {
   if (size_ == 1) return;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, operation,
                           handle_),
             "summing over the ranks");
 }

@@ -51,7 +51,8 @@ class Communicator {
   double min(double value) const;
   double max(double value) const;
   double sum(double value) const;
-  void sum_each(std::vector<double>& values) const;
+  void sum_each(std::vector<double>& values) const { reduce_each(values, MPI_SUM); }
+  void max_each(std::vector<double>& values) const { reduce_each(values, MPI_MAX); }
   std::string broadcast(std::string text, int source = 0) const;
   std::vector<std::string> gather_to_all(const std::string& text) const;
 
@@ -113,6 +114,7 @@ class Communicator {
 
   void share_first(const std::optional<Error>& failure, bool name_the_rank = true) const;
   void reduce_bytes(void* value, int bytes, MPI_User_function* combine) const;
+  void reduce_each(std::vector<double>& values, MPI_Op operation) const;
   double reduce(double value, MPI_Op operation) const;
 
   MPI_Comm handle_ = MPI_COMM_NULL;

@@ -2,6 +2,21 @@ add_library(halocline_physics STATIC
   bodies.cpp
   cell_measures.cpp
   conduction_terms.cpp
+  equations/antiderivative.cpp
+  equations/boundary_programs.cpp
+  equations/boundary_terms.cpp
+  equations/cell_balance.cpp
+  equations/cell_medium.cpp
+  equations/cell_programs.cpp
+  equations/data_course.cpp
+  equations/enthalpy.cpp
+  equations/equation_set.cpp
+  equations/face_terms.cpp
+  equations/integral_table.cpp
+  equations/lowering.cpp
+  equations/stand_in.cpp
+  equations/surface_faces.cpp
+  equations/survey.cpp
   feature_probe.cpp
   feature_search.cpp
   flow/changing_data.cpp

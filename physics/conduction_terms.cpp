@@ -188,15 +188,20 @@ bool is_separable(const Case& setup, ConductionForm form) {
          anisotropy_of(setup) <= SeparableTerms::most_anisotropy;
 }
 
+std::array<std::vector<double>, axis_count> scaled_widths(const Medium& medium) {
+  const Grid& grid = medium.setup().grid;
+  std::array<std::vector<double>, axis_count> widths;
+  for (int axis = 0; axis < axis_count; ++axis) {
+    const double stretch = 1 / std::sqrt(typical_conductivity(medium, axis));
+    for (Index cell = 0; cell < grid.cells[axis]; ++cell) widths[axis].push_back(stretch * grid.width(axis, cell));
+  }
+  return widths;
+}
+
 EllipticOperator conduction_operator(const Medium& medium, const MediumStatistics& statistics,
                                      const TimeSteps& step, ConductionForm form) {
   const Case& setup = medium.setup();
-  EllipticOperator result;
-  for (int axis = 0; axis < axis_count; ++axis) {
-    const double stretch = 1 / std::sqrt(typical_conductivity(medium, axis));
-    for (Index cell = 0; cell < setup.grid.cells[axis]; ++cell)
-      result.widths[axis].push_back(stretch * setup.grid.width(axis, cell));
-  }
+  EllipticOperator result{.widths = scaled_widths(medium), .terms = {}};
   if (is_separable(setup, form)) {
     result.terms = separable_terms(setup);
   } else {

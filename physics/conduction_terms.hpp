@@ -34,6 +34,9 @@ void visit_faces(const Grid& grid, const SurfacePatch& patch, const Box& box,
 /// Whether a case's equations are SeparableTerms.
 bool is_separable(const Case& setup, ConductionForm form);
 
+/// As EllipticOperator::widths.
+std::array<std::vector<double>, axis_count> scaled_widths(const Medium& medium);
+
 /// With the walls' closures for one step. The medium must outlive the result.
 EllipticOperator conduction_operator(const Medium& medium, const MediumStatistics& statistics,
                                      const TimeSteps& step, ConductionForm form);

@@ -8,6 +8,7 @@
 #include "physics/medium_statistics.hpp"
 #include "physics/pieces.hpp"
 #include "solver/elliptic/elliptic_solver.hpp"
+#include "solver/fields/ghosts_on_host.hpp"
 
 namespace halocline {
 namespace {
@@ -142,24 +143,7 @@ class Projector {
     return result;
   }
 
-  HostField with_ghosts(const FieldView& field) const {
-    const HaloLayout& layout = subdomain_.layout();
-    std::vector<Box> held;
-    std::vector<Box> wanted;
-    for (int rank = 0; rank < communicator().size(); ++rank) {
-      held.push_back(layout.owned(rank));
-      wanted.push_back(
-          within_walls(setup_.grid, held.back().grown(layout.margin(FlowDiversion::ghost_width))));
-    }
-    HostField result(wanted[communicator().rank()]);
-    cpu::copy({field, result.view(), subdomain_.owned()});
-    BoxExchanges exchanges(*backend_, communicator());
-    const BoxExchanges::Number number =
-        exchanges.add(route_boxes(setup_.grid, communicator().rank(), held, wanted), Precision::float64);
-    exchanges.open({.shared_memory = false});
-    exchanges.exchange(number, result.view());
-    return result;
-  }
+  HostField with_ghosts(const FieldView& field) { return download_with_ghosts(subdomain_, field, FlowDiversion::ghost_width); }
 
   /// What a staircase holds back finds its way within a cell or two, so the potential is about the load times
   /// the square of a cell's width. What runs into a body must go around all of it.

@@ -105,6 +105,13 @@ class Lattice {
     return result;
   }
 
+  /// All of it, with no stride in space.
+  Region whole_region() const {
+    Region whole = region(extent(box_), {});
+    for (const Variable variable : {Variable::x, Variable::y, Variable::z}) whole[variable].rate = 0;
+    return whole;
+  }
+
  private:
   double coordinate(int axis, Index index) const {
     return grid_.origin[axis] +

@@ -46,4 +46,7 @@ class Medium {
   std::map<const FieldInput*, FieldSampler> samplers_;
 };
 
+/// The velocity through a face, for a unit of rise of the stream function from one of its ends to the other.
+double stream_function_factor(const Grid& grid, int axis, const Index3& face);
+
 }  // namespace halocline

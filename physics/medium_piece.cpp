@@ -135,6 +135,8 @@ MediumPiece::Amounts MediumPiece::amounts() const {
   return result;
 }
 
+HostField MediumPiece::capacity_on_faces(int axis) const { return means_on_faces(grid_, heat_capacity_, box_, axis); }
+
 double MediumPiece::contact_resistance(const Crossing& interface) const {
   return medium_.setup().physics.contact_resistance(interface.own, interface.beyond) / interface.cosine;
 }
@@ -163,7 +165,7 @@ HostField MediumPiece::flows(int axis, double unit) const {
   const double spacing = grid_.spacing(axis);
   const FlowDiversion* const diversion = medium_.diversion();
   HostField faces =
-      combined(means_on_faces(grid_, heat_capacity_, box_, axis), medium_.velocity(axis, box_),
+      combined(capacity_on_faces(axis), medium_.velocity(axis, box_),
                [&](double c, double v) { return diversion != nullptr ? c * v : c / unit * v / spacing; });
   if (diversion != nullptr) {
     diversion->divert(axis, faces);

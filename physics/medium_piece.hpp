@@ -51,6 +51,9 @@ class MediumPiece {
 
   Amounts amounts() const;
 
+  /// The heat capacity that a flow carries through each lower face.
+  HostField capacity_on_faces(int axis) const;
+
   /// Those in the box. One that several interfaces cut is listed for each, and its greatest capacity counts.
   std::vector<CutCell> cut_cells() const;
 

@@ -2,6 +2,7 @@ add_subdirectory(fields)
 add_subdirectory(elliptic)
 add_subdirectory(run)
 add_subdirectory(transport)
+add_subdirectory(equations)
 add_subdirectory(flow)
 
 add_library(halocline_solver STATIC models.cpp)

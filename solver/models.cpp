@@ -5,6 +5,7 @@
 #include "solver/flow/flow_problem.hpp"
 #include "solver/transport/steady/steady_problem.hpp"
 #include "solver/transport/transport_problem.hpp"
+#include "solver/equations/equation_problem.hpp"
 
 namespace halocline {
 namespace {
@@ -28,6 +29,7 @@ void require_same_tables_on_all_ranks(const Communicator& communicator, const Ru
 std::unique_ptr<Problem> parse_problem(const std::string& text, const CaseRequest& request) {
   Case setup = parse_case(text, request);
   if (setup.flow) return std::make_unique<FlowProblem>(std::move(setup));
+  if (!setup.fields.empty()) return std::make_unique<EquationProblem>(std::move(setup));
   if (setup.scheme == SchemeChoice::steady) return std::make_unique<SteadyProblem>(std::move(setup));
   return std::make_unique<TransportProblem>(std::move(setup));
 }

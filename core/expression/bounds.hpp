@@ -30,6 +30,9 @@ struct Bounds {
 
   static Bounds of(double value) { return {std::isnan(value) ? whole_line : Range{value, value}}; }
 
+  /// The most that it changes over a stride, even at a jump.
+  double change() const { return std::min(rate, range.width()); }
+
   bool varies() const { return rate > 0; }
   bool switches() const { return roughness == infinity; }
   bool may_be_nan() const { return range.lowest == -infinity && range.highest == infinity; }

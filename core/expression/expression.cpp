@@ -62,6 +62,35 @@ std::optional<double> Expression::constant() const {
   return nodes_.back().constant;
 }
 
+/// A node's arguments, and theirs, lie directly before it.
+Expression Expression::part(std::size_t node) const {
+  std::size_t first = node;
+  while (nodes_[first].arity() > 0) first = nodes_[first].arguments[0];
+  Expression result;
+  result.nodes_.clear();
+  for (std::size_t index = first; index <= node; ++index) {
+    Node& copy = result.nodes_.emplace_back(nodes_[index]);
+    for (int i = 0; i < copy.arity(); ++i) copy.arguments[i] -= first;
+  }
+  return result;
+}
+
+Expression Expression::substituted(const std::function<Expression(Variable)>& replacement) const {
+  std::vector<Expression> stack;
+  for (const Node& node : nodes_) {
+    std::vector arguments(std::move_iterator(stack.end() - node.arity()), std::move_iterator(stack.end()));
+    stack.resize(stack.size() - node.arity());
+    if (node.operation != nullptr) {
+      stack.emplace_back(*node.operation, std::move(arguments));
+    } else if (node.function) {
+      stack.emplace_back(node.function, std::move(arguments.front()));
+    } else {
+      stack.push_back(node.variable ? replacement(*node.variable) : Expression(node.constant));
+    }
+  }
+  return stack.back();
+}
+
 std::size_t Expression::append(std::vector<Node> nodes) {
   if (nodes_.empty()) {
     nodes_ = std::move(nodes);

@@ -7,13 +7,25 @@
 
 #include "core/expression/data_function.hpp"
 #include "core/expression/operations.hpp"
+#include <functional>
 
 namespace halocline {
 
-/// What an expression's value can depend on. The first three are the axes.
-enum class Variable { x, y, z, t, cell };
+/// What an expression's value can depend on. The first three are the axes. Only a compiled formula can evaluate
+/// the fields, which follow the others.
+enum class Variable : int { x, y, z, t, cell, first_field };
 
-inline constexpr std::size_t variable_count = 5;
+inline constexpr std::size_t variable_count = 5;  ///< Without the fields.
+inline constexpr int max_fields = 32;
+
+constexpr Variable variable_of_field(int number) {
+  return static_cast<Variable>(static_cast<int>(Variable::first_field) + number);
+}
+
+constexpr std::optional<int> field_of(Variable variable) {
+  const int number = static_cast<int>(variable) - static_cast<int>(Variable::first_field);
+  return number >= 0 ? std::optional(number) : std::nullopt;
+}
 
 class Variables {
  public:
@@ -28,13 +40,16 @@ class Variables {
     return contains(static_cast<Variable>(axis)) || contains(Variable::cell);
   }
   bool contains_position() const { return differs_along(0) || differs_along(1) || differs_along(2); }
+  bool contains_fields() const { return (bits_ >> variable_count).any(); }
+  /// Whether a value with these inputs may change during a run.
+  bool may_change() const { return contains(Variable::t) || contains_fields(); }
   bool empty() const { return bits_.none(); }
   void merge(const Variables& other) { bits_ |= other.bits_; }
 
   friend bool operator==(const Variables&, const Variables&) = default;
 
  private:
-  std::bitset<variable_count> bits_;
+  std::bitset<variable_count + max_fields> bits_;
 };
 
 /// A formula, held as a list of nodes in which arguments come first and the result comes last.
@@ -75,6 +90,12 @@ class Expression {
 
   /// The value, if it depends on nothing.
   std::optional<double> constant() const;
+
+  /// The part of it whose result is one of its nodes.
+  Expression part(std::size_t node) const;
+
+  /// With each variable replaced by `replacement(variable)`.
+  Expression substituted(const std::function<Expression(Variable)>& replacement) const;
 
   friend bool operator==(const Expression&, const Expression&) = default;
 

@@ -77,7 +77,7 @@ LinearTable::Line LineEvaluator::line(Index point) const {
 void LineEvaluator::apply(std::size_t index, Moment moment) {
   const Expression::Node& node = nodes_[index];
   Operands operands;
-  for (int i = 0; i < node.arity(); ++i) operands[i] = operand(node.arguments[i], moment);
+  for (int i = 0; i < node.arity(); ++i) operands.at(i) = operand(node.arguments[i], moment);
   node.apply(operands, values_[index][moment].data(), std::ssize(values_[index][moment]));
 }
 

@@ -41,6 +41,9 @@ class LinearTable final : public DataFunction {
   /// There must be at least one row, and no fault.
   explicit LinearTable(std::vector<TableRow> rows);
 
+  /// With rising arguments.
+  const std::vector<TableRow>& rows() const { return rows_; }
+
   double operator()(double argument) const override;
   Bounds over(const Bounds& argument) const override;
   std::uint64_t checksum() const override { return checksum_; }
@@ -71,7 +74,7 @@ class LinearTable final : public DataFunction {
   Stretch between_rows(std::size_t first, std::size_t last) const;
   Stretch between(double from, double to) const;
 
-  std::vector<TableRow> rows_;  ///< With rising arguments.
+  std::vector<TableRow> rows_;
   /// A binary tree. The second half has a leaf for each block of rows, and node n joins 2 n and 2 n + 1.
   std::vector<Stretch> tree_;
   std::uint64_t checksum_ = 0;

@@ -45,9 +45,11 @@ Expression combine(const Operation& operation, Arguments... arguments) {
 class Parser {
  public:
   Parser(std::string_view text, const Constants& constants, const Variables& allowed,
-         const TableCalls& tables, std::string_view name_of_x = variable_names[0])
+         const TableCalls& tables, const std::vector<std::string>& fields, std::string_view name_of_x = variable_names[0])
       : tokens_(split_into_tokens(text)), constants_(constants), tables_(tables), allowed_(allowed) {
     names_[0] = name_of_x;
+    names_.resize(variable_count);
+    names_.insert(names_.end(), fields.begin(), fields.end());
   }
 
   Expression whole() {
@@ -114,12 +116,13 @@ class Parser {
     if (const auto found = constants_.find(name); found != constants_.end()) return Expression(found->second);
     if (name == "pi") return Expression(std::numbers::pi);
     std::vector<std::string> known{"pi"};
-    for (std::size_t i = 0; i < variable_names.size(); ++i) {
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (names_[i].empty()) continue;
       const auto variable = static_cast<Variable>(i);
       if (allowed_.contains(variable) && name == names_[i]) return Expression(variable);
       if (allowed_.contains(variable)) known.emplace_back(names_[i]);
     }
-    if (name == "u" || std::ranges::count(variable_names, name) > 0) {
+    if (std::ranges::count(names_, name) + std::ranges::count(variable_names, name) > 0) {
       throw InputError(fmt::format("'{}' cannot be used here; this may depend only on {}{}constants", name,
                                    fmt::join(known.begin() + 1, known.end(), ", "),
                                    known.size() > 1 ? " and " : ""));
@@ -160,7 +163,7 @@ class Parser {
       if (function.name == name) return {function, arguments_of(name, function.arity)};
       known.emplace_back(function.name);
     }
-    if (written == "pi" || constants_.contains(written) || std::ranges::count(variable_names, written) > 0)
+    if (written == "pi" || constants_.contains(written) || std::ranges::count(names_, written) > 0)
       throw InputError(fmt::format("'{0}' is not a function; to multiply, write {0}*(...)", written));
     for (const auto& table : tables_) known.push_back(table.first);
     throw InputError(fmt::format("unknown function '{}'; {}", written, suggest(name, known)));
@@ -170,41 +173,40 @@ class Parser {
   const Constants& constants_;
   const TableCalls& tables_;
   Variables allowed_;
-  std::array<std::string_view, 4> names_ = variable_names;
+  /// Of each Variable. That of `cell` is empty.
+  std::vector<std::string_view> names_{variable_names.begin(), variable_names.end()};
   std::size_t position_ = 0;
   int nesting_ = 0;
 };
 
+void check_name_of(std::string_view kind, std::string_view name, bool is_reserved_for_kind) {
+  if (!is_name(name))
+    throw InputError(fmt::format("a {}'s name is letters, digits and underscores, and starts with no digit", kind));
+  if (is_reserved_for_kind ||
+      std::ranges::count(variable_names, name) + std::ranges::count(operator_words, lower_case(name)) > 0)
+    throw InputError(fmt::format("'{}' is reserved; give the {} another name", name, kind));
+}
+
 }  // namespace
 
 Expression parse_expression(std::string_view text, const Constants& constants, const Variables& allowed,
-                            const TableCalls& tables) {
+                            const TableCalls& tables, const std::vector<std::string>& fields) {
   if (text.size() > max_expression_length) {
     throw InputError(fmt::format("the expression is longer than {} characters", max_expression_length));
   }
-  return Parser(text, constants, allowed, tables).whole();
+  return Parser(text, constants, allowed, tables, fields).whole();
 }
 
 Expression parse_function(std::string_view text, const Constants& constants, std::string_view variable) {
-  return Parser(text, constants, {Variable::x}, {}, variable).whole();
+  return Parser(text, constants, {Variable::x}, {}, {"u"}, variable).whole();
 }
 
-void check_constant_name(std::string_view name) {
-  if (!is_name(name))
-    throw InputError("a constant's name is letters, digits and underscores, and starts with no digit");
-  if (std::ranges::count(variable_names, name) + std::ranges::count(operator_words, lower_case(name)) > 0) {
-    throw InputError(fmt::format("'{}' is reserved; give the constant another name", name));
-  }
-}
+void check_constant_name(std::string_view name) { check_name_of("constant", name, false); }
+
+void check_field_name(std::string_view name) { check_name_of("field", name, name == "pi"); }
 
 void check_table_name(std::string_view name) {
-  if (!is_name(name))
-    throw InputError("a table's name is letters, digits and underscores, and starts with no digit");
-  const std::string word = lower_case(name);
-  if (is_built_in_function(word) || name == "pi" || name == "u" ||
-      std::ranges::count(variable_names, name) + std::ranges::count(operator_words, word) > 0) {
-    throw InputError(fmt::format("'{}' is reserved; give the table another name", name));
-  }
+  check_name_of("table", name, is_built_in_function(lower_case(name)) || name == "pi" || name == "u");
 }
 
 }  // namespace halocline

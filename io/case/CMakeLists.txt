@@ -8,6 +8,7 @@ target_sources(halocline_io PRIVATE
   flow_reader.cpp
   grid_reader.cpp
   materials_reader.cpp
+  named_fields_reader.cpp
   physics_reader.cpp
   properties_reader.cpp
   setting.cpp

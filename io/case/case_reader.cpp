@@ -11,6 +11,7 @@
 #include "io/case/settings_reader.hpp"
 #include "io/case/yaml_reader.hpp"
 #include "io/output/run_folder.hpp"
+#include "io/case/named_fields_reader.hpp"
 
 namespace halocline {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 void read_scheme(const Entry& section, Case& setup) {
   const Entry scheme = section["scheme"];
   using enum SchemeChoice;
-  const bool flows = setup.flow || setup.physics.flows();
+  const bool flows = setup.flow || (setup.fields.empty() ? setup : setup.fields.front()).physics.flows();
   setup.scheme = flows ? rk3 : euler;
   if (scheme.chosen()) setup.scheme = scheme.choice(scheme_names());
   if (flows && setup.scheme == steady)
@@ -52,12 +53,12 @@ void warn_of_unused_properties(const Entry& root, const Physics& physics) {
 }
 
 /// Any key of a field says that a computed flow carries one.
-void read_equations(const Entry& root, Case& setup) {
-  if (!root["flow"].given()) {
-    setup.physics = read_physics(root, setup.grid, setup.file);
+void read_single_field(const Entry& root, Case& setup) {
+  const FieldKeys keys{root, setup.file};
+  if (!setup.flow) {
+    setup.physics = read_physics(keys, setup.grid);
     return;
   }
-  const Flow& flow = setup.flow.emplace(read_flow(root, setup.grid, setup.compute.precision, setup.file));
   setup.has_scalar = root["physics"].given() || root["initial"].given();
   for (const char* key : {"boundaries", "exact"}) {
     if (!setup.has_scalar && root[key].given())
@@ -65,26 +66,72 @@ void read_equations(const Entry& root, Case& setup) {
           "this is for a carried field, which needs physics and initial; the flow's own is flow.{}", key));
   }
   if (setup.has_scalar || root["materials"].given() || root["contacts"].given())
-    setup.physics = read_physics_in_flow(root, setup.grid, flow, setup.file);
+    setup.physics = read_physics_in_flow(keys, setup.grid, *setup.flow);
   if (!setup.has_scalar) warn_of_unused_properties(root, setup.physics);
 }
 
-void read_initial(const Entry& entry, Case& setup) {
-  setup.gives_initial = entry.given() || (setup.has_scalar && setup.scheme != SchemeChoice::steady);
-  setup.initial = setup.gives_initial ? read_field(entry, field_variables(setup.grid, true), setup.file)
-                                      : FieldInput{entry.key(), Expression(0.0)};
+/// The shapes and the motions of the materials. One is a void if it is so for all fields.
+Physics bodies_of(const std::vector<Scalar>& fields) {
+  Physics bodies;
+  bodies.is_carried_by_computed_flow = fields.front().physics.is_carried_by_computed_flow;
+  for (const Wall& wall : fields.front().physics.walls) bodies.walls.push_back({wall.axis, wall.side, {WallPart::insulated()}});
+  for (const Material& material : fields.front().physics.materials) {
+    const auto is_void = [&](const Scalar& field) { return field.physics.materials[bodies.materials.size()].is_void(); };
+    Material body{.name = material.name, .where = material.where, .velocity = material.velocity, .centre = material.centre};
+    if (std::ranges::all_of(fields, is_void)) body.surface = Wall{.parts = {WallPart::insulated()}, .void_name = body.name};
+    bodies.materials.push_back(std::move(body));
+  }
+  return bodies;
+}
+
+void read_equations(const Entry& root, Case& setup) {
+  if (root["flow"].given()) setup.flow = read_flow(root, setup.grid, setup.compute.precision, setup.file);
+  if (root["fields"].given()) {
+    read_named_fields(root, setup);
+  } else {
+    read_single_field(root, setup);
+    if (setup.has_scalar && !setup.physics.is_linear()) setup.fields.push_back(setup);
+  }
+  if (setup.fields.empty()) return;
+  setup.has_scalar = false;
+  setup.physics = setup.flow ? bodies_of(setup.fields) : Physics();
+}
+
+/// Calls `visit(its section, scalar)` for each of the case's scalars.
+template <class Visit>
+void for_each_scalar(const Entry& root, Case& setup, const Visit& visit) {
+  if (setup.fields.empty()) visit(root, setup);
+  for (Scalar& field : setup.fields) visit(setup.names_its_fields ? root["fields"][field.name] : root, field);
+}
+
+void read_initial_and_exact(const Entry& section, const Case& setup, Scalar& field) {
+  const Entry entry = section["initial"];
+  const Variables allowed = field_variables(setup.grid, true);
+  field.gives_initial = entry.given() || (setup.has_any_scalar() && setup.scheme != SchemeChoice::steady);
+  field.initial = field.gives_initial ? read_field(entry, allowed, setup.file) : FieldInput{entry.key(), Expression(0.0)};
+  if (section["exact"].given()) field.exact = section["exact"].expression(allowed);
+}
+
+void require_no_time(const Entry& root, const Entry& section, const Scalar& field) {
+  const auto refuse = [&](const std::string& key) {
+    root["time"]["scheme"].fail(
+        fmt::format("there is no steady state, since {} depends on t; give it constant data, or use implicit", key));
+  };
+  for (const Wall* wall : field.physics.boundaries()) {
+    if (wall->changes_in_time()) refuse(wall->key());
+  }
+  for (const FieldInput* input : field.physics.inputs()) {
+    if (input->may_change() && input->expression()->inputs().contains(Variable::t)) refuse(input->key);
+  }
+  if (field.exact && field.exact->inputs().contains(Variable::t)) {
+    section["exact"].fail(fmt::format("a steady state cannot depend on t; give its limit, or remove it with --set {}=",
+                                      section["exact"].key()));
+  }
 }
 
 /// The keys about time stay valid in a steady case, so that --set can switch the scheme, but they do nothing.
 void leave_out_time(const Entry& root, Case& setup) {
-  for (const Wall* wall : setup.physics.boundaries()) {
-    if (!wall->changes_in_time()) continue;
-    root["time"]["scheme"].fail(
-        fmt::format("there is no steady state, since {} depends on t; give it constant data, or use implicit",
-                    wall->key()));
-  }
-  if (setup.exact && setup.exact->inputs().contains(Variable::t))
-    root["exact"].fail("a steady state cannot depend on t; give its limit, or remove it with --set exact=");
+  for_each_scalar(root, setup, [&](const Entry& section, const Scalar& field) { require_no_time(root, section, field); });
   setup.end = {.steps = most_steady_iterations};
   setup.output.every = setup.output.history_every = {};
   // A case that marches until steady may have a loose tolerance for the way there, and a tight one for its
@@ -103,8 +150,9 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   EntryContext context{
       .keys = KeyLocations(request.file.string()), .constants = {}, .uses_stand_ins = request.uses_stand_ins};
   const Entry root(&tree, "", context);
-  root.section({"constants", "tables", "grid", "flow", "physics", "materials", "contacts", "boundaries",
+  root.section({"constants", "tables", "grid", "flow", "physics", "fields", "materials", "contacts", "boundaries",
                 "initial", "exact", "time", "output", "checkpoint", "compute"});
+  context.field_names = read_field_names(root);
   Definitions definitions(root, context, request.file);
 
   Case setup;
@@ -113,8 +161,7 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   setup.compute = read_compute(root["compute"], setup.grid.dimensions);
   read_equations(root, setup);
   read_time(root["time"], setup);
-  read_initial(root["initial"], setup);
-  if (root["exact"].given()) setup.exact = root["exact"].expression(field_variables(setup.grid, true));
+  for_each_scalar(root, setup, [&](const Entry& section, Scalar& field) { read_initial_and_exact(section, setup, field); });
   setup.output = read_output(root["output"], setup.grid, request.file);
   if (request.output) setup.output.directory = *request.output;
   setup.checkpoint = read_checkpoint(root["checkpoint"]);

@@ -130,7 +130,7 @@ Expression Entry::expression(const Variables& allowed) const {
   if (is_word(".nan") || is_word(".inf") || is_word("-.inf") || is_word("+.inf"))
     fail("the value must be finite");
   try {
-    return parse_expression(source, context_->constants, allowed, context_->tables);
+    return parse_expression(source, context_->constants, allowed, context_->tables, context_->field_names);
   } catch (const InputError& error) {
     fail(allowed.empty() ? fmt::format("expected a number: {}", error.what()) : error.what());
   }

@@ -16,6 +16,7 @@ struct EntryContext {
   KeyLocations keys;
   Constants constants;
   TableCalls tables{};
+  std::vector<std::string> field_names{"u"};
   bool uses_stand_ins = false;
   std::vector<std::string> warnings{};
   std::vector<std::filesystem::path> input_files{};
@@ -33,6 +34,8 @@ class Entry {
   bool is_list() const { return given() && setting_->kind == Setting::Kind::list; }
   bool is_word(std::string_view word) const;
   bool overridden() const { return given() && setting_->location.overridden; }
+
+  const std::vector<std::string>& field_names() const { return context_->field_names; }
 
   /// Whether the case is that of an earlier run. A reader must then open no file, and makes do with stand-in
   /// data and with what it has `record`ed.

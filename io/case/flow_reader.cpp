@@ -4,6 +4,7 @@
 
 #include "io/case/field_reader.hpp"
 #include "io/case/wall_keys.hpp"
+#include "core/text.hpp"
 
 namespace halocline {
 namespace {
@@ -41,7 +42,7 @@ FlowWall read_flow_wall(const Entry& section, const Grid& grid, int axis, int si
   constexpr std::size_t most_parts = 255;
   const Entry entry = entry_of_wall(section, axis, side).value();
   FlowWall wall{axis, side,
-                read_wall_parts(entry, datum_reader(grid, axis, side, case_file),
+                read_wall_parts(entry, datum_reader(grid, axis, side, case_file, field_variables(grid, true)),
                                 [&](const Entry& item, const DatumReader& read) {
                                   return read_flow_wall_part(item, read, grid.dimensions);
                                 })};
@@ -99,11 +100,15 @@ std::vector<FieldInput> read_initial_velocity(const Entry& entry, const Grid& gr
 
 Buoyancy read_buoyancy(const Entry& entry, const Entry& root, const Grid& grid) {
   const Entry& section = entry.section({"field", "gravity", "expansion", "reference"});
-  if (!root["physics"].given() && !root["initial"].given())
+  if (!root["physics"].given() && !root["initial"].given() && !root["fields"].given())
     entry.fail("buoyancy comes from a carried field, which needs physics and initial");
-  if (section["field"].given() && section["field"].text() != "u")
-    section["field"].fail("the carried field is called u");
-  Buoyancy buoyancy{.expansion = section["expansion"].number(), .reference = {}};
+  const std::vector<std::string>& names = root.field_names();
+  if (!section["field"].given() && names.size() > 1) section["field"].fail("this key is required; " + list_choices(names));
+  const std::string field = section["field"].given() ? section["field"].text() : names.front();
+  if (std::ranges::count(names, field) == 0)
+    section["field"].fail(root["fields"].given() ? fmt::format("there is no field '{}'; {}", field, suggest(field, names))
+                                                 : "the carried field is called u");
+  Buoyancy buoyancy{.expansion = section["expansion"].number(), .reference = {}, .field = field};
   std::ranges::transform(section["gravity"].per_axis(grid.dimensions), buoyancy.gravity.begin(),
                          &Entry::number);
   if (section["reference"].given()) buoyancy.reference = section["reference"].number();

@@ -52,13 +52,13 @@ void check_name(const Entry& entry, const std::string& name, bool is_void) {
 
 /// A diffusivity is a conductivity with a heat capacity of 1, so it cannot be combined with an inherited one.
 void check_inheritance(const Entry& section, const Entry& defaults, const Physics& physics) {
-  const bool has_own = section["diffusivity"].given() || section["conductivity"].given();
+  const bool has_own = gives_conductivity(section);
   if (!has_own && physics.needs_every_cell_claimed)
-    section["conductivity"].fail("this key is required, here or in physics");
+    section["conductivity"].fail("this key is required, here or in " + defaults.key());
   if (section["diffusivity"].given() && defaults["heat_capacity"].given())
-    section["diffusivity"].fail("physics gives a heat_capacity, so give a conductivity here");
+    section["diffusivity"].fail(defaults.key() + " gives a heat_capacity, so give a conductivity here");
   if (!has_own && section["heat_capacity"].given() && defaults["diffusivity"].given())
-    section["heat_capacity"].fail("physics gives a diffusivity, so give a conductivity here too");
+    section["heat_capacity"].fail(defaults.key() + " gives a diffusivity, so give a conductivity here too");
 }
 
 void read_body(const Entry& section, const Grid& grid, const Physics& physics, Material& body) {
@@ -80,28 +80,46 @@ void read_body(const Entry& section, const Grid& grid, const Physics& physics, M
                            &Entry::number);
 }
 
-Material read_material(const Entry& root, const std::string& name, const Grid& grid,
-                       const fs::path& case_file, const Physics& physics) {
-  const Entry section = root["materials"][name].section(
-      property_keys_and({"where", "power", "void", "surface", "velocity", "centre"}));
-  const bool is_void = section["void"].given() && section["void"].flag();
-  check_name(section, name, is_void);
-  Material material{.name = name, .where = read_where(section["where"], grid, case_file)};
-  read_body(section, grid, physics, material);
+/// With named fields, the keys of each field's medium stand under its name.
+void check_keys_of_material(const FieldKeys& keys, const std::string& name) {
+  const Entry whole = keys.root["materials"][name];
+  if (!keys.name) {
+    whole.section(property_keys_and({"where", "power", "void", "surface", "velocity", "centre"}));
+    return;
+  }
+  std::vector<std::string> known = keys.root.field_names();
+  for (const std::string& key : property_keys_and({"power", "surface"})) {
+    if (whole[key].given() && std::ranges::count(known, key) == 0)
+      whole[key].fail(fmt::format("with fields, this goes under a field's name: {}: {{{}: ...}}", *keys.name, key));
+  }
+  known.insert(known.end(), {"where", "void", "velocity", "centre"});
+  whole.section(known);
+  keys.in_material(name).section(property_keys_and({"power", "void", "surface"}));
+}
+
+Material read_material(const FieldKeys& keys, const std::string& name, const Grid& grid, const Physics& physics) {
+  check_keys_of_material(keys, name);
+  const Entry whole = keys.root["materials"][name];
+  const Entry section = keys.in_material(name);
+  const Entry flag = section["void"].given() ? section["void"] : whole["void"];
+  const bool is_void = flag.given() && flag.flag();
+  check_name(whole, name, is_void);
+  Material material{.name = name, .where = read_where(whole["where"], grid, keys.case_file)};
+  read_body(whole, grid, physics, material);
   if (is_void) {
     for (const std::string& key : property_keys_and({"power"})) {
       if (section[key].given())
         section[key].fail("a void is outside the domain, so it has no properties, only a surface");
     }
-    material.surface = read_surface(section["surface"], name, grid);
+    material.surface = read_surface(keys, name, grid);
     return material;
   }
   if (section["surface"].given())
     section["surface"].fail(
         "only a void has a surface; give 'void: true', or use contacts between materials");
   section.keep_one_of("source", "power");
-  read_properties(section, grid, case_file, material.properties);
-  check_inheritance(section, root["physics"], physics);
+  read_properties(section, keys, grid, material.properties);
+  check_inheritance(section, keys.medium(), physics);
   if (section["power"].given()) material.power = section["power"].number();
   return material;
 }
@@ -119,7 +137,7 @@ MaterialNumber read_material_in_contact(const Entry& entry, const std::vector<Ma
 }
 
 Contact read_contact(const Entry& entry, const Physics& physics) {
-  const Entry& section = entry.section({"between", "resistance"});
+  const Entry& section = entry.section({"between", "resistance", "field"});
   const Entry between = section["between"];
   if (!between.is_list() || between.one_or_more().size() != 2)
     between.fail("expected the names of two materials, such as [die, lid]");
@@ -134,32 +152,45 @@ Contact read_contact(const Entry& entry, const Physics& physics) {
   return contact;
 }
 
+/// A contact without a field is for all.
+bool is_for_field(const Entry& contact, const FieldKeys& keys) {
+  if (!contact.is_map() || !contact["field"].given()) return true;
+  const std::vector<std::string>& names = keys.root.field_names();
+  const std::string& name = contact["field"].text();
+  if (std::ranges::count(names, name) == 0)
+    contact["field"].fail(fmt::format("there is no field '{}'; {}", name, suggest(name, names)));
+  return name == names[keys.number];
+}
+
 /// Beside real heat capacities, one of 1 is most likely an oversight.
-void warn_of_unit_heat_capacity(const Entry& root, const Physics& physics) {
+void warn_of_unit_heat_capacity(const FieldKeys& keys, const Physics& physics) {
   const auto gives_capacity = [](const Material& one) { return one.properties.heat_capacity.has_value(); };
-  if (root["physics"]["heat_capacity"].given() || std::ranges::none_of(physics.materials, gives_capacity))
+  if (keys.medium()["heat_capacity"].given() || std::ranges::none_of(physics.materials, gives_capacity))
     return;
   for (const Material& material : physics.materials) {
     if (!material.is_void() && !gives_capacity(material))
-      root["materials"][material.name].warn("it has no heat_capacity, and physics gives none, so that is 1");
+      keys.in_material(material.name).warn(fmt::format("it has no heat_capacity, and {} gives none, so that is 1", keys.medium().key()));
   }
 }
 
 }  // namespace
 
-void read_materials(const Entry& root, const Grid& grid, const fs::path& case_file, Physics& physics) {
+void read_materials(const FieldKeys& keys, const Grid& grid, Physics& physics) {
+  const Entry& root = keys.root;
   const std::vector<std::string> names = root["materials"].keys();
   if (names.size() > max_materials)
     root["materials"].fail(fmt::format("a case may have {} materials, not {}", max_materials, names.size()));
   for (const std::string& name : names)
-    physics.materials.push_back(read_material(root, name, grid, case_file, physics));
-  warn_of_unit_heat_capacity(root, physics);
+    physics.materials.push_back(read_material(keys, name, grid, physics));
+  warn_of_unit_heat_capacity(keys, physics);
 
   const Entry contacts = root["contacts"];
   if (!contacts.given() || (contacts.is_list() && contacts.list_size() == 0)) return;
   if (contacts.one_or_more().size() > max_contacts)
     contacts.fail(fmt::format("a case may have {} contacts", max_contacts));
-  for (const Entry& item : contacts.one_or_more()) physics.contacts.push_back(read_contact(item, physics));
+  for (const Entry& item : contacts.one_or_more()) {
+    if (is_for_field(item, keys)) physics.contacts.push_back(read_contact(item, physics));
+  }
 }
 
 }  // namespace halocline

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <filesystem>
-
 #include "core/physics.hpp"
-#include "io/case/entry.hpp"
+#include "io/case/field_keys.hpp"
 
 namespace halocline {
 
-/// Reads `materials` and `contacts`, after `physics` has been read. Throws InputError.
-void read_materials(const Entry& root, const Grid& grid, const std::filesystem::path& case_file,
-                    Physics& physics);
+/// Reads `materials` and `contacts` for one field, whose own medium has been read. Throws InputError.
+void read_materials(const FieldKeys& keys, const Grid& grid, Physics& physics);
 
 }  // namespace halocline

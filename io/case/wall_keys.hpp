@@ -18,11 +18,11 @@ std::optional<Entry> entry_of_wall(const Entry& section, int axis, int side);
 /// Whether an axis has walls. Fails unless it has both or neither. `example` is a plain wall, for that error.
 bool has_walls(const Entry& section, const Grid& grid, int axis, std::string_view example);
 
-/// Reads one of a wall's data, as an expression of position and time.
+/// Reads one of a wall's data.
 using DatumReader = std::function<Expression(const Entry&)>;
 
 /// For a side of the domain, whose data may be maps from files too. The arguments must outlive it.
-DatumReader datum_reader(const Grid& grid, int axis, int side, const std::filesystem::path& case_file);
+DatumReader datum_reader(const Grid& grid, int axis, int side, const std::filesystem::path& case_file, const Variables& allowed);
 
 /// Reads a wall's parts with `read_part(entry, read)`.
 template <class ReadPart>

@@ -9,18 +9,24 @@ namespace {
 void keep_terms_that_go_together(const Entry& section) {
   section.keep_one_of("value", "flux");
   for (const char* other : {"value", "flux"}) section.keep_one_of(other, "total_flux");
-  for (const char* term : {"transfer", "ambient"}) {
+  for (const char* term : {"transfer", "ambient", "emissivity"}) {
     for (const char* other : {"value", "total_flux"}) section.keep_one_of(other, term);
   }
-  section.displace_if_set_anew({"flux"}, {"transfer", "ambient"});
+  section.displace_if_set_anew({"flux"}, {"transfer", "ambient", "emissivity"});
 }
 
-/// The terms that add up: a flux, a transfer, or both.
-void read_flux_and_transfer(const Entry& section, const DatumReader& read, WallPart& part) {
-  if (section["flux"].given()) part.datum = read(section["flux"]);
-  if (!section["transfer"].given() && !section["ambient"].given()) return;
-  part.transfer = read(section["transfer"]);
-  const Expression ambient = read(section["ambient"]);
+/// The terms that add up: a flux, a transfer and radiation.
+void read_added_terms(const Entry& section, const DatumReader& read, WallPart& part) {
+  if (section["flux"].given()) part.datum = part.flux = read(section["flux"]);
+  const Entry emissivity = section["emissivity"];
+  if (!section["transfer"].given() && !section["ambient"].given() && !emissivity.given()) return;
+  if (section["transfer"].given() || !emissivity.given()) part.transfer = read(section["transfer"]);
+  if (emissivity.given()) part.emissivity = read(emissivity);
+  const Expression& ambient = part.ambient = read(section["ambient"]);
+  if (const double constant = part.emissivity.constant().value_or(0); !(constant >= 0 && constant <= 1))
+    emissivity.fail(fmt::format("the value must be from 0 to 1, not {}", constant));
+  if (part.radiates() && ambient.constant().value_or(0) < 0)
+    section["ambient"].fail("radiation needs temperatures in kelvin, so this must not be negative");
   part.kind = part.datum.constant() == 0 ? WallKind::transfer : WallKind::flux_and_transfer;
   part.datum = part.kind == WallKind::transfer
                    ? ambient
@@ -34,7 +40,7 @@ WallPart read_wall_part(const Entry& entry, const DatumReader& read) {
       "{flux: 0}";
   if (entry.is_word("insulated")) return WallPart::insulated();
   if (!entry.is_map()) entry.fail(expected);
-  const Entry& section = entry.section({"where", "value", "flux", "total_flux", "transfer", "ambient"});
+  const Entry& section = entry.section({"where", "value", "flux", "total_flux", "transfer", "emissivity", "ambient"});
   keep_terms_that_go_together(section);
   if (std::ssize(section.keys()) == (section["where"].given() ? 1 : 0)) entry.fail(expected);
   WallPart part;
@@ -48,17 +54,17 @@ WallPart read_wall_part(const Entry& entry, const DatumReader& read) {
     part.kind = WallKind::total_flux;
     part.datum = read(section["total_flux"]);
   } else {
-    read_flux_and_transfer(section, read, part);
+    read_added_terms(section, read, part);
   }
   return part;
 }
 
-Wall read_wall(const Entry& section, const Grid& grid, int axis, int side,
-               const std::filesystem::path& case_file) {
-  Wall wall{axis, side, {WallPart::insulated()}};
-  if (grid.is_the_axis(axis, side) && !section[wall.name()].given()) return wall;
+Wall read_wall(const FieldKeys& keys, const Grid& grid, int axis, int side) {
+  const Entry section = keys.own()["boundaries"];
+  Wall wall{.axis = axis, .side = side, .parts = {WallPart::insulated()}, .section = section.key()};
+  if (!entry_of_wall(section, axis, side) || (grid.is_the_axis(axis, side) && !section[wall.name()].given())) return wall;
   wall.parts = read_wall_parts(entry_of_wall(section, axis, side).value(),
-                               datum_reader(grid, axis, side, case_file), read_wall_part);
+                               datum_reader(grid, axis, side, keys.case_file, keys.variables(grid)), read_wall_part);
   if (grid.is_the_axis(axis, side) && !wall.is_insulated()) {
     section[wall.name()].fail(
         "this is the axis, which has no area, so nothing can pass it; leave it out, or start the grid at a "
@@ -77,13 +83,11 @@ void require_no_walls(const Entry& section, int axis) {
   }
 }
 
-Wall read_wall_in_flow(const Entry& section, const Grid& grid, const FlowWall& of_flow,
-                       const std::filesystem::path& case_file) {
+Wall read_wall_in_flow(const FieldKeys& keys, const Grid& grid, const FlowWall& of_flow) {
+  const Entry section = keys.own()["boundaries"];
   if (const Entry of_axis = section[std::string{axis_names[of_flow.axis]}]; of_axis.is_word("periodic"))
     of_axis.fail("the flow has walls on this axis, so the field has them too");
-  if (!entry_of_wall(section, of_flow.axis, of_flow.side))
-    return {of_flow.axis, of_flow.side, {WallPart::insulated()}};
-  Wall wall = read_wall(section, grid, of_flow.axis, of_flow.side, case_file);
+  Wall wall = read_wall(keys, grid, of_flow.axis, of_flow.side);
   // A value needs only the flow's direction, which a constant inlet keeps.
   const bool may_turn =
       of_flow.has(FlowWallKind::open) || (of_flow.has_given_flow() && of_flow.changes_in_time());
@@ -94,38 +98,39 @@ Wall read_wall_in_flow(const Entry& section, const Grid& grid, const FlowWall& o
 
 }  // namespace
 
-std::vector<Wall> read_walls_in_flow(const Entry& entry, const Grid& grid, const Flow& flow,
-                                     const std::filesystem::path& case_file) {
-  const Entry& section = section_of_walls(entry, grid);
+std::vector<Wall> read_walls_in_flow(const FieldKeys& keys, const Grid& grid, const Flow& flow) {
+  const Entry section = section_of_walls(keys.own()["boundaries"], grid);
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     if (!grid.walled[axis]) require_no_walls(section, axis);
   }
   std::vector<Wall> walls;
   for (const FlowWall& of_flow : flow.walls)
-    walls.push_back(read_wall_in_flow(section, grid, of_flow, case_file));
+    walls.push_back(read_wall_in_flow(keys, grid, of_flow));
   if (const Entry general = section["default"];
       walls.empty() && general.given() && !general.is_word("periodic"))
     general.fail("the flow has no walls; give it some in flow.boundaries, or leave this out");
   return walls;
 }
 
-std::vector<Wall> read_walls(const Entry& entry, Grid& grid, const std::filesystem::path& case_file) {
-  const Entry& section = section_of_walls(entry, grid);
+std::vector<Wall> read_walls(const FieldKeys& keys, Grid& grid) {
+  const Entry section = section_of_walls(keys.own()["boundaries"], grid);
   std::vector<Wall> walls;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     grid.walled[axis] = has_walls(section, grid, axis, "{flux: 0}");
     if (!grid.walled[axis]) continue;
     for (const int side : {lower_side, upper_side})
-      walls.push_back(read_wall(section, grid, axis, side, case_file));
+      walls.push_back(read_wall(keys, grid, axis, side));
   }
   return walls;
 }
 
-Wall read_surface(const Entry& entry, const std::string& void_name, const Grid& grid) {
-  const auto read = [&](const Entry& datum) { return datum.expression(field_variables(grid, true)); };
+Wall read_surface(const FieldKeys& keys, const std::string& void_name, const Grid& grid) {
+  const Entry entry = keys.in_material(void_name)["surface"];
+  const auto read = [&](const Entry& datum) { return datum.expression(keys.variables(grid)); };
   return {.parts = entry.given() ? read_wall_parts(entry, read, read_wall_part)
                                  : std::vector{WallPart::insulated()},
-          .void_name = void_name};
+          .void_name = void_name,
+          .section = keys.in_material(void_name).key()};
 }
 
 }  // namespace halocline

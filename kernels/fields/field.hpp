@@ -29,7 +29,6 @@ class Field {
 
   const FieldView& view() const { return view_; }
 
- private:
   /// Long rows are padded to whole cache lines, and short ones only to the 16 bytes of a vector access. The
   /// shortest are not padded, since that could quadruple a field.
   static Index pitch(const Box& box, Precision precision) {
@@ -38,6 +37,7 @@ class Field {
     return round_up(box.extent(0), alignment / static_cast<Index>(bytes_per_value(precision)));
   }
 
+ private:
   Memory memory_;
   FieldView view_;
 };

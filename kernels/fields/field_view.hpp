@@ -40,6 +40,13 @@ struct FieldView {
 
   constexpr Box distinct_cells() const { return distinct_cells_of(box, varies); }
 
+  /// The same memory, for cells whose indices are greater by so much.
+  constexpr FieldView moved(const Index3& by) const {
+    FieldView view = *this;
+    view.box = box.moved(by);
+    return view;
+  }
+
   constexpr Index offset(const Index3& cell) const {
     return (cell[2] - box.lower[2]) * stride(2) + (cell[1] - box.lower[1]) * stride(1) +
            (cell[0] - box.lower[0]);

@@ -20,6 +20,11 @@ Value::Identity identity_of(const Value::Node& node) {
   return identity;
 }
 
+double next_serial_number() {
+  static std::atomic<std::int64_t> last = 0;
+  return static_cast<double>(++last);
+}
+
 Change own_change(Operation operation) {
   using enum Operation;
   if (operation == constant || operation == piecewise) return Change::with_constants;
@@ -99,11 +104,14 @@ Value look_up(std::shared_ptr<const Piecewise> table, const Value& argument) {
 }
 
 Value root_of(const std::function<Value(const Value&)>& function, const Value& guess) {
-  static std::atomic<std::int64_t> unknowns = 0;
   const Value unknown = Value::of(
-      {.operation = Operation::unknown, .arguments = {guess}, .number = static_cast<double>(++unknowns)});
+      {.operation = Operation::unknown, .arguments = {guess}, .number = next_serial_number()});
   const Value value = function(unknown);
   return Value::of({Operation::root, {unknown, value, derivative(value, unknown)}});
+}
+
+Value distinct(const Value& value) {
+  return Value::of({.operation = Operation::multiply, .arguments = {value, 1}, .number = next_serial_number()});
 }
 
 Value accumulate(const Value& sum, const Value& terms) {

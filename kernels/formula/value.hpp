@@ -34,7 +34,7 @@ class Value {
   struct Node {
     Operation operation = Operation::literal;
     std::vector<Value> arguments{};
-    double number = 0;  ///< A literal's or a constant's value, or the serial number of an input or an unknown.
+    double number = 0;  ///< A literal's or a constant's value, or a serial number.
     Array array{};
     Offset offset{};
     std::shared_ptr<const Piecewise> table{};
@@ -75,6 +75,9 @@ Value look_up(std::shared_ptr<const Piecewise> table, const Value& argument);
 
 /// Where a rising function is zero, or NaN if it is nowhere. The function must not search for a root itself.
 Value root_of(const std::function<Value(const Value&)>& function, const Value& guess);
+
+/// The same number as a node of its own, so that a derivative can be taken for just this use of it.
+Value distinct(const Value& value);
 
 /// The derivative with respect to any node. A root counts as independent of all others.
 Value derivative(const Value& value, const Value& variable);

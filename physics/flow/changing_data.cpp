@@ -3,25 +3,13 @@
 #include "physics/lattice.hpp"
 
 namespace halocline {
-namespace {
-
-/// All of a lattice, with no stride in space.
-Region region_of(const Lattice& lattice) {
-  Region region = lattice.region(lattice.extent(lattice.box()), {});
-  for (const Variable variable : {Variable::x, Variable::y, Variable::z}) region[variable].rate = 0;
-  return region;
-}
-
-double change_of(const Bounds& bounds) { return std::min(bounds.rate, bounds.range.width()); }
-
-}  // namespace
 
 ChangingData::ChangingData(const Case& setup) : density_(setup.flow.value().density) {
   const auto add = [&](Datum datum) {
     if (datum.expression.inputs().contains(Variable::t)) data_.push_back(std::move(datum));
   };
   for (const FlowWall& wall : setup.flow->walls) {
-    const Region region = region_of(Lattice::of_wall(setup.grid, wall.axis, wall.side));
+    const Region region = Lattice::of_wall(setup.grid, wall.axis, wall.side).whole_region();
     for (int axis = 0; axis < setup.grid.dimensions; ++axis)
       add({wall.over_parts([&](const FlowWallPart& part) { return part.velocity[axis]; }), region,
            Quantity::wall_velocity, axis});
@@ -30,16 +18,16 @@ ChangingData::ChangingData(const Case& setup) : density_(setup.flow.value().dens
   }
   for (const Material& body : setup.physics.materials) {
     for (int axis = 0; axis < std::ssize(body.velocity); ++axis)
-      add({body.velocity[axis], region_of(Lattice(setup.grid, {})), Quantity::wall_velocity, axis});
+      add({body.velocity[axis], Lattice(setup.grid, {}).whole_region(), Quantity::wall_velocity, axis});
   }
   for (int axis = 0; axis < setup.grid.dimensions; ++axis)
-    add({setup.flow->force[axis], region_of(Lattice(setup.grid, {})), Quantity::force, axis});
+    add({setup.flow->force[axis], Lattice(setup.grid, {}).whole_region(), Quantity::force, axis});
 }
 
 ChangingData::Changes ChangingData::changes_in(const Range& period) const {
   Changes changes;
   for (const Datum& datum : data_) {
-    const double change = change_of(bounds_of(datum, period));
+    const double change = bounds_of(datum, period).change();
     if (!std::isfinite(change)) continue;
     if (datum.quantity == Quantity::pressure) {
       changes.pressure += change / density_;
@@ -64,7 +52,7 @@ ChangingData::Course ChangingData::course_in(const Range& step, double horizon) 
     // A pressure's offset drives nothing.
     double size = datum.quantity == Quantity::pressure ? ever.width() : ever.magnitude();
     if (!std::isfinite(size)) size = bounds.range.magnitude();
-    if (!(change_of(bounds) * std::min(bounds.roughness, 1.0) > most_bend * size)) continue;
+    if (!(bounds.change() * std::min(bounds.roughness, 1.0) > most_bend * size)) continue;
     if (!bounds.switches()) return Course::curved;
     worst = Course::switching;
   }
@@ -75,7 +63,7 @@ bool ChangingData::may_change(const Range& period, double share) const {
   return period.width() > 0 && std::ranges::any_of(data_, [&](const Datum& datum) {
            const Range so_far = bounds_of(datum, {0, period.lowest}).range;
            const double size = datum.quantity == Quantity::pressure ? so_far.width() : so_far.magnitude();
-           return change_of(bounds_of(datum, period)) > (std::isfinite(size) ? share * size : 0);
+           return bounds_of(datum, period).change() > (std::isfinite(size) ? share * size : 0);
          });
 }
 

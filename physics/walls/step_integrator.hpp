@@ -26,6 +26,10 @@ struct TimeSteps {
   }
 };
 
+inline Index closure_bytes(Precision precision) {
+  return with_real_type(precision, []<class Real>(Real) { return Index{sizeof(WallClosure<Real>)}; });
+}
+
 /// Closures in host memory: a row for each step, with one in it for each face.
 struct ClosureTable {
   void* data = nullptr;

@@ -14,8 +14,7 @@ struct SurfaceFace {
   SurfaceLink link;
 };
 
-/// The length of a straight bar with the surface's area that resists as much as the way to the surface. Along
-/// a radius the area changes, which matters around a thin pipe.
+/// Along a radius the area changes, which matters around a thin pipe.
 double equivalent_distance(const Grid& grid, const Crossing& crossing) {
   const double radius = crossing.position[0];
   if (!grid.is_radial(crossing.axis) || radius <= 0) return crossing.distance;
@@ -39,7 +38,7 @@ std::vector<SurfaceFace> surface_faces_in(const Medium& medium, const Box& piece
                        {.index = FacePlaces::index_on_surface(grid, crossing.position),
                         .conductance = k / (2 * equivalent_distance(grid, crossing)),
                         .area_share = crossing.cosine},
-                       {crossing.cell, axis, crossing.side, crossing.distance, area, section,
+                       {crossing.cell, axis, crossing.side, crossing.distance, equivalent_distance(grid, crossing), area, section,
                         2 * (k / grid.width(axis, crossing.cell[axis]))}});
     }
   }

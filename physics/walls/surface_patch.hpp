@@ -11,6 +11,8 @@ struct SurfaceLink {
   int axis = 0;
   int side = lower_side;
   double distance = 0;  ///< From the cell's centre to the surface.
+  /// The length of a straight bar with the surface's area that resists as much as the way to the surface.
+  double equivalent_distance = 0;
   double area = 0;      ///< Of the cell's section there.
 
   double middle_area = 0;            ///< Of its section through its centre.

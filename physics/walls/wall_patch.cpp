@@ -42,16 +42,6 @@ HostField inflow_through(const Medium& medium, const Wall& wall, const Box& laye
   return inflow;
 }
 
-/// For each cell of a layer: 1 if it reaches the wall, and 0 if it is void or a void comes between.
-HostField exposed_faces(const Medium& medium, const Wall& wall, const MaterialMap& layer) {
-  const Physics& physics = medium.setup().physics;
-  HostField exposed(layer.box(), [&](const Index3& cell) { return physics.is_void(layer[cell]) ? 0 : 1; });
-  for (const Crossing& sliver : find_slivers(medium.shapes(), layer, layer.box())) {
-    if (sliver.axis == wall.axis && sliver.side == wall.side) exposed[sliver.cell] = 0;
-  }
-  return exposed;
-}
-
 HostField first_inflow_of_computed_flow(const Medium& medium, const Wall& wall, const Box& layer) {
   const Case& setup = medium.setup();
   const FlowPatch patch(setup, setup.flow.value().wall(wall.axis, wall.side), &medium.shapes(), layer);
@@ -120,6 +110,15 @@ std::vector<WallFace> WallPatch::list_faces(const Medium& medium) {
                      .area_share = exposed[cell]});
   });
   return faces;
+}
+
+HostField exposed_faces(const Medium& medium, const Wall& wall, const MaterialMap& layer) {
+  const Physics& physics = medium.setup().physics;
+  HostField exposed(layer.box(), [&](const Index3& cell) { return physics.is_void(layer[cell]) ? 0 : 1; });
+  for (const Crossing& sliver : find_slivers(medium.shapes(), layer, layer.box())) {
+    if (sliver.axis == wall.axis && sliver.side == wall.side) exposed[sliver.cell] = 0;
+  }
+  return exposed;
 }
 
 HostField wall_inflow(const Medium& medium, const Wall& wall, const Box& layer) {

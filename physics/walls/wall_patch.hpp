@@ -39,6 +39,9 @@ class WallPatch : public BoundaryPatch {
   Index3 strides_{};
 };
 
+/// For each cell of a layer: 1 if it reaches the wall, and 0 if it is void or a void comes between.
+HostField exposed_faces(const Medium& medium, const Wall& wall, const MaterialMap& layer);
+
 /// c times the inward velocity at a wall, for each cell of a layer next to it. Of a computed flow, it knows
 /// only what the inlets give at t = 0.
 HostField wall_inflow(const Medium& medium, const Wall& wall, const Box& layer);

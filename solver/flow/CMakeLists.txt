@@ -1,7 +1,10 @@
 add_library(halocline_flow STATIC
   body_force.cpp
   buoyant_field.cpp
+  buoyant_fields.cpp
+  carried_equations.cpp
   carried_scalar.cpp
+  carrying_flow.cpp
   explicit_steps.cpp
   flow_analysis.cpp
   flow_benchmark.cpp
@@ -26,4 +29,4 @@ add_library(halocline_flow STATIC
   pore_time.cpp
   projector.cpp
   step_choice.cpp)
-target_link_libraries(halocline_flow PUBLIC halocline_transport)
+target_link_libraries(halocline_flow PUBLIC halocline_equations)

@@ -3,8 +3,8 @@
 namespace halocline {
 namespace {
 
-bool has_gravity_along(const Case& setup, int axis) {
-  return std::ranges::any_of(setup.flow.value().buoyancy,
+bool has_gravity_along(const std::vector<Buoyancy>& terms, int axis) {
+  return std::ranges::any_of(terms,
                              [&](const Buoyancy& one) { return one.gravity[axis] != 0; });
 }
 
@@ -21,20 +21,19 @@ bool is_a_changing_field(const Expression& force) {
 
 }  // namespace
 
-BuoyantField::BuoyantField(const Case& setup, FlowSpace& space, bool is_box_closed)
-    : setup_(setup), space_(space), is_box_closed_(is_box_closed), field_(space.borrow_field()) {
+BuoyantField::BuoyantField(const Case& setup, std::vector<Buoyancy> terms, FlowSpace& space, bool is_box_closed)
+    : setup_(setup), terms_(std::move(terms)), space_(space), is_box_closed_(is_box_closed), field_(space.borrow_field()) {
   if (follows_trend(setup)) space.borrow_field().swap(at_start_);
   for (int axis = 0; axis < axis_count; ++axis) {
-    if (has_gravity_along(setup, axis)) space.borrow_field().swap(forces_[axis]);
-    for (const Buoyancy& one : setup.flow.value().buoyancy)
+    if (has_gravity_along(terms_, axis)) space.borrow_field().swap(forces_[axis]);
+    for (const Buoyancy& one : terms_)
       slopes_[axis] -= one.gravity[axis] * one.expansion;
   }
 }
 
-int BuoyantField::field_count(const Case& setup) {
-  if (!setup.flow.value().is_buoyant()) return 0;
+int BuoyantField::field_count(const Case& setup, const std::vector<Buoyancy>& terms) {
   int count = follows_trend(setup) ? 2 : 1;
-  for (int axis = 0; axis < axis_count; ++axis) count += has_gravity_along(setup, axis) ? 1 : 0;
+  for (int axis = 0; axis < axis_count; ++axis) count += has_gravity_along(terms, axis) ? 1 : 0;
   return count;
 }
 
@@ -51,7 +50,7 @@ void BuoyantField::set_level(double level) {
   level_ = level;
   for (int axis = 0; axis < axis_count; ++axis) {
     double uniform = 0;
-    for (const Buoyancy& one : setup_.flow.value().buoyancy)
+    for (const Buoyancy& one : terms_)
       uniform -= one.gravity[axis] * one.expansion * (level - one.reference.value_or(level));
     (is_box_closed_ && setup_.grid.walled[axis] ? pressure_slope_ : offsets_)[axis] = uniform;
   }

@@ -12,11 +12,13 @@ namespace halocline {
 /// that moves nothing, and only the pressure in the outputs has it.
 class BuoyantField {
  public:
-  /// The case and the space must outlive it.
-  BuoyantField(const Case& setup, FlowSpace& space, bool is_box_closed);
+  /// The terms are those of one field. The case and the space must outlive it.
+  BuoyantField(const Case& setup, std::vector<Buoyancy> terms, FlowSpace& space, bool is_box_closed);
 
   /// The fields that it keeps of those that the space lends.
-  static int field_count(const Case& setup);
+  static int field_count(const Case& setup, const std::vector<Buoyancy>& terms);
+
+  const std::string& name() const { return terms_.front().field; }
 
   /// Takes the fluid's mean as the level. `fluid_share` is of the box's volume.
   void start_from(const FieldView& field, double fluid_share);
@@ -46,6 +48,7 @@ class BuoyantField {
   void copy(const FieldView& field, const FieldPool::Loan& target);
 
   const Case& setup_;
+  std::vector<Buoyancy> terms_;
   FlowSpace& space_;
   bool is_box_closed_;
   FieldPool::Loan field_;

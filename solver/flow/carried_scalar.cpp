@@ -7,7 +7,7 @@
 namespace halocline {
 
 CarriedScalar::CarriedScalar(const TransportPlan& plan, FlowEquations& equations)
-    : plan_(plan), equations_(equations), model_(plan, equations.space().subdomain()) {
+    : plan_(plan), equations_(equations), flow_(plan.setup(), equations), model_(plan, equations.space().subdomain()) {
   const Subdomain& subdomain = equations.space().subdomain();
   if (may_take_back(plan.setup()))
     subdomain.communicator().together(
@@ -57,22 +57,16 @@ void CarriedScalar::advance(const FlowState& from, const FlowState& to, const St
   take_equal_steps(static_cast<Index>(steps_for(from, to, times)), times, is_judged);
 }
 
-void CarriedScalar::observe(const FieldStatistics& u, double time) {
+void CarriedScalar::observe(const StateStatistics& state, double time) {
+  const FieldStatistics& u = state.front();
   model_.note_range(u, time);
   set_reference(std::midpoint(u.min(), u.max()));
-}
-
-/// The maxima are rounded down.
-double CarriedScalar::carrying_rate(const FlowState& from, const FlowState& to) const {
-  constexpr double margin = 1.001;
-  return margin * ((from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2 +
-                   bypass_rate_);
 }
 
 /// At its very limit, an Euler step would not damp the shortest waves of diffusion.
 double CarriedScalar::euler_rate(const FlowState& from, const FlowState& to) const {
   constexpr double margin_for_diffusion = 1.2;
-  return carrying_rate(from, to) + margin_for_diffusion * plan_.medium().fastest.total();
+  return flow_.rate(from, to) + margin_for_diffusion * plan_.medium().fastest.total();
 }
 
 /// One over the longest step. An implicit one is limited only by the flow and by growth. An explicit one that
@@ -83,7 +77,7 @@ double CarriedScalar::step_rate(const FlowState& from, const FlowState& to, doub
   constexpr double lifetimes = 10;
   const MediumStatistics& medium = plan_.medium();
   const double growth = -std::min(medium.decay.lowest, 0.0);
-  if (plan_.transport().scheme().is_implicit()) return carrying_rate(from, to) + growth;
+  if (plan_.transport().scheme().is_implicit()) return flow_.rate(from, to) + growth;
   const double decay = std::max(growth, std::min(medium.decay.highest, lifetimes / time));
   return std::max(euler_rate(from, to) / most_euler_steps, steps_in_a_lifetime * decay);
 }
@@ -109,39 +103,10 @@ void CarriedScalar::take_controlled_steps(double longest, const StepTimes& times
 
 /// The coefficients are those of MediumPiece.
 void CarriedScalar::use_mean_of(const Velocity& first, const Velocity& second, bool for_measuring) {
-  FlowSpace& space = equations_.space();
   const Case& setup = plan_.setup();
   const double capacity = needs_coefficient_arrays(setup) ? setup.physics.fluid_heat_capacity() : 1;
-  if (setup.physics.has_sliding_body()) renew_bypass(first, second);
-  const Box& stored = model_.flow_coefficient(0).box;
-  flow::Carrying carrying{
-      .cells = space.cells_of(with_upper_faces(setup.grid, space.subdomain().owned()).intersection(stored)),
-      .grid = space.grid(),
-      .velocities = {first.values(), second.values()},
-      .bypass = bypass_ ? bypass_->values() : flow::Components{},
-      .factors = {},
-      .targets = {},
-      .shift = space.shift_to(stored)};
-  for (int axis = 0; axis < space.dimensions(); ++axis) {
-    const FieldView& target = model_.flow_coefficient(axis);
-    carrying.factors[axis] = setup.grid.varies_along(axis) ? capacity / setup.grid.spacing(axis) : 0;
-    carrying.targets[axis] = {{target.data}, target.stride(1), target.stride(2)};
-  }
-  space.run(carrying);
+  flow_.set_coefficients(first, second, capacity, {model_.flow_coefficient(0), model_.flow_coefficient(1), model_.flow_coefficient(2)});
   set_wall_inflows(first, second, for_measuring);
-}
-
-void CarriedScalar::renew_bypass(const Velocity& first, const Velocity& second) {
-  if (bypass_ && !plan_.setup().physics.sliding_changes()) return;
-  FlowSpace& space = equations_.space();
-  Velocity& bypass = bypass_ ? *bypass_ : bypass_.emplace(space.borrow_velocity());
-  space.blend(bypass, first, second, {.factor = 0}, {});
-  const double speed = space.survey(bypass, bypass)[flow::Maxima::speed];
-  Velocity spare = space.borrow_velocity();
-  equations_.projector().project(bypass, spare,
-                                 {.walls = equations_.walls().at(0).tables, .least_speed = speed});
-  space.blend(spare, bypass, bypass, {}, {.factor = 0});
-  bypass_rate_ = space.survey(spare, spare)[flow::Maxima::carrying_rate];
 }
 
 void CarriedScalar::set_wall_inflows(const Velocity& first, const Velocity& second, bool for_measuring) {
@@ -153,16 +118,7 @@ void CarriedScalar::set_wall_inflows(const Velocity& first, const Velocity& seco
     const FlowWall& wall = patch.wall();
     const bool follows_flow = physics.walls[&wall - equations_.flow().walls.data()].follows_flow;
     if (!(for_measuring ? wall.lets_fluid_through() : follows_flow)) continue;
-    HostField inflow = walls.inward_velocity(patch, first);
-    std::ranges::transform(inflow.values(), walls.inward_velocity(patch, second).values(),
-                           inflow.values().begin(),
-                           [&](double one, double other) { return capacity * (one + other) / 2; });
-    if (bypass_) {
-      std::ranges::transform(inflow.values(), walls.inward_velocity(patch, *bypass_).values(),
-                             inflow.values().begin(),
-                             [&](double whole, double bypassing) { return whole - capacity * bypassing; });
-    }
-    model_.walls().set_inflow(wall.axis, wall.side, std::move(inflow));
+    model_.walls().set_inflow(wall.axis, wall.side, flow_.inward_velocity(patch, first, second, capacity));
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "physics/materials/materials.hpp"
-#include "solver/flow/buoyant_field.hpp"
+#include "solver/flow/buoyant_fields.hpp"
 #include "solver/flow/flow_bodies.hpp"
 #include "solver/flow/flow_state.hpp"
 #include "solver/flow/flow_walls.hpp"
@@ -47,8 +47,8 @@ class FlowEquations {
   // These are null if the case has none.
   const MaterialShapes* shapes() const { return shapes_; }
   FlowBodies* bodies() { return bodies_ ? &*bodies_ : nullptr; }
-  BuoyantField* buoyancy() { return buoyancy_ ? &*buoyancy_ : nullptr; }
-  const BuoyantField* buoyancy() const { return buoyancy_ ? &*buoyancy_ : nullptr; }
+  BuoyantFields* buoyancy() { return buoyancy_ ? &*buoyancy_ : nullptr; }
+  const BuoyantFields* buoyancy() const { return buoyancy_ ? &*buoyancy_ : nullptr; }
 
   /// Of the box's volume.
   double fluid_share() const { return fluid_share_; }
@@ -105,7 +105,7 @@ class FlowEquations {
   BodyForce force_;
   Projector projector_;
   HeldMean held_mean_;
-  std::optional<BuoyantField> buoyancy_;
+  std::optional<BuoyantFields> buoyancy_;
 };
 
 /// Between walls. It is infinite without any.

@@ -5,6 +5,8 @@
 #include "kernels/gpu.hpp"
 #include "solver/fields/timer.hpp"
 #include "solver/flow/flow_warnings.hpp"
+#include "solver/flow/carried_equations.hpp"
+#include "solver/flow/carried_scalar.hpp"
 
 namespace halocline {
 namespace {
@@ -19,12 +21,12 @@ FlowModel::FlowModel(const FlowPlan& plan, Subdomain& subdomain)
       setup_(plan.setup()),
       solver_(setup_, subdomain, plan.bodies()),
       meter_(setup_, solver_, plan.time_scale()) {
-  if (const TransportPlan* scalar = plan.scalar()) scalar_.emplace(*scalar, solver_.equations());
+  if (const TransportPlan* scalar = plan.scalar()) carried_ = std::make_unique<CarriedScalar>(*scalar, solver_.equations());
+  if (const EquationPlan* equations = plan.equations()) carried_ = std::make_unique<CarriedEquations>(*equations, solver_.equations());
   if (setup_.until_steady) steady_test_.emplace(setup_, plan_.duration(), solver_.equations().pore_time());
 }
 
 FieldView FlowModel::field(const std::string& name) {
-  if (name == "u") return scalar_.value().model().field(name);
   if (name == pressure_guess_name) return solver_.state().pressure.view();
   for (int axis = 0; axis < setup_.grid.dimensions; ++axis) {
     if (name == face_velocity_name(axis)) return solver_.state().velocity[axis];
@@ -33,16 +35,16 @@ FieldView FlowModel::field(const std::string& name) {
     component.location = Location::centre;
     return component;
   }
-  return derived().pressure.view();
+  return name == "p" ? derived().pressure.view() : carried_->model().field(name);
 }
 
 void FlowModel::initialise() {
   derived_.reset();
-  if (scalar_) scalar_->initialise();
-  BuoyantField* const buoyancy = solver_.equations().buoyancy();
+  if (carried_) carried_->initialise();
+  BuoyantFields* const buoyancy = solver_.equations().buoyancy();
   if (buoyancy != nullptr) {
-    buoyancy->start_from(field("u"), solver_.equations().fluid_share());
-    buoyancy->follow(field("u"));
+    buoyancy->start_from(carried_field(), solver_.equations().fluid_share());
+    buoyancy->follow(carried_field());
   }
   solver_.initialise(plan_.time_scale());
   is_state_complete_ = true;
@@ -54,7 +56,7 @@ void FlowModel::initialise() {
 }
 
 Attributes FlowModel::save() const {
-  Attributes saved = scalar_ ? scalar_->save() : Attributes{};
+  Attributes saved = carried_ ? carried_->save() : Attributes{};
   record_.save(solver_, saved);
   if (steady_test_) steady_test_->save(saved);
   return saved;
@@ -64,7 +66,7 @@ void FlowModel::restore(const Attributes& saved) {
   derived_.reset();
   is_state_complete_ = false;
   record_ = FlowRecord::restore(saved, solver_);
-  if (scalar_) scalar_->restore(saved);
+  if (carried_) carried_->restore(saved);
   if (steady_test_) steady_test_->restore(saved);
 }
 
@@ -74,7 +76,7 @@ StepsTaken FlowModel::advance(const Clock& from, const Schedule& schedule, Index
   make_ready();
   for (Schedule own = schedule;; own = schedule.with_step(record_.dt)) {
     const Index taken = take_batch(own.next_batch(from, most_steps), from.step + 1);
-    if (taken > 0 || blow_up_)
+    if (taken > 0 || blow_up())
       return {own.next_batch(from, std::max<Index>(taken, 1)), stages_per_flow_step * taken};
   }
 }
@@ -83,7 +85,7 @@ StepsTaken FlowModel::advance(const Clock& from, const Schedule& schedule, Index
 /// the next call fails.
 Index FlowModel::take_batch(const StepBatch& batch, Index first_number) {
   Index taken = 0;
-  for (; taken < batch.steps && !blow_up_; ++taken) {
+  for (; taken < batch.steps && !blow_up(); ++taken) {
     const bool is_last = taken + 1 == batch.steps;
     const double end =
         is_last ? batch.arrival.time
@@ -93,7 +95,7 @@ Index FlowModel::take_batch(const StepBatch& batch, Index first_number) {
                      {is_last && batch.ends_in_snapshot, is_last && batch.ends_in_row}))
         break;
     } catch (const SharedError& error) {
-      if (scalar_) scalar_->take_back();
+      if (carried_) carried_->take_back();
       if (taken == 0 || error.code() != ExitCode::bad_input) throw;
       break;
     }
@@ -104,32 +106,32 @@ Index FlowModel::take_batch(const StepBatch& batch, Index first_number) {
 /// A step finds for itself whether the flow is finite.
 Index FlowModel::steps_to_next_test(Index step) const {
   constexpr Index long_test_period = 4096;
-  return steps_to_multiple(step, scalar_ || steady_test_ ? short_test_period : long_test_period);
+  return steps_to_multiple(step, carried_ || steady_test_ ? short_test_period : long_test_period);
 }
 
 std::optional<StopReason> FlowModel::reason_to_stop(const Clock& now, const StateStatistics& state) {
-  if (scalar_) scalar_->observe(state.front(), now.time);
+  if (carried_) carried_->observe(state, now.time);
   return is_steady(now) ? std::optional(StopReason::steady) : std::nullopt;
 }
 
 std::optional<double> FlowModel::distance_from_steady() const {
   if (!steady_test_) return {};
-  return steady_test_->is_steady() && scalar_ ? scalar_->model().distance_from_steady()
+  return steady_test_->is_steady() && carried_ ? carried_->model().distance_from_steady()
                                               : steady_test_->distance();
 }
 
 std::vector<double> FlowModel::diagnostics(const Clock& now, const StateStatistics& state) {
   make_ready_to_measure();
   std::vector<double> values = meter_.measure(now.time, record_.dt);
-  if (!scalar_) return values;
-  scalar_->use_velocity(solver_.state().velocity);
-  std::ranges::copy(scalar_->model().diagnostics(now, state), std::back_inserter(values));
+  if (!carried_) return values;
+  carried_->use_velocity(solver_.state().velocity);
+  std::ranges::copy(carried_->model().diagnostics(now, state), std::back_inserter(values));
   return values;
 }
 
 Findings FlowModel::conclude(const Clock& now, StopReason reason) {
   make_ready_to_measure();
-  Findings findings = scalar_ ? scalar_->model().conclude(now, reason) : Findings{};
+  Findings findings = carried_ ? carried_->model().conclude(now, reason) : Findings{};
   if (!setup_.flow.value().exact.empty()) {
     const ErrorNorms errors = meter_.errors(now.time);
     findings.lines.push_back({"flow", fmt::format("error l2 {:.3e}, max {:.3e}", errors.l2, errors.max)});
@@ -160,7 +162,11 @@ void FlowModel::warm_up() {
 }
 
 double FlowModel::seconds_waited_for_halos() {
-  return solver_.seconds_waited_for_halos() + (scalar_ ? scalar_->model().seconds_waited_for_halos() : 0);
+  return solver_.seconds_waited_for_halos() + (carried_ ? carried_->model().seconds_waited_for_halos() : 0);
+}
+
+BuoyantFields::FieldOfName FlowModel::carried_field() {
+  return [this](const std::string& name) { return carried_->model().field(name); };
 }
 
 /// Returns the derived fields' memory to the pool, and completes a state that was read.
@@ -173,7 +179,7 @@ void FlowModel::make_ready() {
 /// A step leaves the buoyancy of its middle.
 void FlowModel::make_ready_to_measure() {
   make_ready();
-  if (BuoyantField* buoyancy = solver_.equations().buoyancy()) buoyancy->follow(field("u"));
+  if (BuoyantFields* buoyancy = solver_.equations().buoyancy()) buoyancy->follow(carried_field());
 }
 
 const FlowModel::Derived& FlowModel::derived() {
@@ -190,10 +196,10 @@ const FlowModel::Derived& FlowModel::derived() {
 
 /// Returns false if the step must be taken again, with a new dt. One that blows up counts as taken.
 bool FlowModel::take_step(const StepTimes& times, Index number, const DueOutputs& outputs) {
-  if (scalar_) scalar_->remember();
+  if (carried_) carried_->remember();
   std::optional<FlowState> next = advance_together(times, outputs.snapshot && setup_.dt);
   if (!next) {
-    if (scalar_) scalar_->take_back();
+    if (carried_) carried_->take_back();
     return blow_up_.has_value();
   }
   record_step(*next, times, outputs);
@@ -216,18 +222,18 @@ std::optional<FlowState> FlowModel::advance_together(const StepTimes& times, boo
     blow_up_ = describe_blow_up(setup_, solver_.space().subdomain(), state, times.length);
     return {};
   }
-  if (scalar_)
-    scalar_->advance(is_buoyant ? next : state, next, is_buoyant ? times.second_half() : times, is_judged);
+  if (carried_)
+    carried_->advance(is_buoyant ? next : state, next, is_buoyant ? times.second_half() : times, is_judged);
   record_.pressure_cycles += cycles;
   return next;
 }
 
 /// Returns false, with a new dt, if the step is far too long for that buoyancy.
 bool FlowModel::find_buoyancy_half_way(const StepTimes& times) {
-  BuoyantField& buoyancy = *solver_.equations().buoyancy();
-  buoyancy.begin_step(field("u"));
-  scalar_.value().advance(solver_.state(), solver_.state(), times.first_half(), false);
-  buoyancy.follow_through_step(field("u"), times);
+  BuoyantFields& buoyancy = *solver_.equations().buoyancy();
+  buoyancy.begin_step(carried_field());
+  carried_->advance(solver_.state(), solver_.state(), times.first_half(), false);
+  buoyancy.follow_through_step(carried_field(), times);
   StepChoice::Situation half_way = situation(0);
   for (int axis = 0; axis < axis_count; ++axis)
     half_way.acceleration[axis] = std::max(buoyancy.greatest()[axis] - record_.buoyancy[axis], 0.0);
@@ -247,7 +253,7 @@ void FlowModel::record_step(const FlowState& next, const StepTimes& times, const
     record_.gross_error = error;
     record_.gross_error_time = times.end;
   }
-  if (const BuoyantField* buoyancy = solver_.equations().buoyancy()) {
+  if (const BuoyantFields* buoyancy = solver_.equations().buoyancy()) {
     record_.buoyancy = buoyancy->greatest();
     record_.peak_buoyant_phase =
         std::max(record_.peak_buoyant_phase, times.length * solver_.equations().buoyancy_rate());
@@ -260,7 +266,7 @@ bool FlowModel::has_blown_up(const FlowState& next, const StepTimes& times) cons
   constexpr double hopeless_courant = 20;
   constexpr double most_scalar_steps = 1e5;
   if (!next.maxima.are_finite() ||
-      (scalar_ && scalar_->steps_for(solver_.state(), next, times) > most_scalar_steps))
+      (carried_ && carried_->steps_for(solver_.state(), next, times) > most_scalar_steps))
     return true;
   const double courant = next.maxima[flow::Maxima::courant_rate] * dt;
   return courant > hopeless_courant && next.speed() > 2 * solver_.state().speed() &&
@@ -310,10 +316,10 @@ bool FlowModel::is_steady(const Clock& now) {
       now.time + static_cast<double>(setup_.end.steps.value_or(0) - now.step) * record_.dt);
   if (plan_.step_choice().data().may_change({steady_test_->time(), latest}, setup_.until_steady.value()))
     return false;
-  if (!scalar_) return true;
+  if (!carried_) return true;
   make_ready();
-  scalar_->use_velocity(solver_.state().velocity);
-  return scalar_->model().is_steady(now.time);
+  carried_->use_velocity(solver_.state().velocity);
+  return carried_->is_steady(now.time, latest);
 }
 
 std::vector<std::string> FlowModel::final_warnings(const Clock& now, StopReason reason) {
@@ -327,8 +333,8 @@ std::vector<std::string> FlowModel::final_warnings(const Clock& now, StopReason 
   for (const FlowWall& wall : setup_.flow.value().walls)
     warnings.push_back(backflow_warning(
         wall, solver_.equations().walls().backflow_share(wall, solver_.state().velocity, speed)));
-  if (scalar_) warnings.push_back(drift_warning(setup_, scalar_->model().range(), now.step));
-  if (steady_test_ && reason == StopReason::end && !scalar_)
+  for (const Range& range : carried_ ? carried_->ranges() : std::vector<Range>()) warnings.push_back(drift_warning(setup_, range, now.step));
+  if (steady_test_ && reason == StopReason::end && !carried_)
     warnings.emplace_back(
         "the run reached its end before it was steady; raise the end and --resume, unless the flow never "
         "settles");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/flow/carried_scalar.hpp"
+#include "solver/flow/carried_fields.hpp"
 #include "solver/flow/flow_meter.hpp"
 #include "solver/flow/flow_plan.hpp"
 #include "solver/flow/flow_record.hpp"
@@ -8,7 +8,7 @@
 
 namespace halocline {
 
-/// Connects a flow's solver, and the field that it may carry, to the run.
+/// Connects a flow's solver, and the fields that it may carry, to the run.
 class FlowModel final : public Model {
  public:
   /// Collective.
@@ -22,7 +22,7 @@ class FlowModel final : public Model {
   double renew_step(const Clock& /*now*/) override { return record_.dt; }
   Index steps_to_next_test(Index step) const override;
   std::optional<StopReason> reason_to_stop(const Clock& now, const StateStatistics& state) override;
-  std::optional<std::string> blow_up() const override { return blow_up_; }
+  std::optional<std::string> blow_up() const override { return blow_up_ || !carried_ ? blow_up_ : carried_->model().blow_up(); }
   std::optional<double> distance_from_steady() const override;
   std::vector<double> diagnostics(const Clock& now, const StateStatistics& state) override;
   Findings conclude(const Clock& now, StopReason reason) override;
@@ -42,6 +42,7 @@ class FlowModel final : public Model {
     Velocity at_centres;
   };
 
+  BuoyantFields::FieldOfName carried_field();
   void make_ready();
   void make_ready_to_measure();
   const Derived& derived();
@@ -61,7 +62,7 @@ class FlowModel final : public Model {
   const Case& setup_;
   FlowSolver solver_;
   FlowMeter meter_;
-  std::optional<CarriedScalar> scalar_;
+  std::unique_ptr<CarriedFields> carried_;  ///< Null without any.
   std::optional<FlowSteadyTest> steady_test_;
   FlowRecord record_;
   bool is_state_complete_ = false;  ///< False after a restart has read it.

@@ -15,7 +15,8 @@ namespace {
 /// Fewer explicit steps than this take less time than implicit ones would.
 constexpr double many_steps = 2000;
 
-double scalar_rate_of(const Case& setup, const std::optional<CaseAnalysis>& of_medium) {
+double scalar_rate_of(const Case& setup, const std::optional<CaseAnalysis>& of_medium, const EquationPlan* of_fields) {
+  if (of_fields != nullptr) return of_fields->euler_rate();
   return setup.has_scalar ? of_medium.value().medium.fastest.total() : 0;
 }
 
@@ -79,17 +80,18 @@ std::string describe_step(const Case& setup) {
 }  // namespace
 
 FlowPlan::FlowPlan(const FlowProblem& problem, const FlowAnalysis& analysis,
-                   const std::optional<CaseAnalysis>& of_medium)
-    : FlowPlan(problem, analysis, of_medium,
-               StepChoice(problem.settings(), scalar_rate_of(problem.settings(), of_medium))) {}
+                   const std::optional<CaseAnalysis>& of_medium, const std::shared_ptr<EquationPlan>& of_fields)
+    : FlowPlan(problem, analysis, of_medium, of_fields,
+               StepChoice(problem.settings(), scalar_rate_of(problem.settings(), of_medium, of_fields.get()))) {}
 
 FlowPlan::FlowPlan(const FlowProblem& problem, FlowAnalysis analysis,
-                   const std::optional<CaseAnalysis>& of_medium, const StepChoice& choice)
+                   const std::optional<CaseAnalysis>& of_medium, std::shared_ptr<EquationPlan> of_fields, const StepChoice& choice)
     : Plan(problem, first_flow_step(problem.settings(), analysis, choice)),
       setup_(problem.settings()),
       analysis_(std::move(analysis)),
       of_medium_(of_medium),
-      step_choice_(choice) {
+      step_choice_(choice),
+      equations_(std::move(of_fields)) {
   if (!setup_.has_scalar) return;
   const double dt = schedule().dt();
   const double implicit_dt = setup_.dt ? dt : std::max(dt, duration() / 100);
@@ -126,10 +128,9 @@ std::string FlowPlan::describe_time() const {
 }
 
 Findings FlowPlan::preview() const {
-  const Findings of_scalar = scalar_ ? scalar_->ScalarPlan::preview()
-                                     : Findings{.lines = bodies() != nullptr ? describe_materials(*bodies())
-                                                                             : std::vector<Findings::Line>(),
-                                                .warnings = warnings_without_scalar()};
+  Findings of_scalar{.lines = bodies() != nullptr ? describe_materials(*bodies()) : std::vector<Findings::Line>()};
+  if (carried() != nullptr) of_scalar = scalar_ ? scalar_->ScalarPlan::preview() : equations_->preview();
+  if (carried() == nullptr) of_scalar.warnings = warnings_without_scalar();
   Findings findings{.lines = {{"flow", describe_flow()}}, .warnings = with_own_warnings(of_scalar.warnings)};
   std::ranges::copy_if(of_scalar.lines, std::back_inserter(findings.lines),
                        [](const Findings::Line& line) { return line.label != "time"; });
@@ -139,10 +140,11 @@ Findings FlowPlan::preview() const {
 }
 
 std::vector<std::string> FlowPlan::warnings(const StateStatistics& initial) const {
-  return with_own_warnings(scalar_ ? scalar_->warnings(initial) : warnings_without_scalar());
+  return with_own_warnings(carried() != nullptr ? carried()->warnings(initial) : warnings_without_scalar());
 }
 
 std::vector<std::uint64_t> FlowPlan::file_checksums() const {
+  if (equations_) return equations_->file_checksums();
   return of_medium_ ? of_medium_->file_checksums() : std::vector<std::uint64_t>();
 }
 
@@ -152,23 +154,22 @@ void FlowPlan::require_same_problem(const EarlierRun& earlier, const InputChecks
   require_same_kind_of_run(setup_, before);
   require_same(setup_, "time.dt", describe_step(before), describe_step(setup_));
   require_same_flow(setup_, before.flow.value(), inputs.initial == inputs_before.initial);
-  if (scalar_ || setup_.has_bodies() || before.has_bodies())
+  if (equations_) {
+    equations_->require_same_fields(before, inputs, inputs_before);
+  } else if (scalar_ || setup_.has_bodies() || before.has_bodies()) {
     require_same_physics(setup_, inputs, before, inputs_before);
-  if (scalar_ && scalar_->transport().scheme().controls_error())
+  }
+  if (equations_ || (scalar_ && scalar_->transport().scheme().controls_error()))
     require_same(setup_, "time.tolerance", before.tolerance, setup_.tolerance);
 }
 
-/// As for a field alone: the test looks at the data up to the end.
 bool FlowPlan::accepts_steady_state(const std::string& earlier_case_text) const {
-  if (!setup_.until_steady) return false;
-  const Case before = parse_earlier_case(setup_, earlier_case_text);
-  const bool same_end = before.end.time == setup_.end.time && before.end.steps == setup_.end.steps;
-  return before.until_steady <= setup_.until_steady &&
-         (same_end || (step_choice_.data().empty() && !setup_.physics.walls_change()));
+  const bool data_change = !step_choice_.data().empty() || setup_.physics.walls_change() || (equations_ && equations_->data_change());
+  return accepts_earlier_stop(setup_, parse_earlier_case(setup_, earlier_case_text), data_change);
 }
 
 std::unique_ptr<Model> FlowPlan::make_model(Subdomain& subdomain) const {
-  if (scalar_ && !has_optional_memory()) scalar_->withdraw_optional_memory();
+  if (carried() != nullptr && !has_optional_memory()) carried()->withdraw_optional_memory();
   return std::make_unique<FlowModel>(*this, subdomain);
 }
 
@@ -216,7 +217,7 @@ std::optional<std::string> FlowPlan::hint_for_creeping_flow() const {
   const double crossing_time = width * width / viscosity;
   const double speed =
       std::max(analysis_.speed, std::ranges::max(analysis_.acceleration) * crossing_time / 12);
-  if (scalar_ || !step_choice_.data().empty() || !(speed * width > 0 && speed * width < viscosity)) return {};
+  if (carried() != nullptr || !step_choice_.data().empty() || !(speed * width > 0 && speed * width < viscosity)) return {};
   const double settling_time = 6 * crossing_time;
   const double explicit_steps = settling_time / step_choice_.viscous_limit();
   const bool is_implicit = setup_.scheme == SchemeChoice::implicit;

@@ -4,6 +4,7 @@
 #include "solver/flow/flow_problem.hpp"
 #include "solver/flow/step_choice.hpp"
 #include "solver/transport/transport_plan.hpp"
+#include "solver/equations/equation_plan.hpp"
 
 namespace halocline {
 
@@ -11,12 +12,13 @@ class FlowPlan final : public Plan {
  public:
   /// Throws InputError if dt is unstable or the run too long.
   FlowPlan(const FlowProblem& problem, const FlowAnalysis& analysis,
-           const std::optional<CaseAnalysis>& of_medium);
+           const std::optional<CaseAnalysis>& of_medium, const std::shared_ptr<EquationPlan>& of_fields);
 
   const Case& setup() const { return setup_; }
   const StepChoice& step_choice() const { return step_choice_; }
 
-  /// Null without a carried field.
+  // The plan of what it carries is one of these two, and the other is null.
+  const EquationPlan* equations() const { return equations_.get(); }
   const TransportPlan* scalar() const { return scalar_.get(); }
 
   /// Null if the case has none.
@@ -42,7 +44,10 @@ class FlowPlan final : public Plan {
 
  private:
   FlowPlan(const FlowProblem& problem, FlowAnalysis analysis, const std::optional<CaseAnalysis>& of_medium,
-           const StepChoice& choice);
+           std::shared_ptr<EquationPlan> of_fields, const StepChoice& choice);
+
+  /// Null if it carries nothing.
+  Plan* carried() const { return scalar_ ? static_cast<Plan*>(scalar_.get()) : equations_.get(); }
 
   Warning first_courant_warning() const;
   std::vector<std::string> warnings_without_scalar() const;
@@ -56,6 +61,7 @@ class FlowPlan final : public Plan {
   std::optional<CaseAnalysis> of_medium_;
   StepChoice step_choice_;
   std::unique_ptr<TransportPlan> scalar_;
+  std::shared_ptr<EquationPlan> equations_;
 };
 
 }  // namespace halocline

@@ -11,7 +11,7 @@ namespace {
 /// The flow gives the field its outputs, and limits its steps. So an explicit scheme needs no step of its
 /// own.
 Case case_of_scalar(Case setup) {
-  if (!setup.dt && setup.scheme != SchemeChoice::implicit) setup.dt = std::numeric_limits<double>::min();
+  if (!setup.dt && setup.scheme != SchemeChoice::implicit && setup.has_scalar) setup.dt = std::numeric_limits<double>::min();
   setup.output.every = setup.output.history_every = {};
   return setup;
 }
@@ -19,12 +19,13 @@ Case case_of_scalar(Case setup) {
 }  // namespace
 
 FlowProblem::FlowProblem(Case setup) : setup_(std::move(setup)) {
-  if (setup_.has_scalar) scalar_.emplace(case_of_scalar(setup_));
+  if (setup_.has_scalar) carried_ = &scalar_.emplace(case_of_scalar(setup_));
+  if (!setup_.fields.empty()) carried_ = &equations_.emplace(case_of_scalar(setup_));
 }
 
-/// The carried field is first, as the transport model expects of the state's statistics.
+/// The carried fields are first, as their model expects of the state's statistics.
 std::vector<FieldDescription> FlowProblem::fields() const {
-  std::vector<FieldDescription> all = scalar_ ? scalar_->fields() : std::vector<FieldDescription>();
+  std::vector<FieldDescription> all = carried_ != nullptr ? carried_->fields() : std::vector<FieldDescription>();
   for (int axis = 0; axis < setup_.grid.dimensions; ++axis)
     all.push_back({.name = velocity_name(axis),
                    .role = FieldRole::derived,
@@ -39,12 +40,12 @@ std::vector<FieldDescription> FlowProblem::fields() const {
 
 std::vector<std::string> FlowProblem::history_columns() const {
   std::vector<std::string> columns = flow_columns(setup_);
-  if (scalar_) std::ranges::copy(scalar_->history_columns(), std::back_inserter(columns));
+  if (carried_ != nullptr) std::ranges::copy(carried_->history_columns(), std::back_inserter(columns));
   return columns;
 }
 
 std::vector<std::string> FlowProblem::keys_of_files() const {
-  std::vector<std::string> keys = keys_of_files_in(setup_);
+  std::vector<std::string> keys = equations_ ? equations_->keys_of_files() : keys_of_files_in(setup_);
   const Flow& flow = setup_.flow.value();
   if (std::ranges::any_of(flow.initial, &FieldInput::is_from_file)) keys.emplace_back("flow.initial");
   for (const FlowWall& wall : flow.walls) {
@@ -59,13 +60,13 @@ std::optional<Index> FlowProblem::step_renewal_period() const {
 
 double FlowProblem::device_bytes(const HaloLayout& layout, int rank) const {
   const double backup =
-      CarriedScalar::may_take_back(setup_) ? Field::bytes(layout.owned(rank), setup_.compute.precision) : 0;
+      scalar_ && CarriedScalar::may_take_back(setup_) ? Field::bytes(layout.owned(rank), setup_.compute.precision) : 0;
   return FlowSolver::bytes(setup_, layout, rank) +
-         (scalar_ ? scalar_->device_bytes(layout, rank) + backup : 0);
+         (carried_ != nullptr ? carried_->device_bytes(layout, rank) + backup : 0);
 }
 
 OptionalMemory FlowProblem::optional_memory(const HaloLayout& layout, int rank) const {
-  return scalar_ ? scalar_->optional_memory(layout, rank) : OptionalMemory{};
+  return carried_ != nullptr ? carried_->optional_memory(layout, rank) : OptionalMemory{};
 }
 
 std::unique_ptr<Plan> FlowProblem::plan() const {
@@ -73,7 +74,7 @@ std::unique_ptr<Plan> FlowProblem::plan() const {
   if (scalar_ || setup_.has_bodies()) of_medium = CaseAnalysis::of(case_of_medium(), stability_interval());
   const FlowAnalysis analysis =
       FlowAnalysis::of(setup_, bodies_in(setup_, of_medium), Communicator::alone(), setup_.grid.box());
-  return std::make_unique<FlowPlan>(*this, analysis, of_medium);
+  return std::make_unique<FlowPlan>(*this, analysis, of_medium, equations_ ? equations_->plan_of_fields() : nullptr);
 }
 
 std::unique_ptr<Plan> FlowProblem::plan_in_parallel(const Communicator& communicator,
@@ -83,13 +84,16 @@ std::unique_ptr<Plan> FlowProblem::plan_in_parallel(const Communicator& communic
     of_medium = CaseAnalysis::of(case_of_medium(), stability_interval(), communicator, layout);
   const FlowAnalysis analysis =
       FlowAnalysis::of(setup_, bodies_in(setup_, of_medium), communicator, layout.owned(communicator.rank()));
-  return communicator.together([&] { return std::make_unique<FlowPlan>(*this, analysis, of_medium); });
+  const std::shared_ptr<EquationPlan> of_fields = equations_ ? equations_->plan_of_fields(communicator, layout) : nullptr;
+  return communicator.together([&] { return std::make_unique<FlowPlan>(*this, analysis, of_medium, of_fields); });
 }
 
 std::vector<std::string> FlowProblem::weak_scaling_overrides() const {
   if (!setup_.dt)
     throw setup_.keys.error("time.dt", "a weak study holds the steps, which would grow here; give a dt");
-  return {"exact=", "flow.exact=", "time.until_steady="};
+  std::vector<std::string> overrides = equations_ ? equations_->weak_scaling_overrides() : std::vector<std::string>{"exact=", "time.until_steady="};
+  overrides.insert(overrides.end() - 1, "flow.exact=");
+  return overrides;
 }
 
 std::unique_ptr<Trial> FlowProblem::make_trial(Subdomain& subdomain) const {

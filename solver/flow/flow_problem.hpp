@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/transport/transport_problem.hpp"
+#include "solver/equations/equation_problem.hpp"
 
 namespace halocline {
 
@@ -13,14 +14,14 @@ inline const Materials* bodies_in(const Case& setup, const std::optional<CaseAna
   return setup.has_bodies() ? of_medium.value().materials.get() : nullptr;
 }
 
-/// An incompressible flow, and the field that it may carry.
+/// An incompressible flow, and the fields that it may carry.
 class FlowProblem final : public Problem {
  public:
   explicit FlowProblem(Case setup);
   FlowProblem(const FlowProblem&) = delete;
   FlowProblem& operator=(const FlowProblem&) = delete;
 
-  /// Null without a carried field.
+  /// Null unless the case is one Scalar itself.
   const TransportProblem* scalar() const { return scalar_ ? &*scalar_ : nullptr; }
 
   const Case& settings() const override { return setup_; }
@@ -28,14 +29,14 @@ class FlowProblem final : public Problem {
   std::vector<std::string> history_columns() const override;
   std::vector<std::string> keys_of_files() const override;
   std::optional<Index> step_renewal_period() const override;
-  LeastBlock least_block() const override { return scalar_ ? scalar_->least_block() : LeastBlock{}; }
+  LeastBlock least_block() const override { return carried_ != nullptr ? carried_->least_block() : LeastBlock{}; }
   double device_bytes(const HaloLayout& layout, int rank) const override;
   OptionalMemory optional_memory(const HaloLayout& layout, int rank) const override;
   std::unique_ptr<Plan> plan() const override;
   std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator,
                                          const HaloLayout& layout) const override;
   std::vector<std::string> weak_scaling_overrides() const override;
-  bool has_trial() const override { return setup_.scheme != SchemeChoice::implicit; }
+  bool has_trial() const override { return setup_.scheme != SchemeChoice::implicit && !equations_; }
   std::unique_ptr<Trial> make_trial(Subdomain& subdomain) const override;
 
  private:
@@ -47,6 +48,8 @@ class FlowProblem final : public Problem {
 
   Case setup_;
   std::optional<TransportProblem> scalar_;
+  std::optional<EquationProblem> equations_;
+  const Problem* carried_ = nullptr;  ///< Whichever of the two there is.
 };
 
 }  // namespace halocline

@@ -20,9 +20,9 @@ void FlowRecord::save(const FlowSolver& solver, Attributes& saved) const {
                                              {"correction_time", state.correction_time}});
   for (int axis = 0; axis < axis_count; ++axis)
     saved.entries.push_back({driving_force_name(axis), state.driving_force[axis]});
-  if (const BuoyantField* field = solver.equations().buoyancy()) {
-    saved.entries.insert(saved.entries.end(),
-                         {{"buoyancy_level", field->level()}, {"peak_buoyant_phase", peak_buoyant_phase}});
+  if (const BuoyantFields* field = solver.equations().buoyancy()) {
+    field->save(saved);
+    saved.entries.push_back({"peak_buoyant_phase", peak_buoyant_phase});
     for (int axis = 0; axis < axis_count; ++axis)
       saved.entries.push_back({buoyancy_name(axis), buoyancy[axis]});
   }
@@ -40,8 +40,8 @@ FlowRecord FlowRecord::restore(const Attributes& saved, FlowSolver& solver) {
   state.correction_time = saved.get<double>("correction_time");
   for (int axis = 0; axis < axis_count; ++axis)
     state.driving_force[axis] = saved.get<double>(driving_force_name(axis));
-  if (BuoyantField* field = solver.equations().buoyancy()) {
-    field->set_level(saved.get<double>("buoyancy_level"));
+  if (BuoyantFields* field = solver.equations().buoyancy()) {
+    field->restore(saved);
     record.peak_buoyant_phase = saved.get<double>("peak_buoyant_phase");
     for (int axis = 0; axis < axis_count; ++axis)
       record.buoyancy[axis] = saved.get<double>(buoyancy_name(axis));

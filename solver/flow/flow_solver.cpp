@@ -18,8 +18,8 @@ bool has_implicit_viscosity(const Case& setup) {
 int field_count(const Case& setup) {
   const int own =
       has_implicit_viscosity(setup) ? ImplicitFlowSteps::own_velocities : ExplicitFlowSteps::own_velocities;
-  return (2 + own) * setup.grid.dimensions + 2 + BuoyantField::field_count(setup) +
-         (setup.has_scalar && setup.physics.has_sliding_body() ? setup.grid.dimensions : 0);
+  return (2 + own) * setup.grid.dimensions + 2 + BuoyantFields::field_count(setup) +
+         (setup.has_any_scalar() && setup.physics.has_sliding_body() ? setup.grid.dimensions : 0);
 }
 
 }  // namespace
@@ -151,7 +151,7 @@ FlowSolver::Forces FlowSolver::project_acceleration(const FlowEquations::Stage& 
 flow::Incline FlowSolver::level_for_output(const FieldView& pressure) {
   if (space_.has_bodies()) equations_.projector().level_pockets(pressure);
   flow::Incline level;
-  if (const BuoyantField* buoyancy = equations_.buoyancy()) level.slope = buoyancy->pressure_slope();
+  if (const BuoyantFields* buoyancy = equations_.buoyancy()) level.slope = buoyancy->pressure_slope();
   if (equations_.walls().boundary().is_closed())
     level.offset = -space_.mean(pressure, {}, level) / equations_.fluid_share();
   return level;

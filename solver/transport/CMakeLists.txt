@@ -4,6 +4,7 @@ add_library(halocline_transport STATIC
   case_analysis.cpp
   coefficients.cpp
   conduction.cpp
+  device_wall.cpp
   equation.cpp
   grid_warnings.cpp
   material_report.cpp

@@ -40,12 +40,20 @@ ProbeReader::ProbeReader(const Subdomain& subdomain, const std::vector<Probe>& p
 
 std::vector<double> ProbeReader::read(const FieldView& u, double time) {
   if (stencils_.empty()) return {};
+  const std::vector<BoundaryPatch::Closures>& closures = walls_.closures(time);
+  const auto wall_jump = [&](const WallPatch& patch, const Index3& cell, double inside) {
+    return patch.face(cell).true_jump(closures[&patch - walls_.sides().data()][patch.index_of(cell)], inside);
+  };
+  return read(u, {wall_jump, [&](std::size_t surface, Index face, double /*inside*/) { return closures[walls_.sides().size() + surface][face]; }});
+}
+
+std::vector<double> ProbeReader::read(const FieldView& u, const Boundaries& boundaries) {
   // One rank supplies each term. The others add -0, which changes no number, not even the sign of a zero.
   std::vector<double> terms(stencils_.size() * terms_per_probe(), -0.0);
   const std::span<const double> own = cells_.read(u);
   for (std::size_t i = 0; i < own_corners_.size(); ++i) terms[own_corners_[i].slot] = own[i];
-  for (const OwnCorner& corner : own_ghosts_) terms[corner.slot] = ghost_of(corner, terms[corner.slot], time);
-  extrapolate(terms, own.last(own_extrapolations_.size()), time);
+  for (const OwnCorner& corner : own_ghosts_) terms[corner.slot] = ghost_of(corner, terms[corner.slot], boundaries);
+  extrapolate(terms, own.last(own_extrapolations_.size()), boundaries);
   subdomain_.communicator().sum_each(terms);
 
   std::vector<double> values;
@@ -118,11 +126,10 @@ CellReader ProbeReader::make_cell_reader() const {
 }
 
 /// A closure's ghost lies twice as far from its cell as the surface does.
-void ProbeReader::extrapolate(std::vector<double>& terms, std::span<const double> values, double time) const {
-  const std::vector<BoundaryPatch::Closures>& closures = walls_.closures(time);
+void ProbeReader::extrapolate(std::vector<double>& terms, std::span<const double> values, const Boundaries& boundaries) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const OwnExtrapolation& one = own_extrapolations_[i];
-    const WallClosure<double>& closure = closures[walls_.sides().size() + one.surface][one.face];
+    const WallClosure<double> closure = boundaries.surface_closure(one.surface, one.face, values[i]);
     const double to_ghost = 2 * walls_.surfaces()[one.surface].links()[one.face].distance;
     const double trusted = std::min(one.way.distance, to_ghost * greatest_magnification / closure.weight);
     terms[one.slot + rise] = closure.jump(values[i]) * (trusted / to_ghost);
@@ -135,19 +142,17 @@ void ProbeReader::extrapolate(std::vector<double>& terms, std::span<const double
 /// The value of a corner that lies beyond one wall or more, given that of its cell. A ghost beyond two walls
 /// has no closure of its own. The second wall's jump is extrapolated linearly to it, from this cell and from
 /// its neighbour further from the first wall.
-double ProbeReader::ghost_of(const OwnCorner& corner, double value, double time) const {
+double ProbeReader::ghost_of(const OwnCorner& corner, double value, const Boundaries& boundaries) const {
   if (is_void(value)) return value;
   const Grid& grid = subdomain_.grid();
-  const std::vector<BoundaryPatch::Closures>& closures = walls_.closures(time);
   const Index3& cell = corner.cell;
   Index3 inner = cell;  // One cell further from each wall that has been crossed.
-  for (std::size_t number = 0; number < walls_.sides().size(); ++number) {
-    const WallPatch& patch = walls_.sides()[number];
+  for (const WallPatch& patch : walls_.sides()) {
     const int axis = patch.wall().axis;
     const int side = patch.wall().side;
     if (corner.position[axis] != grid.next_to_wall(axis, side) + outward(side)) continue;
     const auto jump_at = [&, inside = value](const Index3& at) {
-      return patch.face(at).true_jump(closures[number][patch.index_of(at)], inside);
+      return boundaries.wall_jump(patch, at, inside);
     };
     value += jump_at(cell) + (jump_at(cell) - jump_at(inner));
     // On a stretched axis, the ghost and the neighbour are not equally far from the cell.

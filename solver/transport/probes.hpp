@@ -16,12 +16,25 @@ namespace halocline {
 /// the device and one reduction, however many probes there are.
 class ProbeReader {
  public:
+  /// What the boundaries give beside a cell whose value is `inside`.
+  struct Boundaries {
+    /// As WallFace::true_jump.
+    std::function<double(const WallPatch& patch, const Index3& cell, double inside)> wall_jump;
+    /// For a face of one of Walls::surfaces.
+    std::function<WallClosure<double>(std::size_t surface, Index face, double inside)> surface_closure;
+  };
+
   /// `walls` must outlive the reader.
   ProbeReader(const Subdomain& subdomain, const std::vector<Probe>& probes, const Medium& medium,
               Walls& walls);
 
   /// Collective. The value at each probe.
   std::vector<double> read(const FieldView& u, double time);
+
+  /// The same with other boundaries than the closures of the walls.
+  std::vector<double> read(const FieldView& u, const Boundaries& boundaries);
+
+  const std::vector<ProbeStencil>& stencils() const { return stencils_; }
 
  private:
   /// A corner, or a cell of an extrapolation, whose value this rank supplies.
@@ -51,8 +64,8 @@ class ProbeReader {
   std::vector<OwnCorner> find_own_corners() const;
   std::vector<OwnExtrapolation> find_own_extrapolations() const;
   CellReader make_cell_reader() const;
-  void extrapolate(std::vector<double>& terms, std::span<const double> values, double time) const;
-  double ghost_of(const OwnCorner& corner, double value, double time) const;
+  void extrapolate(std::vector<double>& terms, std::span<const double> values, const Boundaries& boundaries) const;
+  double ghost_of(const OwnCorner& corner, double value, const Boundaries& boundaries) const;
 
   const Subdomain& subdomain_;
   Walls& walls_;

@@ -41,6 +41,8 @@ void require_same_material(const Case& setup, const Material& before, const Mate
     refuse_to_resume(setup, where + ".label", "the labels have changed");
   if (form_of(before.properties) != form_of(now.properties))
     refuse_to_resume(setup, now.key(), "it gives other properties now");
+  if (before.properties.latent_heat != now.properties.latent_heat)
+    refuse_to_resume(setup, now.key(), "the latent heat has changed");
   if (before.power != now.power) refuse_to_resume(setup, now.key() + ".power", "the power has changed");
   if (before.velocity != now.velocity) refuse_to_resume(setup, now.key() + ".velocity", expression_changed);
   if (before.centre != now.centre) refuse_to_resume(setup, now.key() + ".centre", "it has changed");
@@ -53,6 +55,8 @@ void require_same_structure(const Case& setup, const Physics& before) {
   require_same(setup, "physics.velocity", describe_flow(before), describe_flow(now));
   if (form_of(before.defaults) != form_of(now.defaults))
     refuse_to_resume(setup, now.defaults.conductivity.front().key, "it has another number of values now");
+  if (const std::string& key = now.defaults.source->key; before.defaults.latent_heat != now.defaults.latent_heat)
+    refuse_to_resume(setup, key.substr(0, key.rfind('.')) + ".latent_heat", "it has changed");
   require_same(setup, "materials", list_materials(before), list_materials(now));
   for (std::size_t number = 0; number < now.materials.size(); ++number)
     require_same_material(setup, before.materials[number], now.materials[number]);
@@ -69,12 +73,19 @@ Case parse_earlier_case(const Case& setup, const std::string& text) {
 void require_same_kind_of_run(const Case& setup, const Case& before) {
   if (before.flow.has_value() != setup.flow.has_value())
     refuse_to_resume(setup, "flow", "it was added or removed");
-  if (before.has_scalar != setup.has_scalar)
+  if (before.has_any_scalar() != setup.has_any_scalar())
     refuse_to_resume(setup, "physics", "the carried field was added or removed");
+  if (before.has_scalar != setup.has_scalar)
+    refuse_to_resume(setup, setup.names_its_fields ? "fields" : "physics", "the fields, or what their equations depend on, have changed");
   if (setup.flow && setup.grid.walled != before.grid.walled)
     refuse_to_resume(setup, "flow.boundaries", "other axes have walls now");
   require_same_settings(setup, before);
   require_same(setup, "time.scheme", name_of(before.scheme), name_of(setup.scheme));
+}
+
+bool accepts_earlier_stop(const Case& setup, const Case& before, bool data_change) {
+  const bool same_end = before.end.time == setup.end.time && before.end.steps == setup.end.steps;
+  return setup.until_steady && before.until_steady <= setup.until_steady && (same_end || !data_change);
 }
 
 void require_same_input(const Case& setup, const FieldInput& before, const FieldInput& now,

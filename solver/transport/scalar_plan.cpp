@@ -61,10 +61,10 @@ std::vector<std::string> ScalarPlan::warnings_for(const std::optional<FieldStati
   return all;
 }
 
-void report_errors(const ErrorNorms& errors, Findings& findings) {
-  findings.lines.push_back({"error", fmt::format("l2 {:.3e}, max {:.3e}", errors.l2, errors.max)});
-  findings.summary.entries.insert(findings.summary.entries.end(),
-                                  {{"error.l2", errors.l2}, {"error.max", errors.max}});
+void report_errors(const ErrorNorms& errors, Findings& findings, const std::optional<std::string>& name) {
+  findings.lines.push_back({"error", fmt::format("{}l2 {:.3e}, max {:.3e}", name ? *name + ": " : "", errors.l2, errors.max)});
+  const std::string section = name ? "fields." + *name + ".error" : "error";
+  findings.summary.entries.insert(findings.summary.entries.end(), {{section + ".l2", errors.l2}, {section + ".max", errors.max}});
 }
 
 }  // namespace halocline

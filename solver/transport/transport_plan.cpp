@@ -52,13 +52,8 @@ void TransportPlan::require_same_problem(const EarlierRun& earlier, const InputC
   require_same(setup(), "time.dt", dt_before, schedule().dt());
 }
 
-/// The earlier run's steady state stands if `until_steady` is no stricter now. If the walls change in time,
-/// the end must be the same too, since the test looks at the walls up to the end.
 bool TransportPlan::accepts_steady_state(const std::string& earlier_case_text) const {
-  if (!setup().until_steady) return false;
-  const Case before = parse_earlier_case(setup(), earlier_case_text);
-  const bool same_end = before.end.time == setup().end.time && before.end.steps == setup().end.steps;
-  return before.until_steady <= setup().until_steady && (same_end || !setup().physics.walls_change());
+  return accepts_earlier_stop(setup(), parse_earlier_case(setup(), earlier_case_text), setup().physics.walls_change());
 }
 
 std::unique_ptr<Model> TransportPlan::make_model(Subdomain& subdomain) const {
@@ -85,11 +80,7 @@ std::string TransportPlan::describe_limit() const {
 
 std::vector<std::string> TransportPlan::scheme_warnings(const std::optional<FieldStatistics>& initial) const {
   std::vector<std::string> warnings = transport_.scheme().warnings(*this, medium(), initial);
-  if (!has_optional_memory()) {
-    warnings.emplace_back(
-        "time.until_steady: there is no memory for the solve that confirms the stop, so the run may stop "
-        "early where paths wind or sources are weak; use more GPUs or nodes");
-  }
+  if (!has_optional_memory()) warnings.push_back(unconfirmed_stop_warning());
   return warnings;
 }
 

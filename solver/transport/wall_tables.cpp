@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "kernels/fields/field.hpp"
+#include "core/schedule.hpp"
 
 namespace halocline {
 namespace {
@@ -11,10 +12,6 @@ namespace {
 /// If no wall changes in time, one load could serve any number of steps. It is limited only because
 /// Stage::wall_slot holds the step's number as an int.
 constexpr Index most_steps_per_load = std::numeric_limits<int>::max() / 4;
-
-Index closure_bytes(Precision precision) {
-  return with_real_type(precision, []<class Real>(Real) { return Index{sizeof(WallClosure<Real>)}; });
-}
 
 /// As many slots as fit in the memory of a field, or in 64 MiB if that is more. The largest block
 /// is taken to touch every wall, so that all ranks agree.
@@ -88,22 +85,44 @@ SurfaceLine WallTables::line_of_surface(std::size_t surface, Index slot) const {
 
 void WallTables::load(const TimeSteps& steps) {
   if (!walls_.change()) return;
-  std::vector<std::size_t> loaded;
+  std::vector<Share> shares;
   conductance_was_rough_ = false;
   walls_.for_each_changing([&](std::size_t number) {
     const BoundaryPatch& patch = walls_.patch(number);
-    if (patch.count() == 0) return;
-    const IntegrationNotes notes =
-        patch.integrate(steps, {tables_[number].staging.get(), subdomain_.precision(), patch.count()});
-    if (!first_sampled_time_) first_sampled_time_ = notes.first_sampled_time;
-    if (notes.has_rough_step && patch.wall().conductance_changes()) conductance_was_rough_ = true;
-    loaded.push_back(number);
+    for (const Share& share : shares_of(number, steps)) {
+      shares.push_back(share);
+      if (share.rule) continue;
+      const IntegrationNotes notes =
+          patch.integrate(share.steps, {tables_[number].staging.get() + share.first_byte, subdomain_.precision(), patch.count()});
+      if (!first_sampled_time_) first_sampled_time_ = notes.first_sampled_time;
+      if (notes.has_rough_step && patch.wall().conductance_changes()) conductance_was_rough_ = true;
+    }
   });
-  for (const std::size_t number : loaded) {
-    const Index bytes = steps.count * walls_.patch(number).count() * closure_bytes(subdomain_.precision());
-    subdomain_.backend().copy_bytes(tables_[number].on_device.get(), tables_[number].staging.get(), bytes);
+  for (const auto& [number, own, first_byte, rule] : shares) {
+    Table& table = tables_[number];
+    if (rule) {
+      table.integrator->integrate(own, *rule, table.on_device.get() + first_byte);
+      continue;
+    }
+    const Index bytes = own.count * walls_.patch(number).count() * closure_bytes(subdomain_.precision());
+    subdomain_.backend().copy_bytes(table.on_device.get() + first_byte, table.staging.get() + first_byte, bytes);
+    if (table.integrator) table.integrator->forget_table();
   }
-  if (!loaded.empty()) subdomain_.backend().wait();
+  if (std::ranges::any_of(shares, [](const Share& share) { return !share.rule; })) subdomain_.backend().wait();
+}
+
+/// A DeviceWall decides for each window by itself.
+std::vector<WallTables::Share> WallTables::shares_of(std::size_t number, const TimeSteps& steps) const {
+  const Index slot_bytes = walls_.patch(number).count() * closure_bytes(subdomain_.precision());
+  DeviceWall* const integrator = tables_[number].integrator.get();
+  std::vector<Share> shares;
+  for (Index done = 0; done < steps.count && slot_bytes > 0; done += shares.back().steps.count) {
+    TimeSteps own = steps;
+    own.first += done;
+    own.count = std::min(steps.count - done, integrator != nullptr ? steps_to_multiple(own.first, own.window) : steps.count);
+    shares.push_back({number, own, done * slot_bytes, integrator != nullptr ? integrator->rule_for(own) : std::nullopt});
+  }
+  return shares;
 }
 
 bool WallTables::conductance_was_rough() const {
@@ -127,6 +146,7 @@ WallTables::Table WallTables::make_table(std::size_t number, Index slots) {
   backend.copy_bytes(table.on_device.get(), table.staging.get(), slot_bytes);
   backend.wait();
   if (!patch.wall().changes_in_time()) table.staging.reset();
+  if (number < walls_.sides().size()) table.integrator = DeviceWall::of(subdomain_, walls_.sides()[number], slots);
   return table;
 }
 

@@ -6,11 +6,12 @@
 #include "kernels/transport/surface_terms.hpp"
 #include "kernels/transport/wall_view.hpp"
 #include "solver/transport/walls.hpp"
+#include "solver/transport/device_wall.hpp"
 
 namespace halocline {
 
 /// The closures of the walls that a block touches, in device memory. A wall that changes in time has several
-/// slots, each with the closures for one step. The host evaluates and uploads them.
+/// slots, each with the closures for one step. The host evaluates and uploads them, unless a DeviceWall can.
 class WallTables {
  public:
   /// Collective. A wall that changes in time gets up to `most_slots` slots, and any other gets one. Slot 0
@@ -47,8 +48,18 @@ class WallTables {
   struct Table {
     Memory on_device;
     Memory staging;
+    std::unique_ptr<DeviceWall> integrator{};  ///< Null for most walls.
   };
 
+  /// Some steps of one wall, and where their closures go.
+  struct Share {
+    std::size_t number;
+    TimeSteps steps;
+    Index first_byte;
+    std::optional<GaussRule> rule;  ///< Set if the device finds them.
+  };
+
+  std::vector<Share> shares_of(std::size_t number, const TimeSteps& steps) const;
   Table make_table(std::size_t number, Index slots);
 
   const Subdomain& subdomain_;

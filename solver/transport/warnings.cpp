@@ -148,6 +148,11 @@ std::string unsteady_end_warning(const MediumStatistics& medium) {
           : "raise the end and --resume");
 }
 
+std::string unconfirmed_stop_warning() {
+  return "time.until_steady: there is no memory for the solve that confirms the stop, so the run may stop "
+         "early where paths wind or sources are weak; use more GPUs or nodes";
+}
+
 std::string frozen_warning(double shortfall) {
   return fmt::format(
       "time.until_steady: rounding stopped the steps with {:.2g} of the range still to come; subtract a "

@@ -20,6 +20,9 @@ Warning long_step_warning(double error, double time);
 /// For a run that was to stop when steady, and has come to its end instead.
 std::string unsteady_end_warning(const MediumStatistics& medium);
 
+/// For one that has no memory for the solve of its steady test.
+std::string unconfirmed_stop_warning();
+
 /// For one that rounding has stopped with this much of its scale still to come.
 std::string frozen_warning(double shortfall);
 

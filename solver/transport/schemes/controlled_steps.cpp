@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "solver/transport/rounding_warning.hpp"
 #include "solver/transport/schemes/wall_error.hpp"
+#include "solver/transport/schemes/error_control.hpp"
 
 namespace halocline {
 namespace {
@@ -18,22 +19,6 @@ constexpr double least_share_of_time = 1e-11;
 /// At a jump in time of a wall's data, no step is short enough to meet the tolerance. So a step that has
 /// shrunk to this fraction of the first one is accepted whatever its error.
 constexpr double least_step_share = 1e-6;
-
-/// By how much to change the step. A second-order step's error goes with the cube of its length.
-double step_factor(double error, double allowed) {
-  constexpr double least = 0.1;
-  constexpr double most = 5;
-  if (error == 0) return most;
-  return std::isfinite(error) ? std::clamp(0.8 * std::cbrt(allowed / error), least, most) : least;
-}
-
-/// An error below this cannot be told from round-off, or from underflow in a field that is still all but
-/// zero.
-double round_off(Precision precision, const Range& range) {
-  const double least_normal =
-      with_real_type(precision, []<class Real>(Real) -> double { return std::numeric_limits<Real>::min(); });
-  return std::max(16 * epsilon_of(precision) * range.magnitude(), least_normal / epsilon_of(precision));
-}
 
 }  // namespace
 

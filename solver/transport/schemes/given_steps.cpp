@@ -1,17 +1,10 @@
 #include "solver/transport/schemes/given_steps.hpp"
 
 #include "solver/transport/schemes/wall_error.hpp"
+#include "solver/transport/schemes/error_control.hpp"
 
 namespace halocline {
 namespace {
-
-/// Whether the next snapshot follows after a step so short that it would not show the error of those before
-/// it.
-bool only_a_remnant_is_left(const Schedule& schedule, const Clock& clock) {
-  if (schedule.finished(clock)) return false;
-  const StepBatch next = schedule.next_batch(clock, 1);
-  return next.ends_in_snapshot && next.dt < schedule.dt() / 2;
-}
 
 /// The mean of a wall's conductance stands for it only while the field at the wall hardly changes. So a step
 /// in which a conductance switches is halved around the switch, down to the length of an Euler step. A step
@@ -52,18 +45,18 @@ SchemeResult GivenSteps::advance(const SchemeParts& parts, const Clock& from, co
   // Dividing the step evaluates all its wall data, so invalid ones leave u as it was.
   std::vector<TimeSteps> substeps;
   divide_step(parts, wall_step(batch), substeps);
-  const bool is_judged = batch.ends_in_snapshot || only_a_remnant_is_left(schedule, batch.arrival);
+  const bool judges = is_judged(schedule, batch);
   // An implicit step follows the walls' line so closely that its own estimate cannot show where they leave
   // it.
   const double at_walls =
-      is_judged && is_implicit() ? error_at_walls_at_end(parts, substeps.back(), parts.range) : 0;
+      judges && is_implicit() ? error_at_walls_at_end(parts, substeps.back(), parts.range) : 0;
   Index stages = 0;
   for (const TimeSteps& substep : substeps) {
     if (substeps.size() > 1) parts.wall_tables.load(substep);
     stages += method().take_step(parts, substep, start.view());
   }
   SchemeResult result{.taken = {batch, stages}, .next_dt = schedule.dt()};
-  if (is_judged)
+  if (judges)
     result.gross_error =
         gross_error(parts, std::max(method().lasting_error(parts, substeps.back(), start.view()), at_walls));
   return result;

@@ -7,9 +7,6 @@
 namespace halocline {
 namespace {
 
-/// The share of a step that each stage takes implicitly.
-constexpr double implicit_share = 1 - 1 / std::numbers::sqrt2;
-
 /// An estimate of an error needs only its first digit.
 constexpr SolveAccuracy rough_accuracy{.tolerance = 1, .error_reduction = 0.05, .is_confirmed = false};
 
@@ -17,7 +14,7 @@ double longest_step_with_flow(const MediumStatistics& medium) { return 1 / mediu
 
 /// A stage has no solution once growth outweighs the capacity. This keeps it below half of that.
 double longest_step_with_growth(const MediumStatistics& medium) {
-  return 0.5 / implicit_share / std::abs(std::min(medium.decay.lowest, 0.0));
+  return 0.5 / Sdirk2::implicit_share / std::abs(std::min(medium.decay.lowest, 0.0));
 }
 
 Index solve(EllipticSolver& solver, const EllipticSolver::Load& load, const SolveAccuracy& accuracy) {

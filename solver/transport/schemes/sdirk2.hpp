@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/transport/schemes/long_steps.hpp"
+#include <numbers>
 
 namespace halocline {
 
@@ -15,6 +16,9 @@ namespace halocline {
 /// E is the flow's rate of change, and w is a result of first order.
 class Sdirk2 final : public LongStepMethod {
  public:
+  /// The share of a step that each stage takes implicitly.
+  static constexpr double implicit_share = 1 - 1 / std::numbers::sqrt2;
+
   using LongStepMethod::LongStepMethod;
 
   StagePattern pattern() const override;

@@ -10,9 +10,7 @@ namespace halocline {
 /// These counts are multiples of the usual depths, so that each load of the wall tables serves whole rounds.
 Index ShortStepScheme::wall_slots() const { return setup().grid.dimensions == 2 ? 96 : 6; }
 
-/// The period gives about eight tests for each doubling of the step count. The tests thus cost little, and
-/// still detect a steady state soon after it is reached.
-Index ShortStepScheme::steady_test_period(Index step) const {
+Index steady_test_period_of_short_steps(Index step) {
   return std::clamp<Index>(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(step))) / 8, 16,
                            4096);
 }
@@ -75,7 +73,7 @@ std::string SspRk3::describe(const Plan& plan, const MediumStatistics& /*medium*
 
 /// Shu and Osher's three stages in the form of Stage, with the increment D equal to Z minus the value
 /// at the start of the step.
-StageAt SspRk3::stages(double dt) const {
+StageAt ssp_rk3_stages(double dt) {
   return [dt](Index number) {
     constexpr std::array shares{1.0, 1.0 / 4, 2.0 / 3};
     const auto step = static_cast<int>(number / 3);
@@ -86,7 +84,7 @@ StageAt SspRk3::stages(double dt) const {
 }
 
 /// All stages are Euler steps of one length. The last is then averaged with the value at the start.
-StageAt SspRk2::stages(double dt, int count) {
+StageAt ssp_rk2_stages(double dt, int count) {
   return [dt, count](Index number) {
     const auto step = static_cast<int>(number / count);
     const double gain = dt / (count - 1);
@@ -98,7 +96,7 @@ StageAt SspRk2::stages(double dt, int count) {
 
 std::pair<StageAt, int> SspRk2::stages_in_run(const SchemeParts& parts, double dt) const {
   const int count = std::max(static_cast<int>(std::ceil(dt * parts.euler_rate)), 1) + 1;
-  return {stages(dt, count), count};
+  return {ssp_rk2_stages(dt, count), count};
 }
 
 }  // namespace halocline

@@ -4,6 +4,14 @@
 
 namespace halocline {
 
+/// The stages of SspRk3, and of SspRk2 with `count` of them in a step.
+StageAt ssp_rk3_stages(double dt);
+StageAt ssp_rk2_stages(double dt, int count);
+
+/// It gives about eight tests for each doubling of the step count. The tests thus cost little, and still detect a
+/// steady state soon after it is reached.
+Index steady_test_period_of_short_steps(Index step);
+
 /// A scheme with a few stages, whose step is limited by stability. Many of its steps are taken in one batch.
 class ShortStepScheme : public TimeScheme {
  public:
@@ -11,7 +19,7 @@ class ShortStepScheme : public TimeScheme {
 
   Index wall_slots() const override;
   Index finite_test_period() const override { return 16384; }
-  Index steady_test_period(Index step) const override;
+  Index steady_test_period(Index step) const override { return steady_test_period_of_short_steps(step); }
   StageAt trial_stages(double dt) const override;
   SchemeResult advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
                        Index most_steps) const override;
@@ -52,7 +60,7 @@ class SspRk3 final : public ShortStepScheme {
   std::string describe(const Plan& plan, const MediumStatistics& medium) const override;
 
  private:
-  StageAt stages(double dt) const override;
+  StageAt stages(double dt) const override { return ssp_rk3_stages(dt); }
 };
 
 /// The strong-stability-preserving Runge-Kutta schemes of second order, for a field that a computed flow
@@ -68,8 +76,7 @@ class SspRk2 final : public ShortStepScheme {
   }
 
  private:
-  static StageAt stages(double dt, int count);
-  StageAt stages(double dt) const override { return stages(dt, 4); }
+  StageAt stages(double dt) const override { return ssp_rk2_stages(dt, 4); }
   std::pair<StageAt, int> stages_in_run(const SchemeParts& parts, double dt) const override;
 };
 

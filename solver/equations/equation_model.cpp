@@ -1,0 +1,140 @@
+#include "solver/equations/equation_model.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/equations/schemes/steady_search.hpp"
+#include "solver/fields/timer.hpp"
+#include "solver/transport/scalar_plan.hpp"
+#include "solver/transport/schemes/short_steps.hpp"
+
+namespace halocline {
+namespace {
+
+std::deque<Medium> media_of(const EquationPlan& plan, const Communicator& communicator) {
+  return communicator.together([&] {
+    std::deque<Medium> media;
+    for (const CaseAnalysis& analysis : plan.analyses()) media.emplace_back(*analysis.materials, analysis.flow.diversion.get());
+    return media;
+  });
+}
+
+std::vector<double> typical_slopes_of(const EquationPlan& plan) {
+  std::vector<double> slopes;
+  for (const CaseAnalysis& analysis : plan.analyses()) {
+    const bool has_enthalpy = plan.equations().programs().equations().has_enthalpy(static_cast<int>(slopes.size()));
+    slopes.push_back(has_enthalpy ? analysis.medium.heat_capacity.highest : 1);
+  }
+  return slopes;
+}
+
+}  // namespace
+
+EquationModel::EquationModel(const EquationPlan& plan, Subdomain& subdomain)
+    : plan_(plan),
+      setup_(plan.setup()),
+      media_(media_of(plan, subdomain.communicator())),
+      system_(subdomain, plan.equations().programs(), media_, typical_slopes_of(plan)),
+      scheme_(make_field_scheme(system_)) {
+  for (int field = 0; field < system_.equations().count(); ++field) meters_.emplace_back(system_, field);
+  if (setup_.until_steady) settling_.emplace(system_, scheme_->linearised(), plan.has_optional_memory());
+}
+
+void EquationModel::observe(const StateStatistics& state) {
+  std::vector<Range> conserved(meters_.size());
+  for (std::size_t number = 0; const StatePart& part : system_.programs().parts()) {
+    if (part.kind != StatePart::Kind::increment) conserved[part.field] = {state[number].min(), state[number].max()};
+    ++number;
+  }
+  system_.set_references(conserved);
+}
+
+FieldView EquationModel::field(const std::string& name) {
+  for (std::size_t number = 0; const StatePart& part : system_.programs().parts()) {
+    if (name == plan_.equations().name_of_part(part)) return system_.state()[number].view();
+    if (name == plan_.equations().name_of_origin(part) && scheme_->linearised() != nullptr) return scheme_->linearised()->origin()[number].view();
+    ++number;
+  }
+  throw std::logic_error("no field " + name);
+}
+
+void EquationModel::initialise() {
+  scheme_->start(system_.initialise());
+  if (LinearisedEquations* linearised = scheme_->linearised()) linearised->reset();
+  if (settling_) settling_->reset();
+}
+
+Attributes EquationModel::save() const {
+  Attributes saved;
+  system_.save(saved);
+  scheme_->save(saved);
+  if (const LinearisedEquations* linearised = scheme_->linearised()) linearised->save(saved);
+  if (settling_) settling_->save(saved);
+  return saved;
+}
+
+void EquationModel::restore(const Attributes& saved) {
+  system_.restore(saved);
+  scheme_->restore(saved);
+  if (LinearisedEquations* linearised = scheme_->linearised()) linearised->restore(saved);
+  if (settling_) settling_->restore(saved);
+}
+
+/// The steps find for themselves whether the fields are finite.
+Index EquationModel::steps_to_next_test(Index step) const {
+  constexpr Index long_test_period = 16384;
+  if (!plan_.equations().has_short_steps()) return steps_to_multiple(step, plan_.may_stop_early() ? 1 : long_test_period);
+  return steps_to_multiple(step, settling_ ? steady_test_period_of_short_steps(step) : long_test_period);
+}
+
+std::optional<StopReason> EquationModel::reason_to_stop(const Clock& now, const StateStatistics& /*state*/) {
+  if (const auto* search = dynamic_cast<const SteadySearch*>(scheme_.get()))
+    return search->has_converged() ? std::optional(StopReason::steady) : std::nullopt;
+  if (!settling_ || now.step == 0) return {};
+  const double latest = setup_.end.time.value_or(now.time + static_cast<double>(setup_.end.steps.value_or(0) - now.step) * scheme_->next_dt());
+  return is_steady(now.time, latest) ? std::optional(StopReason::steady) : std::nullopt;
+}
+
+std::optional<double> EquationModel::distance_from_steady() const {
+  if (const auto* search = dynamic_cast<const SteadySearch*>(scheme_.get()))
+    return search->change() > setup_.tolerance ? std::optional(search->change() / setup_.tolerance) : std::nullopt;
+  return settling_ ? settling_->distance() : std::nullopt;
+}
+
+std::vector<double> EquationModel::diagnostics(const Clock& now, const StateStatistics& state) {
+  const StageInputs inputs = StageInputs::instant(now.time);
+  system_.stepper().look_at(system_.state(), inputs);
+  std::vector<double> row;
+  for (std::size_t field = 0; field < meters_.size(); ++field) std::ranges::copy(meters_[field].measure(state[field], inputs), std::back_inserter(row));
+  return row;
+}
+
+Findings EquationModel::conclude(const Clock& now, StopReason reason) {
+  Findings findings{.warnings = given_warnings({scheme_->warning()})};
+  if (const auto* search = dynamic_cast<const SteadySearch*>(scheme_.get())) {
+    findings.lines.push_back({"residual", fmt::format("{:.3g} of the first", search->residual())});
+    findings.summary.entries = {{"iterations", now.step}, {"residual", search->residual()}};
+  }
+  for (std::size_t field = 0; field < meters_.size(); ++field) {
+    const Scalar& own = setup_.fields[field];
+    if (own.exact) report_errors(meters_[field].errors(now.time), findings, setup_.names_its_fields ? std::optional(own.name) : std::nullopt);
+  }
+  if (settling_ && reason == StopReason::end) findings.warnings.push_back(unsteady_end_warning({}));
+  return findings;
+}
+
+/// It takes stages of no length, and drops the result.
+void EquationModel::warm_up() {
+  constexpr double seconds = 0.1;
+  if (!system_.programs().is_explicit()) return;
+  EquationStepper& stepper = system_.stepper();
+  Timer(system_.subdomain().backend(), system_.subdomain().communicator(), seconds).seconds_per_call([&] {
+    stepper.advance(system_.state(), stepper.depth() + 1, [](Index /*stage*/) { return StageInputs{}; });
+  });
+}
+
+double EquationModel::seconds_waited_for_halos() {
+  LinearisedEquations* const linearised = scheme_->linearised();
+  return system_.stepper().ghosts().seconds_waited() + (linearised != nullptr ? linearised->seconds_waited_for_halos() : 0);
+}
+
+}  // namespace halocline

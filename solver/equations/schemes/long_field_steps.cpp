@@ -1,0 +1,130 @@
+#include "solver/equations/schemes/long_field_steps.hpp"
+
+#include "solver/equations/implicit/linearised_equations.hpp"
+#include "solver/transport/schemes/error_control.hpp"
+
+namespace halocline {
+namespace {
+
+constexpr std::array kept_rates{std::pair{"spectral_radius", &Survey::spectral_radius}, std::pair{"advection_rate", &Survey::advection_rate},
+                                std::pair{"growth_rate", &Survey::growth_rate}};
+
+}  // namespace
+
+void LongFieldSteps::start(const Survey& survey) {
+  survey_ = survey;
+  const double rate = std::max(survey.euler_rate, survey.reaction_rate);
+  first_dt_ = rate > 0 ? 0.9 / rate : setup().dt.value_or(setup().end.time > 0 ? *setup().end.time / 1000 : 1);
+  dt_ = setup().dt.value_or(first_dt_);
+}
+
+void LongFieldSteps::save(Attributes& saved) const {
+  saved.entries.insert(saved.entries.end(), {{"field_dt", dt_}, {"first_field_dt", first_dt_}});
+  for (const auto& [name, rate] : kept_rates) saved.entries.push_back({name, survey_.*rate});
+}
+
+void LongFieldSteps::restore(const Attributes& saved) {
+  dt_ = saved.get<double>("field_dt");
+  first_dt_ = saved.get<double>("first_field_dt");
+  for (const auto& [name, rate] : kept_rates) survey_.*rate = saved.get<double>(name);
+}
+
+StepsTaken LongFieldSteps::advance(const Clock& from, const Schedule& schedule, Index /*most_steps*/) {
+  if (!setup().dt) return take_controlled_step(from, schedule, 0);
+  const StepBatch batch = schedule.next_batch(from, 1);
+  return {batch, take_given_step(period_of(batch), 0, is_judged(schedule, batch))};
+}
+
+void LongFieldSteps::cover(const Period& period, double carrying_rate, bool is_judged) {
+  if (setup().dt) {
+    take_given_step(period, carrying_rate, is_judged);
+    return;
+  }
+  const Schedule schedule(dt_, {.time = period.end}, {});
+  for (Clock clock{.time = period.start}; !schedule.finished(clock) && !blow_up();)
+    clock = take_controlled_step(clock.anchored_here(), schedule, carrying_rate).batch.arrival;
+}
+
+/// As ControlledSteps::advance. A step ends where the data are cut, as it does at an output.
+StepsTaken LongFieldSteps::take_controlled_step(const Clock& from, const Schedule& schedule, double carrying_rate) {
+  constexpr double greatest_dt = 1e300;
+  const double shortest = std::max(1e-6 * first_dt_, 1e-11 * from.time);
+  double dt = std::min({dt_, 0.9 * method_->longest_step(survey_, carrying_rate), greatest_dt});
+  Index stages = 0;
+  while (true) {
+    StepBatch batch = schedule.with_step(dt).next_batch(from, 1);
+    if (const std::vector<Period> pieces = system().pieces_of(period_of(batch)); pieces.size() > 1)
+      batch = schedule.with_step(pieces.front().stride).next_batch(from, 1);
+    LongMethod::Step taken = method_->take_step(period_of(batch), survey_);
+    stages += taken.stages;
+    const double error = taken.state.empty() ? math::infinity() : relative_error(period_of(batch), taken, false, setup().tolerance);
+    const double factor = step_factor(error, setup().tolerance);
+    const bool is_stuck = dt <= 1e-13 * from.time || (taken.state.empty() && batch.dt <= shortest_step(from.time, std::min(first_dt_, dt_)));
+    if (is_stuck) {
+      give_up(period_of(batch), nullptr);
+      return {batch};
+    }
+    // A jump that depends on the fields meets no tolerance, however short the step is.
+    if (error <= setup().tolerance || (std::isfinite(error) && batch.dt <= shortest && batch.dt * taken.survey.reaction_rate < 0.01)) {
+      dt_ = std::max(batch.dt * factor, factor >= 1 ? dt : std::min(dt, shortest));
+      keep(taken);
+      return {batch, stages};
+    }
+    dt = batch.dt * factor;
+  }
+}
+
+/// The state stays as it was if the data prove invalid in a later piece.
+Index LongFieldSteps::take_given_step(const Period& step, double carrying_rate, bool is_judged) {
+  const State start = system().stepper().borrow();
+  system().stepper().copy(system().state(), start);
+  const Survey at_start = survey_;
+  Index stages = 0;
+  try {
+    for (const Period& piece : system().pieces_of(step))
+      stages += take_piece(piece, carrying_rate, shortest_step(step.start, std::min(first_dt_, step.stride)), is_judged && piece.end == step.end);
+  } catch (const SharedError&) {
+    system().stepper().copy(start, system().state());
+    survey_ = at_start;
+    throw;
+  }
+  return stages;
+}
+
+Index LongFieldSteps::take_piece(const Period& piece, double carrying_rate, double shortest, bool is_judged) {
+  constexpr double gross_share = 0.05;
+  if (blow_up()) return 0;
+  Index stages = 0;
+  if (piece.stride <= method_->longest_step(survey_, carrying_rate)) {
+    LongMethod::Step taken = method_->take_step(piece, survey_);
+    stages = taken.stages;
+    if (!taken.state.empty()) {
+      if (const double error = is_judged ? relative_error(piece, taken, true, 0) : 0; error > gross_share) warn(long_step_warning(error, piece.end));
+      keep(taken);
+      return stages;
+    }
+  }
+  if (piece.stride <= shortest) give_up(piece, nullptr);
+  for (const Period& half : piece.halves()) stages += take_piece(half, carrying_rate, shortest, is_judged && half.end == piece.end);
+  return stages;
+}
+
+double LongFieldSteps::relative_error(const Period& step, const LongMethod::Step& taken, bool is_lasting, double least) {
+  const std::vector<Range> ranges = system().ranges_with(taken.survey);
+  const std::vector<double> errors = method_->errors(step, taken.state, is_lasting);
+  double greatest = 0;
+  for (std::size_t field = 0; field < errors.size(); ++field) {
+    const double noise = round_off(setup().compute.precision, ranges[field]);
+    const double relative = errors[field] / ranges[field].scale();
+    greatest = std::max(greatest, errors[field] <= noise ? least * errors[field] / std::max(noise, least * ranges[field].scale()) : relative);
+  }
+  return greatest;
+}
+
+void LongFieldSteps::keep(LongMethod::Step& taken) {
+  system().state().swap(taken.state);
+  system().note(taken.survey);
+  survey_ = taken.survey;
+}
+
+}  // namespace halocline

@@ -1,0 +1,60 @@
+#include "solver/equations/schemes/rkl2_method.hpp"
+
+#include "solver/equations/schemes/trapezoid_defect.hpp"
+#include "solver/transport/schemes/rkl2.hpp"
+
+namespace halocline {
+
+Rkl2Method::Rkl2Method(EquationSystem& system)
+    : system_(system),
+      algebra_(system),
+      first_(keep_field_arrays(system, "change")),
+      second_(keep_field_arrays(system, "start")),
+      margin_(std::ranges::all_of(system.setup().fields, [](const Scalar& field) { return field.physics.is_linear(); }) ? 1 : 1.1) {}
+
+double Rkl2Method::longest_step(const Survey& survey, double /*carrying_rate*/) const {
+  const double most_stages = system_.setup().dt ? 1e6 : 4096;
+  return Rkl2Step::longest(most_stages, margin_ * survey.spectral_radius);
+}
+
+LongMethod::Step Rkl2Method::take_step(const Period& period, const Survey& survey) {
+  constexpr int most_tries = 3;
+  Step result;
+  double radius = margin_ * survey.spectral_radius;
+  for (int tries = 0; tries < most_tries; ++tries) {
+    const Rkl2Step step(period.stride, radius);
+    const StageInputs inputs = system_.inputs_for(period);
+    find_change_to(system_.stepper().advance(system_.state(), step.stages(), [&](Index stage) { return inputs.with(step(stage)); }));
+    algebra_.add(first_, {first_, step.final_weight()}, {second_});
+    State end = algebra_.state_with(first_, system_.state());
+    result.stages += step.stages();
+    result.survey = system_.survey(end, period.end);
+    if (!result.survey.is_valid()) break;
+    if (Rkl2Step::longest(static_cast<double>(step.stages()), result.survey.spectral_radius) >= Rkl2Step::safety * period.stride) {
+      result.state = std::move(end);
+      break;
+    }
+    // Where a step is unstable, the radius at its end says nothing.
+    radius = std::min(margin_ * result.survey.spectral_radius, std::max(4 * radius, 16 / period.stride));
+  }
+  return result;
+}
+
+/// As Rkl2::step_error and Rkl2::lasting_error.
+std::vector<double> Rkl2Method::errors(const Period& period, const State& end, bool is_lasting) {
+  find_trapezoid_defect(system_, algebra_, period, end, first_, second_);
+  std::vector<double> errors = algebra_.sizes_of(first_, end);
+  for (double& error : errors) error *= 2.0 / 3;
+  if (!is_lasting) return errors;
+  find_change_to(end);
+  std::ranges::transform(errors, algebra_.sizes_of(first_, end), errors.begin(), std::ranges::min);
+  return errors;
+}
+
+void Rkl2Method::find_change_to(const State& state) {
+  algebra_.take_from(state, first_);
+  algebra_.take_from(system_.state(), second_);
+  algebra_.add(first_, {first_}, {second_, -1});
+}
+
+}  // namespace halocline

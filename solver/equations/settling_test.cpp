@@ -1,0 +1,74 @@
+#include "solver/equations/settling_test.hpp"
+
+namespace halocline {
+
+SettlingTest::SettlingTest(EquationSystem& system, LinearisedEquations* shared, bool may_solve) : system_(system), linearised_(shared) {
+  if (shared == nullptr && may_solve) linearised_ = &own_.emplace(system);
+  if (linearised_ == nullptr) return;
+  algebra_.emplace(system);
+  rates_ = keep_field_arrays(system, "settling rate");
+}
+
+void SettlingTest::reset() {
+  last_rate_ = last_time_ = 0;
+  was_steady_ = false;
+}
+
+void SettlingTest::save(Attributes& saved) const {
+  saved.entries.insert(saved.entries.end(), {{"settling_rate", last_rate_}, {"settling_time", last_time_}});
+}
+
+/// An earlier run need not have had this test, and may have had another tolerance.
+void SettlingTest::restore(const Attributes& saved) {
+  reset();
+  if (!saved.has("settling_rate")) return;
+  last_rate_ = saved.get<double>("settling_rate");
+  last_time_ = saved.get<double>("settling_time");
+}
+
+bool SettlingTest::is_steady(double time, double latest_time) {
+  constexpr double frozen_share = 1e-9;
+  if (time == last_time_) return was_steady_;
+  const double tolerance = system_.setup().until_steady.value();
+  const Survey survey = system_.survey(system_.state(), time);
+  system_.note(survey);
+  std::vector<double> rates(survey.fields.size());
+  std::ranges::transform(survey.fields, rates.begin(), &Survey::OfField::greatest_rate);
+  const double rate = relative(rates);
+  const bool is_frozen = is_round_off(survey);
+  double to_come = is_frozen ? 0 : math::infinity();
+  if (!is_frozen && rate < last_rate_) to_come = rate * (time - last_time_) * last_rate_ / (last_rate_ - rate);
+  last_rate_ = rate;
+  last_time_ = time;
+  if (to_come <= tolerance && system_.course().may_change(Period::whole(time, latest_time), tolerance)) to_come = math::infinity();
+  if (to_come <= tolerance && rate > 0 && linearised_ != nullptr) to_come = response(time, latest_time);
+  distance_ = std::isfinite(to_come) && to_come > tolerance ? std::optional(to_come / tolerance) : std::nullopt;
+  return was_steady_ = to_come <= std::max(tolerance, is_frozen ? frozen_share : 0);
+}
+
+double SettlingTest::relative(const std::vector<double>& sizes) const {
+  double greatest = 0;
+  for (std::size_t field = 0; field < sizes.size(); ++field) {
+    if (sizes[field] > 0) greatest = std::max(greatest, sizes[field] / system_.ranges()[field].scale());
+  }
+  return greatest;
+}
+
+bool SettlingTest::is_round_off(const Survey& survey) const {
+  const double share = 16 * epsilon_of(Precision::float64) * std::max(survey.euler_rate, survey.reaction_rate);
+  return std::ranges::all_of(survey.fields, [&](const Survey::OfField& own) { return own.greatest_rate <= share * own.range.magnitude(); });
+}
+
+/// The shift stops at round-off, which a closed region would otherwise add up for ever.
+double SettlingTest::response(double time, double latest_time) {
+  constexpr double longest_look = 1e6;
+  const double shift = 1 / std::clamp(latest_time - time, time, longest_look * time);
+  const StageInputs inputs = system_.inputs_for(Period::whole(time, time));
+  if (own_) own_->reset();
+  linearised_->follow(system_.state(), inputs, shift);
+  algebra_->find_rates(system_.state(), inputs, rates_);
+  linearised_->weigh(rates_, 1);
+  return linearised_->respond(rates_, shift, 1e-2) ? relative(algebra_->sizes_of(rates_, system_.state())) : math::infinity();
+}
+
+}  // namespace halocline

@@ -1,0 +1,29 @@
+#include "solver/fields/ghosts_on_host.hpp"
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cpu/fields/host_loops.hpp"
+#include "mpi/halo/box_exchanges.hpp"
+
+namespace halocline {
+
+HostField download_with_ghosts(Subdomain& subdomain, const FieldView& field, Index layers) {
+  const Communicator& communicator = subdomain.communicator();
+  const HaloLayout& layout = subdomain.layout();
+  std::vector<Box> held;
+  std::vector<Box> wanted;
+  for (int rank = 0; rank < communicator.size(); ++rank) {
+    held.push_back(layout.owned(rank));
+    wanted.push_back(within_walls(subdomain.grid(), held.back().grown(layout.margin(layers))));
+  }
+  HostField result(wanted[communicator.rank()]);
+  cpu::copy({subdomain.download(field, subdomain.owned()).view(), result.view(), subdomain.owned()});
+  const std::unique_ptr<Backend> host = make_cpu_backend();
+  BoxExchanges exchanges(*host, communicator);
+  const BoxExchanges::Number number =
+      exchanges.add(route_boxes(subdomain.grid(), communicator.rank(), held, wanted), Precision::float64);
+  exchanges.open({.shared_memory = false});
+  exchanges.exchange(number, result.view());
+  return result;
+}
+
+}  // namespace halocline
