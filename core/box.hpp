@@ -33,7 +33,8 @@ struct Box {
   }
 
   constexpr Box moved(const Index3& by) const {
-    return {{lower[0] + by[0], lower[1] + by[1], lower[2] + by[2]}, {upper[0] + by[0], upper[1] + by[1], upper[2] + by[2]}};
+    return {{lower[0] + by[0], lower[1] + by[1], lower[2] + by[2]},
+            {upper[0] + by[0], upper[1] + by[1], upper[2] + by[2]}};
   }
 
   constexpr Box shrunk(const Index3& margin) const { return grown({-margin[0], -margin[1], -margin[2]}); }

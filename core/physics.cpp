@@ -51,11 +51,14 @@ bool Physics::may_change(Property property) const {
 }
 
 bool Physics::has_latent_heat() const {
-  return std::ranges::any_of(material_numbers(), [&](MaterialNumber number) { return latent_heat_of(number).value > 0; });
+  return std::ranges::any_of(material_numbers(),
+                             [&](MaterialNumber number) { return latent_heat_of(number).value > 0; });
 }
 
 bool Physics::is_linear() const {
-  const auto has_linear_parts = [](const Wall* wall) { return std::ranges::all_of(wall->parts, &WallPart::is_linear); };
+  const auto has_linear_parts = [](const Wall* wall) {
+    return std::ranges::all_of(wall->parts, &WallPart::is_linear);
+  };
   return !has_latent_heat() && std::ranges::none_of(inputs(), &FieldInput::may_change) &&
          std::ranges::all_of(boundaries(), has_linear_parts);
 }

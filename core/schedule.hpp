@@ -67,7 +67,9 @@ class Schedule {
   /// The same outputs and end, with another step.
   Schedule with_step(double dt) const { return {dt, end_, snapshots_every_, rows_every_}; }
   /// Without the outputs and the end that count steps, which shorten no step.
-  Schedule without_step_counts() const { return {dt_, {end_.time}, {snapshots_every_.time}, {rows_every_.time}}; }
+  Schedule without_step_counts() const {
+    return {dt_, {end_.time}, {snapshots_every_.time}, {rows_every_.time}};
+  }
 
   bool finished(const Clock& clock) const;
   bool overshot(const Clock& clock) const;

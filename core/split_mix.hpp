@@ -1,4 +1,5 @@
-// The hash behind `random(seed)` and the field checksum, for host and device code. It is part of the file format.
+// The hash behind `random(seed)` and the field checksum, for host and device code. It is part of the file
+// format.
 #pragma once
 
 #include "core/index.hpp"

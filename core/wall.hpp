@@ -34,7 +34,9 @@ struct WallPart {
 
   bool radiates() const { return emissivity.constant() != 0; }
 
-  std::array<const Expression*, 6> expressions() const { return {&where, &datum, &transfer, &flux, &ambient, &emissivity}; }
+  std::array<const Expression*, 6> expressions() const {
+    return {&where, &datum, &transfer, &flux, &ambient, &emissivity};
+  }
 
   Variables inputs() const {
     Variables all;

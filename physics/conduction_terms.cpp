@@ -193,7 +193,8 @@ std::array<std::vector<double>, axis_count> scaled_widths(const Medium& medium) 
   std::array<std::vector<double>, axis_count> widths;
   for (int axis = 0; axis < axis_count; ++axis) {
     const double stretch = 1 / std::sqrt(typical_conductivity(medium, axis));
-    for (Index cell = 0; cell < grid.cells[axis]; ++cell) widths[axis].push_back(stretch * grid.width(axis, cell));
+    for (Index cell = 0; cell < grid.cells[axis]; ++cell)
+      widths[axis].push_back(stretch * grid.width(axis, cell));
   }
   return widths;
 }

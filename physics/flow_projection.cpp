@@ -143,7 +143,9 @@ class Projector {
     return result;
   }
 
-  HostField with_ghosts(const FieldView& field) { return download_with_ghosts(subdomain_, field, FlowDiversion::ghost_width); }
+  HostField with_ghosts(const FieldView& field) {
+    return download_with_ghosts(subdomain_, field, FlowDiversion::ghost_width);
+  }
 
   /// What a staircase holds back finds its way within a cell or two, so the potential is about the load times
   /// the square of a cell's width. What runs into a body must go around all of it.

@@ -89,13 +89,15 @@ HostField Medium::velocity_from_stream_function(int axis, const Box& box) const 
   return sample_with_images(grid, box, faces, [&](const FieldView& part) {
     const HostField psi = sampler.sample_corners({part.box.lower, shifted(part.box.upper, along, 1)});
     part.box.for_each_cell([&](const Index3& cell) {
-      *part.at<double>(cell) = stream_function_factor(grid, axis, cell) * (psi[shifted(cell, along, 1)] - psi[cell]);
+      *part.at<double>(cell) =
+          stream_function_factor(grid, axis, cell) * (psi[shifted(cell, along, 1)] - psi[cell]);
     });
   });
 }
 
 double stream_function_factor(const Grid& grid, int axis, const Index3& face) {
-  const double radius = grid.is_radial(0) ? grid.coordinate(0, face[0], stagger_of(faces_normal_to(axis))) : 1;
+  const double radius =
+      grid.is_radial(0) ? grid.coordinate(0, face[0], stagger_of(faces_normal_to(axis))) : 1;
   return radius > 0 ? (axis == 0 ? 1 : -1) / (radius * grid.width(1 - axis, face[1 - axis])) : 0;
 }
 

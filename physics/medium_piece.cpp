@@ -135,7 +135,9 @@ MediumPiece::Amounts MediumPiece::amounts() const {
   return result;
 }
 
-HostField MediumPiece::capacity_on_faces(int axis) const { return means_on_faces(grid_, heat_capacity_, box_, axis); }
+HostField MediumPiece::capacity_on_faces(int axis) const {
+  return means_on_faces(grid_, heat_capacity_, box_, axis);
+}
 
 double MediumPiece::contact_resistance(const Crossing& interface) const {
   return medium_.setup().physics.contact_resistance(interface.own, interface.beyond) / interface.cosine;
@@ -164,9 +166,9 @@ double MediumPiece::conductivity_across(const Crossing& interface) const {
 HostField MediumPiece::flows(int axis, double unit) const {
   const double spacing = grid_.spacing(axis);
   const FlowDiversion* const diversion = medium_.diversion();
-  HostField faces =
-      combined(capacity_on_faces(axis), medium_.velocity(axis, box_),
-               [&](double c, double v) { return diversion != nullptr ? c * v : c / unit * v / spacing; });
+  HostField faces = combined(capacity_on_faces(axis), medium_.velocity(axis, box_), [&](double c, double v) {
+    return diversion != nullptr ? c * v : c / unit * v / spacing;
+  });
   if (diversion != nullptr) {
     diversion->divert(axis, faces);
     for (double& flow : faces.values()) flow /= unit * spacing;

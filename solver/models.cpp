@@ -2,10 +2,10 @@
 
 #include "core/text.hpp"
 #include "io/case/case_reader.hpp"
+#include "solver/equations/equation_problem.hpp"
 #include "solver/flow/flow_problem.hpp"
 #include "solver/transport/steady/steady_problem.hpp"
 #include "solver/transport/transport_problem.hpp"
-#include "solver/equations/equation_problem.hpp"
 
 namespace halocline {
 namespace {

@@ -19,6 +19,9 @@ add_executable(halocline_tests
   kernels/advance_test.cpp
   kernels/column_cut_test.cpp
   kernels/device_headers_test.cpp
+  kernels/formula_test.cpp
+  kernels/generated_kernels_test.cpp
+  kernels/math_test.cpp
   kernels/reductions_test.cpp
   kernels/thin_boxes_test.cpp
   kernels/volumes_test.cpp
@@ -34,6 +37,7 @@ add_executable(halocline_tests
   shapes/shells_test.cpp
   shapes/stl_test.cpp
   solver/elliptic_bits_test.cpp
+  solver/equation_bits_test.cpp
   solver/fields_test.cpp
   solver/flow_bits_test.cpp
   solver/halo_advice_test.cpp
@@ -46,13 +50,18 @@ add_executable(halocline_tests
   support/reference.cpp
   verification/checks_test.cpp
   verification/verdict_test.cpp)
-target_link_libraries(halocline_tests PRIVATE halocline_shapes halocline_study halocline_verification GTest::gmock GTest::gtest)
+target_link_libraries(halocline_tests PRIVATE halocline_shapes halocline_study halocline_verification GTest::gmock GTest::gtest
+  ${CMAKE_DL_LIBS})
+
+list(JOIN HALOCLINE_ARITHMETIC_FLAGS " " arithmetic_flags)
+target_compile_definitions(halocline_tests PRIVATE HALOCLINE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+  HALOCLINE_COMPILER="${CMAKE_CXX_COMPILER}" HALOCLINE_ARITHMETIC_FLAGS="${arithmetic_flags}")
 
 if(TARGET CUDA::nvrtc)
   target_link_libraries(halocline_tests PRIVATE CUDA::nvrtc)
   list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
   target_compile_definitions(halocline_tests PRIVATE
-    HALOCLINE_HAS_NVRTC HALOCLINE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" HALOCLINE_CUDA_HEADERS="${cuda_headers}")
+    HALOCLINE_HAS_NVRTC HALOCLINE_CUDA_HEADERS="${cuda_headers}")
 endif()
 
 add_executable(wave_model solver/wave_model.cpp)
@@ -75,9 +84,9 @@ function(add_test_group name ranks filter)
     ENVIRONMENT "${mpi_environment};${thread_environment}" PROCESSORS ${ranks} SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-add_test_group(serial 1 "-*Parallel*:Gpu/*:DeviceHeaders.*")
-add_test_group(device_headers 1 "DeviceHeaders.*")
-add_test_group(cpu_ranks_8 8 "Cpu/ParallelPhysicsBits.*ThreeDimensions*:Cpu/ParallelRouteBits.*:Cpu/ParallelEllipticBits.*:Cpu/ParallelFlowBits.*")
+add_test_group(serial 1 "-*Parallel*:Gpu/*:DeviceHeaders.*:GeneratedKernels.*")
+add_test_group(device_headers 1 "DeviceHeaders.*:GeneratedKernels.*")
+add_test_group(cpu_ranks_8 8 "Cpu/Parallel*Bits.*ThreeDimensions*:Cpu/ParallelRouteBits.*:Cpu/ParallelEllipticBits.*:Cpu/ParallelFlowBits.*")
 foreach(ranks 1 2 3 4 6 7)
   add_test_group(cpu_ranks_${ranks} ${ranks} "*Parallel*-Gpu/*")
 endforeach()
@@ -118,7 +127,8 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy background_writes bodies commands flow flow_accuracy flow_bodies flow_extremes flow_forces flow_heat
+foreach(topic accuracy background_writes bodies commands equations equations_flow equations_heat
+    equations_linear equations_runs flow flow_accuracy flow_bodies flow_extremes flow_forces flow_heat
     flow_runs flow_scalar flow_walls grids halo_reports heat_transfer implicit
     input input_axes input_npy input_storage input_tiff input_values installation launch materials
     outputs pinned probes pulses read_volume resume resume_history resume_read_errors resume_snapshots steady stl

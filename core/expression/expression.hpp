@@ -1,18 +1,18 @@
 #pragma once
 
 #include <bitset>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "core/expression/data_function.hpp"
 #include "core/expression/operations.hpp"
-#include <functional>
 
 namespace halocline {
 
-/// What an expression's value can depend on. The first three are the axes. Only a compiled formula can evaluate
-/// the fields, which follow the others.
+/// What an expression's value can depend on. The first three are the axes. Only a compiled formula can
+/// evaluate the fields, which follow the others.
 enum class Variable : int { x, y, z, t, cell, first_field };
 
 inline constexpr std::size_t variable_count = 5;  ///< Without the fields.

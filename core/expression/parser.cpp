@@ -45,7 +45,8 @@ Expression combine(const Operation& operation, Arguments... arguments) {
 class Parser {
  public:
   Parser(std::string_view text, const Constants& constants, const Variables& allowed,
-         const TableCalls& tables, const std::vector<std::string>& fields, std::string_view name_of_x = variable_names[0])
+         const TableCalls& tables, const std::vector<std::string>& fields,
+         std::string_view name_of_x = variable_names[0])
       : tokens_(split_into_tokens(text)), constants_(constants), tables_(tables), allowed_(allowed) {
     names_[0] = name_of_x;
     names_.resize(variable_count);
@@ -181,7 +182,8 @@ class Parser {
 
 void check_name_of(std::string_view kind, std::string_view name, bool is_reserved_for_kind) {
   if (!is_name(name))
-    throw InputError(fmt::format("a {}'s name is letters, digits and underscores, and starts with no digit", kind));
+    throw InputError(
+        fmt::format("a {}'s name is letters, digits and underscores, and starts with no digit", kind));
   if (is_reserved_for_kind ||
       std::ranges::count(variable_names, name) + std::ranges::count(operator_words, lower_case(name)) > 0)
     throw InputError(fmt::format("'{}' is reserved; give the {} another name", name, kind));

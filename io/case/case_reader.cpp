@@ -7,11 +7,11 @@
 #include "io/case/field_reader.hpp"
 #include "io/case/flow_reader.hpp"
 #include "io/case/grid_reader.hpp"
+#include "io/case/named_fields_reader.hpp"
 #include "io/case/physics_reader.hpp"
 #include "io/case/settings_reader.hpp"
 #include "io/case/yaml_reader.hpp"
 #include "io/output/run_folder.hpp"
-#include "io/case/named_fields_reader.hpp"
 
 namespace halocline {
 namespace {
@@ -74,11 +74,18 @@ void read_single_field(const Entry& root, Case& setup) {
 Physics bodies_of(const std::vector<Scalar>& fields) {
   Physics bodies;
   bodies.is_carried_by_computed_flow = fields.front().physics.is_carried_by_computed_flow;
-  for (const Wall& wall : fields.front().physics.walls) bodies.walls.push_back({wall.axis, wall.side, {WallPart::insulated()}});
+  for (const Wall& wall : fields.front().physics.walls)
+    bodies.walls.push_back({wall.axis, wall.side, {WallPart::insulated()}});
   for (const Material& material : fields.front().physics.materials) {
-    const auto is_void = [&](const Scalar& field) { return field.physics.materials[bodies.materials.size()].is_void(); };
-    Material body{.name = material.name, .where = material.where, .velocity = material.velocity, .centre = material.centre};
-    if (std::ranges::all_of(fields, is_void)) body.surface = Wall{.parts = {WallPart::insulated()}, .void_name = body.name};
+    const auto is_void = [&](const Scalar& field) {
+      return field.physics.materials[bodies.materials.size()].is_void();
+    };
+    Material body{.name = material.name,
+                  .where = material.where,
+                  .velocity = material.velocity,
+                  .centre = material.centre};
+    if (std::ranges::all_of(fields, is_void))
+      body.surface = Wall{.parts = {WallPart::insulated()}, .void_name = body.name};
     bodies.materials.push_back(std::move(body));
   }
   return bodies;
@@ -108,14 +115,15 @@ void read_initial_and_exact(const Entry& section, const Case& setup, Scalar& fie
   const Entry entry = section["initial"];
   const Variables allowed = field_variables(setup.grid, true);
   field.gives_initial = entry.given() || (setup.has_any_scalar() && setup.scheme != SchemeChoice::steady);
-  field.initial = field.gives_initial ? read_field(entry, allowed, setup.file) : FieldInput{entry.key(), Expression(0.0)};
+  field.initial =
+      field.gives_initial ? read_field(entry, allowed, setup.file) : FieldInput{entry.key(), Expression(0.0)};
   if (section["exact"].given()) field.exact = section["exact"].expression(allowed);
 }
 
 void require_no_time(const Entry& root, const Entry& section, const Scalar& field) {
   const auto refuse = [&](const std::string& key) {
-    root["time"]["scheme"].fail(
-        fmt::format("there is no steady state, since {} depends on t; give it constant data, or use implicit", key));
+    root["time"]["scheme"].fail(fmt::format(
+        "there is no steady state, since {} depends on t; give it constant data, or use implicit", key));
   };
   for (const Wall* wall : field.physics.boundaries()) {
     if (wall->changes_in_time()) refuse(wall->key());
@@ -124,14 +132,16 @@ void require_no_time(const Entry& root, const Entry& section, const Scalar& fiel
     if (input->may_change() && input->expression()->inputs().contains(Variable::t)) refuse(input->key);
   }
   if (field.exact && field.exact->inputs().contains(Variable::t)) {
-    section["exact"].fail(fmt::format("a steady state cannot depend on t; give its limit, or remove it with --set {}=",
-                                      section["exact"].key()));
+    section["exact"].fail(
+        fmt::format("a steady state cannot depend on t; give its limit, or remove it with --set {}=",
+                    section["exact"].key()));
   }
 }
 
 /// The keys about time stay valid in a steady case, so that --set can switch the scheme, but they do nothing.
 void leave_out_time(const Entry& root, Case& setup) {
-  for_each_scalar(root, setup, [&](const Entry& section, const Scalar& field) { require_no_time(root, section, field); });
+  for_each_scalar(root, setup,
+                  [&](const Entry& section, const Scalar& field) { require_no_time(root, section, field); });
   setup.end = {.steps = most_steady_iterations};
   setup.output.every = setup.output.history_every = {};
   // A case that marches until steady may have a loose tolerance for the way there, and a tight one for its
@@ -150,8 +160,8 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   EntryContext context{
       .keys = KeyLocations(request.file.string()), .constants = {}, .uses_stand_ins = request.uses_stand_ins};
   const Entry root(&tree, "", context);
-  root.section({"constants", "tables", "grid", "flow", "physics", "fields", "materials", "contacts", "boundaries",
-                "initial", "exact", "time", "output", "checkpoint", "compute"});
+  root.section({"constants", "tables", "grid", "flow", "physics", "fields", "materials", "contacts",
+                "boundaries", "initial", "exact", "time", "output", "checkpoint", "compute"});
   context.field_names = read_field_names(root);
   Definitions definitions(root, context, request.file);
 
@@ -161,7 +171,9 @@ Case parse_case(const std::string& text, const CaseRequest& request) {
   setup.compute = read_compute(root["compute"], setup.grid.dimensions);
   read_equations(root, setup);
   read_time(root["time"], setup);
-  for_each_scalar(root, setup, [&](const Entry& section, Scalar& field) { read_initial_and_exact(section, setup, field); });
+  for_each_scalar(root, setup, [&](const Entry& section, Scalar& field) {
+    read_initial_and_exact(section, setup, field);
+  });
   setup.output = read_output(root["output"], setup.grid, request.file);
   if (request.output) setup.output.directory = *request.output;
   setup.checkpoint = read_checkpoint(root["checkpoint"]);

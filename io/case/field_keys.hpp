@@ -26,7 +26,8 @@ struct FieldKeys {
   /// What its medium and its walls may depend on.
   Variables variables(const Grid& grid) const {
     Variables all = field_variables(grid, true);
-    for (int field = 0; field < std::ssize(root.field_names()); ++field) all.merge({variable_of_field(field)});
+    for (int field = 0; field < std::ssize(root.field_names()); ++field)
+      all.merge({variable_of_field(field)});
     return all;
   }
 };

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "io/case/field_reader.hpp"
 #include "io/case/wall_keys.hpp"
-#include "core/text.hpp"
 
 namespace halocline {
 namespace {
@@ -103,11 +103,13 @@ Buoyancy read_buoyancy(const Entry& entry, const Entry& root, const Grid& grid) 
   if (!root["physics"].given() && !root["initial"].given() && !root["fields"].given())
     entry.fail("buoyancy comes from a carried field, which needs physics and initial");
   const std::vector<std::string>& names = root.field_names();
-  if (!section["field"].given() && names.size() > 1) section["field"].fail("this key is required; " + list_choices(names));
+  if (!section["field"].given() && names.size() > 1)
+    section["field"].fail("this key is required; " + list_choices(names));
   const std::string field = section["field"].given() ? section["field"].text() : names.front();
   if (std::ranges::count(names, field) == 0)
-    section["field"].fail(root["fields"].given() ? fmt::format("there is no field '{}'; {}", field, suggest(field, names))
-                                                 : "the carried field is called u");
+    section["field"].fail(root["fields"].given()
+                              ? fmt::format("there is no field '{}'; {}", field, suggest(field, names))
+                              : "the carried field is called u");
   Buoyancy buoyancy{.expansion = section["expansion"].number(), .reference = {}, .field = field};
   std::ranges::transform(section["gravity"].per_axis(grid.dimensions), buoyancy.gravity.begin(),
                          &Entry::number);

@@ -90,14 +90,16 @@ void check_keys_of_material(const FieldKeys& keys, const std::string& name) {
   std::vector<std::string> known = keys.root.field_names();
   for (const std::string& key : property_keys_and({"power", "surface"})) {
     if (whole[key].given() && std::ranges::count(known, key) == 0)
-      whole[key].fail(fmt::format("with fields, this goes under a field's name: {}: {{{}: ...}}", *keys.name, key));
+      whole[key].fail(
+          fmt::format("with fields, this goes under a field's name: {}: {{{}: ...}}", *keys.name, key));
   }
   known.insert(known.end(), {"where", "void", "velocity", "centre"});
   whole.section(known);
   keys.in_material(name).section(property_keys_and({"power", "void", "surface"}));
 }
 
-Material read_material(const FieldKeys& keys, const std::string& name, const Grid& grid, const Physics& physics) {
+Material read_material(const FieldKeys& keys, const std::string& name, const Grid& grid,
+                       const Physics& physics) {
   check_keys_of_material(keys, name);
   const Entry whole = keys.root["materials"][name];
   const Entry section = keys.in_material(name);
@@ -169,7 +171,8 @@ void warn_of_unit_heat_capacity(const FieldKeys& keys, const Physics& physics) {
     return;
   for (const Material& material : physics.materials) {
     if (!material.is_void() && !gives_capacity(material))
-      keys.in_material(material.name).warn(fmt::format("it has no heat_capacity, and {} gives none, so that is 1", keys.medium().key()));
+      keys.in_material(material.name)
+          .warn(fmt::format("it has no heat_capacity, and {} gives none, so that is 1", keys.medium().key()));
   }
 }
 
@@ -180,8 +183,7 @@ void read_materials(const FieldKeys& keys, const Grid& grid, Physics& physics) {
   const std::vector<std::string> names = root["materials"].keys();
   if (names.size() > max_materials)
     root["materials"].fail(fmt::format("a case may have {} materials, not {}", max_materials, names.size()));
-  for (const std::string& name : names)
-    physics.materials.push_back(read_material(keys, name, grid, physics));
+  for (const std::string& name : names) physics.materials.push_back(read_material(keys, name, grid, physics));
   warn_of_unit_heat_capacity(keys, physics);
 
   const Entry contacts = root["contacts"];

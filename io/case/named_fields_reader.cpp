@@ -13,17 +13,18 @@ bool has_another_meaning(const std::string& name, bool has_flow) {
   constexpr std::array<std::string_view, 15> always{"time",   "vectors", "restart", "x_face",   "y_face",
                                                     "z_face", "x_edge",  "y_edge",  "z_edge",   "where",
                                                     "void",   "surface", "centre",  "velocity", "min"};
-  constexpr std::array<std::string_view, 11> in_flow{"vx",     "vy",      "vz",      "p",       "flow",   "force",
-                                                     "torque", "vx_face", "vy_face", "vz_face", "p_guess"};
-  return std::ranges::count(always, name) > 0 || name == "max" || name == "mean" || name.ends_with("_error") ||
-         (has_flow && std::ranges::count(in_flow, name) > 0);
+  constexpr std::array<std::string_view, 11> in_flow{
+      "vx", "vy", "vz", "p", "flow", "force", "torque", "vx_face", "vy_face", "vz_face", "p_guess"};
+  return std::ranges::count(always, name) > 0 || name == "max" || name == "mean" ||
+         name.ends_with("_error") || (has_flow && std::ranges::count(in_flow, name) > 0);
 }
 
 void check_name_of_field(const Entry& root, const std::string& name) {
   const Entry entry = root["fields"][name];
   entry.blamed_for([&] { check_field_name(name); });
   if (has_another_meaning(name, root["flow"].given()))
-    entry.fail(fmt::format("'{}' has another meaning in the case or its outputs; give the field another name", name));
+    entry.fail(fmt::format("'{}' has another meaning in the case or its outputs; give the field another name",
+                           name));
   for (const Entry& other : {root["constants"][name], root["tables"][name]}) {
     if (other.given()) other.fail("a field has this name too; give one of them another");
   }
@@ -47,10 +48,12 @@ void share_walls(const FieldKeys& keys, const Grid& grid, std::vector<Wall>& wal
     if (!grid.walled[axis] || std::ranges::count(walls, axis, &Wall::axis) > 0) continue;
     for (const Entry& entry : {section[std::string{axis_names[axis]}], section["default"]}) {
       if (entry.is_word("periodic"))
-        entry.fail(fmt::format("another field has walls along {}, so this one has them too", axis_names[axis]));
+        entry.fail(
+            fmt::format("another field has walls along {}, so this one has them too", axis_names[axis]));
     }
     for (const int side : {lower_side, upper_side})
-      walls.push_back({.axis = axis, .side = side, .parts = {WallPart::insulated()}, .section = section.key()});
+      walls.push_back(
+          {.axis = axis, .side = side, .parts = {WallPart::insulated()}, .section = section.key()});
   }
   std::ranges::stable_sort(walls, {}, &Wall::axis);
 }
@@ -71,7 +74,8 @@ void read_named_fields(const Entry& root, Case& setup) {
   std::vector<FieldKeys> all_keys;
   Grid with_walls = setup.grid;
   for (const std::string& name : root.field_names()) {
-    const FieldKeys& keys = all_keys.emplace_back(FieldKeys{root, setup.file, name, static_cast<int>(all_keys.size())});
+    const FieldKeys& keys =
+        all_keys.emplace_back(FieldKeys{root, setup.file, name, static_cast<int>(all_keys.size())});
     keys.own().section(property_keys_and({"initial", "exact", "boundaries"}));
     Grid own = setup.grid;
     Scalar& field = setup.fields.emplace_back();
@@ -80,7 +84,8 @@ void read_named_fields(const Entry& root, Case& setup) {
     std::ranges::transform(with_walls.walled, own.walled, with_walls.walled.begin(), std::logical_or());
   }
   setup.grid = with_walls;
-  for (const FieldKeys& keys : all_keys) share_walls(keys, setup.grid, setup.fields[keys.number].physics.walls);
+  for (const FieldKeys& keys : all_keys)
+    share_walls(keys, setup.grid, setup.fields[keys.number].physics.walls);
   setup.names_its_fields = true;
 }
 

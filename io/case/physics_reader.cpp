@@ -39,9 +39,10 @@ Physics with_own_medium(const FieldKeys& keys, const Grid& grid) {
 Physics read_physics(const FieldKeys& keys, Grid& grid) {
   Physics physics = with_own_medium(keys, grid);
   read_given_flow(keys.root["physics"], grid, keys.case_file, physics);
-  const bool must_conduct = !keys.name || std::ranges::any_of(keys.root["materials"].keys(), [&](const std::string& name) {
-    return gives_conductivity(keys.in_material(name));
-  });
+  const bool must_conduct =
+      !keys.name || std::ranges::any_of(keys.root["materials"].keys(), [&](const std::string& name) {
+        return gives_conductivity(keys.in_material(name));
+      });
   physics.needs_every_cell_claimed = must_conduct && !gives_conductivity(keys.medium()) && !physics.flows();
   read_materials(keys, grid, physics);
   if (physics.needs_every_cell_claimed && std::ranges::all_of(physics.materials, &Material::is_void))
@@ -52,15 +53,18 @@ Physics read_physics(const FieldKeys& keys, Grid& grid) {
 
 Physics read_physics_in_flow(const FieldKeys& keys, const Grid& grid, const Flow& flow) {
   Physics physics = with_own_medium(keys, grid);
-  for (const Entry& given_flow : {keys.root["physics"]["velocity"], keys.root["physics"]["stream_function"]}) {
+  for (const Entry& given_flow :
+       {keys.root["physics"]["velocity"], keys.root["physics"]["stream_function"]}) {
     if (given_flow.given())
       given_flow.fail("the flow is computed; give its start as flow.initial, or leave out flow");
   }
   physics.is_carried_by_computed_flow = true;
   const FieldInput& capacity = *physics.defaults.heat_capacity;
-  if (!(capacity.constant() > 0) && (!capacity.may_change() || capacity.expression()->inputs().contains_position()))
+  if (!(capacity.constant() > 0) &&
+      (!capacity.may_change() || capacity.expression()->inputs().contains_position()))
     keys.medium()["heat_capacity"].fail(
-        "a fluid carries its heat capacity along, so this must be one number above zero, or depend on the field alone");
+        "a fluid carries its heat capacity along, so this must be one number above zero, or depend on the "
+        "field alone");
   physics.walls = read_walls_in_flow(keys, grid, flow);
   read_materials(keys, grid, physics);
   return physics;

@@ -18,13 +18,16 @@ LatentHeat read_latent_heat(const Entry& entry) {
 }  // namespace
 
 std::vector<std::string> property_keys_and(std::initializer_list<std::string> others) {
-  std::vector<std::string> keys{"diffusivity", "conductivity", "heat_capacity", "latent_heat", "source", "decay"};
+  std::vector<std::string> keys{"diffusivity", "conductivity", "heat_capacity",
+                                "latent_heat", "source",       "decay"};
   keys.insert(keys.end(), others);
   return keys;
 }
 
 void read_properties(const Entry& section, const FieldKeys& keys, const Grid& grid, Properties& properties) {
-  const auto read = [&](const Entry& entry) { return read_field(entry, keys.variables(grid), keys.case_file); };
+  const auto read = [&](const Entry& entry) {
+    return read_field(entry, keys.variables(grid), keys.case_file);
+  };
   section.keep_one_of("diffusivity", "conductivity");
   if (section["diffusivity"].given() && section["heat_capacity"].given())
     section["heat_capacity"].fail(

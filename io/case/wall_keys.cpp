@@ -41,10 +41,10 @@ bool has_walls(const Entry& section, const Grid& grid, int axis, std::string_vie
   return ends[upper_side].has_value();
 }
 
-DatumReader datum_reader(const Grid& grid, int axis, int side, const std::filesystem::path& case_file, const Variables& allowed) {
+DatumReader datum_reader(const Grid& grid, int axis, int side, const std::filesystem::path& case_file,
+                         const Variables& allowed) {
   return [&grid, axis, side, &case_file, allowed](const Entry& datum) {
-    return datum.is_map() ? read_wall_map(datum, grid, axis, side, case_file)
-                          : datum.expression(allowed);
+    return datum.is_map() ? read_wall_map(datum, grid, axis, side, case_file) : datum.expression(allowed);
   };
 }
 

@@ -22,7 +22,8 @@ bool has_walls(const Entry& section, const Grid& grid, int axis, std::string_vie
 using DatumReader = std::function<Expression(const Entry&)>;
 
 /// For a side of the domain, whose data may be maps from files too. The arguments must outlive it.
-DatumReader datum_reader(const Grid& grid, int axis, int side, const std::filesystem::path& case_file, const Variables& allowed);
+DatumReader datum_reader(const Grid& grid, int axis, int side, const std::filesystem::path& case_file,
+                         const Variables& allowed);
 
 /// Reads a wall's parts with `read_part(entry, read)`.
 template <class ReadPart>

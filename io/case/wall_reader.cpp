@@ -40,7 +40,8 @@ WallPart read_wall_part(const Entry& entry, const DatumReader& read) {
       "{flux: 0}";
   if (entry.is_word("insulated")) return WallPart::insulated();
   if (!entry.is_map()) entry.fail(expected);
-  const Entry& section = entry.section({"where", "value", "flux", "total_flux", "transfer", "emissivity", "ambient"});
+  const Entry& section =
+      entry.section({"where", "value", "flux", "total_flux", "transfer", "emissivity", "ambient"});
   keep_terms_that_go_together(section);
   if (std::ssize(section.keys()) == (section["where"].given() ? 1 : 0)) entry.fail(expected);
   WallPart part;
@@ -62,9 +63,11 @@ WallPart read_wall_part(const Entry& entry, const DatumReader& read) {
 Wall read_wall(const FieldKeys& keys, const Grid& grid, int axis, int side) {
   const Entry section = keys.own()["boundaries"];
   Wall wall{.axis = axis, .side = side, .parts = {WallPart::insulated()}, .section = section.key()};
-  if (!entry_of_wall(section, axis, side) || (grid.is_the_axis(axis, side) && !section[wall.name()].given())) return wall;
-  wall.parts = read_wall_parts(entry_of_wall(section, axis, side).value(),
-                               datum_reader(grid, axis, side, keys.case_file, keys.variables(grid)), read_wall_part);
+  if (!entry_of_wall(section, axis, side) || (grid.is_the_axis(axis, side) && !section[wall.name()].given()))
+    return wall;
+  wall.parts =
+      read_wall_parts(entry_of_wall(section, axis, side).value(),
+                      datum_reader(grid, axis, side, keys.case_file, keys.variables(grid)), read_wall_part);
   if (grid.is_the_axis(axis, side) && !wall.is_insulated()) {
     section[wall.name()].fail(
         "this is the axis, which has no area, so nothing can pass it; leave it out, or start the grid at a "
@@ -104,8 +107,7 @@ std::vector<Wall> read_walls_in_flow(const FieldKeys& keys, const Grid& grid, co
     if (!grid.walled[axis]) require_no_walls(section, axis);
   }
   std::vector<Wall> walls;
-  for (const FlowWall& of_flow : flow.walls)
-    walls.push_back(read_wall_in_flow(keys, grid, of_flow));
+  for (const FlowWall& of_flow : flow.walls) walls.push_back(read_wall_in_flow(keys, grid, of_flow));
   if (const Entry general = section["default"];
       walls.empty() && general.given() && !general.is_word("periodic"))
     general.fail("the flow has no walls; give it some in flow.boundaries, or leave this out");
@@ -118,8 +120,7 @@ std::vector<Wall> read_walls(const FieldKeys& keys, Grid& grid) {
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     grid.walled[axis] = has_walls(section, grid, axis, "{flux: 0}");
     if (!grid.walled[axis]) continue;
-    for (const int side : {lower_side, upper_side})
-      walls.push_back(read_wall(keys, grid, axis, side));
+    for (const int side : {lower_side, upper_side}) walls.push_back(read_wall(keys, grid, axis, side));
   }
   return walls;
 }

@@ -12,7 +12,8 @@ class SharedLibrary {
   /// Takes the first of these that loads. Throws an Error that names the first, if none does.
   explicit SharedLibrary(const std::vector<std::string>& files);
 
-  /// One of the CUDA toolkit's, such as "cublas". It tries the version of this build first, and then any other.
+  /// One of the CUDA toolkit's, such as "cublas". It tries the version of this build first, and then any
+  /// other.
   static SharedLibrary of_toolkit(const std::string& name);
 
   /// Throws Error if there is none of that name.

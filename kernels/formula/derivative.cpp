@@ -11,26 +11,46 @@ Value slope_of_unary(const Value& value) {
   const Value& x = value[0];
   const auto of_x = [&](Operation function) { return Value::of(function, {x}); };
   switch (value->operation) {
-    case Operation::negate: return -1;
-    case Operation::round_to_single: return 1;
-    case Operation::abs: return Value::of(Operation::copysign, {1, x});
-    case Operation::sqrt: return 0.5 / value;
-    case Operation::exp: return value;
-    case Operation::log: return 1 / x;
-    case Operation::log10: return std::numbers::log10e / x;
-    case Operation::sinh: return of_x(Operation::cosh);
-    case Operation::cosh: return of_x(Operation::sinh);
-    case Operation::tanh: return 1 - value * value;
-    case Operation::sin: return of_x(Operation::cos);
-    case Operation::cos: return -of_x(Operation::sin);
-    case Operation::tan: return 1 + value * value;
-    case Operation::atan: return 1 / (1 + x * x);
-    case Operation::asin: return 1 / sqrt(1 - x * x);
-    case Operation::acos: return -1 / sqrt(1 - x * x);
-    case Operation::erf: return 2 * std::numbers::inv_sqrtpi * Value::of(Operation::exp, {-x * x});
-    case Operation::erfc: return -2 * std::numbers::inv_sqrtpi * Value::of(Operation::exp, {-x * x});
-    case Operation::piecewise: return look_up(std::make_shared<const Piecewise>(value->table->derivative()), x);
-    default: return 0;
+    case Operation::negate:
+      return -1;
+    case Operation::round_to_single:
+      return 1;
+    case Operation::abs:
+      return Value::of(Operation::copysign, {1, x});
+    case Operation::sqrt:
+      return 0.5 / value;
+    case Operation::exp:
+      return value;
+    case Operation::log:
+      return 1 / x;
+    case Operation::log10:
+      return std::numbers::log10e / x;
+    case Operation::sinh:
+      return of_x(Operation::cosh);
+    case Operation::cosh:
+      return of_x(Operation::sinh);
+    case Operation::tanh:
+      return 1 - value * value;
+    case Operation::sin:
+      return of_x(Operation::cos);
+    case Operation::cos:
+      return -of_x(Operation::sin);
+    case Operation::tan:
+      return 1 + value * value;
+    case Operation::atan:
+      return 1 / (1 + x * x);
+    case Operation::asin:
+      return 1 / sqrt(1 - x * x);
+    case Operation::acos:
+      return -1 / sqrt(1 - x * x);
+    case Operation::erf:
+      return 2 * std::numbers::inv_sqrtpi * Value::of(Operation::exp, {-x * x});
+    case Operation::erfc:
+      return -2 * std::numbers::inv_sqrtpi * Value::of(Operation::exp, {-x * x});
+    case Operation::piecewise:
+      return look_up(std::make_shared<const Piecewise>(value->table->derivative()), x);
+    default:
+      return 0;
   }
 }
 
@@ -40,21 +60,35 @@ Value chain_rule(const Value& value, const std::vector<Value>& of) {
   const Value& a = value[0];
   const Value& b = value[1];
   switch (value->operation) {
-    case Operation::add: return of[0] + of[1];
-    case Operation::subtract: return of[0] - of[1];
-    case Operation::multiply: return of[0] * b + a * of[1];
-    case Operation::fma: return of[0] * b + a * of[1] + of[2];
-    case Operation::divide: return (of[0] - value * of[1]) / b;
-    case Operation::copysign: return Value::of(Operation::copysign, {1, a * b}) * of[0];
-    case Operation::min: return select(less(a, b), of[0], of[1]);
-    case Operation::max: return select(less(b, a), of[0], of[1]);
-    case Operation::select: return select(a, of[1], of[2]);
-    case Operation::mod: return of[0] - Value::of(Operation::floor, {a / b}) * of[1];
-    case Operation::atan2: return (b * of[0] - a * of[1]) / (a * a + b * b);
-    case Operation::hypot: return (a * of[0] + b * of[1]) / value;
+    case Operation::add:
+      return of[0] + of[1];
+    case Operation::subtract:
+      return of[0] - of[1];
+    case Operation::multiply:
+      return of[0] * b + a * of[1];
+    case Operation::fma:
+      return of[0] * b + a * of[1] + of[2];
+    case Operation::divide:
+      return (of[0] - value * of[1]) / b;
+    case Operation::copysign:
+      return Value::of(Operation::copysign, {1, a * b}) * of[0];
+    case Operation::min:
+      return select(less(a, b), of[0], of[1]);
+    case Operation::max:
+      return select(less(b, a), of[0], of[1]);
+    case Operation::select:
+      return select(a, of[1], of[2]);
+    case Operation::mod:
+      return of[0] - Value::of(Operation::floor, {a / b}) * of[1];
+    case Operation::atan2:
+      return (b * of[0] - a * of[1]) / (a * a + b * b);
+    case Operation::hypot:
+      return (a * of[0] + b * of[1]) / value;
     case Operation::power:
-      return b * Value::of(Operation::power, {a, b - 1}) * of[0] + value * Value::of(Operation::log, {a}) * of[1];
-    default: return 0;
+      return b * Value::of(Operation::power, {a, b - 1}) * of[0] +
+             value * Value::of(Operation::log, {a}) * of[1];
+    default:
+      return 0;
   }
 }
 
@@ -67,7 +101,8 @@ class Differentiator {
     if (!is_function(value->operation) && value->operation != Operation::piecewise) return 0;
     std::vector<Value> of_arguments;
     for (const Value& argument : value->arguments) of_arguments.push_back((*this)(argument));
-    const bool is_constant = std::ranges::all_of(of_arguments, [](const Value& one) { return one.literal() == 0; });
+    const bool is_constant =
+        std::ranges::all_of(of_arguments, [](const Value& one) { return one.literal() == 0; });
     return known_[value->identity] = is_constant ? Value(0) : chain_rule(value, of_arguments);
   }
 

@@ -16,10 +16,13 @@ struct Call {
   std::span<void* const> arrays;  ///< By Array::number, in the back end's memory.
   std::span<const Box> regions;
   /// The inputs of each stage. With several, the kernel must be fused to that depth. The stored box must then
-  /// have rows of whole multiples of `fused_alignment`, and each array `array_slack` bytes before and after it.
+  /// have rows of whole multiples of `fused_alignment`, and each array `array_slack` bytes before and after
+  /// it.
   std::span<const std::vector<double>> stages;
 
-  ArrayLayout layout() const { return {static_cast<int>(stored.extent(0)), static_cast<int>(stored.extent(1))}; }
+  ArrayLayout layout() const {
+    return {static_cast<int>(stored.extent(0)), static_cast<int>(stored.extent(1))};
+  }
 };
 
 inline constexpr int fused_alignment = 4;

@@ -41,7 +41,8 @@ std::optional<StripShape> strip_shape(const Program& program, int depth) {
   }
   for (const int columns : {4, 2}) {
     for (int warps = 1; warps <= most_warps && columns * value_bytes(program) >= 16; ++warps) {
-      const StripShape shape{radius, columns, depth / warps, warps, static_cast<int>(program.results().size())};
+      const StripShape shape{radius, columns, depth / warps, warps,
+                             static_cast<int>(program.results().size())};
       const bool fits = 2 * shape.levels * columns * held_rows(program, radius) <= most_held_registers &&
                         shape.levels * columns * shape.window() * program.cost() <= most_unrolled_cost &&
                         shape.shared_bytes(value_bytes(program)) <= most_shared_bytes;
@@ -55,7 +56,8 @@ int fused_depth(const Program& program, int most) {
   constexpr int deepest = 8;
   if (std::getenv("TUNE_STRIP")) return strip_shape(program, 0)->depth();
   const auto parts = static_cast<int>(program.results().size());
-  int depth = std::min({most, deepest, static_cast<int>(divide_up(cost_of_memory * parts, program.cost() + 1))});
+  int depth =
+      std::min({most, deepest, static_cast<int>(divide_up(cost_of_memory * parts, program.cost() + 1))});
   while (depth > 1 && !strip_shape(program, depth)) --depth;
   return depth;
 }

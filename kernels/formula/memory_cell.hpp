@@ -29,8 +29,9 @@ template <class Formula, int Stages = 1>
 struct MemoryCell {
   const Arguments<Formula, Stages>& arguments;
   ArrayLayout layout;
-  Offset first;    ///< Of a thread's cells.
-  Offset shift{};  ///< From that to this one. It is known at compile time, so the cells share their addresses.
+  Offset first;  ///< Of a thread's cells.
+  Offset
+      shift{};  ///< From that to this one. It is known at compile time, so the cells share their addresses.
   int stage = 0;
 
   HALOCLINE_HOST_DEVICE double constant(int number) const { return arguments.constants[number]; }
@@ -47,7 +48,8 @@ struct MemoryCell {
 
   template <class Type>
   HALOCLINE_HOST_DEVICE typename Type::Real& at(Type array, int x, int y, int z) const {
-    return at(array, Type::place(layout, first) + Type::place(layout, {shift[0] + x, shift[1] + y, shift[2] + z}));
+    return at(array,
+              Type::place(layout, first) + Type::place(layout, {shift[0] + x, shift[1] + y, shift[2] + z}));
   }
 
   /// As `at`, for an array that holds this part of the state.

@@ -50,11 +50,13 @@ class Program::Scheduler {
       if (value->change != Change::with_cell) program_.uniforms_[found->second].is_read_by_cells = true;
       return found->second;
     }
-    return registers_[value->identity] = value->operation == Operation::root ? list_search(value) : list(value);
+    return registers_[value->identity] =
+               value->operation == Operation::root ? list_search(value) : list(value);
   }
 
   int number_of(const Array& array) {
-    return place_in(program_.arrays_, array, [&](const Array& other) { return other.number == array.number; });
+    return place_in(program_.arrays_, array,
+                    [&](const Array& other) { return other.number == array.number; });
   }
 
  private:
@@ -64,13 +66,15 @@ class Program::Scheduler {
 
   std::array<int, 3> registers_of(const std::vector<Value>& values) const {
     std::array<int, 3> found{};
-    std::ranges::transform(values, found.begin(), [&](const Value& one) { return registers_.at(one->identity); });
+    std::ranges::transform(values, found.begin(),
+                           [&](const Value& one) { return registers_.at(one->identity); });
     return found;
   }
 
   int list(const Value& value) {
     for (const Value& argument : value->arguments) register_of(argument);
-    Instruction instruction{value->operation, next_register(), registers_of(value->arguments), 0, value->offset};
+    Instruction instruction{value->operation, next_register(), registers_of(value->arguments), 0,
+                            value->offset};
     if (value->operation == Operation::load || value->operation == Operation::gather)
       instruction.source = number_of(value->array);
     if (value->table) {
@@ -132,7 +136,8 @@ std::vector<double> Program::evaluate_uniforms(std::span<const double> inputs) c
     } else if (value->table) {
       result = (*value->table)(values[first]);
     } else {
-      result = instruction.operation == Operation::input ? inputs[static_cast<int>(value->number)] : value->number;
+      result =
+          instruction.operation == Operation::input ? inputs[static_cast<int>(value->number)] : value->number;
     }
   }
   return values;
@@ -141,7 +146,8 @@ std::vector<double> Program::evaluate_uniforms(std::span<const double> inputs) c
 std::vector<int> Program::uniforms_that_change(Change change) const {
   std::vector<int> registers;
   for (const Uniform& uniform : uniforms_) {
-    if (uniform.is_read_by_cells && uniform.value->change == change) registers.push_back(uniform.instruction.result);
+    if (uniform.is_read_by_cells && uniform.value->change == change)
+      registers.push_back(uniform.instruction.result);
   }
   return registers;
 }
@@ -181,7 +187,8 @@ void Program::allocate_registers() {
   for (int place = 0; place < count; ++place) {
     const Instruction& instruction = instructions_[place];
     // What a search reads from outside must last through all its steps.
-    for (int reader = instruction.operation == Operation::root ? instruction.source : place; reader <= place; ++reader) {
+    for (int reader = instruction.operation == Operation::root ? instruction.source : place; reader <= place;
+         ++reader) {
       for (const int argument : instructions_[reader].arguments) {
         if (reader == place || argument < first + instruction.source) last_use[argument] = place;
       }
@@ -197,7 +204,8 @@ void Program::allocate_registers() {
     Instruction& instruction = instructions_[place];
     if (instruction.operation != Operation::root) {
       const bool has_free = !by_last_use.empty() && by_last_use.begin()->first < place;
-      renamed[instruction.result] = has_free ? by_last_use.extract(by_last_use.begin()).mapped() : register_count_++;
+      renamed[instruction.result] =
+          has_free ? by_last_use.extract(by_last_use.begin()).mapped() : register_count_++;
       by_last_use.emplace(last_use[instruction.result], renamed[instruction.result]);
     }
     instruction.result = renamed[instruction.result];
@@ -215,7 +223,8 @@ bool is_interpretable(const Program& program) {
   };
   const auto uniforms = std::ssize(program.uniforms());
   return std::ranges::all_of(program.instructions(), is_plain) &&
-         std::ranges::count(program.results(), Output::Kind::scatter, &Program::Result::kind) == std::ssize(program.results()) &&
+         std::ranges::count(program.results(), Output::Kind::scatter, &Program::Result::kind) ==
+             std::ssize(program.results()) &&
          uniforms <= InterpretedProgram::most_uniforms &&
          program.register_count() - uniforms <= InterpretedProgram::most_registers &&
          program.arrays().size() + program.tables().size() <= InterpretedProgram::most_sources;
@@ -226,7 +235,10 @@ std::string_view name_of(Operation function) { return traits_of(function).name; 
 int argument_count(Operation operation) {
   if (is_function(operation)) return traits_of(operation).arity;
   if (operation == Operation::root) return 3;
-  return operation == Operation::gather || operation == Operation::piecewise || operation == Operation::unknown ? 1 : 0;
+  return operation == Operation::gather || operation == Operation::piecewise ||
+                 operation == Operation::unknown
+             ? 1
+             : 0;
 }
 
 }  // namespace halocline::formula

@@ -13,15 +13,18 @@ std::string literal_text(double number) {
 
 std::string type_text(const Program& program, int number) {
   const Array& array = program.arrays()[number];
-  return fmt::format("ArrayType<{}, {}, {}>", number, array.precision == Precision::float64 ? "double" : "float",
+  return fmt::format("ArrayType<{}, {}, {}>", number,
+                     array.precision == Precision::float64 ? "double" : "float",
                      fmt::join(array.varies, ", "));
 }
 
 std::string register_declarations(const Program& program) {
   std::string text;
   for (const int number : program.uniforms_that_change(Change::never))
-    text += fmt::format("    const double r{} = {};\n", number, literal_text(program.uniforms()[number].value->number));
-  for (const auto& [change, name] : {std::pair{Change::with_constants, "constant"}, {Change::with_call, "input"}}) {
+    text += fmt::format("    const double r{} = {};\n", number,
+                        literal_text(program.uniforms()[number].value->number));
+  for (const auto& [change, name] :
+       {std::pair{Change::with_constants, "constant"}, {Change::with_call, "input"}}) {
     for (int place = 0; const int number : program.uniforms_that_change(change))
       text += fmt::format("    const double r{} = cell.{}({});\n", number, name, place++);
   }
@@ -31,7 +34,8 @@ std::string register_declarations(const Program& program) {
 }
 
 std::string load_text(const Program& program, const Instruction& load) {
-  const std::string arguments = fmt::format("{}{{}}, {}", type_text(program, load.source), fmt::join(load.offset, ", "));
+  const std::string arguments =
+      fmt::format("{}{{}}, {}", type_text(program, load.source), fmt::join(load.offset, ", "));
   const auto part = std::ranges::find(program.results(), load.source, &Program::Result::source);
   if (part == program.results().end()) return fmt::format("cell.at({})", arguments);
   return fmt::format("cell.state({}, {})", part - program.results().begin(), arguments);
@@ -41,22 +45,26 @@ std::string value_text(const Program& program, const Instruction& instruction) {
   const int first = instruction.arguments[0];
   if (instruction.operation == Operation::load) return load_text(program, instruction);
   if (instruction.operation == Operation::gather)
-    return fmt::format("cell.at({}{{}}, static_cast<Index>(r{}))", type_text(program, instruction.source), first);
+    return fmt::format("cell.at({}{{}}, static_cast<Index>(r{}))", type_text(program, instruction.source),
+                       first);
   if (instruction.operation == Operation::piecewise) {
     const Piecewise& table = *program.tables()[instruction.source];
-    return fmt::format("math::piecewise(cell.table({}), {}, {}, r{})", program.arrays().size() + instruction.source,
-                       table.halvings(), table.degree(), first);
+    return fmt::format("math::piecewise(cell.table({}), {}, {}, r{})",
+                       program.arrays().size() + instruction.source, table.halvings(), table.degree(), first);
   }
-  return fmt::format("math::{}(r{})", name_of(instruction.operation),
-                     fmt::join(std::span(instruction.arguments).first(argument_count(instruction.operation)), ", r"));
+  return fmt::format(
+      "math::{}(r{})", name_of(instruction.operation),
+      fmt::join(std::span(instruction.arguments).first(argument_count(instruction.operation)), ", r"));
 }
 
 std::string statement_text(const Program& program, const Instruction& instruction) {
   const auto [first, second, third] = instruction.arguments;
   if (instruction.operation == Operation::unknown)
-    return fmt::format("    r{0} = r{1};\n    for (math::RootSearch search(r{0}); !search.is_done();) {{\n", instruction.result, first);
+    return fmt::format("    r{0} = r{1};\n    for (math::RootSearch search(r{0}); !search.is_done();) {{\n",
+                       instruction.result, first);
   if (instruction.operation == Operation::root)
-    return fmt::format("    search.step(r{}, r{});\n    r{} = search.place();\n    }}\n", second, third, first);
+    return fmt::format("    search.step(r{}, r{});\n    r{} = search.place();\n    }}\n", second, third,
+                       first);
   return fmt::format("    r{} = {};\n", instruction.result, value_text(program, instruction));
 }
 
@@ -118,7 +126,8 @@ std::vector<std::uint64_t> pack_arguments(const Program& program, std::span<void
   for (const std::vector<double>& inputs : stages) {
     const std::vector<double> uniforms = program.evaluate_uniforms(inputs);
     const auto add_list = [&](Change change) {
-      for (const int number : program.uniforms_that_change(change)) words.push_back(bits_of(uniforms[number]));
+      for (const int number : program.uniforms_that_change(change))
+        words.push_back(bits_of(uniforms[number]));
       words.push_back(0);
     };
     if (&inputs == stages.data()) add_list(Change::with_constants);

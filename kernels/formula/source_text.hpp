@@ -7,8 +7,8 @@
 namespace halocline::formula {
 
 /// C++ for a `struct Formula` that evaluates the program in one cell, such as a MemoryCell. It needs
-/// memory_cell.hpp and namespace halocline::formula. It holds nothing of a case but the formula's form: no name,
-/// and no constant.
+/// memory_cell.hpp and namespace halocline::formula. It holds nothing of a case but the formula's form: no
+/// name, and no constant.
 ///
 ///     evaluate(cell, values)         sets a value and a place for each result
 ///     store(cell, values, maxima)    does with them what the results say

@@ -4,8 +4,9 @@
 
 namespace halocline::formula {
 
-/// How the fused kernel of a GPU divides its work. A thread block streams up a strip of columns. Its warps form
-/// a pipeline, in which each takes some stages in its registers, and hands its rows on through shared memory.
+/// How the fused kernel of a GPU divides its work. A thread block streams up a strip of columns. Its warps
+/// form a pipeline, in which each takes some stages in its registers, and hands its rows on through shared
+/// memory.
 struct StripShape {
   static constexpr int lanes = 32;
   static constexpr int alignment = 4;
@@ -28,7 +29,9 @@ struct StripShape {
 
   /// The 16-byte chunks of a lane are kept apart, so that a warp's accesses meet no bank twice.
   constexpr int chunk_pitch() const { return lanes + 4; }
-  constexpr int chunks_per_lane(int value_bytes) const { return static_cast<int>(divide_up(columns * value_bytes, 16)); }
+  constexpr int chunks_per_lane(int value_bytes) const {
+    return static_cast<int>(divide_up(columns * value_bytes, 16));
+  }
 
   /// Two buffers lie before each warp, and two after the last.
   constexpr int shared_bytes(int value_bytes) const {

@@ -47,7 +47,8 @@ std::optional<Value> simpler_form(Operation function, const std::vector<Value>& 
   if (function == multiply) return simpler_product(of[0], of[1]);
   if (function == divide && (of[0].literal() == 0 || of[1].literal() == 1)) return of[0];
   if (function == negate && of[0]->operation == negate) return of[0][0];
-  if (function == fma && (of[2].literal() == 0 || simpler_product(of[0], of[1]))) return of[0] * of[1] + of[2];
+  if (function == fma && (of[2].literal() == 0 || simpler_product(of[0], of[1])))
+    return of[0] * of[1] + of[2];
   if (function == select && of[0].literal()) return of[0].literal() != 0 ? of[1] : of[2];
   if ((function == select || function == min || function == max) && of.back().is_same_as(of[of.size() - 2]))
     return of.back();
@@ -61,7 +62,8 @@ Value::Value(double literal) : Value(of({.number = literal})) {}
 Value Value::of(Operation function, std::vector<Value> arguments) {
   if (std::ranges::all_of(arguments, [](const Value& argument) { return argument.literal().has_value(); })) {
     std::array<double, 3> numbers{};
-    std::ranges::transform(arguments, numbers.begin(), [](const Value& argument) { return argument->number; });
+    std::ranges::transform(arguments, numbers.begin(),
+                           [](const Value& argument) { return argument->number; });
     return apply_function(function, numbers[0], numbers[1], numbers[2]);
   }
   if (std::optional<Value> simpler = simpler_form(function, arguments)) return *simpler;
@@ -104,14 +106,15 @@ Value look_up(std::shared_ptr<const Piecewise> table, const Value& argument) {
 }
 
 Value root_of(const std::function<Value(const Value&)>& function, const Value& guess) {
-  const Value unknown = Value::of(
-      {.operation = Operation::unknown, .arguments = {guess}, .number = next_serial_number()});
+  const Value unknown =
+      Value::of({.operation = Operation::unknown, .arguments = {guess}, .number = next_serial_number()});
   const Value value = function(unknown);
   return Value::of({Operation::root, {unknown, value, derivative(value, unknown)}});
 }
 
 Value distinct(const Value& value) {
-  return Value::of({.operation = Operation::multiply, .arguments = {value, 1}, .number = next_serial_number()});
+  return Value::of(
+      {.operation = Operation::multiply, .arguments = {value, 1}, .number = next_serial_number()});
 }
 
 Value accumulate(const Value& sum, const Value& terms) {

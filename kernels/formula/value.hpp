@@ -87,7 +87,9 @@ inline Value operator-(const Value& a, const Value& b) { return Value::of(Operat
 inline Value operator*(const Value& a, const Value& b) { return Value::of(Operation::multiply, {a, b}); }
 inline Value operator/(const Value& a, const Value& b) { return Value::of(Operation::divide, {a, b}); }
 inline Value operator-(const Value& a) { return Value::of(Operation::negate, {a}); }
-inline Value fma(const Value& a, const Value& b, const Value& c) { return Value::of(Operation::fma, {a, b, c}); }
+inline Value fma(const Value& a, const Value& b, const Value& c) {
+  return Value::of(Operation::fma, {a, b, c});
+}
 inline Value abs(const Value& a) { return Value::of(Operation::abs, {a}); }
 inline Value sqrt(const Value& a) { return Value::of(Operation::sqrt, {a}); }
 inline Value min(const Value& a, const Value& b) { return Value::of(Operation::min, {a, b}); }

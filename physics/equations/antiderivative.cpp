@@ -19,9 +19,11 @@ std::optional<int> Antiderivative::degree_of(std::size_t index) const {
     of.at(i) = *degree;
   }
   const Expression::Node& second = node(own.arguments[1]);
-  const bool is_whole_power = second.inputs.empty() && second.constant >= 0 && second.constant == std::floor(second.constant);
+  const bool is_whole_power =
+      second.inputs.empty() && second.constant >= 0 && second.constant == std::floor(second.constant);
   double degree = greatest + 1;
-  if (is_one_of(own, {"+", "-", "negate"}) || (is_one_of(own, {"/"}) && of[1] == 0) || (is_one_of(own, {"if"}) && of[0] == 0))
+  if (is_one_of(own, {"+", "-", "negate"}) || (is_one_of(own, {"/"}) && of[1] == 0) ||
+      (is_one_of(own, {"if"}) && of[0] == 0))
     degree = std::ranges::max(of);
   if (is_one_of(own, {"*"})) degree = of[0] + of[1];
   if (is_one_of(own, {"square"})) degree = 2 * of[0];
@@ -31,11 +33,13 @@ std::optional<int> Antiderivative::degree_of(std::size_t index) const {
 
 Value Antiderivative::of_node(std::size_t index, const ExpressionSite& site, const Value& end) const {
   const Expression::Node& own = node(index);
-  if (const std::optional<int> degree = degree_of(index)) return by_gauss(index, site, gauss_rule(0, *degree / 2 + 1), 0, end);
+  if (const std::optional<int> degree = degree_of(index))
+    return by_gauss(index, site, gauss_rule(0, *degree / 2 + 1), 0, end);
   if (own.inputs == Variables{field_}) {
     auto& table = tables_[index];
     if (!table) {
-      const Expression of_x = expression_.part(index).substituted([](Variable) { return Expression(Variable::x); });
+      const Expression of_x =
+          expression_.part(index).substituted([](Variable) { return Expression(Variable::x); });
       table = std::make_shared<const formula::Piecewise>(integral_table(of_x, typical_));
     }
     return look_up(table, end);
@@ -48,7 +52,8 @@ Value Antiderivative::of_node(std::size_t index, const ExpressionSite& site, con
   if (is_one_of(own, {"*"}) && !has_field(first)) return integrand(first, site, end) * integral(second);
   if (is_one_of(own, {"*"}) && !has_field(second)) return integral(first) * integrand(second, site, end);
   if (is_one_of(own, {"/"}) && !has_field(second)) return integral(first) / integrand(second, site, end);
-  if (is_one_of(own, {"if"}) && !has_field(first)) return select(integrand(first, site, end), integral(second), integral(third));
+  if (is_one_of(own, {"if"}) && !has_field(first))
+    return select(integrand(first, site, end), integral(second), integral(third));
   return by_checked_rules(index, site, end);
 }
 
@@ -57,14 +62,16 @@ Value Antiderivative::integrand(std::size_t index, ExpressionSite site, const Va
   return Lowering(expression_, site).of_node(index, 0);
 }
 
-Value Antiderivative::by_gauss(std::size_t index, const ExpressionSite& site, GaussRule rule, const Value& start, const Value& end) const {
+Value Antiderivative::by_gauss(std::size_t index, const ExpressionSite& site, GaussRule rule,
+                               const Value& start, const Value& end) const {
   Value mean;
   for (const GaussPoint& point : rule)
     mean = fma(point.weight, integrand(index, site, fma(0.5 + point.offset, end - start, start)), mean);
   return mean * (end - start);
 }
 
-Value Antiderivative::by_checked_rules(std::size_t index, const ExpressionSite& site, const Value& end) const {
+Value Antiderivative::by_checked_rules(std::size_t index, const ExpressionSite& site,
+                                       const Value& end) const {
   constexpr double agreement = 1e-6;  // The finer rule is then some 1e4 times better.
   const GaussRule rule = gauss_rule(most_roughness);
   const Value start = formula::constant(typical_);

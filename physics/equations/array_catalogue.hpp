@@ -13,7 +13,8 @@ namespace halocline {
 
 using formula::Array;
 
-/// Numbers the arrays that a case's formulas use, and says how each gets its values. It holds no values itself.
+/// Numbers the arrays that a case's formulas use, and says how each gets its values. It holds no values
+/// itself.
 class ArrayCatalogue {
  public:
   /// Its memory is given for each call, as that of the state is.
@@ -48,7 +49,8 @@ class ArrayCatalogue {
   const std::vector<Entry>& entries() const { return entries_; }
 
   /// A name stands for one array, which is added the first time.
-  Array array(const std::string& name, const VaryingAxes& varies, Source source, Precision precision = Precision::float64) {
+  Array array(const std::string& name, const VaryingAxes& varies, Source source,
+              Precision precision = Precision::float64) {
     const auto [place, is_new] = numbers_.try_emplace(name, static_cast<int>(entries_.size()));
     if (is_new) entries_.push_back({{place->second, varies, precision}, std::move(source)});
     return entries_[place->second].array;

@@ -7,7 +7,8 @@
 namespace halocline {
 
 /// For the cells next to a side of the domain. It fills each field's WallArrays.
-std::vector<formula::Output> wall_outputs(EquationSet& equations, int axis, int side, Checks checks = nullptr);
+std::vector<formula::Output> wall_outputs(EquationSet& equations, int axis, int side,
+                                          Checks checks = nullptr);
 
 /// The lists in which the programs of a field's surfaces leave their results for each of SurfaceFaces::faces.
 struct SurfaceLists {
@@ -22,7 +23,8 @@ struct SurfaceLists {
 };
 
 /// For the faces of one of a field's open surfaces. It fills SurfaceLists.
-std::vector<formula::Output> surface_outputs(EquationSet& equations, int field, const Wall& surface, Checks checks = nullptr);
+std::vector<formula::Output> surface_outputs(EquationSet& equations, int field, const Wall& surface,
+                                             Checks checks = nullptr);
 
 /// For SurfaceFaces::cells. It adds up those lists into SurfaceArrays.
 std::vector<formula::Output> surface_sum_outputs(EquationSet& equations, int field);

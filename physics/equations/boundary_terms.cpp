@@ -22,7 +22,8 @@ BoundaryTerms::BoundaryTerms(const BoundarySite& site, Checks checks)
     if (site.fields[field].wall != nullptr) bounded.push_back(field);
   }
   const auto is_coupled = [&](int field) {
-    return std::ranges::any_of(bounded, [&](int other) { return other != field && depends_on(field, other); });
+    return std::ranges::any_of(bounded,
+                               [&](int other) { return other != field && depends_on(field, other); });
   };
   FieldValues on_face = inside_;
   std::vector<Balance> balances(inside_.size());
@@ -36,7 +37,8 @@ BoundaryTerms::BoundaryTerms(const BoundarySite& site, Checks checks)
   for (const int field : bounded) {
     // Fluxes that the case gives in terms of each other then cancel exactly.
     if (is_coupled(field))
-      balances[field].conducted = select(is_kind(field, WallKind::value), balances[field].conducted, conducted_flux(field, on_face));
+      balances[field].conducted =
+          select(is_kind(field, WallKind::value), balances[field].conducted, conducted_flux(field, on_face));
     results_[field] = result_of(field, balances[field], on_face, checks);
   }
 }
@@ -51,19 +53,24 @@ Value BoundaryTerms::by_part(int field, const OfPart& of_part, const Value& if_n
   std::vector<std::pair<Value, Value>> choices;
   Value is_left = 1;
   for (const WallPart& part : site_.fields[field].wall->parts) {
-    const Value covers = part.covers_whole_wall() ? 1 : Lowering(part.where, site).at(EquationSet::coefficient_time());
+    const Value covers =
+        part.covers_whole_wall() ? 1 : Lowering(part.where, site).at(EquationSet::coefficient_time());
     const Value own = of_part(part, select(covers, is_left, 0));
-    choices.emplace_back(covers, part.where.inputs().may_change() ? select(is_number(covers), own, covers) : own);
+    choices.emplace_back(covers,
+                         part.where.inputs().may_change() ? select(is_number(covers), own, covers) : own);
     is_left = select(covers, 0, is_left);
   }
   Value result = if_none;
-  for (auto choice = choices.rbegin(); choice != choices.rend(); ++choice) result = select(choice->first, choice->second, result);
+  for (auto choice = choices.rbegin(); choice != choices.rend(); ++choice)
+    result = select(choice->first, choice->second, result);
   return result;
 }
 
 Value BoundaryTerms::is_kind(int field, WallKind kind) const {
   if (!site_.fields[field].wall->has(kind)) return 0;
-  return by_part(field, [&](const WallPart& part, const Value& /*applies*/) { return Value(part.kind == kind ? 1 : 0); });
+  return by_part(field, [&](const WallPart& part, const Value& /*applies*/) {
+    return Value(part.kind == kind ? 1 : 0);
+  });
 }
 
 Value BoundaryTerms::datum(const Expression& expression, const FieldValues& values) const {
@@ -80,14 +87,17 @@ Value BoundaryTerms::given_flux(int field, const FieldValues& values, Checks che
   return by_part(field, of_part, math::not_a_number()) * site_.area;
 }
 
-Value BoundaryTerms::flux_of(const Wall& wall, const WallPart& part, int field, const FieldValues& values, Checks checks,
-                             const Value& applies) const {
+Value BoundaryTerms::flux_of(const Wall& wall, const WallPart& part, int field, const FieldValues& values,
+                             Checks checks, const Value& applies) const {
   const std::string key = wall.key();
-  const auto data = [&](const Expression& expression) { return checked(datum(expression, values), checks, key, applies); };
+  const auto data = [&](const Expression& expression) {
+    return checked(datum(expression, values), checks, key, applies);
+  };
   const auto coefficient = [&](const Expression& expression, const Range& range, const std::string& problem) {
     if (expression.constant() == 0) return Value(0);
     const ExpressionSite site = site_with(values);
-    const Value value = checked(Lowering(expression, site).at(EquationSet::coefficient_time()), checks, key, applies);
+    const Value value =
+        checked(Lowering(expression, site).at(EquationSet::coefficient_time()), checks, key, applies);
     return required_within(value, range, checks, key, problem, applies);
   };
   if (part.kind == WallKind::value) return 0 * data(part.datum);
@@ -100,7 +110,8 @@ Value BoundaryTerms::flux_of(const Wall& wall, const WallPart& part, int field, 
     own = required_within(own, not_negative, checks, key, problem, applies);
     ambient = required_within(ambient, not_negative, checks, key, problem, applies);
     const Value emissivity = coefficient(part.emissivity, {0, 1}, "the emissivity is not from 0 to 1");
-    transfer = fma(emissivity * stefan_boltzmann, (ambient + own) * fma(ambient, ambient, own * own), transfer);
+    transfer =
+        fma(emissivity * stefan_boltzmann, (ambient + own) * fma(ambient, ambient, own * own), transfer);
   }
   return fma(transfer, ambient - own, data(part.flux));
 }
@@ -110,18 +121,23 @@ Value BoundaryTerms::conducted_flux(int field, const FieldValues& values) const 
   const Enthalpy enthalpy(site_.cell, field);
   const Value& inflow = site_.fields[field].inflow;
   const Value carried = inflow * enthalpy.of_value(select(less(0, inflow), values[field], inside_[field]));
-  return select(passes_flux(field), given_flux(field, values) - select(is_kind(field, WallKind::total_flux), carried, 0), 0);
+  return select(passes_flux(field),
+                given_flux(field, values) - select(is_kind(field, WallKind::total_flux), carried, 0), 0);
 }
 
 /// At the mean of the values in the cell and on the face.
 Value BoundaryTerms::conductivity(int field, const FieldValues& values, Checks checks) const {
   FieldValues means;
   for (std::size_t other = 0; other < values.size(); ++other)
-    means.push_back(values[other].is_same_as(inside_[other]) ? values[other] : (values[other] + inside_[other]) * 0.5);
-  const auto along = [&](int axis) { return site_.cell.property(field, conductivity_along(axis), means, checks); };
+    means.push_back(values[other].is_same_as(inside_[other]) ? values[other]
+                                                             : (values[other] + inside_[other]) * 0.5);
+  const auto along = [&](int axis) {
+    return site_.cell.property(field, conductivity_along(axis), means, checks);
+  };
   if (const std::optional<double> axis = site_.axis.literal()) return along(static_cast<int>(*axis));
   Value result = along(0);
-  for (int axis = 1; axis < equations_.grid().dimensions && equations_.physics(field).is_anisotropic(); ++axis)
+  for (int axis = 1; axis < equations_.grid().dimensions && equations_.physics(field).is_anisotropic();
+       ++axis)
     result = select(equal(site_.axis, axis), along(axis), result);
   return result;
 }
@@ -129,9 +145,12 @@ Value BoundaryTerms::conductivity(int field, const FieldValues& values, Checks c
 /// None passes into a cell that can never conduct, unless the flow brings it.
 Value BoundaryTerms::passes_flux(int field) const {
   const Physics& physics = equations_.physics(field);
-  const bool may_change = std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) { return physics.may_change(conductivity_along(axis)); });
-  const Value is_carried = select(is_kind(field, WallKind::total_flux), less(0, abs(site_.fields[field].inflow)), 0);
-  const Value conducts = may_change ? Enthalpy(site_.cell, field).is_active() : less(0, conductivity(field, inside_));
+  const bool may_change = std::ranges::any_of(
+      std::array{0, 1, 2}, [&](int axis) { return physics.may_change(conductivity_along(axis)); });
+  const Value is_carried =
+      select(is_kind(field, WallKind::total_flux), less(0, abs(site_.fields[field].inflow)), 0);
+  const Value conducts =
+      may_change ? Enthalpy(site_.cell, field).is_active() : less(0, conductivity(field, inside_));
   return select(site_.fields[field].is_exposed, select(is_carried, 1, conducts), 0);
 }
 
@@ -141,10 +160,12 @@ bool BoundaryTerms::depends_on(int field, int other) const {
   for (const MaterialNumber number : physics.material_numbers()) {
     for (int axis = 0; axis < axis_count; ++axis) {
       const FieldInput* input = physics.input_of(number, conductivity_along(axis));
-      if (input != nullptr && input->may_change() && input->expression()->inputs().contains(variable)) return true;
+      if (input != nullptr && input->may_change() && input->expression()->inputs().contains(variable))
+        return true;
     }
   }
-  return std::ranges::any_of(site_.fields[field].wall->parts, [&](const WallPart& part) { return part.depends_on(variable); });
+  return std::ranges::any_of(site_.fields[field].wall->parts,
+                             [&](const WallPart& part) { return part.depends_on(variable); });
 }
 
 bool BoundaryTerms::is_linear(int field) const {
@@ -154,8 +175,8 @@ bool BoundaryTerms::is_linear(int field) const {
          !(equations_.has_enthalpy(field) && equations_.flows() && wall.has(WallKind::total_flux));
 }
 
-/// It ends with one step of Newton's method. That solves a linear wall, and keeps the flux accurate however small
-/// or large the transfer is.
+/// It ends with one step of Newton's method. That solves a linear wall, and keeps the flux accurate however
+/// small or large the transfer is.
 BoundaryTerms::Balance BoundaryTerms::balance(int field, FieldValues values) const {
   const Value& inside = inside_[field];
   const Value& is_exposed = site_.fields[field].is_exposed;
@@ -163,46 +184,66 @@ BoundaryTerms::Balance BoundaryTerms::balance(int field, FieldValues values) con
   const Value given = by_part(field, [&](const WallPart& part, const Value& /*applies*/) {
     return part.kind == WallKind::value ? datum(part.datum, with(values, field, inside)) : Value(0);
   });
-  const auto conductance = [&](const FieldValues& all) { return select(is_exposed, conductivity(field, all) * site_.area_over_distance, 0); };
+  const auto conductance = [&](const FieldValues& all) {
+    return select(is_exposed, conductivity(field, all) * site_.area_over_distance, 0);
+  };
   const auto excess = [&](const Value& value) {
     const FieldValues all = with(values, field, value);
     const Value has_flux = select(has_value, 0, passes_flux(field));
     return select(has_flux, conductance(all) * (value - inside) - conducted_flux(field, all), value - inside);
   };
-  const Value guess = formula::distinct(select(has_value, given, is_linear(field) ? inside : formula::root_of(excess, inside)));
+  const Value guess = formula::distinct(
+      select(has_value, given, is_linear(field) ? inside : formula::root_of(excess, inside)));
   values[field] = guess;
   const Value flux = conducted_flux(field, values);
   const Value slope = -derivative(flux, guess);
-  Balance own{conductivity(field, values), conductance(values), select(less(0, slope), slope, 0), guess - inside, {}};
+  Balance own{
+      conductivity(field, values), conductance(values), select(less(0, slope), slope, 0), guess - inside, {}};
   const Value step = ratio_or_zero(flux - own.conductance * own.rise, own.conductance + own.transfer);
   own.rise = select(has_value, own.rise, own.rise + step);
   own.conducted = select(select(has_value, 1, less(0, own.transfer)), own.conductance * own.rise, flux);
   return own;
 }
 
-BoundaryTerms::Result BoundaryTerms::result_of(int field, const Balance& own, const FieldValues& on_face, Checks checks) const {
+BoundaryTerms::Result BoundaryTerms::result_of(int field, const Balance& own, const FieldValues& on_face,
+                                               Checks checks) const {
   const auto& [wall, is_exposed, flow] = site_.fields[field];
   const Enthalpy enthalpy(site_.cell, field);
   const Value has_value = is_kind(field, WallKind::value);
   const Value is_total = select(is_kind(field, WallKind::total_flux), less(0, abs(flow)), 0);
   const Value inside = select(is_exposed, site_.cell.read(equations_.conserved(field)), 0);
-  const Value carried = select(select(has_value, less(0, flow), 0), enthalpy.of_value(on_face[field]), inside);
-  const Value reference = equations_.physics(field).is_carried_by_computed_flow ? EquationSet::reference(field) : 0;
-  const Value by_flow = select(is_total, given_flux(field, on_face) - flow * reference, flow * (carried - reference));
-  const Value inflow = fma(by_flow, equations_.weight_of(&StageInputs::with_flow),
-                           select(is_total, 0, own.conducted) * equations_.weight_of(&StageInputs::without_flow));
+  const Value carried =
+      select(select(has_value, less(0, flow), 0), enthalpy.of_value(on_face[field]), inside);
+  const Value reference =
+      equations_.physics(field).is_carried_by_computed_flow ? EquationSet::reference(field) : 0;
+  const Value by_flow =
+      select(is_total, given_flux(field, on_face) - flow * reference, flow * (carried - reference));
+  const Value inflow =
+      fma(by_flow, equations_.weight_of(&StageInputs::with_flow),
+          select(is_total, 0, own.conducted) * equations_.weight_of(&StageInputs::without_flow));
   if (checks != nullptr) {
     checks->push_back({wall->key(), "no part matches; end the list with one that has no 'where'",
-                       by_part(field, [](const WallPart&, const Value&) { return Value(0); }, is_exposed)});
+                       by_part(
+                           field, [](const WallPart&, const Value&) { return Value(0); }, is_exposed)});
     given_flux(field, inside_, checks);
     conductivity(field, with(inside_, field, select(has_value, on_face[field], inside_[field])), checks);
-    checks->push_back({wall->key(), "no value on the wall balances its flux with what the cell conducts; a function may be outside its domain there, or the conductivity negative",
+    checks->push_back({wall->key(),
+                       "no value on the wall balances its flux with what the cell conducts; a function may "
+                       "be outside its domain there, or the conductivity negative",
                        select(is_finite(inflow), 0, is_exposed)});
   }
-  const Value share = select(select(has_value, is_exposed, 0), 1, ratio_or_zero(own.transfer, own.conductance + own.transfer));
-  const Value to_face = equations_.has_enthalpy(field) ? select(has_value, enthalpy.of_value(on_face[field]) - inside, 0) : own.rise;
-  return {select(is_exposed, inflow, 0), select(is_total, 0, share * own.conductance), own.rise, share,
-          equations_.flows() ? select(is_total, 0, 2 * to_face) : 0, own.conductivity};
+  const Value share = select(select(has_value, is_exposed, 0), 1,
+                             ratio_or_zero(own.transfer, own.conductance + own.transfer));
+  const Value to_face = equations_.has_enthalpy(field)
+                            ? select(has_value, enthalpy.of_value(on_face[field]) - inside,
+                                     own.rise * enthalpy.sensible_slope(inside_[field]))
+                            : own.rise;
+  return {select(is_exposed, inflow, 0),
+          select(is_total, 0, share * own.conductance),
+          own.rise,
+          share,
+          equations_.flows() ? select(is_total, 0, 2 * to_face) : 0,
+          own.conductivity};
 }
 
 }  // namespace halocline

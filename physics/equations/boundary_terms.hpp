@@ -24,9 +24,9 @@ struct BoundarySite {
 
 /// The formulas for what passes a face of a boundary.
 ///
-/// Each field has a value on the face, at which what the cell conducts to it equals what the wall's data give.
-/// Data see those values, and not the cells'. The fields find theirs in turn, and a second time if one depends on
-/// another.
+/// Each field has a value on the face, at which what the cell conducts to it equals what the wall's data
+/// give. Data see those values, and not the cells'. The fields find theirs in turn, and a second time if one
+/// depends on another.
 class BoundaryTerms {
  public:
   /// As WallArrays.
@@ -52,7 +52,7 @@ class BoundaryTerms {
   struct Balance {
     Value conductivity;
     Value conductance;  ///< From the centre to the face.
-    Value transfer;     ///< By how much the given flux falls for a unit of the value on the face, if it falls.
+    Value transfer;  ///< By how much the given flux falls for a unit of the value on the face, if it falls.
     Value rise;
     Value conducted;
   };
@@ -62,7 +62,8 @@ class BoundaryTerms {
   Value is_kind(int field, WallKind kind) const;
   Value datum(const Expression& expression, const FieldValues& values) const;
   Value given_flux(int field, const FieldValues& values, Checks checks = nullptr) const;
-  Value flux_of(const Wall& wall, const WallPart& part, int field, const FieldValues& values, Checks checks, const Value& applies) const;
+  Value flux_of(const Wall& wall, const WallPart& part, int field, const FieldValues& values, Checks checks,
+                const Value& applies) const;
   Value conducted_flux(int field, const FieldValues& values) const;
   Value conductivity(int field, const FieldValues& values, Checks checks = nullptr) const;
   Value passes_flux(int field) const;

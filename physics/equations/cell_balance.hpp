@@ -14,12 +14,12 @@ struct SurfaceArrays {
   Array slowing;      ///< As slowing_factor.
 };
 
-/// The formulas for the terms of one field's equation, in the cell that a program is run for. Amounts are over
-/// the grid's mean cell volume. The programs of the walls and surfaces must have run before.
+/// The formulas for the terms of one field's equation, in the cell that a program is run for. Amounts are
+/// over the grid's mean cell volume. The programs of the walls and surfaces must have run before.
 class CellBalance {
  public:
-  /// Without `has_walls`, the cell must be further from the walls than the stencil reaches. Its bits are the same
-  /// either way.
+  /// Without `has_walls`, the cell must be further from the walls than the stencil reaches. Its bits are the
+  /// same either way.
   CellBalance(EquationSet& equations, int field, bool has_walls = true, Checks checks = nullptr);
 
   const CellMedium& medium() const { return cell_; }

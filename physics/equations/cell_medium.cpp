@@ -11,20 +11,23 @@ using formula::constant;
 
 FieldValues CellMedium::values() const {
   FieldValues all;
-  for (int field = 0; field < equations_->count(); ++field) all.push_back(select(is_void(field), 0, read(equations_->value(field))));
+  for (int field = 0; field < equations_->count(); ++field)
+    all.push_back(select(is_void(field), 0, read(equations_->value(field))));
   return all;
 }
 
 Value CellMedium::material() const {
   VaryingAxes varies{};
   for (const Material& one : equations_->physics(0).materials) {
-    for (int axis = 0; axis < equations_->grid().dimensions; ++axis) varies[axis] = varies[axis] || one.shape_differs_along(axis);
+    for (int axis = 0; axis < equations_->grid().dimensions; ++axis)
+      varies[axis] = varies[axis] || one.shape_differs_along(axis);
   }
   const auto fill = [](const Medium& medium, const Box& box) {
     const MaterialMap map = medium.shapes().map(box);
     return HostField(box, [&](const Index3& cell) { return map[cell]; });
   };
-  return read(equations_->arrays().array("material", varies, ArrayCatalogue::OfCells{0, fill}, Precision::float32));
+  return read(
+      equations_->arrays().array("material", varies, ArrayCatalogue::OfCells{0, fill}, Precision::float32));
 }
 
 Value CellMedium::is_void(int field) const {
@@ -44,26 +47,30 @@ Value CellMedium::linear_capacity(int field) const {
   const Physics& physics = equations_->stand_in(field).physics;
   if (physics.materials.empty()) return steady_property(field, Property::heat_capacity) * volume();
   using enum Property;
-  return read(equations_->of_medium(field, "capacity", {heat_capacity, conductivity_x, conductivity_y, conductivity_z},
-                                    [](const Medium& medium, const Box& box) { return MediumPiece(medium, box).amounts().capacity; }));
+  return read(equations_->of_medium(
+      field, "capacity", {heat_capacity, conductivity_x, conductivity_y, conductivity_z},
+      [](const Medium& medium, const Box& box) { return MediumPiece(medium, box).amounts().capacity; }));
 }
 
 Value CellMedium::property(int field, Property property, const FieldValues& values, Checks checks) const {
   const ExpressionSite own = site(values);
   const auto of_input = [&](const FieldInput& input, const Value& applies) {
     const Lowering lowering(*input.expression(), own);
-    const Value value = property == Property::source ? lowering.on_line(EquationSet::step_time(), equations_->rule_for_sources())
-                                                     : lowering.at(EquationSet::coefficient_time());
+    const Value value = property == Property::source
+                            ? lowering.on_line(EquationSet::step_time(), equations_->rule_for_sources())
+                            : lowering.at(EquationSet::coefficient_time());
     checked(value, checks, input.key, applies);
     if (property == Property::source || property == Property::decay) return value;
     const bool is_capacity = property == Property::heat_capacity;
-    return required_within(value, {.lowest = is_capacity ? std::numeric_limits<double>::min() : 0, .highest = math::infinity()}, checks,
-                           input.key, is_capacity ? "it is not above zero" : "it is negative", applies);
+    return required_within(
+        value, {.lowest = is_capacity ? std::numeric_limits<double>::min() : 0, .highest = math::infinity()},
+        checks, input.key, is_capacity ? "it is not above zero" : "it is negative", applies);
   };
   return by_material(field, property, of_input, [&] { return steady_property(field, property); });
 }
 
-Value CellMedium::by_material(int field, Property property, const std::function<Value(const FieldInput&, const Value&)>& of_input,
+Value CellMedium::by_material(int field, Property property,
+                              const std::function<Value(const FieldInput&, const Value&)>& of_input,
                               const std::function<Value()>& otherwise) const {
   const Physics& physics = equations_->physics(field);
   std::vector<const FieldInput*> changing;
@@ -76,7 +83,8 @@ Value CellMedium::by_material(int field, Property property, const std::function<
   }
   Value result = has_steady ? otherwise() : 0;
   for (const FieldInput* input : changing) {
-    const Value applies = is_among(field, [&](MaterialNumber number) { return physics.input_of(number, property) == input; });
+    const Value applies =
+        is_among(field, [&](MaterialNumber number) { return physics.input_of(number, property) == input; });
     result = select(applies, of_input(*input, applies), result);
   }
   return result;
@@ -96,7 +104,8 @@ ExpressionSite CellMedium::site(const FieldValues& values) const {
   const auto sample = [*this](const Expression& expression) {
     const Grid& grid = equations_->grid();
     return read(equations_->sampled(expression, "centres", [&grid](const Index3& cell) {
-      return Point{grid.centre(grid.image(cell)), static_cast<double>(global_index(grid.image(cell), grid.cells))};
+      return Point{grid.centre(grid.image(cell)),
+                   static_cast<double>(global_index(grid.image(cell), grid.cells))};
     }));
   };
   return {sample, [values](int field) { return values[field]; }, equations_->grid().dimensions};
@@ -118,12 +127,13 @@ Value CellMedium::steady_property(int field, Property property) const {
   if ((property == Property::source || property == Property::decay) && physics.lacks(property)) return 0;
   if (const std::optional<double> value = physics.constant(property))
     return *value == 0 || (*value == 1 && property == Property::heat_capacity) ? *value : constant(*value);
-  return read(equations_->of_medium(field, fmt::format("property {}", static_cast<int>(property)), {property},
-                                    [property](const Medium& medium, const Box& box) { return medium.sample(property, box); }));
+  return read(equations_->of_medium(
+      field, fmt::format("property {}", static_cast<int>(property)), {property},
+      [property](const Medium& medium, const Box& box) { return medium.sample(property, box); }));
 }
 
-Value required_within(const Value& value, const Range& range, Checks checks, const std::string& key, const std::string& problem,
-                      const Value& applies) {
+Value required_within(const Value& value, const Range& range, Checks checks, const std::string& key,
+                      const std::string& problem, const Value& applies) {
   const Value is_not_high = std::isinf(range.highest) ? 1 : at_most(value, range.highest);
   const Value is_valid = select(is_not_high, at_most(range.lowest, value), 0);
   if (checks != nullptr) checks->push_back({key, problem, select(is_valid, 0, applies)});
@@ -132,7 +142,8 @@ Value required_within(const Value& value, const Range& range, Checks checks, con
 
 Value checked(const Value& value, Checks checks, const std::string& key, const Value& applies) {
   if (checks != nullptr)
-    checks->push_back({key, "it is not finite; a function may be outside its domain", select(is_finite(value), 0, applies)});
+    checks->push_back({key, "it is not finite; a function may be outside its domain",
+                       select(is_finite(value), 0, applies)});
   return value;
 }
 

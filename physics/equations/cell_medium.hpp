@@ -38,8 +38,10 @@ class CellMedium {
   /// A property, where the fields have these values. It is 0 in a void, and NaN if it is invalid.
   Value property(int field, Property property, const FieldValues& values, Checks checks = nullptr) const;
 
-  /// `of_input(input)` in the materials whose input for the property may change, and `otherwise()` in the rest.
-  Value by_material(int field, Property property, const std::function<Value(const FieldInput&, const Value& applies)>& of_input,
+  /// `of_input(input)` in the materials whose input for the property may change, and `otherwise()` in the
+  /// rest.
+  Value by_material(int field, Property property,
+                    const std::function<Value(const FieldInput&, const Value& applies)>& of_input,
                     const std::function<Value()>& otherwise) const;
 
   /// `of_material(number)` for the cell's material.
@@ -56,8 +58,8 @@ class CellMedium {
 };
 
 /// The value where it is from `least` to `most`, and NaN elsewhere. The check counts where `applies` holds.
-Value required_within(const Value& value, const Range& range, Checks checks, const std::string& key, const std::string& problem,
-                      const Value& applies = 1);
+Value required_within(const Value& value, const Range& range, Checks checks, const std::string& key,
+                      const std::string& problem, const Value& applies = 1);
 
 /// Adds a check that a value is finite, and returns the value.
 Value checked(const Value& value, Checks checks, const std::string& key, const Value& applies = 1);

@@ -13,7 +13,9 @@ StatePart part_of(EquationSet& equations, StatePart::Kind kind, int field) {
   return {kind, field, equations.lent(name, field), equations.lent("next " + name, field)};
 }
 
-Output continuing(const StatePart& part, const Value& value) { return Output::continuing(part.source, value, part.target); }
+Output continuing(const StatePart& part, const Value& value) {
+  return Output::continuing(part.source, value, part.target);
+}
 
 }  // namespace
 
@@ -22,7 +24,8 @@ std::vector<StatePart> state_parts(EquationSet& equations, bool has_increments) 
   std::vector<StatePart> parts;
   for (const StatePart::Kind kind : {value, enthalpy, increment}) {
     for (int field = 0; field < equations.count(); ++field) {
-      if (kind == value || (kind == enthalpy ? equations.has_enthalpy(field) : has_increments)) parts.push_back(part_of(equations, kind, field));
+      if (kind == value || (kind == enthalpy ? equations.has_enthalpy(field) : has_increments))
+        parts.push_back(part_of(equations, kind, field));
     }
   }
   return parts;
@@ -31,15 +34,18 @@ std::vector<StatePart> state_parts(EquationSet& equations, bool has_increments) 
 std::vector<Output> state_outputs(const CellBalance& cell, int field, const Value& conserved, Checks checks) {
   EquationSet& equations = cell.medium().equations();
   const Value is_active = cell.enthalpy().is_active();
-  const Value value = select(is_active, cell.enthalpy().value_of(conserved, cell.value(), checks), cell.value());
+  const Value value =
+      select(is_active, cell.enthalpy().value_of(conserved, cell.value(), checks), cell.value());
   std::vector outputs{continuing(part_of(equations, StatePart::Kind::value, field), value)};
   if (equations.has_enthalpy(field))
-    outputs.push_back(continuing(part_of(equations, StatePart::Kind::enthalpy, field), select(is_active, conserved, cell.conserved())));
+    outputs.push_back(continuing(part_of(equations, StatePart::Kind::enthalpy, field),
+                                 select(is_active, conserved, cell.conserved())));
   return outputs;
 }
 
 /// The first stage of a step reads no increment, since that may hold anything.
-std::vector<Output> stage_outputs(EquationSet& equations, bool has_increments, bool has_walls, Checks checks) {
+std::vector<Output> stage_outputs(EquationSet& equations, bool has_increments, bool has_walls,
+                                  Checks checks) {
   const Value keep = StageInputs::of(&StageInputs::keep);
   const Value gain = StageInputs::of(&StageInputs::gain);
   std::vector<Output> outputs;
@@ -58,7 +64,8 @@ std::vector<Output> stage_outputs(EquationSet& equations, bool has_increments, b
   }
   const std::vector<StatePart> parts = state_parts(equations, has_increments);
   std::ranges::sort(outputs, {}, [&](const Output& output) {
-    return std::ranges::find(parts, output.target.number, [](const StatePart& part) { return part.target.number; });
+    return std::ranges::find(parts, output.target.number,
+                             [](const StatePart& part) { return part.target.number; });
   });
   return outputs;
 }
@@ -68,7 +75,9 @@ std::vector<Output> enthalpy_outputs(EquationSet& equations) {
   for (int field = 0; field < equations.count(); ++field) {
     if (!equations.has_enthalpy(field)) continue;
     const CellBalance cell(equations, field);
-    outputs.push_back(Output::stored(select(cell.medium().is_void(field), void_value<double>, cell.enthalpy().of_value(cell.value())), equations.conserved(field)));
+    outputs.push_back(Output::stored(
+        select(cell.medium().is_void(field), void_value<double>, cell.enthalpy().of_value(cell.value())),
+        equations.conserved(field)));
   }
   return outputs;
 }

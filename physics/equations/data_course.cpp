@@ -24,14 +24,18 @@ void find_functions_of_time(const Expression& expression, std::size_t index, std
 
 }  // namespace
 
-DataCourse::DataCourse(const Case& setup, const std::vector<double>& typical) : setup_(setup), typical_(typical) {
+DataCourse::DataCourse(const Case& setup, const std::vector<double>& typical)
+    : setup_(setup), typical_(typical) {
   const Region everywhere = Lattice(setup.grid, {}).whole_region();
   for (const Scalar& field : setup.fields) {
     const Physics& physics = field.physics;
     for (const FieldInput* input : physics.inputs()) {
-      const auto is_source = [&](MaterialNumber number) { return physics.input_of(number, Property::source) == input; };
+      const auto is_source = [&](MaterialNumber number) {
+        return physics.input_of(number, Property::source) == input;
+      };
       if (input->may_change())
-        watch(input->key, *input->expression(), everywhere, std::ranges::none_of(physics.material_numbers(), is_source));
+        watch(input->key, *input->expression(), everywhere,
+              std::ranges::none_of(physics.material_numbers(), is_source));
     }
     for (const Wall* wall : physics.boundaries()) watch_wall(*wall);
   }
@@ -40,7 +44,8 @@ DataCourse::DataCourse(const Case& setup, const std::vector<double>& typical) : 
 std::vector<double> DataCourse::cuts_in(const Period& step) {
   std::vector<double> switches{step.start, step.end};
   for (const Datum& datum : data_) {
-    if (!datum.expression.inputs().contains_position() && bounds_of(datum, datum.region, step).roughness > most_roughness)
+    if (!datum.expression.inputs().contains_position() &&
+        bounds_of(datum, datum.region, step).roughness > most_roughness)
       add_switches(datum, step, switches);
   }
   std::ranges::sort(switches);
@@ -62,34 +67,43 @@ bool DataCourse::is_calm(const Period& period) {
   return std::ranges::none_of(data_, [&](const Datum& datum) {
     if (!datum.limits_step && datum.expression.inputs().contains_position()) return false;
     const Bounds bounds = bounds_of(datum, datum.region, period);
-    return bounds.change() * std::min(bounds.roughness, 1.0) > most_change * most_change * bounds.range.magnitude();
+    return bounds.change() * std::min(bounds.roughness, 1.0) >
+           most_change * most_change * bounds.range.magnitude();
   });
 }
 
 bool DataCourse::may_change(const Period& period, double share) {
   return period.stride > 0 && std::ranges::any_of(data_, [&](const Datum& datum) {
-           const double size = bounds_of(datum, datum.region, Period::whole(0, period.start)).range.magnitude();
+           const double size =
+               bounds_of(datum, datum.region, Period::whole(0, period.start)).range.magnitude();
            return bounds_of(datum, datum.region, period).change() > (std::isfinite(size) ? share * size : 0);
          });
 }
 
-/// The typical values may hide a factor that depends on t, as in u sin(t). So those are watched for themselves.
-void DataCourse::watch(const std::string& key, const Expression& expression, const Region& region, bool limits_step) {
+/// The typical values may hide a factor that depends on t, as in u sin(t). So those are watched for
+/// themselves.
+void DataCourse::watch(const std::string& key, const Expression& expression, const Region& region,
+                       bool limits_step) {
   std::vector<Expression> parts{at_typical_values(expression, typical_)};
   find_functions_of_time(expression, expression.nodes().size() - 1, parts);
   for (Expression& part : parts) {
-    const bool is_new = std::ranges::count(data_, part, &Datum::expression) == 0 || part.inputs().contains_position();
-    if (is_new && part.inputs().contains(Variable::t)) data_.push_back({key, std::move(part), region, limits_step});
+    const bool is_new =
+        std::ranges::count(data_, part, &Datum::expression) == 0 || part.inputs().contains_position();
+    if (is_new && part.inputs().contains(Variable::t))
+      data_.push_back({key, std::move(part), region, limits_step});
   }
 }
 
 void DataCourse::watch_wall(const Wall& wall) {
-  const Region region = (wall.is_surface() ? Lattice(setup_.grid, {}) : Lattice::of_wall(setup_.grid, wall.axis, wall.side)).whole_region();
+  const Region region =
+      (wall.is_surface() ? Lattice(setup_.grid, {}) : Lattice::of_wall(setup_.grid, wall.axis, wall.side))
+          .whole_region();
   for (const WallPart& part : wall.parts) {
     const bool has_terms = part.kind != WallKind::value && part.kind != WallKind::total_flux;
     for (const Expression* datum : {has_terms ? &part.flux : &part.datum, &part.ambient, &part.where})
       watch(wall.key(), *datum, region, false);
-    for (const Expression* coefficient : {&part.transfer, &part.emissivity}) watch(wall.key(), *coefficient, region, true);
+    for (const Expression* coefficient : {&part.transfer, &part.emissivity})
+      watch(wall.key(), *coefficient, region, true);
   }
 }
 
@@ -107,9 +121,12 @@ void DataCourse::add_switches(const Datum& datum, const Period& step, std::vecto
     cuts.push_back(piece.period.start);
     return true;
   });
-  if (finder.find({face, Box::of_cell({}), {{wall.parts.data(), true}}}, step) == PieceFinder::Outcome::too_many) {
-    throw setup_.keys.error(datum.key, fmt::format("at t = {:g}, it switches or swings a million times within one step; "
-                                                   "check the units of t, or take shorter steps", step.start));
+  if (finder.find({face, Box::of_cell({}), {{wall.parts.data(), true}}}, step) ==
+      PieceFinder::Outcome::too_many) {
+    throw setup_.keys.error(datum.key,
+                            fmt::format("at t = {:g}, it switches or swings a million times within one step; "
+                                        "check the units of t, or take shorter steps",
+                                        step.start));
   }
 }
 

@@ -6,8 +6,8 @@
 
 namespace halocline {
 
-/// Looks ahead, by interval arithmetic, at all that depends on t in the equations of Case::fields. It does not
-/// depend on the ranks.
+/// Looks ahead, by interval arithmetic, at all that depends on t in the equations of Case::fields. It does
+/// not depend on the ranks.
 class DataCourse {
  public:
   /// The case must outlive it.
@@ -15,8 +15,8 @@ class DataCourse {
 
   bool empty() const { return data_.empty(); }
 
-  /// The times within a step at which it must be cut, in rising order, so that the data have no switch and are
-  /// nearly straight in each piece. Throws InputError if they are too many.
+  /// The times within a step at which it must be cut, in rising order, so that the data have no switch and
+  /// are nearly straight in each piece. Throws InputError if they are too many.
   std::vector<double> cuts_in(const Period& step);
 
   /// Whether all that can limit the step changes little in a period, so that a look at both ends will do.

@@ -6,8 +6,8 @@ namespace halocline {
 
 /// The formulas that join a field's value u in a cell to its conserved quantity w.
 ///
-/// For a field with an enthalpy, w is the integral of the heat capacity over u, plus the latent heat of what has
-/// melted. For any other, w is u.
+/// For a field with an enthalpy, w is the integral of the heat capacity over u, plus the latent heat of what
+/// has melted. For any other, w is u.
 class Enthalpy {
  public:
   Enthalpy(CellMedium cell, int field);
@@ -30,8 +30,12 @@ class Enthalpy {
   Value steady_capacity() const;
   Value of_latent_heat(double LatentHeat::*member) const;
   Value at_solidus() const { return sensible(of_latent_heat(&LatentHeat::solidus)); }
-  Value at_liquidus() const { return sensible(of_latent_heat(&LatentHeat::liquidus)) + of_latent_heat(&LatentHeat::value); }
-  Value melting_range() const { return of_latent_heat(&LatentHeat::liquidus) - of_latent_heat(&LatentHeat::solidus); }
+  Value at_liquidus() const {
+    return sensible(of_latent_heat(&LatentHeat::liquidus)) + of_latent_heat(&LatentHeat::value);
+  }
+  Value melting_range() const {
+    return of_latent_heat(&LatentHeat::liquidus) - of_latent_heat(&LatentHeat::solidus);
+  }
   Value is_melting(const Value& conserved) const;
 
   CellMedium cell_;

@@ -10,9 +10,10 @@ namespace {
 /// The potential that takes a flow around bodies is found once, and can only be scaled in time.
 void require_flow_that_fits_voids(const Case& setup, const Physics& physics) {
   if (!physics.has_voids() || time_factor_of_flow(physics)) return;
-  throw setup.keys.error(physics.stream_function ? "physics.stream_function" : "physics.velocity",
-                         "a given flow around voids can change only in strength; write it as one function of t times a "
-                         "steady flow, such as [cos(t) * y, cos(t) * x], or compute the flow");
+  throw setup.keys.error(
+      physics.stream_function ? "physics.stream_function" : "physics.velocity",
+      "a given flow around voids can change only in strength; write it as one function of t times a "
+      "steady flow, such as [cos(t) * y, cos(t) * x], or compute the flow");
 }
 
 }  // namespace
@@ -34,25 +35,31 @@ bool EquationSet::is_open(int axis, int side) const {
 }
 
 const Wall& EquationSet::wall(int field, int axis, int side) const {
-  return *std::ranges::find_if(physics(field).walls, [&](const Wall& one) { return one.axis == axis && one.side == side; });
+  return *std::ranges::find_if(physics(field).walls,
+                               [&](const Wall& one) { return one.axis == axis && one.side == side; });
 }
 
 Array EquationSet::lent(const std::string& name, int number, std::optional<Precision> precision) {
-  return arrays_.array(fmt::format("{} {}", name, number), all_axes, ArrayCatalogue::Lent{}, precision.value_or(setup_.compute.precision));
+  return arrays_.array(fmt::format("{} {}", name, number), all_axes, ArrayCatalogue::Lent{},
+                       precision.value_or(setup_.compute.precision));
 }
 
 formula::Output EquationSet::one_into_scratch(std::span<const Value> values) {
   Value chosen;
   for (std::size_t number = 0; number < values.size(); ++number)
-    chosen = select(equal(StageInputs::of(&StageInputs::choice), static_cast<double>(number)), values[number], chosen);
+    chosen = select(equal(StageInputs::of(&StageInputs::choice), static_cast<double>(number)), values[number],
+                    chosen);
   return formula::Output::stored(chosen, scratch());
 }
 
 StepTime EquationSet::step_time() {
-  return {StageInputs::of(&StageInputs::middle), StageInputs::of(&StageInputs::length), StageInputs::of(&StageInputs::data_offset)};
+  return {StageInputs::of(&StageInputs::middle), StageInputs::of(&StageInputs::length),
+          StageInputs::of(&StageInputs::data_offset)};
 }
 
-Value EquationSet::coefficient_time() { return step_time().at(StageInputs::of(&StageInputs::coefficient_offset)); }
+Value EquationSet::coefficient_time() {
+  return step_time().at(StageInputs::of(&StageInputs::coefficient_offset));
+}
 
 Value EquationSet::weight_of(double StageInputs::*terms) const {
   return flows() && setup_.scheme == SchemeChoice::implicit ? StageInputs::of(terms) : 1;
@@ -63,10 +70,12 @@ GaussRule EquationSet::rule_for_sources() const {
   return gauss_rule(0, has_short_steps ? 1 : 2);
 }
 
-Array EquationSet::sampled(const Expression& expression, const std::string& name, const std::function<Point(const Index3&)>& point_of,
+Array EquationSet::sampled(const Expression& expression, const std::string& name,
+                           const std::function<Point(const Index3&)>& point_of,
                            std::optional<int> flat_axis) {
   VaryingAxes varies{};
-  for (int axis = 0; axis < grid().dimensions; ++axis) varies[axis] = expression.inputs().differs_along(axis) && axis != flat_axis;
+  for (int axis = 0; axis < grid().dimensions; ++axis)
+    varies[axis] = expression.inputs().differs_along(axis) && axis != flat_axis;
   const auto fill = [expression, point_of](const Medium& /*medium*/, const Box& box) {
     std::vector<Point> points;
     box.for_each_cell([&](const Index3& cell) { points.push_back(point_of(cell)); });
@@ -81,14 +90,16 @@ Array EquationSet::of_medium(int field, const std::string& name, const std::vect
                              const std::function<HostField(const Medium&, const Box&)>& fill) {
   VaryingAxes varies{};
   for (int axis = 0; axis < grid().dimensions; ++axis) {
-    varies[axis] = grid().volumes_differ_along(axis) ||
-                   std::ranges::any_of(properties, [&](Property one) { return stand_in(field).physics.differs_along(one, axis); });
+    varies[axis] = grid().volumes_differ_along(axis) || std::ranges::any_of(properties, [&](Property one) {
+                     return stand_in(field).physics.differs_along(one, axis);
+                   });
   }
   return arrays_.array(fmt::format("{} of {}", name, field), varies, ArrayCatalogue::OfCells{field, fill});
 }
 
 const Antiderivative& EquationSet::antiderivative(const FieldInput& heat_capacity, int field) {
-  return antiderivatives_.try_emplace(&heat_capacity, *heat_capacity.expression(), field, typical_[field]).first->second;
+  return antiderivatives_.try_emplace(&heat_capacity, *heat_capacity.expression(), field, typical_[field])
+      .first->second;
 }
 
 }  // namespace halocline

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "kernels/formula/program.hpp"
+#include "kernels/transport/stage.hpp"
 #include "physics/equations/antiderivative.hpp"
 #include "physics/equations/array_catalogue.hpp"
-#include "kernels/transport/stage.hpp"
-#include "kernels/formula/program.hpp"
 
 namespace halocline {
 
@@ -38,9 +38,11 @@ struct StageInputs {
     return inputs;
   }
 
-  static constexpr std::array members{&StageInputs::middle, &StageInputs::length, &StageInputs::data_offset,
-                                      &StageInputs::coefficient_offset, &StageInputs::keep, &StageInputs::gain,
-                                      &StageInputs::pull, &StageInputs::with_flow, &StageInputs::without_flow, &StageInputs::choice};
+  static constexpr std::array members{&StageInputs::middle,       &StageInputs::length,
+                                      &StageInputs::data_offset,  &StageInputs::coefficient_offset,
+                                      &StageInputs::keep,         &StageInputs::gain,
+                                      &StageInputs::pull,         &StageInputs::with_flow,
+                                      &StageInputs::without_flow, &StageInputs::choice};
 
   static Value of(double StageInputs::*member) {
     return formula::input(static_cast<int>(std::ranges::find(members, member) - members.begin()));
@@ -80,7 +82,9 @@ class EquationSet {
   bool flows() const { return physics(0).flows(); }
 
   /// Whether its amount is not proportional to it, so that the state holds its enthalpy too.
-  bool has_enthalpy(int field) const { return physics(field).has_latent_heat() || physics(field).may_change(Property::heat_capacity); }
+  bool has_enthalpy(int field) const {
+    return physics(field).has_latent_heat() || physics(field).may_change(Property::heat_capacity);
+  }
 
   /// Whether anything passes a side of the domain, which the grid must have.
   bool is_open(int axis, int side) const;
@@ -88,9 +92,12 @@ class EquationSet {
   const Wall& wall(int field, int axis, int side) const;
 
   /// Whether a surface close to a centre slows that cell, as slowing_factor says.
-  bool slows_cells() const { return setup_.scheme != SchemeChoice::implicit && setup_.scheme != SchemeChoice::steady; }
+  bool slows_cells() const {
+    return setup_.scheme != SchemeChoice::implicit && setup_.scheme != SchemeChoice::steady;
+  }
 
-  // The arrays of the state. A field's conserved quantity is its enthalpy if it has one, and otherwise its value.
+  // The arrays of the state. A field's conserved quantity is its enthalpy if it has one, and otherwise its
+  // value.
   Array value(int field) { return lent("value", field); }
   Array conserved(int field) { return has_enthalpy(field) ? lent("enthalpy", field) : value(field); }
 
@@ -99,7 +106,8 @@ class EquationSet {
 
   /// v times the face's relative area over the mean spacing, on the lower faces.
   Array computed_flow(int axis) {
-    return arrays_.array("flow " + std::to_string(axis), all_axes, ArrayCatalogue::Kept{}, setup_.compute.precision);
+    return arrays_.array("flow " + std::to_string(axis), all_axes, ArrayCatalogue::Kept{},
+                         setup_.compute.precision);
   }
 
   /// An array of doubles that any program may overwrite.
@@ -120,8 +128,8 @@ class EquationSet {
 
   /// An array of an expression of position. `point_of` gives the place that a cell's value is for, and `name`
   /// stands for that function. Along `flat_axis` the array has one layer.
-  Array sampled(const Expression& expression, const std::string& name, const std::function<Point(const Index3&)>& point_of,
-                std::optional<int> flat_axis = {});
+  Array sampled(const Expression& expression, const std::string& name,
+                const std::function<Point(const Index3&)>& point_of, std::optional<int> flat_axis = {});
 
   /// An array from a field's stand-in, which may vary wherever these properties or the cells do.
   Array of_medium(int field, const std::string& name, const std::vector<Property>& properties,

@@ -32,22 +32,25 @@ Value limited(const Value& far_upwind, const Value& upwind, const Value& downwin
 
 /// For each lower face, a value of the interface that crosses the line between its two centres, if one does.
 template <class Plain, class OfInterface>
-HostField on_interfaces(const Medium& medium, const Box& box, int axis, const Plain& plain, const OfInterface& of_interface) {
+HostField on_interfaces(const Medium& medium, const Box& box, int axis, const Plain& plain,
+                        const OfInterface& of_interface) {
   const MediumPiece piece(medium, box);
   HostField values(box, plain);
   for (const Crossing& interface : piece.interfaces()) {
     if (interface.axis == axis && box.contains(interface.face()))
-      values[interface.face()] = of_interface(piece, interface) / medium.setup().grid.distance_across(axis, interface.face()[axis]);
+      values[interface.face()] =
+          of_interface(piece, interface) / medium.setup().grid.distance_across(axis, interface.face()[axis]);
   }
   return values;
 }
 
 }  // namespace
 
-FaceTerms::FaceTerms(EquationSet& equations, int field, int axis, int side) : equations_(equations), field_(field), axis_(axis), side_(side) {}
+FaceTerms::FaceTerms(EquationSet& equations, int field, int axis, int side)
+    : equations_(equations), field_(field), axis_(axis), side_(side) {}
 
-/// Within a material, both halves conduct as they would at the mean of the two cells' values. A front can then
-/// advance into cells whose own conductivity is still zero.
+/// Within a material, both halves conduct as they would at the mean of the two cells' values. A front can
+/// then advance into cells whose own conductivity is still zero.
 Value FaceTerms::conductance(Checks checks) const {
   const Property property = conductivity_along(axis_);
   if (!physics_.may_change(property)) return steady_conductance();
@@ -67,23 +70,28 @@ Value FaceTerms::conductance(Checks checks) const {
 Value FaceTerms::flow(Checks checks) const {
   if (physics_.is_carried_by_computed_flow) {
     const bool is_weighted = !equations_.has_enthalpy(field_) && physics_.fluid_heat_capacity() != 1;
-    return on_face(equations_.computed_flow(axis_)) * (is_weighted ? constant(physics_.fluid_heat_capacity()) : 1);
+    return on_face(equations_.computed_flow(axis_)) *
+           (is_weighted ? constant(physics_.fluid_heat_capacity()) : 1);
   }
   if (!physics_.flows() || (!physics_.stream_function && physics_.velocity[axis_].constant() == 0)) return 0;
   if (const std::optional<Expression> factor = time_factor_of_flow(physics_)) {
     if (factor->constant() == 1) return steady_flow();
     const ExpressionSite nowhere;
     const FieldInput& input = physics_.stream_function ? *physics_.stream_function : physics_.velocity[axis_];
-    return steady_flow() * checked(Lowering(*factor, nowhere).at(EquationSet::coefficient_time()), checks, input.key);
+    return steady_flow() *
+           checked(Lowering(*factor, nowhere).at(EquationSet::coefficient_time()), checks, input.key);
   }
-  const auto fill = [axis = axis_, has_enthalpy = equations_.has_enthalpy(field_)](const Medium& medium, const Box& box) {
+  const auto fill = [axis = axis_, has_enthalpy = equations_.has_enthalpy(field_)](const Medium& medium,
+                                                                                   const Box& box) {
     HostField factors = MediumPiece(medium, box).capacity_on_faces(axis);
     for (double& factor : factors.values())
       factor = (has_enthalpy && factor > 0 ? 1 : factor) / medium.setup().grid.spacing(axis);
     CellMeasure::relative_area(medium.setup().grid, box, axis).scale(factors);
     return factors;
   };
-  return changing_velocity(checks) * on_face(equations_.of_medium(field_, fmt::format("flow factor {}", axis_), {Property::heat_capacity}, fill));
+  return changing_velocity(checks) *
+         on_face(equations_.of_medium(field_, fmt::format("flow factor {}", axis_), {Property::heat_capacity},
+                                      fill));
 }
 
 Value FaceTerms::carried(bool has_walls) const {
@@ -97,8 +105,8 @@ Value FaceTerms::carried(bool has_walls) const {
     return select(touches_wall(equations_, axis_, side, offset_of(upwind)[axis_]), beyond_wall, value);
   };
   const Value is_forward = less(0, flow());
-  const Value on_face = limited(select(is_forward, behind(lower_side), behind(upper_side)), select(is_forward, at(-1), at(0)),
-                                select(is_forward, at(0), at(-1)));
+  const Value on_face = limited(select(is_forward, behind(lower_side), behind(upper_side)),
+                                select(is_forward, at(-1), at(0)), select(is_forward, at(0), at(-1)));
   return physics_.is_carried_by_computed_flow ? on_face - EquationSet::reference(field_) : on_face;
 }
 
@@ -112,20 +120,25 @@ Value FaceTerms::steady_conductance() const {
   const std::optional<double> k = physics_.constant(conductivity_along(axis_));
   if (k == 0) return 0;
   if (k && grid_.has_equal_cells()) return constant(*k / (grid_.spacing(axis_) * grid_.spacing(axis_)));
-  return on_face(equations_.of_medium(field_, fmt::format("conductance {}", axis_), {conductivity_along(axis_)},
-                                      [axis = axis_](const Medium& medium, const Box& box) { return MediumPiece(medium, box).amounts().conductances[axis]; }));
+  return on_face(equations_.of_medium(field_, fmt::format("conductance {}", axis_),
+                                      {conductivity_along(axis_)},
+                                      [axis = axis_](const Medium& medium, const Box& box) {
+                                        return MediumPiece(medium, box).amounts().conductances[axis];
+                                      }));
 }
 
 /// It is zero where a void closes the face.
 Value FaceTerms::area_over_distance() const {
-  if (grid_.has_equal_cells() && !physics_.has_voids()) return constant(1 / (grid_.spacing(axis_) * grid_.spacing(axis_)));
+  if (grid_.has_equal_cells() && !physics_.has_voids())
+    return constant(1 / (grid_.spacing(axis_) * grid_.spacing(axis_)));
   const auto fill = [axis = axis_](const Medium& medium, const Box& box) {
     HostField measures = MediumPiece(medium, box).amounts().conductances[axis];
     for (double& measure : measures.values()) measure = measure > 0 ? 1 : 0;
     CellMeasure::area_over_distance(medium.setup().grid, box, axis).scale(measures);
     return measures;
   };
-  const std::vector<Property> varying = physics_.materials.empty() ? std::vector<Property>() : std::vector{conductivity_along(axis_)};
+  const std::vector<Property> varying =
+      physics_.materials.empty() ? std::vector<Property>() : std::vector{conductivity_along(axis_)};
   return on_face(equations_.of_medium(field_, fmt::format("area over distance {}", axis_), varying, fill));
 }
 
@@ -134,24 +147,33 @@ Value FaceTerms::across_materials(const Value& below, const Value& above) const 
   if (below.is_same_as(above)) return below;
   const int axis = axis_;
   const auto of_medium = [&](std::string_view name, const auto& fill) {
-    const std::vector<Property> varying = physics_.materials.empty() ? std::vector<Property>() : std::vector{conductivity_along(axis)};
+    const std::vector<Property> varying =
+        physics_.materials.empty() ? std::vector<Property>() : std::vector{conductivity_along(axis)};
     return on_face(equations_.of_medium(field_, fmt::format("{} {}", name, axis), varying, fill));
   };
-  const Value series = in_series(below, above, of_medium("share", [axis](const Medium& medium, const Box& box) {
-    const Grid& grid = medium.setup().grid;
-    return on_interfaces(medium, box, axis, [&](const Index3& face) { return grid.width(axis, face[axis] - 1) / 2 / grid.distance_across(axis, face[axis]); },
-                         [](const MediumPiece& /*piece*/, const Crossing& interface) { return interface.distance; });
-  }));
+  const Value series = in_series(
+      below, above, of_medium("share", [axis](const Medium& medium, const Box& box) {
+        const Grid& grid = medium.setup().grid;
+        return on_interfaces(
+            medium, box, axis,
+            [&](const Index3& face) {
+              return grid.width(axis, face[axis] - 1) / 2 / grid.distance_across(axis, face[axis]);
+            },
+            [](const MediumPiece& /*piece*/, const Crossing& interface) { return interface.distance; });
+      }));
   if (physics_.contacts.empty()) return series;
   const Value resistance = of_medium("resistance", [axis](const Medium& medium, const Box& box) {
-    return on_interfaces(medium, box, axis, [](const Index3& /*face*/) { return 0.0; }, std::mem_fn(&MediumPiece::contact_resistance));
+    return on_interfaces(
+        medium, box, axis, [](const Index3& /*face*/) { return 0.0; },
+        std::mem_fn(&MediumPiece::contact_resistance));
   });
   return series / fma(series, resistance, 1);
 }
 
 /// The stand-in's is for a unit of its value. An enthalpy holds the heat capacity itself.
 Value FaceTerms::steady_flow() const {
-  const auto fill = [axis = axis_, has_enthalpy = equations_.has_enthalpy(field_)](const Medium& medium, const Box& box) {
+  const auto fill = [axis = axis_, has_enthalpy = equations_.has_enthalpy(field_)](const Medium& medium,
+                                                                                   const Box& box) {
     const MediumPiece piece(medium, box);
     HostField flows = piece.amounts().flows[axis];
     if (has_enthalpy) {
@@ -161,13 +183,16 @@ Value FaceTerms::steady_flow() const {
     return flows;
   };
   const Case& stand_in = equations_.stand_in(field_);
-  const FieldInput& input = physics_.stream_function ? *stand_in.physics.stream_function : stand_in.physics.velocity[axis_];
+  const FieldInput& input =
+      physics_.stream_function ? *stand_in.physics.stream_function : stand_in.physics.velocity[axis_];
   VaryingAxes varies{};
   for (int along = 0; along < grid_.dimensions; ++along) {
-    varies[along] = grid_.volumes_differ_along(along) || input.differs_along(along) || Bodies::may_matter(stand_in) ||
+    varies[along] = grid_.volumes_differ_along(along) || input.differs_along(along) ||
+                    Bodies::may_matter(stand_in) ||
                     stand_in.physics.differs_along(Property::heat_capacity, along);
   }
-  return on_face(equations_.arrays().array(fmt::format("flow {} of {}", axis_, field_), varies, ArrayCatalogue::OfCells{field_, fill}));
+  return on_face(equations_.arrays().array(fmt::format("flow {} of {}", axis_, field_), varies,
+                                           ArrayCatalogue::OfCells{field_, fill}));
 }
 
 /// As Medium::velocity.
@@ -179,7 +204,8 @@ Value FaceTerms::changing_velocity(Checks checks) const {
   if (!input.may_change()) {
     const auto fill = [axis](const Medium& medium, const Box& box) { return medium.velocity(axis, box); };
     const VaryingAxes varies{input.differs_along(0), input.differs_along(1), input.differs_along(2)};
-    return on_face(equations_.arrays().array(fmt::format("velocity {}", axis), varies, ArrayCatalogue::OfCells{field_, fill}));
+    return on_face(equations_.arrays().array(fmt::format("velocity {}", axis), varies,
+                                             ArrayCatalogue::OfCells{field_, fill}));
   }
   // At the face's centre, or else at one of its ends.
   const auto at = [&](std::optional<int> end) {
@@ -192,21 +218,31 @@ Value FaceTerms::changing_velocity(Checks checks) const {
       return point;
     };
     const std::string name = fmt::format("faces {} {}", axis, end ? std::to_string(*end) : "");
-    const ExpressionSite site{[&](const Expression& part) { return on_face(equations_.sampled(part, name, point_of)); }, {}, grid.dimensions};
-    return checked(Lowering(*input.expression(), site).at(EquationSet::coefficient_time()), checks, input.key);
+    const ExpressionSite site{
+        [&](const Expression& part) { return on_face(equations_.sampled(part, name, point_of)); },
+        {},
+        grid.dimensions};
+    return checked(Lowering(*input.expression(), site).at(EquationSet::coefficient_time()), checks,
+                   input.key);
   };
   if (!physics_.stream_function) return at({});
   const auto fill = [&grid, axis](const Medium& /*medium*/, const Box& box) {
     return HostField(box, [&](const Index3& face) { return stream_function_factor(grid, axis, face); });
   };
-  return (at(upper_side) - at(lower_side)) * on_face(equations_.of_medium(0, fmt::format("stream factor {}", axis), {}, fill));
+  return (at(upper_side) - at(lower_side)) *
+         on_face(equations_.of_medium(0, fmt::format("stream factor {}", axis), {}, fill));
 }
 
 WallArrays::WallArrays(EquationSet& equations, int field, int axis, int side) {
   VaryingAxes varies = all_axes;
   varies[axis] = false;
-  for (const auto& [array, name] : {std::pair{&inflow, "inflow"}, {&conductance, "conductance"}, {&rise, "rise"}, {&share, "share"}, {&mirror, "mirror"}})
-    *array = equations.arrays().array(fmt::format("{} of {} at {}", name, field, wall_name(axis, side)), varies, ArrayCatalogue::Kept{});
+  for (const auto& [array, name] : {std::pair{&inflow, "inflow"},
+                                    {&conductance, "conductance"},
+                                    {&rise, "rise"},
+                                    {&share, "share"},
+                                    {&mirror, "mirror"}})
+    *array = equations.arrays().array(fmt::format("{} of {} at {}", name, field, wall_name(axis, side)),
+                                      varies, ArrayCatalogue::Kept{});
 }
 
 Value touches_wall(EquationSet& equations, int axis, int side, int distance) {
@@ -214,11 +250,14 @@ Value touches_wall(EquationSet& equations, int axis, int side, int distance) {
   VaryingAxes varies{};
   varies[axis] = true;
   const auto fill = [axis, side](const Medium& medium, const Box& box) {
-    return HostField(box, [&](const Index3& cell) { return medium.setup().grid.touches_wall(axis, side, cell) ? 1 : 0; });
+    return HostField(
+        box, [&](const Index3& cell) { return medium.setup().grid.touches_wall(axis, side, cell) ? 1 : 0; });
   };
   formula::Offset offset{};
   offset[axis] = distance;
-  return load(equations.arrays().array("beside " + wall_name(axis, side), varies, ArrayCatalogue::OfCells{0, fill}), offset);
+  return load(
+      equations.arrays().array("beside " + wall_name(axis, side), varies, ArrayCatalogue::OfCells{0, fill}),
+      offset);
 }
 
 }  // namespace halocline

@@ -4,8 +4,8 @@
 
 namespace halocline {
 
-/// The formulas for what passes through one face of the cell that a program is run for. Like all amounts, they
-/// are over the grid's mean cell volume. Both cells of a face get the same bits for it.
+/// The formulas for what passes through one face of the cell that a program is run for. Like all amounts,
+/// they are over the grid's mean cell volume. Both cells of a face get the same bits for it.
 class FaceTerms {
  public:
   FaceTerms(EquationSet& equations, int field, int axis, int side);
@@ -19,7 +19,8 @@ class FaceTerms {
   /// What the flow carries along the axis, for a unit of the conserved quantity.
   Value flow(Checks checks = nullptr) const;
 
-  /// The conserved quantity on the face, less its reference. With `has_walls`, the cells may be next to a wall.
+  /// The conserved quantity on the face, less its reference. With `has_walls`, the cells may be next to a
+  /// wall.
   Value carried(bool has_walls) const;
 
  private:

@@ -49,13 +49,15 @@ class IntegralTable {
   /// Roughness does not matter where the function is all but constant, as in the tails of a peak.
   bool is_smooth(const Bounds& bounds) const {
     return std::isfinite(bounds.range.magnitude()) &&
-           (bounds.roughness <= most_roughness_of_piece || bounds.range.width() <= 1e-16 * std::max(bounds.range.magnitude(), at_typical_));
+           (bounds.roughness <= most_roughness_of_piece ||
+            bounds.range.width() <= 1e-16 * std::max(bounds.range.magnitude(), at_typical_));
   }
 
   /// How far the function is smooth from `start`, up to `limit`.
   double end_of_piece(double start, double limit) {
     double smooth = start;
-    for (double rough = limit, trial = limit; std::abs(rough - smooth) > sliver_at(start); trial = std::midpoint(smooth, rough)) {
+    for (double rough = limit, trial = limit; std::abs(rough - smooth) > sliver_at(start);
+         trial = std::midpoint(smooth, rough)) {
       const Bounds bounds = bounds_between(start, trial);
       (is_smooth(bounds) ? smooth : rough) = trial;
       if (smooth != start && !bounds_between(start, rough).switches()) break;
@@ -73,7 +75,8 @@ class IntegralTable {
       const double limit = place * direction < 0 ? 0 : place + direction * std::max(std::abs(place), scale_);
       double end = end_of_piece(place, limit);
       if (end != place) {
-        intervals_.push_back({{std::min(place, end), std::max(place, end)}, bounds_between(place, end).roughness == 0});
+        intervals_.push_back(
+            {{std::min(place, end), std::max(place, end)}, bounds_between(place, end).roughness == 0});
       } else {
         end = place + direction * 2 * sliver_at(place);
         if (!std::isfinite(bounds_between(place, end).range.magnitude())) return;
@@ -110,11 +113,15 @@ class IntegralTable {
   /// Gives the pieces the constants that make them meet.
   void join(std::vector<Polynomial>& all) {
     const auto nearest_to = [&](double place) {
-      return std::ranges::min_element(all, {}, [&](const Polynomial& one) { return std::abs(one.start - place); });
+      return std::ranges::min_element(all, {},
+                                      [&](const Polynomial& one) { return std::abs(one.start - place); });
     };
-    const auto rise = [&](auto piece) { return formula::Piecewise({*piece})(std::next(piece)->start) - piece->coefficients[0]; };
+    const auto rise = [&](auto piece) {
+      return formula::Piecewise({*piece})(std::next(piece)->start) - piece->coefficients[0];
+    };
     auto base = nearest_to(0);
-    if (std::abs(base->start) > 1e-12 * scale_ || !(std::abs(base->start * base->coefficients[1]) <= 1e-9 * at_typical_ * scale_)) {
+    if (std::abs(base->start) > 1e-12 * scale_ ||
+        !(std::abs(base->start * base->coefficients[1]) <= 1e-9 * at_typical_ * scale_)) {
       base = nearest_to(typical_);
       base->coefficients[0] = base->start * base->coefficients[1];
     }

@@ -36,9 +36,11 @@ class Lowering {
 
   Value at(const Value& time) const { return of_node(expression_.nodes().size() - 1, time); }
 
-  /// The expression's best straight line over a step, at the step's instant. Factors that depend on t alone take
-  /// the longest Gauss rule, on the host. What mixes t with anything else takes `rule`.
-  Value on_line(const StepTime& step, GaussRule rule) const { return on_line(expression_.nodes().size() - 1, step, rule); }
+  /// The expression's best straight line over a step, at the step's instant. Factors that depend on t alone
+  /// take the longest Gauss rule, on the host. What mixes t with anything else takes `rule`.
+  Value on_line(const StepTime& step, GaussRule rule) const {
+    return on_line(expression_.nodes().size() - 1, step, rule);
+  }
 
   /// The same for one of its nodes.
   Value of_node(std::size_t index, const Value& time) const;

@@ -10,10 +10,12 @@ namespace {
 /// Those of a few cells, where they are valid. The plan refuses the others.
 std::vector<double> samples_of(const Case& setup, const FieldInput& input) {
   constexpr Index per_axis = 5;
-  const FieldSampler sampler(setup, input, [](const Box& /*box*/) { return [](const Index3& /*cell*/) { return true; }; });
+  const FieldSampler sampler(setup, input,
+                             [](const Box& /*box*/) { return [](const Index3& /*cell*/) { return true; }; });
   std::vector<double> samples;
   Box{{}, {per_axis, per_axis, setup.grid.dimensions == 3 ? per_axis : 1}}.for_each_cell([&](Index3 cell) {
-    for (int axis = 0; axis < axis_count; ++axis) cell[axis] = (2 * cell[axis] + 1) * setup.grid.cells[axis] / (2 * per_axis);
+    for (int axis = 0; axis < axis_count; ++axis)
+      cell[axis] = (2 * cell[axis] + 1) * setup.grid.cells[axis] / (2 * per_axis);
     samples.push_back(sampler.sample(Box::of_cell(cell))[cell]);
   });
   return samples;
@@ -40,7 +42,8 @@ Expression combined(std::string_view name, std::vector<Expression> arguments) {
 }
 
 Expression at_start(const Expression& expression) {
-  return expression.substituted([](Variable variable) { return variable == Variable::t ? Expression(0.0) : Expression(variable); });
+  return expression.substituted(
+      [](Variable variable) { return variable == Variable::t ? Expression(0.0) : Expression(variable); });
 }
 
 /// A product of a function of position and one of t.
@@ -53,10 +56,12 @@ std::optional<Factors> factors_of(const Expression& expression) {
   if (!expression.inputs().contains(Variable::t)) return Factors{expression, Expression(1.0)};
   const Expression::Node& last = expression.nodes().back();
   if (!is_one_of(last, {"*", "/", "negate"}))
-    return expression.inputs().contains_position() ? std::nullopt : std::optional(Factors{Expression(1.0), expression});
+    return expression.inputs().contains_position() ? std::nullopt
+                                                   : std::optional(Factors{Expression(1.0), expression});
   const bool negates = last.arity() == 1;
   const std::optional<Factors> first = factors_of(expression.part(last.arguments[0]));
-  const std::optional<Factors> second = factors_of(negates ? Expression(-1.0) : expression.part(last.arguments[1]));
+  const std::optional<Factors> second =
+      factors_of(negates ? Expression(-1.0) : expression.part(last.arguments[1]));
   if (!first || !second) return {};
   const std::string_view name = negates ? "*" : last.operation->name;
   const auto joined = [&](const Expression& left, const Expression& right) {
@@ -78,7 +83,8 @@ void make_linear(Properties& properties, const std::vector<double>& typical) {
   const auto make_positive = [&](FieldInput& input, double otherwise) {
     if (!input.may_change()) return;
     const Expression value = at_start(at_typical_values(*input.expression(), typical));
-    const Expression is_valid = combined("and", {combined(">", {value, Expression(0.0)}), combined("<", {value, Expression(1e300)})});
+    const Expression is_valid =
+        combined("and", {combined(">", {value, Expression(0.0)}), combined("<", {value, Expression(1e300)})});
     input.source = combined("if", {is_valid, value, Expression(otherwise)});
   };
   for (FieldInput& conductivity : properties.conductivity) make_positive(conductivity, 1e-30);
@@ -92,14 +98,16 @@ void make_linear(Properties& properties, const std::vector<double>& typical) {
 /// A part that is not linear becomes a transfer of nothing, to which its flux may add.
 void make_linear(Wall& wall, double typical) {
   const WallPart idle{.kind = WallKind::transfer, .datum = Expression(typical)};
-  if (std::ranges::any_of(wall.parts, [](const WallPart& part) { return part.where.inputs().contains_fields(); }))
+  if (std::ranges::any_of(wall.parts,
+                          [](const WallPart& part) { return part.where.inputs().contains_fields(); }))
     wall.parts = {idle};
   for (WallPart& part : wall.parts) {
     if (part.is_linear()) continue;
     WallPart linear = idle;
     if (part.kind == WallKind::value || part.kind == WallKind::total_flux) linear.kind = part.kind;
     if (part.kind == WallKind::total_flux) linear.datum = Expression(0.0);
-    if (part.flux.constant() != 0 && !part.flux.inputs().contains_fields()) linear = {.datum = part.flux, .has_map = part.has_map};
+    if (part.flux.constant() != 0 && !part.flux.inputs().contains_fields())
+      linear = {.datum = part.flux, .has_map = part.has_map};
     linear.where = part.where;
     part = std::move(linear);
   }
@@ -110,7 +118,8 @@ void make_linear(Wall& wall, double typical) {
 std::vector<double> typical_values(const Case& setup) {
   std::vector<double> typical;
   for (const Scalar& field : setup.fields) {
-    std::vector<double> values = field.gives_initial ? samples_of(setup, field.initial) : values_of_walls(setup, field.physics);
+    std::vector<double> values =
+        field.gives_initial ? samples_of(setup, field.initial) : values_of_walls(setup, field.physics);
     // A file's missing cells are zero here.
     if (field.initial.is_from_file()) std::erase(values, 0.0);
     std::ranges::sort(values);
@@ -129,14 +138,17 @@ std::optional<Expression> time_factor_of_flow(const Physics& physics) {
   std::optional<Expression> common;
   for (const FieldInput* input : inputs_of_flow(physics)) {
     if (input->constant() == 0) continue;
-    const std::optional<Factors> factors = input->is_from_file() ? Factors{Expression(), Expression(1.0)} : factors_of(*input->expression());
+    const std::optional<Factors> factors =
+        input->is_from_file() ? Factors{Expression(), Expression(1.0)} : factors_of(*input->expression());
     if (!factors || factors->of_time != common.value_or(factors->of_time)) return {};
     common = factors->of_time;
   }
   return common.value_or(Expression(1.0));
 }
 
-bool flow_changes(const Physics& physics) { return std::ranges::any_of(inputs_of_flow(physics), &FieldInput::may_change); }
+bool flow_changes(const Physics& physics) {
+  return std::ranges::any_of(inputs_of_flow(physics), &FieldInput::may_change);
+}
 
 Case stand_in_for(const Case& setup, int field, const std::vector<double>& typical) {
   Scalar scalar = setup.fields[field];
@@ -144,7 +156,8 @@ Case stand_in_for(const Case& setup, int field, const std::vector<double>& typic
   const bool has_time_factor = time_factor_of_flow(physics).has_value();
   for (FieldInput* input : inputs_of_flow(physics)) {
     if (input->may_change())
-      input->source = has_time_factor ? factors_of(*input->expression()).value().of_position : at_start(*input->expression());
+      input->source = has_time_factor ? factors_of(*input->expression()).value().of_position
+                                      : at_start(*input->expression());
   }
   make_linear(physics.defaults, typical);
   for (Wall& wall : physics.walls) make_linear(wall, typical[field]);

@@ -5,7 +5,8 @@
 
 namespace halocline {
 
-/// For each of Case::fields, a value that it has at the start. Without `initial` it is one that its walls give.
+/// For each of Case::fields, a value that it has at the start. Without `initial` it is one that its walls
+/// give.
 std::vector<double> typical_values(const Case& setup);
 
 /// With each field replaced by its typical value.

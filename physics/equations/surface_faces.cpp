@@ -4,7 +4,8 @@
 
 namespace halocline {
 
-SurfaceFaces::SurfaceFaces(const Grid& grid, const std::vector<SurfacePatch>& patches, const Box& stored) : stored_(stored) {
+SurfaceFaces::SurfaceFaces(const Grid& grid, const std::vector<SurfacePatch>& patches, const Box& stored)
+    : stored_(stored) {
   for (const SurfacePatch& patch : patches) {
     const FacePlaces places(grid, patch.wall());
     for (const WallFace& face : patch.faces())
@@ -24,7 +25,8 @@ SurfaceFaces::SurfaceFaces(const Grid& grid, const std::vector<SurfacePatch>& pa
 double SurfaceFaces::place_of(const Index3& cell, const VaryingAxes& varies) const {
   const auto within = [&](int axis) { return static_cast<int>(cell[axis] - stored_.lower[axis]); };
   const formula::ArrayLayout layout{static_cast<int>(stored_.extent(0)), static_cast<int>(stored_.extent(1))};
-  return static_cast<double>(layout.place(varies[0], varies[1], varies[2], {within(0), within(1), within(2)}));
+  return static_cast<double>(
+      layout.place(varies[0], varies[1], varies[2], {within(0), within(1), within(2)}));
 }
 
 }  // namespace halocline

@@ -5,13 +5,14 @@
 
 namespace halocline {
 
-/// What the choice of a step needs to know of a state. Each rate is the greatest over all cells and fields, and is
-/// infinite if the state or the case's data are invalid somewhere.
+/// What the choice of a step needs to know of a state. The reactions are the sources and the decay, and for
+/// the step's accuracy also what a wall transfers or radiates. Each rate is the greatest over all cells and
+/// fields, and is infinite if the state or the case's data are invalid somewhere.
 struct Survey {
   struct OfField {
     Range range;
     double greatest_rate = 0;  ///< |du/dt|.
-    /// The greatest |d^2 u / dt^2| that comes from the change of the sources and the decay with the fields.
+    /// The greatest |d^2 u / dt^2| that comes from the change of the reactions with the fields.
     double bend = 0;
   };
 
@@ -26,7 +27,8 @@ struct Survey {
   double spectral_radius = 0;
   double stability_rate = 0;
   double advection_rate = 0;
-  double reaction_rate = 0;  ///< At which the reactions change the fields, whether those fade or grow.
+  double lone_stability_rate = 0;  ///< That of the transport alone, or of the reactions alone.
+  double reaction_rate = 0;        ///< At which the reactions change the fields, whether those fade or grow.
   double growth_rate = 0;
   std::vector<OfField> fields{};
 };

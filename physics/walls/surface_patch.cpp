@@ -34,12 +34,13 @@ std::vector<SurfaceFace> surface_faces_in(const Medium& medium, const Box& piece
       const double k = conductivity[crossing.cell];
       const double area = grid.section_area(axis, crossing.cell, crossing.position[axis]);
       const double section = grid.section_area(axis, crossing.cell, grid.centre(axis, crossing.cell[axis]));
-      faces.push_back({&setup.physics.materials[crossing.beyond].surface.value(),
-                       {.index = FacePlaces::index_on_surface(grid, crossing.position),
-                        .conductance = k / (2 * equivalent_distance(grid, crossing)),
-                        .area_share = crossing.cosine},
-                       {crossing.cell, axis, crossing.side, crossing.distance, equivalent_distance(grid, crossing), area, section,
-                        2 * (k / grid.width(axis, crossing.cell[axis]))}});
+      faces.push_back(
+          {&setup.physics.materials[crossing.beyond].surface.value(),
+           {.index = FacePlaces::index_on_surface(grid, crossing.position),
+            .conductance = k / (2 * equivalent_distance(grid, crossing)),
+            .area_share = crossing.cosine},
+           {crossing.cell, axis, crossing.side, crossing.distance, equivalent_distance(grid, crossing), area,
+            section, 2 * (k / grid.width(axis, crossing.cell[axis]))}});
     }
   }
   return faces;

@@ -13,7 +13,7 @@ struct SurfaceLink {
   double distance = 0;  ///< From the cell's centre to the surface.
   /// The length of a straight bar with the surface's area that resists as much as the way to the surface.
   double equivalent_distance = 0;
-  double area = 0;      ///< Of the cell's section there.
+  double area = 0;  ///< Of the cell's section there.
 
   double middle_area = 0;            ///< Of its section through its centre.
   double half_cell_conductance = 0;  ///< k over half the cell's width.

@@ -16,12 +16,14 @@ Box cells_of(const Array& array, Box box, const Box& layer) {
 
 }  // namespace
 
-ArrayStore::ArrayStore(Subdomain& subdomain, EquationSet& equations, const std::deque<Medium>& media, const Box& stored, const Box& filled)
+ArrayStore::ArrayStore(Subdomain& subdomain, EquationSet& equations, const std::deque<Medium>& media,
+                       const Box& stored, const Box& filled)
     : subdomain_(subdomain),
       equations_(equations),
       media_(media),
       stored_(stored),
-      filled_(with_upper_faces(subdomain.grid(), within_walls(subdomain.grid(), filled)).intersection(filled)),
+      filled_(
+          with_upper_faces(subdomain.grid(), within_walls(subdomain.grid(), filled)).intersection(filled)),
       kernels_(make_kernels<formula::FormulaKernels>(subdomain.backend())) {
   subdomain.communicator().together([&] {
     for (const Medium& medium : media)
@@ -32,8 +34,10 @@ ArrayStore::ArrayStore(Subdomain& subdomain, EquationSet& equations, const std::
 double ArrayStore::bytes(const EquationSet& equations, const Box& stored) {
   double total = 0;
   for (const auto& [array, source] : equations.arrays().entries()) {
-    if (std::holds_alternative<ArrayCatalogue::Kept>(source) || std::holds_alternative<ArrayCatalogue::OfCells>(source))
-      total += static_cast<double>(cells_of(array, stored, stored).volume()) * static_cast<double>(bytes_per_value(array.precision));
+    if (std::holds_alternative<ArrayCatalogue::Kept>(source) ||
+        std::holds_alternative<ArrayCatalogue::OfCells>(source))
+      total += static_cast<double>(cells_of(array, stored, stored).volume()) *
+               static_cast<double>(bytes_per_value(array.precision));
   }
   return total;
 }
@@ -72,12 +76,15 @@ HostField ArrayStore::download(const Array& array, const Box& cells) const {
 
 HostField ArrayStore::download_list(const Array& list, Index count) const {
   HostField values(Box{{}, {count, 1, 1}});
-  if (count > 0) subdomain_.backend().copy_bytes(values.values().data(), addresses_.at(list.number), values.values().size_bytes());
+  if (count > 0)
+    subdomain_.backend().copy_bytes(values.values().data(), addresses_.at(list.number),
+                                    values.values().size_bytes());
   subdomain_.backend().wait();
   return values;
 }
 
-std::vector<double> ArrayStore::run(formula::Kernel& kernel, std::span<const Box> regions, std::span<const StageInputs> stages) const {
+std::vector<double> ArrayStore::run(formula::Kernel& kernel, std::span<const Box> regions,
+                                    std::span<const StageInputs> stages) const {
   std::vector<std::vector<double>> numbers;
   for (const StageInputs& inputs : stages) numbers.push_back(numbers_of(inputs));
   return kernel.run({stored_, addresses_, regions, numbers});
@@ -98,13 +105,17 @@ void ArrayStore::provide(const Array& array) {
   if (const auto* list = std::get_if<ArrayCatalogue::OfSurfaces>(&source)) {
     const std::vector<double> values = list->fill(surface_faces_[list->field]);
     allocate(array, std::ssize(values));
-    if (!values.empty()) subdomain_.backend().copy_bytes(addresses_[array.number], values.data(), std::span(values).size_bytes());
+    if (!values.empty())
+      subdomain_.backend().copy_bytes(addresses_[array.number], values.data(),
+                                      std::span(values).size_bytes());
     return subdomain_.backend().wait();
   }
   allocate(array, cells_of(array, stored_, stored_).volume());
   const auto* kept = std::get_if<ArrayCatalogue::Kept>(&source);
   fill(array, kept == nullptr ? std::get<ArrayCatalogue::OfCells>(source)
-                              : ArrayCatalogue::OfCells{0, [kept](const Medium&, const Box& box) { return HostField::filled(box, kept->start); }});
+                              : ArrayCatalogue::OfCells{0, [kept](const Medium&, const Box& box) {
+                                                          return HostField::filled(box, kept->start);
+                                                        }});
 }
 
 /// The cells that no stage uses get zeros.
@@ -112,18 +123,21 @@ void ArrayStore::fill(const Array& array, const ArrayCatalogue::OfCells& source)
   const Box anywhere = Box::of_cell({});
   const FieldView target = view(array, anywhere);
   const Box wanted = cells_of(array, filled_, anywhere);
-  SlabTransfer(subdomain_.backend(), target.box, array.precision).upload(target, target.box, [&](const FieldView& slab) {
-    std::fill_n(static_cast<std::byte*>(slab.data), slab.box.volume() * bytes_per_value(array.precision), std::byte{});
-    if (slab.box.intersection(wanted).empty()) return;
-    for_each_piece(slab.box.intersection(wanted), [&](const Box& piece) {
-      HostField values = source.fill(media_[source.field], piece);
-      cpu::copy({FieldView::packed(values.values().data(), piece, Precision::float64), slab, piece});
-    });
-  });
+  SlabTransfer(subdomain_.backend(), target.box, array.precision)
+      .upload(target, target.box, [&](const FieldView& slab) {
+        std::fill_n(static_cast<std::byte*>(slab.data), slab.box.volume() * bytes_per_value(array.precision),
+                    std::byte{});
+        if (slab.box.intersection(wanted).empty()) return;
+        for_each_piece(slab.box.intersection(wanted), [&](const Box& piece) {
+          HostField values = source.fill(media_[source.field], piece);
+          cpu::copy({FieldView::packed(values.values().data(), piece, Precision::float64), slab, piece});
+        });
+      });
 }
 
 void ArrayStore::allocate(const Array& array, Index count) {
-  memory_.push_back(subdomain_.backend().allocate(count * bytes_per_value(array.precision) + 2 * formula::array_slack, MemoryKind::device));
+  memory_.push_back(subdomain_.backend().allocate(
+      count * bytes_per_value(array.precision) + 2 * formula::array_slack, MemoryKind::device));
   addresses_[array.number] = memory_.back().get() + formula::array_slack;
 }
 

@@ -10,13 +10,14 @@ namespace halocline {
 
 using Kernel = std::unique_ptr<formula::Kernel>;
 
-/// The arrays of an EquationSet on a rank's device, and the running of programs on them. An array gets its memory
-/// and its values when the first program that uses it is prepared.
+/// The arrays of an EquationSet on a rank's device, and the running of programs on them. An array gets its
+/// memory and its values when the first program that uses it is prepared.
 class ArrayStore {
  public:
   /// The host gives values to the cells of `filled`. The media are those of the fields' stand-ins. All must
   /// outlive it.
-  ArrayStore(Subdomain& subdomain, EquationSet& equations, const std::deque<Medium>& media, const Box& stored, const Box& filled);
+  ArrayStore(Subdomain& subdomain, EquationSet& equations, const std::deque<Medium>& media, const Box& stored,
+             const Box& filled);
 
   /// The memory of all that a set has listed so far, but for the lent arrays and the lists.
   static double bytes(const EquationSet& equations, const Box& stored);
@@ -43,7 +44,8 @@ class ArrayStore {
   HostField download_list(const Array& list, Index count) const;
 
   /// Returns this rank's maxima.
-  std::vector<double> run(formula::Kernel& kernel, std::span<const Box> regions, std::span<const StageInputs> stages) const;
+  std::vector<double> run(formula::Kernel& kernel, std::span<const Box> regions,
+                          std::span<const StageInputs> stages) const;
   void run_on_list(formula::Kernel& kernel, const Box& places, const StageInputs& inputs) const;
 
  private:

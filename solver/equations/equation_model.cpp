@@ -13,7 +13,8 @@ namespace {
 std::deque<Medium> media_of(const EquationPlan& plan, const Communicator& communicator) {
   return communicator.together([&] {
     std::deque<Medium> media;
-    for (const CaseAnalysis& analysis : plan.analyses()) media.emplace_back(*analysis.materials, analysis.flow.diversion.get());
+    for (const CaseAnalysis& analysis : plan.analyses())
+      media.emplace_back(*analysis.materials, analysis.flow.diversion.get());
     return media;
   });
 }
@@ -21,7 +22,8 @@ std::deque<Medium> media_of(const EquationPlan& plan, const Communicator& commun
 std::vector<double> typical_slopes_of(const EquationPlan& plan) {
   std::vector<double> slopes;
   for (const CaseAnalysis& analysis : plan.analyses()) {
-    const bool has_enthalpy = plan.equations().programs().equations().has_enthalpy(static_cast<int>(slopes.size()));
+    const bool has_enthalpy =
+        plan.equations().programs().equations().has_enthalpy(static_cast<int>(slopes.size()));
     slopes.push_back(has_enthalpy ? analysis.medium.heat_capacity.highest : 1);
   }
   return slopes;
@@ -42,7 +44,8 @@ EquationModel::EquationModel(const EquationPlan& plan, Subdomain& subdomain)
 void EquationModel::observe(const StateStatistics& state) {
   std::vector<Range> conserved(meters_.size());
   for (std::size_t number = 0; const StatePart& part : system_.programs().parts()) {
-    if (part.kind != StatePart::Kind::increment) conserved[part.field] = {state[number].min(), state[number].max()};
+    if (part.kind != StatePart::Kind::increment)
+      conserved[part.field] = {state[number].min(), state[number].max()};
     ++number;
   }
   system_.set_references(conserved);
@@ -51,7 +54,8 @@ void EquationModel::observe(const StateStatistics& state) {
 FieldView EquationModel::field(const std::string& name) {
   for (std::size_t number = 0; const StatePart& part : system_.programs().parts()) {
     if (name == plan_.equations().name_of_part(part)) return system_.state()[number].view();
-    if (name == plan_.equations().name_of_origin(part) && scheme_->linearised() != nullptr) return scheme_->linearised()->origin()[number].view();
+    if (name == plan_.equations().name_of_origin(part) && scheme_->linearised() != nullptr)
+      return scheme_->linearised()->origin()[number].view();
     ++number;
   }
   throw std::logic_error("no field " + name);
@@ -82,7 +86,8 @@ void EquationModel::restore(const Attributes& saved) {
 /// The steps find for themselves whether the fields are finite.
 Index EquationModel::steps_to_next_test(Index step) const {
   constexpr Index long_test_period = 16384;
-  if (!plan_.equations().has_short_steps()) return steps_to_multiple(step, plan_.may_stop_early() ? 1 : long_test_period);
+  if (!plan_.equations().has_short_steps())
+    return steps_to_multiple(step, plan_.may_stop_early() ? 1 : long_test_period);
   return steps_to_multiple(step, settling_ ? steady_test_period_of_short_steps(step) : long_test_period);
 }
 
@@ -90,13 +95,15 @@ std::optional<StopReason> EquationModel::reason_to_stop(const Clock& now, const 
   if (const auto* search = dynamic_cast<const SteadySearch*>(scheme_.get()))
     return search->has_converged() ? std::optional(StopReason::steady) : std::nullopt;
   if (!settling_ || now.step == 0) return {};
-  const double latest = setup_.end.time.value_or(now.time + static_cast<double>(setup_.end.steps.value_or(0) - now.step) * scheme_->next_dt());
+  const double latest = setup_.end.time.value_or(
+      now.time + static_cast<double>(setup_.end.steps.value_or(0) - now.step) * scheme_->next_dt());
   return is_steady(now.time, latest) ? std::optional(StopReason::steady) : std::nullopt;
 }
 
 std::optional<double> EquationModel::distance_from_steady() const {
   if (const auto* search = dynamic_cast<const SteadySearch*>(scheme_.get()))
-    return search->change() > setup_.tolerance ? std::optional(search->change() / setup_.tolerance) : std::nullopt;
+    return search->change() > setup_.tolerance ? std::optional(search->change() / setup_.tolerance)
+                                               : std::nullopt;
   return settling_ ? settling_->distance() : std::nullopt;
 }
 
@@ -104,7 +111,8 @@ std::vector<double> EquationModel::diagnostics(const Clock& now, const StateStat
   const StageInputs inputs = StageInputs::instant(now.time);
   system_.stepper().look_at(system_.state(), inputs);
   std::vector<double> row;
-  for (std::size_t field = 0; field < meters_.size(); ++field) std::ranges::copy(meters_[field].measure(state[field], inputs), std::back_inserter(row));
+  for (std::size_t field = 0; field < meters_.size(); ++field)
+    std::ranges::copy(meters_[field].measure(state[field], inputs), std::back_inserter(row));
   return row;
 }
 
@@ -116,7 +124,9 @@ Findings EquationModel::conclude(const Clock& now, StopReason reason) {
   }
   for (std::size_t field = 0; field < meters_.size(); ++field) {
     const Scalar& own = setup_.fields[field];
-    if (own.exact) report_errors(meters_[field].errors(now.time), findings, setup_.names_its_fields ? std::optional(own.name) : std::nullopt);
+    if (own.exact)
+      report_errors(meters_[field].errors(now.time), findings,
+                    setup_.names_its_fields ? std::optional(own.name) : std::nullopt);
   }
   if (settling_ && reason == StopReason::end) findings.warnings.push_back(unsteady_end_warning({}));
   return findings;
@@ -134,7 +144,8 @@ void EquationModel::warm_up() {
 
 double EquationModel::seconds_waited_for_halos() {
   LinearisedEquations* const linearised = scheme_->linearised();
-  return system_.stepper().ghosts().seconds_waited() + (linearised != nullptr ? linearised->seconds_waited_for_halos() : 0);
+  return system_.stepper().ghosts().seconds_waited() +
+         (linearised != nullptr ? linearised->seconds_waited_for_halos() : 0);
 }
 
 }  // namespace halocline

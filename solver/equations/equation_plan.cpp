@@ -24,12 +24,15 @@ double greatest_rate_of(const std::vector<CaseAnalysis>& analyses) {
 double estimated_step(const Case& setup, const std::vector<CaseAnalysis>& analyses) {
   if (setup.scheme == SchemeChoice::steady) return 1;
   const double rate = greatest_rate_of(analyses);
-  if (std::isinf(rate)) throw setup.keys.error("physics", "no step is small enough for these values on this grid; check the units");
+  if (std::isinf(rate))
+    throw setup.keys.error("physics",
+                           "no step is small enough for these values on this grid; check the units");
   return setup.dt.value_or(std::min(0.9 / rate, setup.end.time > 0 ? *setup.end.time / 100 : 1));
 }
 
 std::string describe_step(const Case& setup) {
-  return setup.dt ? fmt::format("{}", *setup.dt) : fmt::format("auto, with a tolerance of {}", setup.tolerance);
+  return setup.dt ? fmt::format("{}", *setup.dt)
+                  : fmt::format("auto, with a tolerance of {}", setup.tolerance);
 }
 
 std::string list_fields(const Case& setup) {
@@ -47,23 +50,32 @@ void add_new(std::vector<std::string>& all, const std::vector<std::string>& more
 }  // namespace
 
 EquationPlan::EquationPlan(const EquationProblem& problem, std::vector<CaseAnalysis> analyses)
-    : Plan(problem, estimated_step(problem.settings(), analyses), "scheme: implicit"), problem_(problem), analyses_(std::move(analyses)) {}
+    : Plan(problem, estimated_step(problem.settings(), analyses), "scheme: implicit"),
+      problem_(problem),
+      analyses_(std::move(analyses)) {}
 
 double EquationPlan::euler_rate() const { return greatest_rate_of(analyses_); }
 
-bool EquationPlan::data_change() const { return !DataCourse(setup(), problem_.programs().equations().typical()).empty(); }
-
-std::string EquationPlan::describe_time() const {
-  if (!problem_.has_time()) return fmt::format("the steady state, by ever longer implicit steps, with a tolerance of {:g}", setup().tolerance);
-  const std::string ending = fmt::format("{}, by {}", setup().until_steady ? ", or until steady" : "", scheme_name());
-  if (setup().dt)
-    return fmt::format("{} of dt = {:g} to t = {:g}{}", count_of(forecast().end.step, "step"), *setup().dt, forecast().end.time, ending);
-  return fmt::format("{} following the solution, with a tolerance of {:g}{}{}", setup().end.steps ? count_of(*setup().end.steps, "step") : "steps",
-                     setup().tolerance, setup().end.time ? fmt::format(", to t = {:g}", *setup().end.time) : "", ending);
+bool EquationPlan::data_change() const {
+  return !DataCourse(setup(), problem_.programs().equations().typical()).empty();
 }
 
-/// Only the model can say whether the data are valid for the initial fields. On a grid that is small enough, it is
-/// made here on the CPU.
+std::string EquationPlan::describe_time() const {
+  if (!problem_.has_time())
+    return fmt::format("the steady state, by ever longer implicit steps, with a tolerance of {:g}",
+                       setup().tolerance);
+  const std::string ending =
+      fmt::format("{}, by {}", setup().until_steady ? ", or until steady" : "", scheme_name());
+  if (setup().dt)
+    return fmt::format("{} of dt = {:g} to t = {:g}{}", count_of(forecast().end.step, "step"), *setup().dt,
+                       forecast().end.time, ending);
+  return fmt::format("{} following the solution, with a tolerance of {:g}{}{}",
+                     setup().end.steps ? count_of(*setup().end.steps, "step") : "steps", setup().tolerance,
+                     setup().end.time ? fmt::format(", to t = {:g}", *setup().end.time) : "", ending);
+}
+
+/// Only the model can say whether the data are valid for the initial fields. On a grid that is small enough,
+/// it is made here on the CPU.
 Findings EquationPlan::preview() const {
   constexpr Index most_cells = Index{1} << 22;
   const Grid& grid = setup().grid;
@@ -72,17 +84,20 @@ Findings EquationPlan::preview() const {
   if (grid.cell_count() <= most_cells) {
     const std::unique_ptr<Backend> backend = make_cpu_backend();
     const Communicator communicator = Communicator::alone();
-    Subdomain subdomain(*backend, communicator, grid, {{grid.cells, {1, 1, 1}}, false, grid.walled}, setup().compute.precision);
+    Subdomain subdomain(*backend, communicator, grid, {{grid.cells, {1, 1, 1}}, false, grid.walled},
+                        setup().compute.precision);
     EquationModel model(*this, subdomain);
     model.initialise();
     for (const Scalar& field : setup().fields) {
       const FieldStatistics& own = initial.emplace_back(subdomain.statistics(model.field(field.name)));
-      findings.lines.push_back({"initial", fmt::format("{} from {:g} to {:g}", field.name, own.min(), own.max())});
+      findings.lines.push_back(
+          {"initial", fmt::format("{} from {:g} to {:g}", field.name, own.min(), own.max())});
     }
     if (!setup().dt && problem_.has_time() && !setup().flow)
       findings.lines.push_back({"limit", fmt::format("the first step is dt = {:g}", model.renew_step({}))});
   } else {
-    findings.lines.push_back({"initial", "large, so only the run will check the fields and their equations at the start"});
+    findings.lines.push_back(
+        {"initial", "large, so only the run will check the fields and their equations at the start"});
   }
   findings.lines.push_back({"time", describe_time()});
   findings.warnings = warnings(initial);
@@ -100,19 +115,23 @@ std::vector<std::string> EquationPlan::warnings(const StateStatistics& initial) 
 
 std::vector<std::uint64_t> EquationPlan::file_checksums() const {
   std::vector<std::uint64_t> checksums;
-  for (const CaseAnalysis& analysis : analyses_) std::ranges::copy(analysis.file_checksums(), std::back_inserter(checksums));
+  for (const CaseAnalysis& analysis : analyses_)
+    std::ranges::copy(analysis.file_checksums(), std::back_inserter(checksums));
   return checksums;
 }
 
-void EquationPlan::require_same_fields(const Case& before, const InputChecksums& inputs, const InputChecksums& inputs_before) const {
+void EquationPlan::require_same_fields(const Case& before, const InputChecksums& inputs,
+                                       const InputChecksums& inputs_before) const {
   require_same(setup(), "fields", list_fields(before), list_fields(setup()));
   std::size_t first_file = 0;
   for (std::size_t field = 0; field < analyses_.size(); ++field) {
     const auto own = [&](InputChecksums all) {
-      all.files.erase(all.files.begin(), all.files.begin() + static_cast<std::ptrdiff_t>(std::min(first_file, all.files.size())));
+      all.files.erase(all.files.begin(), all.files.begin() + static_cast<std::ptrdiff_t>(
+                                                                 std::min(first_file, all.files.size())));
       return all;
     };
-    require_same_physics(setup().with_only(setup().fields[field]), own(inputs), before.with_only(before.fields[field]), own(inputs_before));
+    require_same_physics(setup().with_only(setup().fields[field]), own(inputs),
+                         before.with_only(before.fields[field]), own(inputs_before));
     first_file += analyses_[field].file_checksums().size();
   }
 }
@@ -121,24 +140,30 @@ void EquationPlan::require_same_problem(const EarlierRun& earlier, const InputCh
   const Case before = parse_earlier_case(setup(), earlier.case_text);
   require_same_kind_of_run(setup(), before);
   require_same_fields(before, inputs, earlier.inputs.value_or(inputs));
-  require_same(setup(), problem_.has_time() ? "time.dt" : "time.tolerance", describe_step(before), describe_step(setup()));
+  require_same(setup(), problem_.has_time() ? "time.dt" : "time.tolerance", describe_step(before),
+               describe_step(setup()));
 }
 
 /// As for a linear case: the test looks at the data up to the end.
 bool EquationPlan::accepts_steady_state(const std::string& earlier_case_text) const {
-  return !problem_.has_time() || accepts_earlier_stop(setup(), parse_earlier_case(setup(), earlier_case_text), data_change());
+  return !problem_.has_time() ||
+         accepts_earlier_stop(setup(), parse_earlier_case(setup(), earlier_case_text), data_change());
 }
 
-std::unique_ptr<Model> EquationPlan::make_model(Subdomain& subdomain) const { return std::make_unique<EquationModel>(*this, subdomain); }
+std::unique_ptr<Model> EquationPlan::make_model(Subdomain& subdomain) const {
+  return std::make_unique<EquationModel>(*this, subdomain);
+}
 
 /// The stand-in lacks a source that changes, so the grid's view of that is judged here.
-std::vector<std::string> EquationPlan::warnings_of_field(int field, const std::optional<FieldStatistics>& initial) const {
+std::vector<std::string> EquationPlan::warnings_of_field(
+    int field, const std::optional<FieldStatistics>& initial) const {
   const EquationSet& set = problem_.programs().equations();
   const CaseAnalysis& analysis = analyses_[field];
   const Case& stand_in = set.stand_in(field);
   std::vector<Warning> own;
   if (const FieldInput& source = *set.physics(field).defaults.source; source.may_change())
-    own.push_back(feature_warning(source.key, at_typical_values(*source.expression(), set.typical()), Quantity::density, Lattice(setup().grid, {})));
+    own.push_back(feature_warning(source.key, at_typical_values(*source.expression(), set.typical()),
+                                  Quantity::density, Lattice(setup().grid, {})));
   if (initial && problem_.has_short_steps()) {
     Range range = analysis.medium.wall_values;
     range.merge({initial->min(), initial->max()});
@@ -147,7 +172,8 @@ std::vector<std::string> EquationPlan::warnings_of_field(int field, const std::o
   std::vector<std::string> all = given_warnings(own);
   for (const std::vector<std::string>& more :
        {material_warnings(*analysis.materials, analysis.medium), analysis.grid_warnings.get(),
-        physics_warnings(stand_in, analysis.medium, analysis.walls, forecast().end.time), analysis.flow.warnings, analysis.file_warnings})
+        physics_warnings(stand_in, analysis.medium, analysis.walls, forecast().end.time),
+        analysis.flow.warnings, analysis.file_warnings})
     add_new(all, more);
   return all;
 }

@@ -6,8 +6,8 @@
 
 namespace halocline {
 
-/// Its step and its warnings come from the fields' stand-ins. An automatic step is only an estimate here, and the
-/// model finds the true one.
+/// Its step and its warnings come from the fields' stand-ins. An automatic step is only an estimate here, and
+/// the model finds the true one.
 class EquationPlan final : public Plan {
  public:
   /// With an analysis of each field's stand-in. Throws InputError if the run is too long.
@@ -21,7 +21,8 @@ class EquationPlan final : public Plan {
   double euler_rate() const;
 
   /// As `require_same_problem`, for the fields alone.
-  void require_same_fields(const Case& before, const InputChecksums& inputs, const InputChecksums& inputs_before) const;
+  void require_same_fields(const Case& before, const InputChecksums& inputs,
+                           const InputChecksums& inputs_before) const;
 
   bool data_change() const;
 

@@ -31,9 +31,10 @@ std::vector<FieldDescription> EquationProblem::fields() const {
   for (const bool is_origin : {false, true}) {
     for (const StatePart& part : programs_.parts()) {
       if (part.kind == StatePart::Kind::increment || (is_origin && programs_.is_explicit())) continue;
-      all.push_back({.name = is_origin ? name_of_origin(part) : name_of_part(part),
-                     .role = part.kind == StatePart::Kind::value && !is_origin ? FieldRole::state : FieldRole::restart,
-                     .has_voids = setup_.fields[part.field].physics.has_voids()});
+      all.push_back(
+          {.name = is_origin ? name_of_origin(part) : name_of_part(part),
+           .role = part.kind == StatePart::Kind::value && !is_origin ? FieldRole::state : FieldRole::restart,
+           .has_voids = setup_.fields[part.field].physics.has_voids()});
     }
   }
   return all;
@@ -62,7 +63,8 @@ std::optional<Index> EquationProblem::step_renewal_period() const {
 }
 
 LeastBlock EquationProblem::least_block() const {
-  return programs_.equations().flows() ? LeastBlock{programs_.radius(), "a block two cells wide for a flow"} : LeastBlock{};
+  return programs_.equations().flows() ? LeastBlock{programs_.radius(), "a block two cells wide for a flow"}
+                                       : LeastBlock{};
 }
 
 double EquationProblem::device_bytes(const HaloLayout& layout, int rank) const {
@@ -71,10 +73,13 @@ double EquationProblem::device_bytes(const HaloLayout& layout, int rank) const {
   const auto parts = static_cast<double>(programs_.parts().size());
   int arrays_per_field = setup_.scheme == SchemeChoice::rkl2 ? Rkl2Method::arrays_per_field : 0;
   if (!programs_.is_explicit()) arrays_per_field = ImplicitMethod::arrays_per_field + 1;
-  const double sent = HaloExchange::bytes(layout.links(rank, depth * programs_.radius()), setup_.compute.precision);
-  return parts * programs_.state_count(depth, programs_.can_fuse(layout)) * Field::bytes(stored, setup_.compute.precision) +
+  const double sent =
+      HaloExchange::bytes(layout.links(rank, depth * programs_.radius()), setup_.compute.precision);
+  return parts * programs_.state_count(depth, programs_.can_fuse(layout)) *
+             Field::bytes(stored, setup_.compute.precision) +
          ArrayStore::bytes(programs_.equations(), stored) +
-         static_cast<double>(setup_.fields.size()) * arrays_per_field * Field::bytes(stored, Precision::float64) +
+         static_cast<double>(setup_.fields.size()) * arrays_per_field *
+             Field::bytes(stored, Precision::float64) +
          (programs_.is_explicit() ? 0 : LinearisedEquations::memory(setup_, layout, rank).device_bytes) +
          HaloExchange::device_copies(setup_.compute.halo_route) * parts * sent;
 }
@@ -82,27 +87,32 @@ double EquationProblem::device_bytes(const HaloLayout& layout, int rank) const {
 OptionalMemory EquationProblem::optional_memory(const HaloLayout& layout, int rank) const {
   if (!setup_.until_steady || !programs_.is_explicit()) return {};
   OptionalMemory memory = LinearisedEquations::memory(setup_, layout, rank);
-  memory.device_bytes += static_cast<double>(setup_.fields.size()) * SettlingTest::arrays_per_field *
-                         Field::bytes(programs_.stored(layout, rank, deepest_round(layout)), Precision::float64);
+  memory.device_bytes +=
+      static_cast<double>(setup_.fields.size()) * SettlingTest::arrays_per_field *
+      Field::bytes(programs_.stored(layout, rank, deepest_round(layout)), Precision::float64);
   return memory;
 }
 
-RoundSize EquationProblem::round_size(const HaloLayout& layout) const { return round_of(deepest_round(layout)); }
+RoundSize EquationProblem::round_size(const HaloLayout& layout) const {
+  return round_of(deepest_round(layout));
+}
 
 std::unique_ptr<Plan> EquationProblem::plan() const { return plan_of_fields(); }
 
 std::unique_ptr<Plan> EquationProblem::plan_in_parallel(const Communicator& communicator,
-    const HaloLayout& layout) const {
+                                                        const HaloLayout& layout) const {
   return plan_of_fields(communicator, layout);
 }
 
 std::unique_ptr<EquationPlan> EquationProblem::plan_of_fields() const {
   std::vector<CaseAnalysis> analyses;
-  for (int field = 0; field < programs_.equations().count(); ++field) analyses.push_back(CaseAnalysis::of(programs_.equations().stand_in(field), 2));
+  for (int field = 0; field < programs_.equations().count(); ++field)
+    analyses.push_back(CaseAnalysis::of(programs_.equations().stand_in(field), 2));
   return std::make_unique<EquationPlan>(*this, std::move(analyses));
 }
 
-std::unique_ptr<EquationPlan> EquationProblem::plan_of_fields(const Communicator& communicator, const HaloLayout& layout) const {
+std::unique_ptr<EquationPlan> EquationProblem::plan_of_fields(const Communicator& communicator,
+                                                              const HaloLayout& layout) const {
   std::vector<CaseAnalysis> analyses;
   for (int field = 0; field < programs_.equations().count(); ++field)
     analyses.push_back(CaseAnalysis::of(programs_.equations().stand_in(field), 2, communicator, layout));
@@ -111,12 +121,16 @@ std::unique_ptr<EquationPlan> EquationProblem::plan_of_fields(const Communicator
 
 std::vector<std::string> EquationProblem::weak_scaling_overrides() const {
   if (!setup_.dt && has_time())
-    throw setup_.keys.error("time.dt", "a weak study holds the steps, which would follow the solution here; give a dt");
+    throw setup_.keys.error("time.dt",
+                            "a weak study holds the steps, which would follow the solution here; give a dt");
   std::vector<std::string> overrides{"time.until_steady="};
-  for (const Scalar& field : setup_.fields) overrides.push_back(setup_.names_its_fields ? "fields." + field.name + ".exact=" : "exact=");
+  for (const Scalar& field : setup_.fields)
+    overrides.push_back(setup_.names_its_fields ? "fields." + field.name + ".exact=" : "exact=");
   return overrides;
 }
 
-int EquationProblem::deepest_round(const HaloLayout& layout) const { return programs_.depth(layout, setup_.compute.backend != BackendChoice::cpu); }
+int EquationProblem::deepest_round(const HaloLayout& layout) const {
+  return programs_.depth(layout, setup_.compute.backend != BackendChoice::cpu);
+}
 
 }  // namespace halocline

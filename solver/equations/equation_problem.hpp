@@ -18,16 +18,20 @@ class EquationProblem final : public Problem {
 
   const EquationPrograms& programs() const { return programs_; }
 
-  /// The name of a part of the state in files, and that of its copy at which an implicit scheme is linearised.
+  /// The name of a part of the state in files, and that of its copy at which an implicit scheme is
+  /// linearised.
   std::string name_of_part(const StatePart& part) const;
   std::string name_of_origin(const StatePart& part) const { return name_of_part(part) + "_linearised"; }
 
-  bool has_short_steps() const { return setup_.scheme == SchemeChoice::euler || setup_.scheme == SchemeChoice::rk3; }
+  bool has_short_steps() const {
+    return setup_.scheme == SchemeChoice::euler || setup_.scheme == SchemeChoice::rk3;
+  }
   RoundSize round_of(int depth) const;
 
   // As `plan` and `plan_in_parallel`.
   std::unique_ptr<EquationPlan> plan_of_fields() const;
-  std::unique_ptr<EquationPlan> plan_of_fields(const Communicator& communicator, const HaloLayout& layout) const;
+  std::unique_ptr<EquationPlan> plan_of_fields(const Communicator& communicator,
+                                               const HaloLayout& layout) const;
 
   const Case& settings() const override { return setup_; }
 
@@ -42,7 +46,8 @@ class EquationProblem final : public Problem {
   OptionalMemory optional_memory(const HaloLayout& layout, int rank) const override;
   RoundSize round_size(const HaloLayout& layout) const override;
   std::unique_ptr<Plan> plan() const override;
-  std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator, const HaloLayout& layout) const override;
+  std::unique_ptr<Plan> plan_in_parallel(const Communicator& communicator,
+                                         const HaloLayout& layout) const override;
   std::vector<std::string> weak_scaling_overrides() const override;
 
  private:

@@ -10,19 +10,23 @@ namespace halocline {
 
 EquationPrograms::EquationPrograms(const Case& setup)
     : equations_(std::make_unique<EquationSet>(setup)),
-      parts_(state_parts(*equations_, setup.scheme == SchemeChoice::rk3 || setup.scheme == SchemeChoice::rkl2)),
+      parts_(
+          state_parts(*equations_, setup.scheme == SchemeChoice::rk3 || setup.scheme == SchemeChoice::rkl2)),
       stage_(stage_outputs(*equations_, has_increments(), true)),
       stage_without_walls_(stage_outputs(*equations_, has_increments(), false)),
       survey_(Survey::outputs(*equations_)) {
   for (const Wall& wall : equations_->physics(0).walls) {
     if (equations_->is_open(wall.axis, wall.side))
-      walls_.push_back({wall.axis, wall.side, formula::Program(wall_outputs(*equations_, wall.axis, wall.side))});
+      walls_.push_back(
+          {wall.axis, wall.side, formula::Program(wall_outputs(*equations_, wall.axis, wall.side))});
   }
   for (int field = 0; field < equations_->count(); ++field) {
     std::vector<formula::Program> faces;
     for (const Wall* surface : equations_->physics(field).open_surfaces())
       faces.emplace_back(surface_outputs(*equations_, field, *surface));
-    if (!faces.empty()) surfaces_.push_back({field, std::move(faces), formula::Program(surface_sum_outputs(*equations_, field))});
+    if (!faces.empty())
+      surfaces_.push_back(
+          {field, std::move(faces), formula::Program(surface_sum_outputs(*equations_, field))});
   }
 }
 
@@ -36,17 +40,23 @@ bool EquationPrograms::can_fuse(const HaloLayout& layout) const {
   return equations_->grid().dimensions == 2 && std::min(block.extent(0), block.extent(1)) >= least_width;
 }
 
-/// A computed flow and the surfaces are known only in the block itself. On a small block the fused kernel would
-/// spend most of its time on filling its pipeline, and beside walls on waiting for the stages there.
+/// A computed flow and the surfaces are known only in the block itself. On a small block the fused kernel
+/// would spend most of its time on filling its pipeline, and beside walls on waiting for the stages there.
 int EquationPrograms::depth(const HaloLayout& layout, bool is_gpu) const {
   const Case& setup = equations_->setup();
   if (!is_explicit() || setup.flow || !surfaces_.empty()) return 1;
   const int per_step = setup.scheme == SchemeChoice::rk3 ? 3 : 1;
   const int allowed = setup.compute.fused_steps.value_or(max_fused_steps);
-  const int most = std::max(layout.fitting_depth(std::min(allowed > 1 ? per_step * allowed : 1, max_fused_steps / radius()) * radius()) / radius(), 1);
+  const int most =
+      std::max(layout.fitting_depth(
+                   std::min(allowed > 1 ? per_step * allowed : 1, max_fused_steps / radius()) * radius()) /
+                   radius(),
+               1);
   if (!is_gpu || !can_fuse(layout)) return setup.compute.fused_steps ? most : 1;
   const Index least_cells = setup.grid.walled == std::array<bool, axis_count>{} ? 1 << 18 : 1 << 22;
-  return setup.compute.fused_steps || layout.decomposition().smallest().volume() >= least_cells ? formula::fused_depth(stage_without_walls_, most) : 1;
+  return setup.compute.fused_steps || layout.decomposition().smallest().volume() >= least_cells
+             ? formula::fused_depth(stage_without_walls_, most)
+             : 1;
 }
 
 /// Rows have no padding beyond the box, so the box itself is as wide as a Field's rows are.
@@ -55,7 +65,9 @@ Box EquationPrograms::stored(const HaloLayout& layout, int rank, int depth) cons
   Box box = with_ghosts(owned, depth);
   if (box.extent(0) < Field::least_aligned_row) return box;
   box.lower[0] = owned.lower[0] - round_up(owned.lower[0] - box.lower[0], formula::fused_alignment);
-  box.upper[0] = box.lower[0] + Field::pitch(box.with_range(0, 0, round_up(box.extent(0), formula::fused_alignment)), Precision::float32);
+  box.upper[0] =
+      box.lower[0] + Field::pitch(box.with_range(0, 0, round_up(box.extent(0), formula::fused_alignment)),
+                                  Precision::float32);
   return box;
 }
 
@@ -67,12 +79,13 @@ Box EquationPrograms::with_ghosts(const Box& owned, int depth) const {
   return owned.grown(margin);
 }
 
-/// A step keeps its start, and its rounds alternate between two more. The stages of a round that are not fused need
-/// two again. A long step keeps the start of its first piece. An implicit one has a guess too, and the state at which
-/// it is linearised, as the steady test does. A computed flow may take its step back.
+/// A step keeps its start, and its rounds alternate between two more. The stages of a round that are not
+/// fused need two again. A long step keeps the start of its first piece. An implicit one has a guess too, and
+/// the state at which it is linearised, as the steady test does. A computed flow may take its step back.
 int EquationPrograms::state_count(int depth, bool is_fused) const {
   const Case& setup = equations_->setup();
-  const bool has_unfused_stages = depth > 1 && (!is_fused || setup.grid.walled != std::array<bool, axis_count>{});
+  const bool has_unfused_stages =
+      depth > 1 && (!is_fused || setup.grid.walled != std::array<bool, axis_count>{});
   int count = 3 + (has_unfused_stages ? 2 : 0) + (setup.flow ? 1 : 0);
   if (!is_explicit()) return count + 3;
   return count + (setup.scheme == SchemeChoice::rkl2 ? 1 : 0) + (setup.until_steady ? 1 : 0);

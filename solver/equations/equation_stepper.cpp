@@ -15,17 +15,24 @@ std::vector<Box> rest_of(const Box& outer, const Box& inner) {
 
 }  // namespace
 
-EquationStepper::EquationStepper(Subdomain& subdomain, const EquationPrograms& programs, const std::deque<Medium>& media)
+EquationStepper::EquationStepper(Subdomain& subdomain, const EquationPrograms& programs,
+                                 const std::deque<Medium>& media)
     : subdomain_(subdomain),
       programs_(programs),
-      depth_(static_cast<int>(subdomain.communicator().min(programs.depth(subdomain.layout(), subdomain.backend().is_gpu())))),
-      store_(subdomain, programs.equations(), media, programs.stored(subdomain.layout(), subdomain.communicator().rank(), depth_),
+      depth_(static_cast<int>(
+          subdomain.communicator().min(programs.depth(subdomain.layout(), subdomain.backend().is_gpu())))),
+      store_(subdomain, programs.equations(), media,
+             programs.stored(subdomain.layout(), subdomain.communicator().rank(), depth_),
              programs.with_ghosts(subdomain.owned(), depth_)),
       ghosts_(subdomain, programs, depth_),
       stage_(programs.is_explicit() ? store_.prepare(programs.stage()) : nullptr),
-      fused_(programs.can_fuse(subdomain.layout()) && depth_ > 1 ? store_.prepare_fused(programs.stage_without_walls(), depth_) : nullptr),
-      pool_(subdomain, store_.stored(), programs.state_count(depth_, is_fused()) * static_cast<int>(programs.parts().size())) {
-  for (const EquationPrograms::OfWall& wall : programs.walls()) walls_.push_back(store_.prepare(wall.program));
+      fused_(programs.can_fuse(subdomain.layout()) && depth_ > 1
+                 ? store_.prepare_fused(programs.stage_without_walls(), depth_)
+                 : nullptr),
+      pool_(subdomain, store_.stored(),
+            programs.state_count(depth_, is_fused()) * static_cast<int>(programs.parts().size())) {
+  for (const EquationPrograms::OfWall& wall : programs.walls())
+    walls_.push_back(store_.prepare(wall.program));
   for (const EquationPrograms::OfSurfaces& surfaces : programs.surfaces()) {
     SurfaceKernels& kernels = surfaces_.emplace_back(SurfaceKernels{{}, store_.prepare(surfaces.sums)});
     for (const formula::Program& program : surfaces.faces) kernels.faces.push_back(store_.prepare(program));
@@ -109,7 +116,8 @@ void EquationStepper::run_boundaries(std::span<const Box> regions, const StageIn
     const EquationPrograms::OfWall& wall = programs_.walls()[number];
     std::vector<Box> layers;
     for (const Box& region : regions) {
-      const Box layer = layer_in(region.grown(shifted({}, wall.axis, programs_.radius() - 1)), wall.axis, wall.side);
+      const Box layer =
+          layer_in(region.grown(shifted({}, wall.axis, programs_.radius() - 1)), wall.axis, wall.side);
       if (!layer.empty()) layers.push_back(layer);
     }
     if (!layers.empty()) store_.run(*walls_[number], layers, {&inputs, 1});
@@ -129,7 +137,8 @@ void EquationStepper::take_stage(const State& from, const State& to, const Stage
   run_boundaries(std::array{subdomain_.owned()}, inputs);
   store_.run(*stage_, {&interior, 1}, {&inputs, 1});
   ghosts_.finish();
-  if (interior != subdomain_.owned()) store_.run(*stage_, rest_of(subdomain_.owned(), interior), {&inputs, 1});
+  if (interior != subdomain_.owned())
+    store_.run(*stage_, rest_of(subdomain_.owned(), interior), {&inputs, 1});
 }
 
 void EquationStepper::take_round(const State& from, const State& to, std::span<const StageInputs> stages) {
@@ -137,7 +146,8 @@ void EquationStepper::take_round(const State& from, const State& to, std::span<c
   Box fused = fused_ ? subdomain_.owned() : Box{};
   for (int axis = 0; axis < axis_count; ++axis) {
     const Index reach = Index{depth_} * programs_.radius();
-    if (grid.walled[axis]) fused = fused.intersection(fused.with_range(axis, reach, grid.cells[axis] - reach));
+    if (grid.walled[axis])
+      fused = fused.intersection(fused.with_range(axis, reach, grid.cells[axis] - reach));
   }
   const Box early = fused.intersection(ghosts_.interior(depth_));
   use(from, &to);
@@ -148,14 +158,16 @@ void EquationStepper::take_round(const State& from, const State& to, std::span<c
   if (fused != subdomain_.owned()) take_stages_in_turn(from, to, rest_of(subdomain_.owned(), fused), stages);
 }
 
-/// Each stage covers the regions and the cells that the later stages read. Where two regions then overlap, both
-/// store the same values.
-void EquationStepper::take_stages_in_turn(const State& from, const State& to, std::span<const Box> regions, std::span<const StageInputs> stages) {
+/// Each stage covers the regions and the cells that the later stages read. Where two regions then overlap,
+/// both store the same values.
+void EquationStepper::take_stages_in_turn(const State& from, const State& to, std::span<const Box> regions,
+                                          std::span<const StageInputs> stages) {
   const std::array between{borrow(), borrow()};
   const auto count = static_cast<int>(stages.size());
   for (int stage = 0; stage < count; ++stage) {
     std::vector<Box> boxes;
-    for (const Box& region : regions) boxes.push_back(within_walls(subdomain_.grid(), programs_.with_ghosts(region, count - 1 - stage)));
+    for (const Box& region : regions)
+      boxes.push_back(within_walls(subdomain_.grid(), programs_.with_ghosts(region, count - 1 - stage)));
     use(stage == 0 ? from : between.at((stage + 1) % 2), stage + 1 == count ? &to : &between.at(stage % 2));
     run_boundaries(boxes, stages[stage]);
     store_.run(*stage_, boxes, stages.subspan(stage, 1));

@@ -11,8 +11,8 @@ using InputsAt = std::function<StageInputs(Index)>;
 /// Gives those of the next stage, or nothing after the last.
 using NextInputs = std::function<std::optional<StageInputs>()>;
 
-/// Runs a case's programs on a state: it sees to the ghost cells and the boundaries, and turns stages into rounds.
-/// Its operations are collective, and may return before the back end has finished.
+/// Runs a case's programs on a state: it sees to the ghost cells and the boundaries, and turns stages into
+/// rounds. Its operations are collective, and may return before the back end has finished.
 class EquationStepper {
  public:
   /// All arguments must outlive it.
@@ -53,7 +53,8 @@ class EquationStepper {
   void run_boundaries(std::span<const Box> regions, const StageInputs& inputs) const;
   void take_stage(const State& from, const State& to, const StageInputs& inputs);
   void take_round(const State& from, const State& to, std::span<const StageInputs> stages);
-  void take_stages_in_turn(const State& from, const State& to, std::span<const Box> regions, std::span<const StageInputs> stages);
+  void take_stages_in_turn(const State& from, const State& to, std::span<const Box> regions,
+                           std::span<const StageInputs> stages);
 
   Subdomain& subdomain_;
   const EquationPrograms& programs_;

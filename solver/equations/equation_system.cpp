@@ -1,11 +1,11 @@
 #include "solver/equations/equation_system.hpp"
 
 #include "physics/initial_field.hpp"
-#include <numeric>
 
 namespace halocline {
 
-EquationSystem::EquationSystem(Subdomain& subdomain, const EquationPrograms& programs, const std::deque<Medium>& media, std::vector<double> slopes)
+EquationSystem::EquationSystem(Subdomain& subdomain, const EquationPrograms& programs,
+                               const std::deque<Medium>& media, std::vector<double> slopes)
     : subdomain_(subdomain),
       programs_(programs),
       media_(media),
@@ -20,19 +20,23 @@ EquationSystem::EquationSystem(Subdomain& subdomain, const EquationPrograms& pro
 
 Survey EquationSystem::initialise() {
   for (int field = 0; field < equations().count(); ++field) {
-    const InitialField initial = subdomain_.communicator().together([&] { return InitialField(media_[field]); });
+    const InitialField initial =
+        subdomain_.communicator().together([&] { return InitialField(media_[field]); });
     subdomain_.fill(state_[field].view(), [&](const FieldView& slab) { initial.fill(slab); });
   }
   stepper_.use(state_);
-  if (const std::vector outputs = enthalpy_outputs(equations()); !outputs.empty()) stepper_.run(*store().prepare(outputs));
+  if (const std::vector outputs = enthalpy_outputs(equations()); !outputs.empty())
+    stepper_.run(*store().prepare(outputs));
   std::ranges::fill(ranges_, Range{});
   std::ranges::fill(references_, 0);
   // The data need not be finite at the very start, as 1 / sqrt(t) is not.
   Survey first = survey(state_, 0);
-  if (!first.is_valid() && !course_.empty()) first = survey(state_, 1e-9 * setup().dt.value_or(setup().end.time.value_or(1)));
+  if (!first.is_valid() && !course_.empty())
+    first = survey(state_, 1e-9 * setup().dt.value_or(setup().end.time.value_or(1)));
   if (!first.is_valid() || !is_finite(state_)) {
     require_valid_data(state_, {});
-    throw SharedError(setup().keys.error("initial", "the rates of change at the start are not finite; check the units"));
+    throw SharedError(
+        setup().keys.error("initial", "the rates of change at the start are not finite; check the units"));
   }
   note(first);
   return first;
@@ -53,7 +57,8 @@ std::vector<Period> EquationSystem::pieces_of(const Period& step) {
   if (ends.empty()) return {step};
   ends.push_back(step.end);
   std::vector<Period> pieces;
-  for (const double end : ends) pieces.push_back(Period::whole(pieces.empty() ? step.start : pieces.back().end, end));
+  for (const double end : ends)
+    pieces.push_back(Period::whole(pieces.empty() ? step.start : pieces.back().end, end));
   return pieces;
 }
 
@@ -78,13 +83,15 @@ std::vector<Range> EquationSystem::ranges_with(const Survey& survey) const {
 }
 
 void EquationSystem::set_references(const std::vector<Range>& conserved) {
-  std::ranges::transform(conserved, references_.begin(), [](const Range& range) { return std::midpoint(range.lowest, range.highest); });
+  std::ranges::transform(conserved, references_.begin(),
+                         [](const Range& range) { return std::clamp(0.0, range.lowest, range.highest); });
 }
 
 void EquationSystem::save(Attributes& saved) const {
   for (std::size_t field = 0; field < ranges_.size(); ++field) {
     const std::string& name = setup().fields[field].name;
-    saved.entries.insert(saved.entries.end(), {{"lowest_" + name, ranges_[field].lowest}, {"highest_" + name, ranges_[field].highest},
+    saved.entries.insert(saved.entries.end(), {{"lowest_" + name, ranges_[field].lowest},
+                                               {"highest_" + name, ranges_[field].highest},
                                                {"reference_" + name, references_[field]}});
   }
 }

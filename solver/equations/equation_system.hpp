@@ -12,7 +12,8 @@ namespace halocline {
 class EquationSystem {
  public:
   /// All arguments must outlive it. `slopes` is for `typical_slopes`.
-  EquationSystem(Subdomain& subdomain, const EquationPrograms& programs, const std::deque<Medium>& media, std::vector<double> slopes);
+  EquationSystem(Subdomain& subdomain, const EquationPrograms& programs, const std::deque<Medium>& media,
+                 std::vector<double> slopes);
 
   Subdomain& subdomain() const { return subdomain_; }
   const EquationPrograms& programs() const { return programs_; }
@@ -39,7 +40,9 @@ class EquationSystem {
   bool is_finite(const State& state) const;
 
   /// For a state that is finite.
-  void require_valid_data(const State& state, const StageInputs& inputs) { faults_.require_valid_data(state, inputs); }
+  void require_valid_data(const State& state, const StageInputs& inputs) {
+    faults_.require_valid_data(state, inputs);
+  }
 
   /// Of each field, over all the states that were noted.
   const std::vector<Range>& ranges() const { return ranges_; }
@@ -49,7 +52,8 @@ class EquationSystem {
   /// For each field, about how much its conserved quantity changes for a unit of its value.
   const std::vector<double>& typical_slopes() const { return slopes_; }
 
-  /// From now on a computed flow carries each field's difference from the middle of these.
+  /// From now on a computed flow carries each field's difference from the value in its range that is nearest
+  /// to zero. What is left of the flow's divergence then cannot make a concentration negative.
   void set_references(const std::vector<Range>& conserved);
 
   void save(Attributes& saved) const;

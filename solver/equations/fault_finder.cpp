@@ -23,16 +23,19 @@ void FaultFinder::require_valid_data(const State& state, const StageInputs& inpu
   for (const EquationPrograms::OfSurfaces& surfaces : programs_.surfaces()) {
     for (std::size_t surface = 0; surface < surfaces.faces.size(); ++surface) {
       checks.clear();
-      surface_outputs(equations, surfaces.field, *equations.physics(surfaces.field).open_surfaces()[surface], &checks);
+      surface_outputs(equations, surfaces.field, *equations.physics(surfaces.field).open_surfaces()[surface],
+                      &checks);
       report(find_on_surface(checks, surfaces.field, surface, inputs), checks, state, inputs.middle);
     }
   }
 }
 
-FaultFinder::Fault FaultFinder::find_in_cells(const std::vector<DataCheck>& checks, const Box& cells, const StageInputs& inputs) {
+FaultFinder::Fault FaultFinder::find_in_cells(const std::vector<DataCheck>& checks, const Box& cells,
+                                              const StageInputs& inputs) {
   ArrayStore& store = stepper_.store();
   const Array numbers = programs_.equations().scratch();
-  store.run(*store.prepare({formula::Output::stored(first_failure(checks), numbers)}), {&cells, 1}, {&inputs, 1});
+  store.run(*store.prepare({formula::Output::stored(first_failure(checks), numbers)}), {&cells, 1},
+            {&inputs, 1});
   Fault fault;
   for (const Box& slab : cells.empty() ? std::vector<Box>() : subdomain_.transfer().slabs_of(cells)) {
     const HostField values = subdomain_.download(store.view(numbers), slab);
@@ -41,19 +44,23 @@ FaultFinder::Fault FaultFinder::find_in_cells(const std::vector<DataCheck>& chec
   return fault;
 }
 
-FaultFinder::Fault FaultFinder::find_on_surface(const std::vector<DataCheck>& checks, int field, std::size_t surface, const StageInputs& inputs) {
+FaultFinder::Fault FaultFinder::find_on_surface(const std::vector<DataCheck>& checks, int field,
+                                                std::size_t surface, const StageInputs& inputs) {
   ArrayStore& store = stepper_.store();
   const SurfaceFaces& faces = store.surface_faces(field);
   const Array numbers = SurfaceLists(programs_.equations(), field).rise;
   const Box places = faces.faces_of(surface);
-  store.run_on_list(*store.prepare({formula::Output::stored(first_failure(checks), numbers)}), places, inputs);
+  store.run_on_list(*store.prepare({formula::Output::stored(first_failure(checks), numbers)}), places,
+                    inputs);
   Fault fault;
   const HostField values = store.download_list(numbers, faces.count());
-  places.for_each_cell([&](const Index3& place) { fault.note(values[place], faces.faces()[place[0]].link.cell); });
+  places.for_each_cell(
+      [&](const Index3& place) { fault.note(values[place], faces.faces()[place[0]].link.cell); });
   return fault;
 }
 
-void FaultFinder::report(const Fault& own, const std::vector<DataCheck>& checks, const State& state, double time) {
+void FaultFinder::report(const Fault& own, const std::vector<DataCheck>& checks, const State& state,
+                         double time) {
   const Fault fault = subdomain_.communicator().merge(own);
   if (fault.check == Fault::none) return;
   const Case& setup = programs_.equations().setup();
@@ -64,12 +71,13 @@ void FaultFinder::report(const Fault& own, const std::vector<DataCheck>& checks,
   subdomain_.communicator().sum_each(values);
   std::vector<std::string> texts;
   for (std::size_t field = 0; field < values.size(); ++field) {
-    if (!is_void(values[field])) texts.push_back(fmt::format("{} = {:g}", setup.fields[field].name, values[field]));
+    if (!is_void(values[field]))
+      texts.push_back(fmt::format("{} = {:g}", setup.fields[field].name, values[field]));
   }
   const std::string moment = setup.scheme == SchemeChoice::steady ? "" : fmt::format(" and t = {:g}", time);
-  throw SharedError(setup.keys.error(checks[fault.check].key,
-                                     fmt::format("at {}{}, where {}, {}", describe_position(setup.grid, cell), moment,
-                                                 fmt::join(texts, ", "), checks[fault.check].problem)));
+  throw SharedError(setup.keys.error(
+      checks[fault.check].key, fmt::format("at {}{}, where {}, {}", describe_position(setup.grid, cell),
+                                           moment, fmt::join(texts, ", "), checks[fault.check].problem)));
 }
 
 }  // namespace halocline

@@ -10,8 +10,8 @@ class FaultFinder {
   FaultFinder(Subdomain& subdomain, const EquationPrograms& programs, EquationStepper& stepper)
       : subdomain_(subdomain), programs_(programs), stepper_(stepper) {}
 
-  /// Collective. If the case's data are invalid for a stage from this state, throws a SharedError with the key, the
-  /// place and the time. The state must be finite.
+  /// Collective. If the case's data are invalid for a stage from this state, throws a SharedError with the
+  /// key, the place and the time. The state must be finite.
   void require_valid_data(const State& state, const StageInputs& inputs);
 
  private:
@@ -32,7 +32,8 @@ class FaultFinder {
   };
 
   Fault find_in_cells(const std::vector<DataCheck>& checks, const Box& cells, const StageInputs& inputs);
-  Fault find_on_surface(const std::vector<DataCheck>& checks, int field, std::size_t surface, const StageInputs& inputs);
+  Fault find_on_surface(const std::vector<DataCheck>& checks, int field, std::size_t surface,
+                        const StageInputs& inputs);
   void report(const Fault& own, const std::vector<DataCheck>& checks, const State& state, double time);
 
   Subdomain& subdomain_;

@@ -24,8 +24,9 @@ class ArraysOperand {
 };
 
 /// The outputs that `of_field(its balance, its number)` gives for each field, one after the other.
-std::vector<formula::Output> for_each_field(EquationSet& equations,
-                                            const std::function<std::vector<formula::Output>(const CellBalance&, int)>& of_field);
+std::vector<formula::Output> for_each_field(
+    EquationSet& equations,
+    const std::function<std::vector<formula::Output>(const CellBalance&, int)>& of_field);
 
 /// What long steps do with FieldArrays that hold conserved quantities, or their rates. It is collective.
 class FieldAlgebra {
@@ -43,14 +44,15 @@ class FieldAlgebra {
   /// The conserved quantities of a state. They are zero in a cell that cannot change.
   void take_from(const State& state, const FieldArrays& target);
 
-  /// The state that has these conserved quantities. Its other cells, and the first guesses, are those of `near`.
+  /// The state that has these conserved quantities. Its other cells, and the first guesses, are those of
+  /// `near`.
   State state_with(const FieldArrays& conserved, const State& near);
 
   /// Those of the conserved quantities.
   void find_rates(const State& state, const StageInputs& inputs, const FieldArrays& target);
 
-  /// For each field, the greatest magnitude of a change of its conserved quantity, as a change of its value without
-  /// latent heat.
+  /// For each field, the greatest magnitude of a change of its conserved quantity, as a change of its value
+  /// without latent heat.
   std::vector<double> sizes_of(const FieldArrays& changes, const State& state);
 
  private:

@@ -14,7 +14,8 @@ namespace {
 std::vector<std::string> balance_columns_of(const EquationSet& equations, int field) {
   const Case& setup = equations.setup();
   std::vector<std::string> columns = balance_columns(setup.with_only(setup.fields[field]));
-  if (columns.empty() && (setup.names_its_fields || equations.has_enthalpy(field))) columns.emplace_back("balance.stored");
+  if (columns.empty() && (setup.names_its_fields || equations.has_enthalpy(field)))
+    columns.emplace_back("balance.stored");
   return columns;
 }
 
@@ -45,29 +46,34 @@ FieldMeter::FieldMeter(EquationSystem& system, int field)
       subdomain_(system.subdomain()),
       field_(field),
       walls_(subdomain_, system.medium(field), subdomain_.owned()),
-      probes_(subdomain_.communicator().together([&] { return ProbeReader(subdomain_, setup().output.probes, system.medium(field), walls_); })),
+      probes_(subdomain_.communicator().together(
+          [&] { return ProbeReader(subdomain_, setup().output.probes, system.medium(field), walls_); })),
       summaries_(subdomain_, system.medium(field).materials()) {
   if (balance_columns_of(system.equations(), field).empty()) return;
   const CellBalance cell(system.equations(), field);
   const Value stored = select(cell.enthalpy().is_active(), cell.enthalpy().weight() * cell.conserved(), 0);
   const Value taken_back = (1 - cell.slowing()) * cell.gain();
-  terms_ = system.store().prepare({system.equations().one_into_scratch(std::array{stored, cell.source(), cell.decay(), taken_back})});
+  terms_ = system.store().prepare(
+      {system.equations().one_into_scratch(std::array{stored, cell.source(), cell.decay(), taken_back})});
 }
 
 std::vector<double> FieldMeter::measure(const FieldStatistics& statistics, const StageInputs& inputs) {
   const State scratch = system_.stepper().borrow();
-  std::vector row{statistics.min(), statistics.max(), summaries_.mean(values(), statistics, scratch.front().view())};
+  std::vector row{statistics.min(), statistics.max(),
+                  summaries_.mean(values(), statistics, scratch.front().view())};
   if (setup().fields[field_].exact) {
     const ErrorNorms norms = errors(inputs.middle);
     row.insert(row.end(), {norms.l2, norms.max});
   }
-  for (const std::vector<double>& more : {balance(inputs), summaries_.measure(values(), scratch.front().view()), probes()})
+  for (const std::vector<double>& more :
+       {balance(inputs), summaries_.measure(values(), scratch.front().view()), probes()})
     row.insert(row.end(), more.begin(), more.end());
   return row;
 }
 
 ErrorNorms FieldMeter::errors(double time) {
-  return error_norms(subdomain_, values(), setup().fields[field_].exact.value(), time, system_.medium(field_).materials().relative_volume());
+  return error_norms(subdomain_, values(), setup().fields[field_].exact.value(), time,
+                     system_.medium(field_).materials().relative_volume());
 }
 
 FieldView FieldMeter::find(Term term, StageInputs inputs) {
@@ -95,7 +101,8 @@ std::vector<double> FieldMeter::balance(const StageInputs& inputs) {
 double FieldMeter::through_wall(const Wall& wall) {
   if (!system_.equations().is_open(wall.axis, wall.side)) return 0;
   const Box layer = system_.stepper().layer_at(wall.axis, wall.side);
-  const HostField inflows = system_.store().download(WallArrays(system_.equations(), field_, wall.axis, wall.side).inflow, layer);
+  const HostField inflows =
+      system_.store().download(WallArrays(system_.equations(), field_, wall.axis, wall.side).inflow, layer);
   return sum_over_ranks(subdomain_.communicator(), {inflows.values().begin(), inflows.values().end()});
 }
 
@@ -110,15 +117,18 @@ std::vector<double> FieldMeter::through_surfaces(const StageInputs& inputs) {
   std::vector<Index3> places(faces.cells().size());
   std::ranges::transform(faces.cells(), places.begin(), &SurfaceFaces::Cell::index);
   CellReader reader(subdomain_.backend(), places);
-  for (auto cell = faces.cells().begin(); const double taken_back : reader.read(find(Term::taken_back, inputs))) {
+  for (auto cell = faces.cells().begin();
+       const double taken_back : reader.read(find(Term::taken_back, inputs))) {
     double whole = 0;
     for (const Index face : cell->faces) whole += conductances.values()[face];
-    for (const Index face : cell->faces) inflows.values()[face] -= taken_back != 0 ? conductances.values()[face] / whole * taken_back : 0;
+    for (const Index face : cell->faces)
+      inflows.values()[face] -= taken_back != 0 ? conductances.values()[face] / whole * taken_back : 0;
     ++cell;
   }
   std::vector<double> sums;
   for (std::size_t surface = 0; surface < count; ++surface) {
-    const std::span own = inflows.values().subspan(faces.faces_of(surface).lower[0], faces.faces_of(surface).extent(0));
+    const std::span own =
+        inflows.values().subspan(faces.faces_of(surface).lower[0], faces.faces_of(surface).extent(0));
     sums.push_back(sum_over_ranks(subdomain_.communicator(), {own.begin(), own.end()}));
   }
   return sums;
@@ -131,7 +141,8 @@ std::vector<double> FieldMeter::probes() {
   std::array<HostField, 2> on_surfaces;
   if (!physics().open_surfaces().empty()) {
     const SurfaceLists lists(system_.equations(), field_);
-    on_surfaces = {system_.store().download_list(lists.rise, faces.count()), system_.store().download_list(lists.share, faces.count())};
+    on_surfaces = {system_.store().download_list(lists.rise, faces.count()),
+                   system_.store().download_list(lists.share, faces.count())};
   }
   const auto wall_jump = [&](const WallPatch& patch, const Index3& cell, double inside) {
     const auto found = at_walls.find({patch.wall().axis, patch.wall().side, setup().grid.image(cell)});
@@ -154,12 +165,14 @@ std::map<std::tuple<int, int, Index3>, WallClosure<double>> FieldMeter::closures
     std::set<Index3> cells;
     for (const ProbeStencil& stencil : probes_.stencils()) {
       if (stencil.corners.lower[axis] < 0 || stencil.corners.upper[axis] > grid.cells[axis])
-        WallPatch::layer_of(grid, wall, stencil.corners.grown(one_layer(grid))).for_each_cell([&](const Index3& cell) { cells.insert(grid.image(cell)); });
+        WallPatch::layer_of(grid, wall, stencil.corners.grown(one_layer(grid)))
+            .for_each_cell([&](const Index3& cell) { cells.insert(grid.image(cell)); });
     }
     if (cells.empty()) continue;
     const Box layer = system_.stepper().layer_at(axis, side);
     const WallArrays arrays(system_.equations(), field_, axis, side);
-    const std::array fields{layer.empty() ? HostField() : subdomain_.download(values(), layer), system_.store().download(arrays.rise, layer),
+    const std::array fields{layer.empty() ? HostField() : subdomain_.download(values(), layer),
+                            system_.store().download(arrays.rise, layer),
                             system_.store().download(arrays.share, layer)};
     numbers.clear();
     for (const Index3& cell : cells) {

@@ -7,8 +7,8 @@
 
 namespace halocline {
 
-/// Fills the ghost cells of a state. A periodic axis with a single block has them too, so that no formula needs
-/// to wrap its reads, and gets them from the block itself. Its operations are collective.
+/// Fills the ghost cells of a state. A periodic axis with a single block has them too, so that no formula
+/// needs to wrap its reads, and gets them from the block itself. Its operations are collective.
 class GhostCells {
  public:
   GhostCells(const Subdomain& subdomain, const EquationPrograms& programs, int depth);
@@ -29,7 +29,7 @@ class GhostCells {
   const Subdomain& subdomain_;
   const EquationPrograms& programs_;
   std::optional<HaloExchange> exchange_;  ///< Empty without halos, as in `check`, which has no MPI.
-  std::vector<ExchangedField> fields_;  ///< Of the exchange that is under way.
+  std::vector<ExchangedField> fields_;    ///< Of the exchange that is under way.
 };
 
 }  // namespace halocline

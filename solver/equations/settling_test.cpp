@@ -2,7 +2,8 @@
 
 namespace halocline {
 
-SettlingTest::SettlingTest(EquationSystem& system, LinearisedEquations* shared, bool may_solve) : system_(system), linearised_(shared) {
+SettlingTest::SettlingTest(EquationSystem& system, LinearisedEquations* shared, bool may_solve)
+    : system_(system), linearised_(shared) {
   if (shared == nullptr && may_solve) linearised_ = &own_.emplace(system);
   if (linearised_ == nullptr) return;
   algebra_.emplace(system);
@@ -37,12 +38,15 @@ bool SettlingTest::is_steady(double time, double latest_time) {
   const double rate = relative(rates);
   const bool is_frozen = is_round_off(survey);
   double to_come = is_frozen ? 0 : math::infinity();
-  if (!is_frozen && rate < last_rate_) to_come = rate * (time - last_time_) * last_rate_ / (last_rate_ - rate);
+  if (!is_frozen && rate < last_rate_)
+    to_come = rate * (time - last_time_) * last_rate_ / (last_rate_ - rate);
   last_rate_ = rate;
   last_time_ = time;
-  if (to_come <= tolerance && system_.course().may_change(Period::whole(time, latest_time), tolerance)) to_come = math::infinity();
+  if (to_come <= tolerance && system_.course().may_change(Period::whole(time, latest_time), tolerance))
+    to_come = math::infinity();
   if (to_come <= tolerance && rate > 0 && linearised_ != nullptr) to_come = response(time, latest_time);
-  distance_ = std::isfinite(to_come) && to_come > tolerance ? std::optional(to_come / tolerance) : std::nullopt;
+  distance_ =
+      std::isfinite(to_come) && to_come > tolerance ? std::optional(to_come / tolerance) : std::nullopt;
   return was_steady_ = to_come <= std::max(tolerance, is_frozen ? frozen_share : 0);
 }
 
@@ -55,8 +59,11 @@ double SettlingTest::relative(const std::vector<double>& sizes) const {
 }
 
 bool SettlingTest::is_round_off(const Survey& survey) const {
-  const double share = 16 * epsilon_of(Precision::float64) * std::max(survey.euler_rate, survey.reaction_rate);
-  return std::ranges::all_of(survey.fields, [&](const Survey::OfField& own) { return own.greatest_rate <= share * own.range.magnitude(); });
+  const double share =
+      16 * epsilon_of(Precision::float64) * std::max(survey.euler_rate, survey.reaction_rate);
+  return std::ranges::all_of(survey.fields, [&](const Survey::OfField& own) {
+    return own.greatest_rate <= share * own.range.magnitude();
+  });
 }
 
 /// The shift stops at round-off, which a closed region would otherwise add up for ever.
@@ -68,7 +75,8 @@ double SettlingTest::response(double time, double latest_time) {
   linearised_->follow(system_.state(), inputs, shift);
   algebra_->find_rates(system_.state(), inputs, rates_);
   linearised_->weigh(rates_, 1);
-  return linearised_->respond(rates_, shift, 1e-2) ? relative(algebra_->sizes_of(rates_, system_.state())) : math::infinity();
+  return linearised_->respond(rates_, shift, 1e-2) ? relative(algebra_->sizes_of(rates_, system_.state()))
+                                                   : math::infinity();
 }
 
 }  // namespace halocline

@@ -6,13 +6,15 @@ namespace halocline {
 
 /// `time.until_steady` for an EquationSystem. Two estimates of the change still to come must both be small.
 ///
-/// The first is the present rate times the time in which it has been seen to fade. The second is the response of
-/// the linearised equations until the end of the run, which knows of slow changes that quick ones still hide.
+/// The first is the present rate times the time in which it has been seen to fade. The second is the response
+/// of the linearised equations until the end of the run, which knows of slow changes that quick ones still
+/// hide.
 class SettlingTest {
  public:
   static constexpr int arrays_per_field = 1 + LinearisedEquations::arrays_per_field;
 
-  /// Without `may_solve` it makes only the first estimate. `shared` is that of an implicit scheme, or else null.
+  /// Without `may_solve` it makes only the first estimate. `shared` is that of an implicit scheme, or else
+  /// null.
   SettlingTest(EquationSystem& system, LinearisedEquations* shared, bool may_solve);
 
   void reset();

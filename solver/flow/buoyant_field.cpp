@@ -4,8 +4,7 @@ namespace halocline {
 namespace {
 
 bool has_gravity_along(const std::vector<Buoyancy>& terms, int axis) {
-  return std::ranges::any_of(terms,
-                             [&](const Buoyancy& one) { return one.gravity[axis] != 0; });
+  return std::ranges::any_of(terms, [&](const Buoyancy& one) { return one.gravity[axis] != 0; });
 }
 
 bool follows_trend(const Case& setup) { return setup.scheme == SchemeChoice::implicit; }
@@ -21,13 +20,17 @@ bool is_a_changing_field(const Expression& force) {
 
 }  // namespace
 
-BuoyantField::BuoyantField(const Case& setup, std::vector<Buoyancy> terms, FlowSpace& space, bool is_box_closed)
-    : setup_(setup), terms_(std::move(terms)), space_(space), is_box_closed_(is_box_closed), field_(space.borrow_field()) {
+BuoyantField::BuoyantField(const Case& setup, std::vector<Buoyancy> terms, FlowSpace& space,
+                           bool is_box_closed)
+    : setup_(setup),
+      terms_(std::move(terms)),
+      space_(space),
+      is_box_closed_(is_box_closed),
+      field_(space.borrow_field()) {
   if (follows_trend(setup)) space.borrow_field().swap(at_start_);
   for (int axis = 0; axis < axis_count; ++axis) {
     if (has_gravity_along(terms_, axis)) space.borrow_field().swap(forces_[axis]);
-    for (const Buoyancy& one : terms_)
-      slopes_[axis] -= one.gravity[axis] * one.expansion;
+    for (const Buoyancy& one : terms_) slopes_[axis] -= one.gravity[axis] * one.expansion;
   }
 }
 

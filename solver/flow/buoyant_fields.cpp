@@ -13,7 +13,8 @@ std::map<std::string, std::vector<Buoyancy>> terms_by_field(const Case& setup) {
 }  // namespace
 
 BuoyantFields::BuoyantFields(const Case& setup, FlowSpace& space, bool is_box_closed) {
-  for (const auto& [name, terms] : terms_by_field(setup)) fields_.emplace_back(setup, terms, space, is_box_closed);
+  for (const auto& [name, terms] : terms_by_field(setup))
+    fields_.emplace_back(setup, terms, space, is_box_closed);
 }
 
 int BuoyantFields::field_count(const Case& setup) {
@@ -61,7 +62,8 @@ std::string BuoyantFields::name_of_level(const BuoyantField& one) const {
   return fields_.size() == 1 ? "buoyancy_level" : "buoyancy_level_" + one.name();
 }
 
-std::array<double, axis_count> BuoyantFields::sum_of(const std::array<double, axis_count>& (BuoyantField::*vector)() const) const {
+std::array<double, axis_count> BuoyantFields::sum_of(
+    const std::array<double, axis_count>& (BuoyantField::*vector)() const) const {
   std::array<double, axis_count> sum = (fields_.front().*vector)();
   for (auto one = std::next(fields_.begin()); one != fields_.end(); ++one)
     std::ranges::transform(sum, ((*one).*vector)(), sum.begin(), std::plus());

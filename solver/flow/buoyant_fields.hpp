@@ -33,7 +33,8 @@ class BuoyantFields {
 
  private:
   std::string name_of_level(const BuoyantField& one) const;
-  std::array<double, axis_count> sum_of(const std::array<double, axis_count>& (BuoyantField::*vector)() const) const;
+  std::array<double, axis_count> sum_of(const std::array<double, axis_count>& (BuoyantField::*vector)()
+                                            const) const;
 
   std::deque<BuoyantField> fields_;
 };

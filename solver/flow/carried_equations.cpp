@@ -3,7 +3,9 @@
 namespace halocline {
 
 CarriedEquations::CarriedEquations(const EquationPlan& plan, FlowEquations& equations)
-    : flow_(plan.setup(), equations), model_(plan, equations.space().subdomain()), backup_(model_.system().stepper().borrow()) {
+    : flow_(plan.setup(), equations),
+      model_(plan, equations.space().subdomain()),
+      backup_(model_.system().stepper().borrow()) {
   for (int axis = 0; axis < plan.setup().grid.dimensions; ++axis)
     coefficients_[axis] = model_.system().store().keep(model_.system().equations().computed_flow(axis));
 }
@@ -28,9 +30,11 @@ double CarriedEquations::steps_for(const FlowState& from, const FlowState& to, c
   return std::ceil(times.length * flow_.rate(from, to));
 }
 
-void CarriedEquations::advance(const FlowState& from, const FlowState& to, const StepTimes& times, bool is_judged) {
+void CarriedEquations::advance(const FlowState& from, const FlowState& to, const StepTimes& times,
+                               bool is_judged) {
   flow_.set_coefficients(from.velocity, to.velocity, 1, coefficients_);
-  if (!model_.blow_up()) model_.scheme().cover({times.start, times.end, times.length}, flow_.rate(from, to), is_judged);
+  if (!model_.blow_up())
+    model_.scheme().cover({times.start, times.end, times.length}, flow_.rate(from, to), is_judged);
 }
 
 }  // namespace halocline

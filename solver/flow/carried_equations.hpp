@@ -22,7 +22,9 @@ class CarriedEquations final : public CarriedFields {
   double steps_for(const FlowState& from, const FlowState& to, const StepTimes& times) const override;
   void advance(const FlowState& from, const FlowState& to, const StepTimes& times, bool is_judged) override;
   void observe(const StateStatistics& state, double /*time*/) override { model_.observe(state); }
-  void use_velocity(const Velocity& velocity) override { flow_.set_coefficients(velocity, velocity, 1, coefficients_); }
+  void use_velocity(const Velocity& velocity) override {
+    flow_.set_coefficients(velocity, velocity, 1, coefficients_);
+  }
   bool is_steady(double time, double latest_time) override { return model_.is_steady(time, latest_time); }
   std::vector<Range> ranges() const override { return model_.system().ranges(); }
 

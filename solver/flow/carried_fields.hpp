@@ -7,9 +7,9 @@ namespace halocline {
 
 /// A model of fields, with a computed flow in place of a given one. Its operations are collective.
 ///
-/// Within a step of the flow, the fields are carried by the mean of the velocities before and after it. That is of
-/// second order, and as free of divergence as they are. The fields take as many stages of their own as keep them
-/// within their bounds. Implicit steps with `dt: auto` also control their error.
+/// Within a step of the flow, the fields are carried by the mean of the velocities before and after it. That
+/// is of second order, and as free of divergence as they are. The fields take as many stages of their own as
+/// keep them within their bounds. Implicit steps with `dt: auto` also control their error.
 class CarriedFields {
  public:
   virtual ~CarriedFields() = default;
@@ -30,7 +30,8 @@ class CarriedFields {
   virtual double steps_for(const FlowState& from, const FlowState& to, const StepTimes& times) const = 0;
 
   /// Invalid data are a SharedError. With `is_judged`, a gross error of a long step is noted.
-  virtual void advance(const FlowState& from, const FlowState& to, const StepTimes& times, bool is_judged) = 0;
+  virtual void advance(const FlowState& from, const FlowState& to, const StepTimes& times,
+                       bool is_judged) = 0;
 
   /// For the tests of the run. It renews the values from which the flow carries the differences.
   virtual void observe(const StateStatistics& state, double time) = 0;

@@ -7,7 +7,10 @@
 namespace halocline {
 
 CarriedScalar::CarriedScalar(const TransportPlan& plan, FlowEquations& equations)
-    : plan_(plan), equations_(equations), flow_(plan.setup(), equations), model_(plan, equations.space().subdomain()) {
+    : plan_(plan),
+      equations_(equations),
+      flow_(plan.setup(), equations),
+      model_(plan, equations.space().subdomain()) {
   const Subdomain& subdomain = equations.space().subdomain();
   if (may_take_back(plan.setup()))
     subdomain.communicator().together(
@@ -105,7 +108,9 @@ void CarriedScalar::take_controlled_steps(double longest, const StepTimes& times
 void CarriedScalar::use_mean_of(const Velocity& first, const Velocity& second, bool for_measuring) {
   const Case& setup = plan_.setup();
   const double capacity = needs_coefficient_arrays(setup) ? setup.physics.fluid_heat_capacity() : 1;
-  flow_.set_coefficients(first, second, capacity, {model_.flow_coefficient(0), model_.flow_coefficient(1), model_.flow_coefficient(2)});
+  flow_.set_coefficients(
+      first, second, capacity,
+      {model_.flow_coefficient(0), model_.flow_coefficient(1), model_.flow_coefficient(2)});
   set_wall_inflows(first, second, for_measuring);
 }
 

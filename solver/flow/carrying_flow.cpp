@@ -2,7 +2,8 @@
 
 namespace halocline {
 
-/// Along a periodic axis with a single block, the last face is the first. A target with room for both gets a copy.
+/// Along a periodic axis with a single block, the last face is the first. A target with room for both gets a
+/// copy.
 void CarryingFlow::set_coefficients(const Velocity& first, const Velocity& second, double capacity,
                                     const std::array<FieldView, axis_count>& targets) {
   FlowSpace& space = equations_.space();
@@ -27,7 +28,8 @@ void CarryingFlow::set_coefficients(const Velocity& first, const Velocity& secon
     if (grid.walled[axis] || subdomain.layout().margin(1)[axis] > 0) {
       ++faces.upper[axis];
     } else if (stored.upper[axis] > end) {
-      last_faces.push_back({target.moved(shifted({}, axis, end)), target, subdomain.owned().with_range(axis, end, end + 1)});
+      last_faces.push_back(
+          {target.moved(shifted({}, axis, end)), target, subdomain.owned().with_range(axis, end, end + 1)});
     }
   }
   carrying.cells = space.cells_of(faces.intersection(stored));
@@ -35,13 +37,16 @@ void CarryingFlow::set_coefficients(const Velocity& first, const Velocity& secon
   if (!last_faces.empty()) subdomain.backend().fields().copy(last_faces);
 }
 
-HostField CarryingFlow::inward_velocity(const FlowPatch& patch, const Velocity& first, const Velocity& second, double capacity) const {
+HostField CarryingFlow::inward_velocity(const FlowPatch& patch, const Velocity& first, const Velocity& second,
+                                        double capacity) const {
   const FlowWalls& walls = equations_.walls();
   HostField inflow = walls.inward_velocity(patch, first);
-  std::ranges::transform(inflow.values(), walls.inward_velocity(patch, second).values(), inflow.values().begin(),
+  std::ranges::transform(inflow.values(), walls.inward_velocity(patch, second).values(),
+                         inflow.values().begin(),
                          [&](double one, double other) { return capacity * (one + other) / 2; });
   if (bypass_) {
-    std::ranges::transform(inflow.values(), walls.inward_velocity(patch, *bypass_).values(), inflow.values().begin(),
+    std::ranges::transform(inflow.values(), walls.inward_velocity(patch, *bypass_).values(),
+                           inflow.values().begin(),
                            [&](double whole, double bypassing) { return whole - capacity * bypassing; });
   }
   return inflow;
@@ -50,7 +55,8 @@ HostField CarryingFlow::inward_velocity(const FlowPatch& patch, const Velocity& 
 /// The maxima are rounded down.
 double CarryingFlow::rate(const FlowState& from, const FlowState& to) const {
   constexpr double margin = 1.001;
-  return margin * ((from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2 + bypass_rate_);
+  return margin * ((from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2 +
+                   bypass_rate_);
 }
 
 void CarryingFlow::renew_bypass(const Velocity& first, const Velocity& second) {
@@ -60,7 +66,8 @@ void CarryingFlow::renew_bypass(const Velocity& first, const Velocity& second) {
   space.blend(bypass, first, second, {.factor = 0}, {});
   const double speed = space.survey(bypass, bypass)[flow::Maxima::speed];
   Velocity spare = space.borrow_velocity();
-  equations_.projector().project(bypass, spare, {.walls = equations_.walls().at(0).tables, .least_speed = speed});
+  equations_.projector().project(bypass, spare,
+                                 {.walls = equations_.walls().at(0).tables, .least_speed = speed});
   space.blend(spare, bypass, bypass, {}, {.factor = 0});
   bypass_rate_ = space.survey(spare, spare)[flow::Maxima::carrying_rate];
 }

@@ -11,10 +11,12 @@ class CarryingFlow {
   CarryingFlow(const Case& setup, FlowEquations& equations) : setup_(setup), equations_(equations) {}
 
   /// Sets coefficient::flow for this heat capacity and the mean of two velocities, on the block's own faces.
-  void set_coefficients(const Velocity& first, const Velocity& second, double capacity, const std::array<FieldView, axis_count>& targets);
+  void set_coefficients(const Velocity& first, const Velocity& second, double capacity,
+                        const std::array<FieldView, axis_count>& targets);
 
   /// The inward velocity of that mean at a wall.
-  HostField inward_velocity(const FlowPatch& patch, const Velocity& first, const Velocity& second, double capacity) const;
+  HostField inward_velocity(const FlowPatch& patch, const Velocity& first, const Velocity& second,
+                            double capacity) const;
 
   /// A bound on CellRates::advection in that mean.
   double rate(const FlowState& from, const FlowState& to) const;

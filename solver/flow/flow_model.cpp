@@ -4,9 +4,9 @@
 
 #include "kernels/gpu.hpp"
 #include "solver/fields/timer.hpp"
-#include "solver/flow/flow_warnings.hpp"
 #include "solver/flow/carried_equations.hpp"
 #include "solver/flow/carried_scalar.hpp"
+#include "solver/flow/flow_warnings.hpp"
 
 namespace halocline {
 namespace {
@@ -21,8 +21,10 @@ FlowModel::FlowModel(const FlowPlan& plan, Subdomain& subdomain)
       setup_(plan.setup()),
       solver_(setup_, subdomain, plan.bodies()),
       meter_(setup_, solver_, plan.time_scale()) {
-  if (const TransportPlan* scalar = plan.scalar()) carried_ = std::make_unique<CarriedScalar>(*scalar, solver_.equations());
-  if (const EquationPlan* equations = plan.equations()) carried_ = std::make_unique<CarriedEquations>(*equations, solver_.equations());
+  if (const TransportPlan* scalar = plan.scalar())
+    carried_ = std::make_unique<CarriedScalar>(*scalar, solver_.equations());
+  if (const EquationPlan* equations = plan.equations())
+    carried_ = std::make_unique<CarriedEquations>(*equations, solver_.equations());
   if (setup_.until_steady) steady_test_.emplace(setup_, plan_.duration(), solver_.equations().pore_time());
 }
 
@@ -117,7 +119,7 @@ std::optional<StopReason> FlowModel::reason_to_stop(const Clock& now, const Stat
 std::optional<double> FlowModel::distance_from_steady() const {
   if (!steady_test_) return {};
   return steady_test_->is_steady() && carried_ ? carried_->model().distance_from_steady()
-                                              : steady_test_->distance();
+                                               : steady_test_->distance();
 }
 
 std::vector<double> FlowModel::diagnostics(const Clock& now, const StateStatistics& state) {
@@ -333,7 +335,8 @@ std::vector<std::string> FlowModel::final_warnings(const Clock& now, StopReason 
   for (const FlowWall& wall : setup_.flow.value().walls)
     warnings.push_back(backflow_warning(
         wall, solver_.equations().walls().backflow_share(wall, solver_.state().velocity, speed)));
-  for (const Range& range : carried_ ? carried_->ranges() : std::vector<Range>()) warnings.push_back(drift_warning(setup_, range, now.step));
+  for (const Range& range : carried_ ? carried_->ranges() : std::vector<Range>())
+    warnings.push_back(drift_warning(setup_, range, now.step));
   if (steady_test_ && reason == StopReason::end && !carried_)
     warnings.emplace_back(
         "the run reached its end before it was steady; raise the end and --resume, unless the flow never "

@@ -22,7 +22,9 @@ class FlowModel final : public Model {
   double renew_step(const Clock& /*now*/) override { return record_.dt; }
   Index steps_to_next_test(Index step) const override;
   std::optional<StopReason> reason_to_stop(const Clock& now, const StateStatistics& state) override;
-  std::optional<std::string> blow_up() const override { return blow_up_ || !carried_ ? blow_up_ : carried_->model().blow_up(); }
+  std::optional<std::string> blow_up() const override {
+    return blow_up_ || !carried_ ? blow_up_ : carried_->model().blow_up();
+  }
   std::optional<double> distance_from_steady() const override;
   std::vector<double> diagnostics(const Clock& now, const StateStatistics& state) override;
   Findings conclude(const Clock& now, StopReason reason) override;

@@ -15,7 +15,8 @@ namespace {
 /// Fewer explicit steps than this take less time than implicit ones would.
 constexpr double many_steps = 2000;
 
-double scalar_rate_of(const Case& setup, const std::optional<CaseAnalysis>& of_medium, const EquationPlan* of_fields) {
+double scalar_rate_of(const Case& setup, const std::optional<CaseAnalysis>& of_medium,
+                      const EquationPlan* of_fields) {
   if (of_fields != nullptr) return of_fields->euler_rate();
   return setup.has_scalar ? of_medium.value().medium.fastest.total() : 0;
 }
@@ -80,12 +81,15 @@ std::string describe_step(const Case& setup) {
 }  // namespace
 
 FlowPlan::FlowPlan(const FlowProblem& problem, const FlowAnalysis& analysis,
-                   const std::optional<CaseAnalysis>& of_medium, const std::shared_ptr<EquationPlan>& of_fields)
-    : FlowPlan(problem, analysis, of_medium, of_fields,
-               StepChoice(problem.settings(), scalar_rate_of(problem.settings(), of_medium, of_fields.get()))) {}
+                   const std::optional<CaseAnalysis>& of_medium,
+                   const std::shared_ptr<EquationPlan>& of_fields)
+    : FlowPlan(
+          problem, analysis, of_medium, of_fields,
+          StepChoice(problem.settings(), scalar_rate_of(problem.settings(), of_medium, of_fields.get()))) {}
 
 FlowPlan::FlowPlan(const FlowProblem& problem, FlowAnalysis analysis,
-                   const std::optional<CaseAnalysis>& of_medium, std::shared_ptr<EquationPlan> of_fields, const StepChoice& choice)
+                   const std::optional<CaseAnalysis>& of_medium, std::shared_ptr<EquationPlan> of_fields,
+                   const StepChoice& choice)
     : Plan(problem, first_flow_step(problem.settings(), analysis, choice)),
       setup_(problem.settings()),
       analysis_(std::move(analysis)),
@@ -128,7 +132,8 @@ std::string FlowPlan::describe_time() const {
 }
 
 Findings FlowPlan::preview() const {
-  Findings of_scalar{.lines = bodies() != nullptr ? describe_materials(*bodies()) : std::vector<Findings::Line>()};
+  Findings of_scalar{.lines =
+                         bodies() != nullptr ? describe_materials(*bodies()) : std::vector<Findings::Line>()};
   if (carried() != nullptr) of_scalar = scalar_ ? scalar_->ScalarPlan::preview() : equations_->preview();
   if (carried() == nullptr) of_scalar.warnings = warnings_without_scalar();
   Findings findings{.lines = {{"flow", describe_flow()}}, .warnings = with_own_warnings(of_scalar.warnings)};
@@ -164,7 +169,8 @@ void FlowPlan::require_same_problem(const EarlierRun& earlier, const InputChecks
 }
 
 bool FlowPlan::accepts_steady_state(const std::string& earlier_case_text) const {
-  const bool data_change = !step_choice_.data().empty() || setup_.physics.walls_change() || (equations_ && equations_->data_change());
+  const bool data_change = !step_choice_.data().empty() || setup_.physics.walls_change() ||
+                           (equations_ && equations_->data_change());
   return accepts_earlier_stop(setup_, parse_earlier_case(setup_, earlier_case_text), data_change);
 }
 
@@ -217,7 +223,9 @@ std::optional<std::string> FlowPlan::hint_for_creeping_flow() const {
   const double crossing_time = width * width / viscosity;
   const double speed =
       std::max(analysis_.speed, std::ranges::max(analysis_.acceleration) * crossing_time / 12);
-  if (carried() != nullptr || !step_choice_.data().empty() || !(speed * width > 0 && speed * width < viscosity)) return {};
+  if (carried() != nullptr || !step_choice_.data().empty() ||
+      !(speed * width > 0 && speed * width < viscosity))
+    return {};
   const double settling_time = 6 * crossing_time;
   const double explicit_steps = settling_time / step_choice_.viscous_limit();
   const bool is_implicit = setup_.scheme == SchemeChoice::implicit;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "solver/equations/equation_plan.hpp"
 #include "solver/flow/flow_analysis.hpp"
 #include "solver/flow/flow_problem.hpp"
 #include "solver/flow/step_choice.hpp"
 #include "solver/transport/transport_plan.hpp"
-#include "solver/equations/equation_plan.hpp"
 
 namespace halocline {
 

@@ -11,7 +11,8 @@ namespace {
 /// The flow gives the field its outputs, and limits its steps. So an explicit scheme needs no step of its
 /// own.
 Case case_of_scalar(Case setup) {
-  if (!setup.dt && setup.scheme != SchemeChoice::implicit && setup.has_scalar) setup.dt = std::numeric_limits<double>::min();
+  if (!setup.dt && setup.scheme != SchemeChoice::implicit && setup.has_scalar)
+    setup.dt = std::numeric_limits<double>::min();
   setup.output.every = setup.output.history_every = {};
   return setup;
 }
@@ -25,7 +26,8 @@ FlowProblem::FlowProblem(Case setup) : setup_(std::move(setup)) {
 
 /// The carried fields are first, as their model expects of the state's statistics.
 std::vector<FieldDescription> FlowProblem::fields() const {
-  std::vector<FieldDescription> all = carried_ != nullptr ? carried_->fields() : std::vector<FieldDescription>();
+  std::vector<FieldDescription> all =
+      carried_ != nullptr ? carried_->fields() : std::vector<FieldDescription>();
   for (int axis = 0; axis < setup_.grid.dimensions; ++axis)
     all.push_back({.name = velocity_name(axis),
                    .role = FieldRole::derived,
@@ -59,8 +61,9 @@ std::optional<Index> FlowProblem::step_renewal_period() const {
 }
 
 double FlowProblem::device_bytes(const HaloLayout& layout, int rank) const {
-  const double backup =
-      scalar_ && CarriedScalar::may_take_back(setup_) ? Field::bytes(layout.owned(rank), setup_.compute.precision) : 0;
+  const double backup = scalar_ && CarriedScalar::may_take_back(setup_)
+                            ? Field::bytes(layout.owned(rank), setup_.compute.precision)
+                            : 0;
   return FlowSolver::bytes(setup_, layout, rank) +
          (carried_ != nullptr ? carried_->device_bytes(layout, rank) + backup : 0);
 }
@@ -74,7 +77,8 @@ std::unique_ptr<Plan> FlowProblem::plan() const {
   if (scalar_ || setup_.has_bodies()) of_medium = CaseAnalysis::of(case_of_medium(), stability_interval());
   const FlowAnalysis analysis =
       FlowAnalysis::of(setup_, bodies_in(setup_, of_medium), Communicator::alone(), setup_.grid.box());
-  return std::make_unique<FlowPlan>(*this, analysis, of_medium, equations_ ? equations_->plan_of_fields() : nullptr);
+  return std::make_unique<FlowPlan>(*this, analysis, of_medium,
+                                    equations_ ? equations_->plan_of_fields() : nullptr);
 }
 
 std::unique_ptr<Plan> FlowProblem::plan_in_parallel(const Communicator& communicator,
@@ -84,14 +88,17 @@ std::unique_ptr<Plan> FlowProblem::plan_in_parallel(const Communicator& communic
     of_medium = CaseAnalysis::of(case_of_medium(), stability_interval(), communicator, layout);
   const FlowAnalysis analysis =
       FlowAnalysis::of(setup_, bodies_in(setup_, of_medium), communicator, layout.owned(communicator.rank()));
-  const std::shared_ptr<EquationPlan> of_fields = equations_ ? equations_->plan_of_fields(communicator, layout) : nullptr;
-  return communicator.together([&] { return std::make_unique<FlowPlan>(*this, analysis, of_medium, of_fields); });
+  const std::shared_ptr<EquationPlan> of_fields =
+      equations_ ? equations_->plan_of_fields(communicator, layout) : nullptr;
+  return communicator.together(
+      [&] { return std::make_unique<FlowPlan>(*this, analysis, of_medium, of_fields); });
 }
 
 std::vector<std::string> FlowProblem::weak_scaling_overrides() const {
   if (!setup_.dt)
     throw setup_.keys.error("time.dt", "a weak study holds the steps, which would grow here; give a dt");
-  std::vector<std::string> overrides = equations_ ? equations_->weak_scaling_overrides() : std::vector<std::string>{"exact=", "time.until_steady="};
+  std::vector<std::string> overrides = equations_ ? equations_->weak_scaling_overrides()
+                                                  : std::vector<std::string>{"exact=", "time.until_steady="};
   overrides.insert(overrides.end() - 1, "flow.exact=");
   return overrides;
 }

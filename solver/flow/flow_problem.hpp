@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solver/transport/transport_problem.hpp"
 #include "solver/equations/equation_problem.hpp"
+#include "solver/transport/transport_problem.hpp"
 
 namespace halocline {
 
@@ -29,7 +29,9 @@ class FlowProblem final : public Problem {
   std::vector<std::string> history_columns() const override;
   std::vector<std::string> keys_of_files() const override;
   std::optional<Index> step_renewal_period() const override;
-  LeastBlock least_block() const override { return carried_ != nullptr ? carried_->least_block() : LeastBlock{}; }
+  LeastBlock least_block() const override {
+    return carried_ != nullptr ? carried_->least_block() : LeastBlock{};
+  }
   double device_bytes(const HaloLayout& layout, int rank) const override;
   OptionalMemory optional_memory(const HaloLayout& layout, int rank) const override;
   std::unique_ptr<Plan> plan() const override;

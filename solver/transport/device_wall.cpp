@@ -16,12 +16,14 @@ std::vector<double> parts_of_faces(const Wall& wall, std::span<const Point> poin
   PointEvaluator evaluator;
   for (std::size_t part = wall.parts.size(); part-- > 0;) {
     const Operand covers = evaluator(wall.parts[part].where, points, 0);
-    for (Index face = 0; face < std::ssize(points); ++face) parts[face] = covers[face] != 0 ? static_cast<double>(part) : parts[face];
+    for (Index face = 0; face < std::ssize(points); ++face)
+      parts[face] = covers[face] != 0 ? static_cast<double>(part) : parts[face];
   }
   return parts;
 }
 
-/// Each face's closure for a datum of 1. Nothing but the datum changes in time, and a closure is linear in that.
+/// Each face's closure for a datum of 1. Nothing but the datum changes in time, and a closure is linear in
+/// that.
 BoundaryPatch::Closures unit_closures(const WallPatch& patch, std::span<const Point> points) {
   const std::vector<double> parts = parts_of_faces(patch.wall(), points);
   BoundaryPatch::Closures closures(parts.size());
@@ -41,8 +43,11 @@ BoundaryPatch::Closures unit_closures(const WallPatch& patch, std::span<const Po
 std::unique_ptr<DeviceWall> DeviceWall::of(const Subdomain& subdomain, const WallPatch& patch, Index slots) {
   constexpr Index least_faces = 2048;
   const Wall& wall = patch.wall();
-  const auto mixes = [](const WallPart& part) { return part.datum.inputs().contains(Variable::t) && part.datum.inputs().contains_position(); };
-  if (wall.is_surface() || wall.follows_flow || patch.weights_change() || std::ranges::none_of(wall.parts, mixes) ||
+  const auto mixes = [](const WallPart& part) {
+    return part.datum.inputs().contains(Variable::t) && part.datum.inputs().contains_position();
+  };
+  if (wall.is_surface() || wall.follows_flow || patch.weights_change() ||
+      std::ranges::none_of(wall.parts, mixes) ||
       FacePlaces(subdomain.grid(), wall).box().volume() < least_faces)
     return {};
   auto made = std::make_unique<DeviceWall>(subdomain, patch, slots);
@@ -57,7 +62,8 @@ DeviceWall::DeviceWall(const Subdomain& subdomain, const WallPatch& patch, Index
       kernels_(make_kernels<formula::FormulaKernels>(subdomain.backend())),
       blank_(with_real_type(subdomain.precision(), [&]<class Real>(Real) {
         std::vector<WallClosure<Real>> closures;
-        for (const WallClosure<double>& closure : unit_closures(patch, survey_.points_of(patch.faces()))) closures.push_back(closure.in<Real>());
+        for (const WallClosure<double>& closure : unit_closures(patch, survey_.points_of(patch.faces())))
+          closures.push_back(closure.in<Real>());
         return copy_to_device<WallClosure<Real>>(subdomain.backend(), closures);
       })) {}
 
@@ -65,7 +71,8 @@ std::optional<GaussRule> DeviceWall::rule_for(const TimeSteps& steps) {
   const Index start = steps.first - steps.first % steps.window;
   double roughness = 0;
   for (const WallPart& part : patch_.wall().parts) {
-    const Bounds bounds = survey_.bounds_of(part.datum, survey_.places().box(), steps.period(start, start + steps.window));
+    const Bounds bounds =
+        survey_.bounds_of(part.datum, survey_.places().box(), steps.period(start, start + steps.window));
     if (!std::isfinite(bounds.range.magnitude()) || !(bounds.roughness <= most_roughness)) return {};
     roughness = std::max(roughness, bounds.roughness);
   }
@@ -82,7 +89,10 @@ void DeviceWall::integrate(const TimeSteps& steps, GaussRule rule, std::byte* ta
   if (!kernel) kernel = kernels_->prepare(program_for(rule), formula::Translation::interpreted);
   addresses_.front() = table;
   const Box faces_and_steps{{}, {patch_.count(), steps.count, 1}};
-  kernel->run({faces_and_steps, addresses_, {&faces_and_steps, 1}, std::array{std::vector{steps.anchor, steps.length, static_cast<double>(steps.first)}}});
+  kernel->run({faces_and_steps,
+               addresses_,
+               {&faces_and_steps, 1},
+               std::array{std::vector{steps.anchor, steps.length, static_cast<double>(steps.first)}}});
 }
 
 /// Its cells are the faces along x, and the steps along y. A closure ends in its datum and its slope.
@@ -93,23 +103,30 @@ formula::Program DeviceWall::program_for(GaussRule rule) {
     std::iota(numbers.begin(), numbers.end(), 0);
     return numbers;
   };
-  const ExpressionSite site{[&](const Expression& part) {
-    if (std::ranges::count(expressions_, part) == 0) expressions_.push_back(part);
-    return list(std::to_string(std::ranges::find(expressions_, part) - expressions_.begin()), [&] {
-      PointEvaluator evaluator;
-      const Operand values = evaluator(part, points(), 0);
-      std::vector<double> all(patch_.count());
-      for (Index face = 0; face < patch_.count(); ++face) all[face] = values[face];
-      return all;
-    });
-  }, {}, 1};
-  const Value step = list("step", [&] { return counting(slots_); }, 1);
+  const ExpressionSite site{
+      [&](const Expression& part) {
+        if (std::ranges::count(expressions_, part) == 0) expressions_.push_back(part);
+        return list(std::to_string(std::ranges::find(expressions_, part) - expressions_.begin()), [&] {
+          PointEvaluator evaluator;
+          const Operand values = evaluator(part, points(), 0);
+          std::vector<double> all(patch_.count());
+          for (Index face = 0; face < patch_.count(); ++face) all[face] = values[face];
+          return all;
+        });
+      },
+      {},
+      1};
+  const Value step = list(
+      "step", [&] { return counting(slots_); }, 1);
   const auto datum_at = [&](double offset) {
-    const Value time = fma(formula::input(first_step) + step + (0.5 + offset), formula::input(step_length), formula::input(anchor));
+    const Value time = fma(formula::input(first_step) + step + (0.5 + offset), formula::input(step_length),
+                           formula::input(anchor));
     const std::vector<WallPart>& parts = patch_.wall().parts;
     Value datum = Lowering(parts.back().datum, site).at(time);
     for (std::size_t part = 0; part + 1 < parts.size(); ++part)
-      datum = select(equal(list("part", [&] { return parts_of_faces(patch_.wall(), points()); }), static_cast<double>(part)), Lowering(parts[part].datum, site).at(time), datum);
+      datum = select(equal(list("part", [&] { return parts_of_faces(patch_.wall(), points()); }),
+                           static_cast<double>(part)),
+                     Lowering(parts[part].datum, site).at(time), datum);
     return datum;
   };
   const Value first = datum_at(rule.front().offset);
@@ -121,18 +138,24 @@ formula::Program DeviceWall::program_for(GaussRule rule) {
   }
   const Value factor = list("factor", [&] {
     std::vector<double> factors;
-    for (const WallClosure<double>& closure : unit_closures(patch_, points())) factors.push_back(closure.datum);
+    for (const WallClosure<double>& closure : unit_closures(patch_, points()))
+      factors.push_back(closure.datum);
     return factors;
   });
-  const auto length = static_cast<double>(closure_bytes(subdomain_.precision())) / static_cast<double>(bytes_per_value(subdomain_.precision()));
-  const Value end = length * fma(step, formula::constant(static_cast<double>(patch_.count())), list("face", [&] { return counting(patch_.count()); }) + 1);
+  const auto length = static_cast<double>(closure_bytes(subdomain_.precision())) /
+                      static_cast<double>(bytes_per_value(subdomain_.precision()));
+  const Value end = length * fma(step, formula::constant(static_cast<double>(patch_.count())),
+                                 list("face", [&] { return counting(patch_.count()); }) + 1);
   const formula::Array table{0, {true, false, false}, subdomain_.precision()};
-  return formula::Program({formula::Output::scattered(factor * mean, table, end - 2), formula::Output::scattered(factor * slope, table, end - 1)});
+  return formula::Program({formula::Output::scattered(factor * mean, table, end - 2),
+                           formula::Output::scattered(factor * slope, table, end - 1)});
 }
 
-formula::Value DeviceWall::list(const std::string& name, const std::function<std::vector<double>()>& values, int axis) {
+formula::Value DeviceWall::list(const std::string& name, const std::function<std::vector<double>()>& values,
+                                int axis) {
   const auto [entry, is_new] = numbers_.try_emplace(name, static_cast<int>(addresses_.size()));
-  if (is_new) addresses_.push_back(lists_.emplace_back(copy_to_device<double>(subdomain_.backend(), values())).get());
+  if (is_new)
+    addresses_.push_back(lists_.emplace_back(copy_to_device<double>(subdomain_.backend(), values())).get());
   return load(formula::Array{entry->second, {axis == 0, axis == 1, false}});
 }
 

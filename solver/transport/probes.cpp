@@ -44,7 +44,9 @@ std::vector<double> ProbeReader::read(const FieldView& u, double time) {
   const auto wall_jump = [&](const WallPatch& patch, const Index3& cell, double inside) {
     return patch.face(cell).true_jump(closures[&patch - walls_.sides().data()][patch.index_of(cell)], inside);
   };
-  return read(u, {wall_jump, [&](std::size_t surface, Index face, double /*inside*/) { return closures[walls_.sides().size() + surface][face]; }});
+  return read(u, {wall_jump, [&](std::size_t surface, Index face, double /*inside*/) {
+                    return closures[walls_.sides().size() + surface][face];
+                  }});
 }
 
 std::vector<double> ProbeReader::read(const FieldView& u, const Boundaries& boundaries) {
@@ -52,7 +54,8 @@ std::vector<double> ProbeReader::read(const FieldView& u, const Boundaries& boun
   std::vector<double> terms(stencils_.size() * terms_per_probe(), -0.0);
   const std::span<const double> own = cells_.read(u);
   for (std::size_t i = 0; i < own_corners_.size(); ++i) terms[own_corners_[i].slot] = own[i];
-  for (const OwnCorner& corner : own_ghosts_) terms[corner.slot] = ghost_of(corner, terms[corner.slot], boundaries);
+  for (const OwnCorner& corner : own_ghosts_)
+    terms[corner.slot] = ghost_of(corner, terms[corner.slot], boundaries);
   extrapolate(terms, own.last(own_extrapolations_.size()), boundaries);
   subdomain_.communicator().sum_each(terms);
 
@@ -126,7 +129,8 @@ CellReader ProbeReader::make_cell_reader() const {
 }
 
 /// A closure's ghost lies twice as far from its cell as the surface does.
-void ProbeReader::extrapolate(std::vector<double>& terms, std::span<const double> values, const Boundaries& boundaries) const {
+void ProbeReader::extrapolate(std::vector<double>& terms, std::span<const double> values,
+                              const Boundaries& boundaries) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const OwnExtrapolation& one = own_extrapolations_[i];
     const WallClosure<double> closure = boundaries.surface_closure(one.surface, one.face, values[i]);

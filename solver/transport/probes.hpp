@@ -64,7 +64,8 @@ class ProbeReader {
   std::vector<OwnCorner> find_own_corners() const;
   std::vector<OwnExtrapolation> find_own_extrapolations() const;
   CellReader make_cell_reader() const;
-  void extrapolate(std::vector<double>& terms, std::span<const double> values, const Boundaries& boundaries) const;
+  void extrapolate(std::vector<double>& terms, std::span<const double> values,
+                   const Boundaries& boundaries) const;
   double ghost_of(const OwnCorner& corner, double value, const Boundaries& boundaries) const;
 
   const Subdomain& subdomain_;

@@ -55,7 +55,8 @@ void require_same_structure(const Case& setup, const Physics& before) {
   require_same(setup, "physics.velocity", describe_flow(before), describe_flow(now));
   if (form_of(before.defaults) != form_of(now.defaults))
     refuse_to_resume(setup, now.defaults.conductivity.front().key, "it has another number of values now");
-  if (const std::string& key = now.defaults.source->key; before.defaults.latent_heat != now.defaults.latent_heat)
+  if (const std::string& key = now.defaults.source->key;
+      before.defaults.latent_heat != now.defaults.latent_heat)
     refuse_to_resume(setup, key.substr(0, key.rfind('.')) + ".latent_heat", "it has changed");
   require_same(setup, "materials", list_materials(before), list_materials(now));
   for (std::size_t number = 0; number < now.materials.size(); ++number)
@@ -76,7 +77,8 @@ void require_same_kind_of_run(const Case& setup, const Case& before) {
   if (before.has_any_scalar() != setup.has_any_scalar())
     refuse_to_resume(setup, "physics", "the carried field was added or removed");
   if (before.has_scalar != setup.has_scalar)
-    refuse_to_resume(setup, setup.names_its_fields ? "fields" : "physics", "the fields, or what their equations depend on, have changed");
+    refuse_to_resume(setup, setup.names_its_fields ? "fields" : "physics",
+                     "the fields, or what their equations depend on, have changed");
   if (setup.flow && setup.grid.walled != before.grid.walled)
     refuse_to_resume(setup, "flow.boundaries", "other axes have walls now");
   require_same_settings(setup, before);

@@ -12,8 +12,8 @@ Case parse_earlier_case(const Case& setup, const std::string& text);
 /// Throws InputError unless both have the same settings and scheme, and solve for the same fields.
 void require_same_kind_of_run(const Case& setup, const Case& before);
 
-/// Whether a run that stopped as steady stands: `until_steady` must be no stricter now. If the case's data change in
-/// time, the end must be the same too, since the test looks at them up to the end.
+/// Whether a run that stopped as steady stands: `until_steady` must be no stricter now. If the case's data
+/// change in time, the end must be the same too, since the test looks at them up to the end.
 bool accepts_earlier_stop(const Case& setup, const Case& before, bool data_change);
 
 /// Throws InputError unless both are the same expression, or both are files and `same_checksum`.

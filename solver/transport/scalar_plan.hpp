@@ -40,7 +40,8 @@ class ScalarPlan : public Plan {
   CaseAnalysis analysis_;
 };
 
-/// Adds the errors against the exact solution to the console and the summary. One of `fields` has its name there.
+/// Adds the errors against the exact solution to the console and the summary. One of `fields` has its name
+/// there.
 void report_errors(const ErrorNorms& errors, Findings& findings, const std::optional<std::string>& name = {});
 
 }  // namespace halocline

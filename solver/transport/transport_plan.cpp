@@ -53,7 +53,8 @@ void TransportPlan::require_same_problem(const EarlierRun& earlier, const InputC
 }
 
 bool TransportPlan::accepts_steady_state(const std::string& earlier_case_text) const {
-  return accepts_earlier_stop(setup(), parse_earlier_case(setup(), earlier_case_text), setup().physics.walls_change());
+  return accepts_earlier_stop(setup(), parse_earlier_case(setup(), earlier_case_text),
+                              setup().physics.walls_change());
 }
 
 std::unique_ptr<Model> TransportPlan::make_model(Subdomain& subdomain) const {

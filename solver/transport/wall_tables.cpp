@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "kernels/fields/field.hpp"
 #include "core/schedule.hpp"
+#include "kernels/fields/field.hpp"
 
 namespace halocline {
 namespace {
@@ -92,8 +92,9 @@ void WallTables::load(const TimeSteps& steps) {
     for (const Share& share : shares_of(number, steps)) {
       shares.push_back(share);
       if (share.rule) continue;
-      const IntegrationNotes notes =
-          patch.integrate(share.steps, {tables_[number].staging.get() + share.first_byte, subdomain_.precision(), patch.count()});
+      const IntegrationNotes notes = patch.integrate(
+          share.steps,
+          {tables_[number].staging.get() + share.first_byte, subdomain_.precision(), patch.count()});
       if (!first_sampled_time_) first_sampled_time_ = notes.first_sampled_time;
       if (notes.has_rough_step && patch.wall().conductance_changes()) conductance_was_rough_ = true;
     }
@@ -105,10 +106,12 @@ void WallTables::load(const TimeSteps& steps) {
       continue;
     }
     const Index bytes = own.count * walls_.patch(number).count() * closure_bytes(subdomain_.precision());
-    subdomain_.backend().copy_bytes(table.on_device.get() + first_byte, table.staging.get() + first_byte, bytes);
+    subdomain_.backend().copy_bytes(table.on_device.get() + first_byte, table.staging.get() + first_byte,
+                                    bytes);
     if (table.integrator) table.integrator->forget_table();
   }
-  if (std::ranges::any_of(shares, [](const Share& share) { return !share.rule; })) subdomain_.backend().wait();
+  if (std::ranges::any_of(shares, [](const Share& share) { return !share.rule; }))
+    subdomain_.backend().wait();
 }
 
 /// A DeviceWall decides for each window by itself.
@@ -119,8 +122,10 @@ std::vector<WallTables::Share> WallTables::shares_of(std::size_t number, const T
   for (Index done = 0; done < steps.count && slot_bytes > 0; done += shares.back().steps.count) {
     TimeSteps own = steps;
     own.first += done;
-    own.count = std::min(steps.count - done, integrator != nullptr ? steps_to_multiple(own.first, own.window) : steps.count);
-    shares.push_back({number, own, done * slot_bytes, integrator != nullptr ? integrator->rule_for(own) : std::nullopt});
+    own.count = std::min(steps.count - done,
+                         integrator != nullptr ? steps_to_multiple(own.first, own.window) : steps.count);
+    shares.push_back(
+        {number, own, done * slot_bytes, integrator != nullptr ? integrator->rule_for(own) : std::nullopt});
   }
   return shares;
 }
@@ -146,7 +151,8 @@ WallTables::Table WallTables::make_table(std::size_t number, Index slots) {
   backend.copy_bytes(table.on_device.get(), table.staging.get(), slot_bytes);
   backend.wait();
   if (!patch.wall().changes_in_time()) table.staging.reset();
-  if (number < walls_.sides().size()) table.integrator = DeviceWall::of(subdomain_, walls_.sides()[number], slots);
+  if (number < walls_.sides().size())
+    table.integrator = DeviceWall::of(subdomain_, walls_.sides()[number], slots);
   return table;
 }
 

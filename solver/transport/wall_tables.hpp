@@ -5,8 +5,8 @@
 
 #include "kernels/transport/surface_terms.hpp"
 #include "kernels/transport/wall_view.hpp"
-#include "solver/transport/walls.hpp"
 #include "solver/transport/device_wall.hpp"
+#include "solver/transport/walls.hpp"
 
 namespace halocline {
 

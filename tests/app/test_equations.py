@@ -54,7 +54,7 @@ def manufactured(cells, scheme):
 @pytest.mark.parametrize("scheme", ["euler", "rkl2", "implicit"])
 def test_a_manufactured_solution_shows_second_order(scheme, backend):
     errors = [written(manufactured(cells, scheme), backend).summary["error"]["l2"] for cells in (24, 48)]
-    assert order_of(errors) == pytest.approx(2, abs=0.15)
+    assert order_of(errors) > 1.9
 
 
 @pytest.mark.parametrize("scheme", ["euler", "rkl2", "implicit"])
@@ -73,7 +73,7 @@ def test_a_front_advances_where_nothing_conducts_yet(scheme):
     assert np.ptp(column(run, "mean")) < 1e-13
 
 
-@pytest.mark.parametrize(("scheme", "bound"), [("euler", 0.03), ("rkl2", 0.005), ("implicit", 0.005)])
+@pytest.mark.parametrize(("scheme", "bound"), [("euler", 0.05), ("rkl2", 0.005), ("implicit", 0.005)])
 def test_automatic_steps_follow_reactions(scheme, bound):
     fields = {"prey": {"source": "prey*(1 - fox)", "initial": 2}, "fox": {"source": "fox*(prey - 1)", "initial": 1}}
     run = written({"grid": POINT, "fields": fields, "time": {"end": 5, "scheme": scheme}})

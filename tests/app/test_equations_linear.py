@@ -60,7 +60,8 @@ def linear_run(case, backend="cpu"):
     return run
 
 
-def assert_alike(linear, other, named, tolerance=1e-11):
+def assert_alike(linear, other, named, tolerance=1e-10):
+    """The two integrate the walls' data by different rules, of which the worse is right to about 1e-10."""
     np.testing.assert_allclose(values(other, "T" if named else "u"), values(linear), rtol=0, atol=tolerance)
     for key, value in list(linear.history[-1].items())[2:]:
         name = f"{key}.T" if key in ("inside", "corner", "edge", "on_pipe") else f"T.{key}"

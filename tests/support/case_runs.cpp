@@ -4,6 +4,7 @@
 
 #include "io/case/case_reader.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
+#include "solver/equations/equation_model.hpp"
 #include "solver/flow/flow_problem.hpp"
 #include "solver/run/layout.hpp"
 #include "solver/run/time_marcher.hpp"
@@ -24,11 +25,16 @@ namespace {
 
 std::unique_ptr<Problem> problem_of(const Case& setup) {
   if (setup.flow) return std::make_unique<FlowProblem>(setup);
+  if (!setup.fields.empty()) return std::make_unique<EquationProblem>(setup);
   if (setup.scheme == SchemeChoice::steady) return std::make_unique<SteadyProblem>(setup);
   return std::make_unique<TransportProblem>(setup);
 }
 
 void note_kernels(const Model& model, CaseRun& run) {
+  if (const auto* equations = dynamic_cast<const EquationModel*>(&model)) {
+    run.has_fused_formula = equations->system().stepper().is_fused();
+    return;
+  }
   const auto* transport = dynamic_cast<const TransportModel*>(&model);
   const EllipticSolver* solver =
       transport != nullptr ? transport->solver() : &dynamic_cast<const SteadyModel&>(model).solver();

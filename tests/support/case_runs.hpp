@@ -69,6 +69,7 @@ struct CaseRun {
   HaloReport halos;
   int phases = 0;  ///< In each round.
   elliptic::EllipticKernels::Use solver_use{};
+  bool has_fused_formula = false;
 };
 
 /// Runs a case to its end.

@@ -54,7 +54,9 @@ class InterpretedKernel final : public formula::Kernel {
       formula::Offset start{};
       for (int along = 0; along < axis_count; ++along)
         start[along] = static_cast<int>(region.lower[along] + cell[along] - stored.lower[along]);
-      machine.run(start, axis, static_cast<int>(std::min<Index>(region.extent(axis) - cell[axis], RowMachine::most_cells)));
+      machine.run(
+          start, axis,
+          static_cast<int>(std::min<Index>(region.extent(axis) - cell[axis], RowMachine::most_cells)));
     }
   }
 
@@ -67,7 +69,8 @@ class CpuFormulaKernels final : public formula::FormulaKernels {
  public:
   explicit CpuFormulaKernels(InstructionSet instructions) : instructions_(instructions) {}
 
-  std::unique_ptr<formula::Kernel> prepare(const formula::Program& program, formula::Translation /*translation*/) override {
+  std::unique_ptr<formula::Kernel> prepare(const formula::Program& program,
+                                           formula::Translation /*translation*/) override {
     return std::make_unique<InterpretedKernel>(program, instructions_);
   }
 
@@ -78,6 +81,7 @@ class CpuFormulaKernels final : public formula::FormulaKernels {
 }  // namespace
 }  // namespace halocline::cpu
 
-std::unique_ptr<halocline::formula::FormulaKernels> halocline::formula::FormulaKernels::for_cpu(cpu::InstructionSet instructions) {
+std::unique_ptr<halocline::formula::FormulaKernels> halocline::formula::FormulaKernels::for_cpu(
+    cpu::InstructionSet instructions) {
   return std::make_unique<cpu::CpuFormulaKernels>(instructions);
 }

@@ -9,25 +9,29 @@ using formula::Instruction;
 using formula::Operation;
 
 template <auto Function>
-[[gnu::always_inline]] inline void function_loop(double* __restrict results, const double* first, const double* second,
-                                                 const double* third, int count) {
+[[gnu::always_inline]] inline void function_loop(double* __restrict results, const double* first,
+                                                 const double* second, const double* third, int count) {
 #pragma omp simd
-  for (int i = 0; i < count; ++i) results[i] = formula::call_function<Function>(first[i], second[i], third[i]);
+  for (int i = 0; i < count; ++i)
+    results[i] = formula::call_function<Function>(first[i], second[i], third[i]);
 }
 
 template <auto Function>
 struct FunctionLoops {
-  static void baseline(double* results, const double* first, const double* second, const double* third, int count) {
+  static void baseline(double* results, const double* first, const double* second, const double* third,
+                       int count) {
     function_loop<Function>(results, first, second, third, count);
   }
 
   HALOCLINE_TARGET("avx2,fma")
-  static void avx2(double* results, const double* first, const double* second, const double* third, int count) {
+  static void avx2(double* results, const double* first, const double* second, const double* third,
+                   int count) {
     function_loop<Function>(results, first, second, third, count);
   }
 
   HALOCLINE_TARGET("avx512f")
-  static void avx512(double* results, const double* first, const double* second, const double* third, int count) {
+  static void avx512(double* results, const double* first, const double* second, const double* third,
+                     int count) {
     function_loop<Function>(results, first, second, third, count);
   }
 
@@ -57,7 +61,8 @@ void RowMachine::begin_call(const Setting& setting) {
   setting_ = setting;
   for (std::size_t number = 0; number < setting.uniforms.size(); ++number) {
     const bool is_new = bits_of(rows_[number].values[0]) != bits_of(setting.uniforms[number]);
-    if (is_new && program_.uniforms()[number].is_read_by_cells) rows_[number].values.fill(setting.uniforms[number]);
+    if (is_new && program_.uniforms()[number].is_read_by_cells)
+      rows_[number].values.fill(setting.uniforms[number]);
   }
   maxima_.assign(program_.maximum_count(), -math::infinity());
 }
@@ -73,7 +78,8 @@ void RowMachine::run(const formula::Offset& start, int axis, int cells) {
     double* const row = rows_[instruction.result].values.data();
     registers_[instruction.result] = row;
     if (formula::is_function(instruction.operation)) {
-      loops_[static_cast<int>(instruction.operation)](row, registers_[first], registers_[second], registers_[third], cells);
+      loops_[static_cast<int>(instruction.operation)](row, registers_[first], registers_[second],
+                                                      registers_[third], cells);
     } else if (instruction.operation == Operation::load) {
       registers_[instruction.result] = load(instruction, row);
     } else if (instruction.operation == Operation::unknown) {
@@ -144,7 +150,9 @@ bool RowMachine::continues_search(const Instruction& root) {
 void RowMachine::deliver(const formula::Program::Result& result, double*& maximum) {
   const double* const values = registers_[result.value];
   if (result.kind == formula::Output::Kind::maximum) {
-    *maximum = std::accumulate(values, values + cells_, *maximum, [](double greatest, double value) { return formula::raised_to(greatest, value); });
+    *maximum = std::accumulate(values, values + cells_, *maximum, [](double greatest, double value) {
+      return formula::raised_to(greatest, value);
+    });
     ++maximum;
     return;
   }
@@ -152,7 +160,8 @@ void RowMachine::deliver(const formula::Program::Result& result, double*& maximu
   with_real_type(line.precision, [&]<class Real>(Real) {
     auto* const target = static_cast<Real*>(line.data);
     if (result.kind == formula::Output::Kind::scatter) {
-      for (int i = 0; i < cells_; ++i) target[static_cast<Index>(registers_[result.place][i])] = static_cast<Real>(values[i]);
+      for (int i = 0; i < cells_; ++i)
+        target[static_cast<Index>(registers_[result.place][i])] = static_cast<Real>(values[i]);
     } else if (line.stride == 1) {
       std::copy_n(values, cells_, target + line.first);
     } else {

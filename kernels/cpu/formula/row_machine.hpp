@@ -38,7 +38,8 @@ class RowMachine {
     std::array<double, most_cells> values;
   };
 
-  using FunctionLoop = void (*)(double* results, const double* first, const double* second, const double* third, int count);
+  using FunctionLoop = void (*)(double* results, const double* first, const double* second,
+                                const double* third, int count);
 
   /// The first value of a line in an array, and the values from each to the next.
   struct Line {

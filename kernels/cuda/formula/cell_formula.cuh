@@ -20,7 +20,8 @@ __device__ __forceinline__ void raise_atomically(double* greatest, double value)
 }
 
 template <class Formula, int Rows, int Planes>
-__device__ __forceinline__ void evaluate_patch(const formula::Arguments<Formula>& arguments, const formula::ArrayLayout& layout,
+__device__ __forceinline__ void evaluate_patch(const formula::Arguments<Formula>& arguments,
+                                               const formula::ArrayLayout& layout,
                                                const formula::Offset& first, double* maxima) {
   const auto cell = [&](int number) {
     return formula::MemoryCell<Formula>{arguments, layout, first, {0, number % Rows, number / Rows}};
@@ -34,18 +35,23 @@ __device__ __forceinline__ void evaluate_patch(const formula::Arguments<Formula>
 
 /// Takes the cells of a patch that lie within its box, one at a time.
 template <class Formula, int Rows, int Planes>
-__device__ __forceinline__ void evaluate_part_of_patch(const formula::Arguments<Formula>& arguments, const formula::ArrayLayout& layout,
-                                                       const formula::Offset& first, const formula::Offset& upper, double* maxima) {
+__device__ __forceinline__ void evaluate_part_of_patch(const formula::Arguments<Formula>& arguments,
+                                                       const formula::ArrayLayout& layout,
+                                                       const formula::Offset& first,
+                                                       const formula::Offset& upper, double* maxima) {
 #pragma unroll 1
   for (int number = 0; number < Rows * Planes; ++number) {
     const formula::Offset cell{first[0], first[1] + number % Rows, first[2] + number / Rows};
-    if (cell[1] < upper[1] && cell[2] < upper[2]) evaluate_patch<Formula, 1, 1>(arguments, layout, cell, maxima);
+    if (cell[1] < upper[1] && cell[2] < upper[2])
+      evaluate_patch<Formula, 1, 1>(arguments, layout, cell, maxima);
   }
 }
 
 /// With maxima, there are fewer thread blocks than tiles, so that few atomic operations are needed.
 template <class Formula, int Rows, int Planes>
-__device__ __forceinline__ void evaluate_cells(const CellTiles& tiles, const formula::Arguments<Formula>& arguments, double* greatest) {
+__device__ __forceinline__ void evaluate_cells(const CellTiles& tiles,
+                                               const formula::Arguments<Formula>& arguments,
+                                               double* greatest) {
   double maxima[Formula::maximum_count + 1];
   for (double& maximum : maxima) maximum = -math::infinity();
   await_previous_kernel();

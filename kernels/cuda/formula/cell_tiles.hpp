@@ -28,14 +28,17 @@ struct CellTiles {
   }
 
   /// The first cell of a thread's patch. It may lie beyond the box.
-  HALOCLINE_HOST_DEVICE static formula::Offset first_cell(const Entry& box, int tile, int thread, const formula::Offset& patch) {
+  HALOCLINE_HOST_DEVICE static formula::Offset first_cell(const Entry& box, int tile, int thread,
+                                                          const formula::Offset& patch) {
     const auto number = static_cast<unsigned>(tile - box.first_tile);
     const unsigned row = number / box.tiles_along_x;
-    const std::array<unsigned, axis_count> tiles{number % box.tiles_along_x, row % box.tiles_along_y, row / box.tiles_along_y};
+    const std::array<unsigned, axis_count> tiles{number % box.tiles_along_x, row % box.tiles_along_y,
+                                                 row / box.tiles_along_y};
     formula::Offset cell{};
     for (int axis = 0; axis < axis_count; ++axis) {
       const int bits = box.thread_bits[axis];
-      cell[axis] = box.lower[axis] + static_cast<int>((tiles[axis] << bits) + (thread & ((1 << bits) - 1))) * patch[axis];
+      cell[axis] = box.lower[axis] +
+                   static_cast<int>((tiles[axis] << bits) + (thread & ((1 << bits) - 1))) * patch[axis];
       thread >>= bits;
     }
     return cell;

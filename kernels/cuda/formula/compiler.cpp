@@ -18,9 +18,10 @@ const SharedLibrary& nvrtc() {
     static const SharedLibrary library = SharedLibrary::of_toolkit("nvrtc");
     return library;
   } catch (const Error& error) {
-    throw Error(fmt::format("a GPU needs NVRTC to compile this case's equations, but {}; put the CUDA toolkit's "
-                            "libraries on LD_LIBRARY_PATH, or use --set compute.backend=cpu",
-                            error.what()));
+    throw Error(
+        fmt::format("a GPU needs NVRTC to compile this case's equations, but {}; put the CUDA toolkit's "
+                    "libraries on LD_LIBRARY_PATH, or use --set compute.backend=cpu",
+                    error.what()));
   }
 }
 
@@ -33,7 +34,8 @@ int status_of(const char* function, Arguments... arguments) {
 template <class... Arguments>
 void call_nvrtc(const char* function, Arguments... arguments) {
   if (const int status = status_of(function, arguments...); status != 0)
-    throw Error(fmt::format("{} failed: {}", function, nvrtc().function<const char*(int)>("nvrtcGetErrorString")(status)));
+    throw Error(fmt::format("{} failed: {}", function,
+                            nvrtc().function<const char*(int)>("nvrtcGetErrorString")(status)));
 }
 
 /// `what` is "CUBIN" or "ProgramLog".
@@ -46,7 +48,8 @@ std::string bytes_of(void* program, std::string_view what) {
 }
 
 std::vector<std::string> options_for(int architecture) {
-  return {"--std=c++20", "--fmad=false", "-default-device", fmt::format("--gpu-architecture=sm_{}", architecture)};
+  return {"--std=c++20", "--fmad=false", "-default-device",
+          fmt::format("--gpu-architecture=sm_{}", architecture)};
 }
 
 std::shared_ptr<void> make_program(const std::string& source) {
@@ -57,9 +60,11 @@ std::shared_ptr<void> make_program(const std::string& source) {
     names.push_back(header.name);
   }
   void* program = nullptr;
-  call_nvrtc("nvrtcCreateProgram", &program, source.c_str(), "formula.cu", static_cast<int>(names.size()), texts.data(), names.data());
+  call_nvrtc("nvrtcCreateProgram", &program, source.c_str(), "formula.cu", static_cast<int>(names.size()),
+             texts.data(), names.data());
   return {program, [](void* released) {
-            if (status_of("nvrtcDestroyProgram", &released) != 0) fmt::print(stderr, "warning: nvrtcDestroyProgram failed\n");
+            if (status_of("nvrtcDestroyProgram", &released) != 0)
+              fmt::print(stderr, "warning: nvrtcDestroyProgram failed\n");
           }};
 }
 
@@ -82,7 +87,8 @@ std::string compilation_key(const std::string& source, int architecture) {
     for (const EmbeddedHeader& header : embedded_headers()) texts += header.text;
     return digest_of(texts);
   }();
-  return fmt::format("// CUDA {}, headers {}, {}\n{}", CUDART_VERSION, of_headers, fmt::join(options_for(architecture), " "), source);
+  return fmt::format("// CUDA {}, headers {}, {}\n{}", CUDART_VERSION, of_headers,
+                     fmt::join(options_for(architecture), " "), source);
 }
 
 }  // namespace halocline::cuda

@@ -18,7 +18,8 @@ using formula::Program;
 template <class Value>
 Memory uploaded(const Queue& queue, const std::vector<Value>& values) {
   Memory memory = allocate(std::max<std::size_t>(values.size() * sizeof(Value), 1), MemoryKind::device);
-  check(cudaMemcpyAsync(memory.get(), values.data(), values.size() * sizeof(Value), cudaMemcpyDefault, queue.stream.get()),
+  check(cudaMemcpyAsync(memory.get(), values.data(), values.size() * sizeof(Value), cudaMemcpyDefault,
+                        queue.stream.get()),
         "copying a formula's data");
   queue.wait();
   return memory;
@@ -35,12 +36,16 @@ CellTiles::Entry entry_for(const Box& region, const Box& stored, const Offset& p
   }
   int bits_left = std::countr_zero(unsigned{CellTiles::threads});
   static const int tuned = std::getenv("TUNE_XBITS") ? std::atoi(std::getenv("TUNE_XBITS")) : 5;
-  for (const auto& [axis, most_bits] : {std::pair{0, tuned}, {1, bits_left}, {2, bits_left}, {0, bits_left}}) {
-    for (int& bits = entry.thread_bits[axis]; bits_left > 0 && bits < most_bits && (Index{1} << bits) < patches[axis]; ++bits)
+  for (const auto& [axis, most_bits] :
+       {std::pair{0, tuned}, {1, bits_left}, {2, bits_left}, {0, bits_left}}) {
+    for (int& bits = entry.thread_bits[axis];
+         bits_left > 0 && bits < most_bits && (Index{1} << bits) < patches[axis]; ++bits)
       --bits_left;
   }
   entry.thread_bits[2] += bits_left;
-  const auto tiles_along = [&](int axis) { return static_cast<int>(divide_up(patches[axis], Index{1} << entry.thread_bits[axis])); };
+  const auto tiles_along = [&](int axis) {
+    return static_cast<int>(divide_up(patches[axis], Index{1} << entry.thread_bits[axis]));
+  };
   entry.tiles_along_x = tiles_along(0);
   entry.tiles_along_y = tiles_along(1);
   entry.first_tile = std::exchange(tile_count, tile_count + tiles_along(0) * tiles_along(1) * tiles_along(2));
@@ -101,13 +106,17 @@ class CellKernel final : public ProgramOnGpu {
     void* maxima = maxima_.get();
     for (CellTiles& tiles : tiles_of(call, patch_)) {
       std::array<void*, 3> addresses{&tiles, arguments.data(), static_cast<void*>(&maxima)};
-      kernel_.launch(least_.empty() ? tiles.tile_count : std::min(tiles.tile_count, kernel_.resident_blocks()), addresses);
+      kernel_.launch(
+          least_.empty() ? tiles.tile_count : std::min(tiles.tile_count, kernel_.resident_blocks()),
+          addresses);
     }
     std::vector<double> found(least_.size());
     if (found.empty()) return found;
     const std::size_t bytes = found.size() * sizeof(double);
-    check(cudaMemcpyAsync(found.data(), maxima, bytes, cudaMemcpyDefault, queue().stream.get()), "reading maxima");
-    check(cudaMemcpyAsync(maxima, least_.data(), bytes, cudaMemcpyDefault, queue().stream.get()), "clearing maxima");
+    check(cudaMemcpyAsync(found.data(), maxima, bytes, cudaMemcpyDefault, queue().stream.get()),
+          "reading maxima");
+    check(cudaMemcpyAsync(maxima, least_.data(), bytes, cudaMemcpyDefault, queue().stream.get()),
+          "clearing maxima");
     queue().wait();
     return found;
   }
@@ -131,12 +140,23 @@ class StripKernel final : public ProgramOnGpu {
     std::vector<std::uint64_t> arguments = arguments_for(call);
     for (const Box& region : call.regions) {
       if (region.empty()) continue;
-      const auto within = [&](const Index3& corner, int axis) { return static_cast<int>(corner[axis] - call.stored.lower[axis]); };
-      Strips strips{call.layout(), within(region.lower, 0), within(region.upper, 0), within(region.lower, 1), within(region.upper, 1), 0, 0};
-      strips.strips_across = static_cast<int>(divide_up(region.extent(0) + strips.left % formula::fused_alignment, shape_.core_width()));
+      const auto within = [&](const Index3& corner, int axis) {
+        return static_cast<int>(corner[axis] - call.stored.lower[axis]);
+      };
+      Strips strips{call.layout(),
+                    within(region.lower, 0),
+                    within(region.upper, 0),
+                    within(region.lower, 1),
+                    within(region.upper, 1),
+                    0,
+                    0};
+      strips.strips_across = static_cast<int>(
+          divide_up(region.extent(0) + strips.left % formula::fused_alignment, shape_.core_width()));
       strips.strip_height = quickest_height(strips.strips_across, region.extent(1));
       std::array<void*, 2> addresses{&strips, arguments.data()};
-      kernel_.launch(strips.strips_across * static_cast<int>(divide_up(region.extent(1), strips.strip_height)), addresses);
+      kernel_.launch(
+          strips.strips_across * static_cast<int>(divide_up(region.extent(1), strips.strip_height)),
+          addresses);
     }
     return {};
   }
@@ -148,7 +168,8 @@ class StripKernel final : public ProgramOnGpu {
     const Index filling = 2 * shape_.depth() * shape_.radius + (shape_.warps + 1) * shape_.window();
     std::pair<Index, Index> best{std::numeric_limits<Index>::max(), rows};
     for (Index waves = 1; waves <= most_waves; ++waves) {
-      const Index height = divide_up(rows, std::clamp<Index>(waves * kernel_.resident_blocks() / across, 1, rows));
+      const Index height =
+          divide_up(rows, std::clamp<Index>(waves * kernel_.resident_blocks() / across, 1, rows));
       const Index blocks = across * divide_up(rows, height);
       best = std::min(best, {divide_up(blocks, kernel_.resident_blocks()) * (height + filling), height});
     }
@@ -163,18 +184,27 @@ class StripKernel final : public ProgramOnGpu {
 class InterpretedGpuKernel final : public ProgramOnGpu {
  public:
   InterpretedGpuKernel(const Queue& queue, const Program& program)
-      : ProgramOnGpu(queue, program), instructions_(uploaded(queue, program.instructions())), results_(uploaded(queue, results_of(program))) {}
+      : ProgramOnGpu(queue, program),
+        instructions_(uploaded(queue, program.instructions())),
+        results_(uploaded(queue, results_of(program))) {}
 
   std::vector<double> run(const Call& call) override {
     const Program& own = program();
     const auto count = [](const auto& list) { return static_cast<int>(list.size()); };
-    formula::InterpretedProgram interpreted{reinterpret_cast<const formula::Instruction*>(instructions_.get()),
-                                            reinterpret_cast<const Result*>(results_.get()),
-                                            count(own.instructions()), count(own.results()), count(own.uniforms()), count(own.arrays()), {}, {}};
+    formula::InterpretedProgram interpreted{
+        reinterpret_cast<const formula::Instruction*>(instructions_.get()),
+        reinterpret_cast<const Result*>(results_.get()),
+        count(own.instructions()),
+        count(own.results()),
+        count(own.uniforms()),
+        count(own.arrays()),
+        {},
+        {}};
     const std::vector<void*> addresses = addresses_for(call);
     std::size_t number = 0;
     for (const formula::Array& array : own.arrays()) {
-      interpreted.sources.at(number) = {addresses[number], array.varies, array.precision == Precision::float32, 0, 0};
+      interpreted.sources.at(number) = {addresses[number], array.varies,
+                                        array.precision == Precision::float32, 0, 0};
       ++number;
     }
     for (const auto& table : own.tables()) {
@@ -191,7 +221,8 @@ class InterpretedGpuKernel final : public ProgramOnGpu {
 
   static std::vector<Result> results_of(const Program& program) {
     std::vector<Result> results;
-    for (const Program::Result& result : program.results()) results.push_back({result.value, result.place, result.target});
+    for (const Program::Result& result : program.results())
+      results.push_back({result.value, result.place, result.target});
     return results;
   }
 
@@ -203,7 +234,8 @@ class GpuFormulaKernels final : public formula::FormulaKernels {
  public:
   explicit GpuFormulaKernels(const Queue& queue) : queue_(queue) {}
 
-  std::unique_ptr<formula::Kernel> prepare(const Program& program, formula::Translation translation) override {
+  std::unique_ptr<formula::Kernel> prepare(const Program& program,
+                                           formula::Translation translation) override {
     if (translation == formula::Translation::compiled) return std::make_unique<CellKernel>(queue_, program);
     if (!is_interpretable(program)) throw std::logic_error("the program is too large to be interpreted");
     return std::make_unique<InterpretedGpuKernel>(queue_, program);
@@ -221,6 +253,7 @@ class GpuFormulaKernels final : public formula::FormulaKernels {
 }  // namespace
 }  // namespace halocline::cuda
 
-std::unique_ptr<halocline::formula::FormulaKernels> halocline::formula::FormulaKernels::for_gpu(const cuda::Queue& queue) {
+std::unique_ptr<halocline::formula::FormulaKernels> halocline::formula::FormulaKernels::for_gpu(
+    const cuda::Queue& queue) {
   return std::make_unique<cuda::GpuFormulaKernels>(queue);
 }

@@ -19,7 +19,8 @@ std::string digest_of(std::string_view bytes) {
 
 KernelCache KernelCache::of_user() {
   if (const char* chosen = std::getenv("HALOCLINE_CACHE")) return KernelCache(chosen);
-  for (const auto& [variable, folder] : {std::pair{"XDG_CACHE_HOME", "halocline"}, {"HOME", ".cache/halocline"}}) {
+  for (const auto& [variable, folder] :
+       {std::pair{"XDG_CACHE_HOME", "halocline"}, {"HOME", ".cache/halocline"}}) {
     if (const char* base = std::getenv(variable); base != nullptr && *base != '\0')
       return KernelCache(std::filesystem::path(base) / folder);
   }
@@ -43,7 +44,8 @@ void KernelCache::keep(const std::string& key, const std::string& code) const {
   std::error_code failure;
   std::filesystem::create_directories(folder_, failure);
   std::random_device random;
-  const std::filesystem::path draft = fmt::format("{}.{:08x}{:08x}.part", file_of(key).string(), random(), random());
+  const std::filesystem::path draft =
+      fmt::format("{}.{:08x}{:08x}.part", file_of(key).string(), random(), random());
   std::ofstream file(draft, std::ios::binary);
   file << key << digest_of(code) << code;
   file.close();

@@ -34,7 +34,9 @@ std::string function_of_part(const formula::Program& program, std::string_view n
 formula::Offset patch_of(const formula::Program& program) {
   formula::Offset patch{1, 1, 1};
   for (const int axis : {2, 1}) {
-    const auto reads_along = [&](const formula::Instruction& instruction) { return instruction.offset[axis] != 0; };
+    const auto reads_along = [&](const formula::Instruction& instruction) {
+      return instruction.offset[axis] != 0;
+    };
     if (std::ranges::none_of(program.instructions(), reads_along)) continue;
     patch[axis] = std::clamp(640 / (program.cost() + 1), 1, 4);
     if (const char* tuned = std::getenv("TUNE_PATCH")) std::sscanf(tuned, "%d,%d", &patch[1], &patch[2]);
@@ -45,11 +47,13 @@ formula::Offset patch_of(const formula::Program& program) {
 
 std::string cell_kernel_source(const formula::Program& program) {
   const formula::Offset patch = patch_of(program);
-  return with_formula("cell_formula.cuh", program, fmt::format(R"(extern "C" __global__ void __launch_bounds__(CellTiles::threads{}) {}(
+  return with_formula("cell_formula.cuh", program,
+                      fmt::format(R"(extern "C" __global__ void __launch_bounds__(CellTiles::threads{}) {}(
     const __grid_constant__ CellTiles tiles, const __grid_constant__ Arguments<Formula> arguments, double* maxima) {{
   evaluate_cells<Formula, {}, {}>(tiles, arguments, maxima);
 }}
-)", std::getenv("TUNE_BLOCKS") ? std::getenv("TUNE_BLOCKS") : "",
+)",
+                                  std::getenv("TUNE_BLOCKS") ? std::getenv("TUNE_BLOCKS") : "",
                                   generated_kernel_name, patch[1], patch[2]));
 }
 
@@ -59,7 +63,8 @@ std::string strip_kernel_source(const formula::Program& program, const formula::
       function_of_part(program, "source", [](const Result& part) { return part.source.value(); }) +
       function_of_part(program, "target", [](const Result& part) { return part.target; }) +
       function_of_part(program, "spreads", [&](const Result& part) { return program.reach(part.source); });
-  return with_formula("strip_formula.cuh", program, fmt::format(R"(struct State {{
+  return with_formula("strip_formula.cuh", program,
+                      fmt::format(R"(struct State {{
   using Real = {};
   static constexpr StripShape shape() {{ return {{{}, {}, {}, {}, {}}}; }}
 {}}};
@@ -69,8 +74,10 @@ extern "C" __global__ void __launch_bounds__({}{}) {}(
   advance_strip<Formula, State>(strips, arguments);
 }}
 )",
-                                  formula::value_bytes(program) == sizeof(double) ? "double" : "float", shape.radius, shape.columns,
-                                  shape.levels, shape.warps, shape.parts, functions, shape.warps * formula::StripShape::lanes, std::getenv("TUNE_SBLOCKS") ? std::getenv("TUNE_SBLOCKS") : "",
+                                  formula::value_bytes(program) == sizeof(double) ? "double" : "float",
+                                  shape.radius, shape.columns, shape.levels, shape.warps, shape.parts,
+                                  functions, shape.warps * formula::StripShape::lanes,
+                                  std::getenv("TUNE_SBLOCKS") ? std::getenv("TUNE_SBLOCKS") : "",
                                   generated_kernel_name, shape.depth()));
 }
 

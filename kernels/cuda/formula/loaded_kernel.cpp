@@ -52,12 +52,14 @@ std::string code_for(const std::string& source, int architecture) {
 
 LoadedKernel::LoadedKernel(const Queue& queue, const std::string& source, int threads, int shared_bytes)
     : queue_(queue),
-      architecture_(10 * device_attribute(cudaDevAttrComputeCapabilityMajor) + device_attribute(cudaDevAttrComputeCapabilityMinor)),
+      architecture_(10 * device_attribute(cudaDevAttrComputeCapabilityMajor) +
+                    device_attribute(cudaDevAttrComputeCapabilityMinor)),
       threads_(threads),
       shared_bytes_(shared_bytes) {
   const Driver& driver = Driver::loaded();
   CUmodule module = nullptr;
-  driver.check(driver.load_module(&module, code_for(source, architecture_).data()), "loading a compiled equation");
+  driver.check(driver.load_module(&module, code_for(source, architecture_).data()),
+               "loading a compiled equation");
   module_.reset(module, [&driver, &queue](CUmodule released) {
     check_release(cudaStreamSynchronize(queue.stream.get()), "running a kernel");
     check_release(static_cast<cudaError_t>(driver.unload_module(released)), "unloading a compiled equation");
@@ -66,7 +68,8 @@ LoadedKernel::LoadedKernel(const Queue& queue, const std::string& source, int th
   driver.check(driver.find_function(&function, module, generated_kernel_name), "finding a compiled equation");
   driver.check(driver.set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes),
                "raising a kernel's shared memory");
-  driver.check(driver.find_occupancy(&resident_blocks_, function, threads, shared_bytes), "computing a kernel's occupancy");
+  driver.check(driver.find_occupancy(&resident_blocks_, function, threads, shared_bytes),
+               "computing a kernel's occupancy");
   resident_blocks_ *= queue.multiprocessors;
   function_ = function;
 }
@@ -76,8 +79,15 @@ void LoadedKernel::launch(int blocks, std::span<void*> arguments) const {
   CUlaunchAttribute early_launch{};
   early_launch.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   early_launch.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig configuration{static_cast<unsigned>(blocks), 1, 1, static_cast<unsigned>(threads_), 1, 1,
-                                     static_cast<unsigned>(shared_bytes_), queue_.stream.get(), &early_launch,
+  const CUlaunchConfig configuration{static_cast<unsigned>(blocks),
+                                     1,
+                                     1,
+                                     static_cast<unsigned>(threads_),
+                                     1,
+                                     1,
+                                     static_cast<unsigned>(shared_bytes_),
+                                     queue_.stream.get(),
+                                     &early_launch,
                                      architecture_ >= 90 ? 1U : 0U};
   const Driver& driver = Driver::loaded();
   driver.check(driver.launch(&configuration, static_cast<CUfunction>(function_), arguments.data(), nullptr),

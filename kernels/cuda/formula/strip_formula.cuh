@@ -1,4 +1,5 @@
-// The kernel that takes several stages of a generated 2D formula in one pass over memory. StripShape has its plan.
+// The kernel that takes several stages of a generated 2D formula in one pass over memory. StripShape has its
+// plan.
 //
 // `State` gives the shape, the type `Real` of the state, and for each of its parts: the numbers of the arrays
 // that it comes from and goes to, and whether other cells read it.
@@ -37,7 +38,8 @@ class FormulaStrip {
   __device__ __forceinline__ FormulaStrip(const Strips& strips, const Arguments& arguments)
       : strips_(strips),
         arguments_(arguments),
-        left_(strips.left - strips.left % formula::StripShape::alignment + blockIdx.x % strips.strips_across * core_width - margin),
+        left_(strips.left - strips.left % formula::StripShape::alignment +
+              blockIdx.x % strips.strips_across * core_width - margin),
         bottom_(strips.bottom + blockIdx.x / strips.strips_across * strips.strip_height),
         top_(min(bottom_ + strips.strip_height, strips.top)) {}
 
@@ -69,7 +71,8 @@ class FormulaStrip {
     template <class Type>
     __device__ __forceinline__ double state(int part, Type /*array*/, int x, int y, int /*z*/) const {
       const int column = this->shift[0];
-      return y == 0 ? line[part][radius + column + x] : rows[(newest + window - radius + y) % window][part][column];
+      return y == 0 ? line[part][radius + column + x]
+                    : rows[(newest + window - radius + y) % window][part][column];
     }
   };
 
@@ -89,7 +92,8 @@ class FormulaStrip {
       for (int number = 0; number < window * parts; ++number) {
         const int row = number / parts;
         const int part = number % parts;
-        visit(row, part, buffer[row][part][chunk % lane_chunks][chunk / lane_chunks], left_ + chunk * chunk_size);
+        visit(row, part, buffer[row][part][chunk % lane_chunks][chunk / lane_chunks],
+              left_ + chunk * chunk_size);
       }
     }
   }
@@ -111,7 +115,8 @@ class FormulaStrip {
     const int right = min(left_ + margin + core_width, strips_.right);
     const int first = first_row(group, depth);
     share_out(buffer, [&](int row, int part, const Chunk<Real>& chunk, int column) {
-      if (first + row < bottom_ || first + row >= top_ || column + chunk_size <= left || column >= right) return;
+      if (first + row < bottom_ || first + row >= top_ || column + chunk_size <= left || column >= right)
+        return;
       Real* const target = address(State::target(part), column, first + row);
       if (column >= left && column + chunk_size <= right) return chunk.store(target);
       for (int i = 0; i < chunk_size; ++i) {
@@ -136,7 +141,8 @@ class FormulaStrip {
       }
       for_each_chunk([&](int part, int chunk) {
         Chunk<Real> values;
-        for (int i = 0; i < chunk_size; ++i) values.values[i] = static_cast<Real>(row[part][chunk * chunk_size + i]);
+        for (int i = 0; i < chunk_size; ++i)
+          values.values[i] = static_cast<Real>(row[part][chunk * chunk_size + i]);
         to[phase][part][chunk][lane] = values;
       });
     }
@@ -145,21 +151,26 @@ class FormulaStrip {
   template <class Visit>
   __device__ __forceinline__ static void for_each_chunk(const Visit& visit) {
 #pragma unroll
-    for (int number = 0; number < parts * lane_chunks; ++number) visit(number / lane_chunks, number % lane_chunks);
+    for (int number = 0; number < parts * lane_chunks; ++number)
+      visit(number / lane_chunks, number % lane_chunks);
   }
 
   /// Takes `row` into the window, and replaces it by the next stage of the window's middle row.
-  __device__ __forceinline__ void take_stage(Row* rows, int phase, int stage, int middle_row, Row& row) const {
+  __device__ __forceinline__ void take_stage(Row* rows, int phase, int stage, int middle_row,
+                                             Row& row) const {
 #pragma unroll
-    for (int i = 0; i < parts * columns; ++i) rows[phase][i / columns][i % columns] = row[i / columns][i % columns];
+    for (int i = 0; i < parts * columns; ++i)
+      rows[phase][i / columns][i % columns] = row[i / columns][i % columns];
     Line line;
     widen(rows[(phase + window - radius) % window], line);
-    const formula::Offset first{min(max(left_ + int(threadIdx.x % warp_size) * columns, 0), strips_.layout.width - columns),
-                                min(max(middle_row, radius), strips_.layout.height - 1 - radius), 0};
+    const formula::Offset first{
+        min(max(left_ + int(threadIdx.x % warp_size) * columns, 0), strips_.layout.width - columns),
+        min(max(middle_row, radius), strips_.layout.height - 1 - radius), 0};
 #pragma unroll
     for (int column = 0; column < columns; ++column) {
       typename Formula::Values values;
-      Formula::evaluate(Cell{{arguments_, strips_.layout, first, {column, 0, 0}, stage}, rows, line, phase}, values);
+      Formula::evaluate(Cell{{arguments_, strips_.layout, first, {column, 0, 0}, stage}, rows, line, phase},
+                        values);
 #pragma unroll
       for (int part = 0; part < parts; ++part) row[part][column] = static_cast<Real>(values[part][0]);
     }
@@ -188,7 +199,8 @@ class FormulaStrip {
 };
 
 template <class Formula, class State>
-__device__ __forceinline__ void advance_strip(const Strips& strips, const typename FormulaStrip<Formula, State>::Arguments& arguments) {
+__device__ __forceinline__ void advance_strip(
+    const Strips& strips, const typename FormulaStrip<Formula, State>::Arguments& arguments) {
   using Strip = FormulaStrip<Formula, State>;
   extern __shared__ int4 strip_memory[];
   Strip(strips, arguments).run(reinterpret_cast<typename Strip::Buffer(*)[2]>(strip_memory));

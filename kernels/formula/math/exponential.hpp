@@ -18,7 +18,8 @@ struct ExponentialTerms {
 class SplitExponent {
  public:
   HALOCLINE_HOST_DEVICE explicit SplitExponent(double x)
-      : limited_(limited_to(greatest_exponent, x)), shifted_(std::fma(limited_, 0x1.71547652b82fep0, shift)) {}
+      : limited_(limited_to(greatest_exponent, x)),
+        shifted_(std::fma(limited_, 0x1.71547652b82fep0, shift)) {}
 
   HALOCLINE_HOST_DEVICE double twos() const { return shifted_ - shift; }
 
@@ -56,7 +57,8 @@ HALOCLINE_HOST_DEVICE Pair exp_of_rest(Pair rest, double extra = 0) {
   return normalised(head.high, head.low + std::fma(rest.low + extra, head.high + tail, tail));
 }
 
-/// For a finite x above zero. With x = 2^e m and s = (m - 1) / (m + 1), it is e log 2 + 2 (s + s^3 / 3 + ...).
+/// For a finite x above zero. With x = 2^e m and s = (m - 1) / (m + 1), it is e log 2 + 2 (s + s^3 / 3 +
+/// ...).
 HALOCLINE_HOST_DEVICE Pair log_as_pair(double x) {
   struct Terms {
     static constexpr double coefficient(int n) { return 1.0 / (2 * n + 1); }
@@ -99,7 +101,8 @@ HALOCLINE_HOST_DEVICE double power(double base, double exponent) {
   const double magnitude = split.scaled(exp_of_rest(split.rest(), extra).high);
 
   const bool is_whole = std::floor(exponent) == exponent;
-  const double if_whole = std::floor(exponent / 2) == exponent / 2 ? magnitude : std::copysign(magnitude, base);
+  const double if_whole =
+      std::floor(exponent / 2) == exponent / 2 ? magnitude : std::copysign(magnitude, base);
   const double if_fractional = base < 0 ? not_a_number() : magnitude;
   const double result = is_whole ? if_whole : if_fractional;
   return exponent == 0 ? 1 : result;

@@ -15,7 +15,8 @@ HALOCLINE_HOST_DEVICE double infinity() { return from_bits(0x7FF0000000000000U);
 HALOCLINE_HOST_DEVICE double not_a_number() { return from_bits(0x7FF8000000000000U); }
 HALOCLINE_HOST_DEVICE bool is_nan(double value) { return !(value <= infinity()); }
 
-/// Adding this to a number below 2^51 rounds it to a whole one, and leaves that in the lowest bits of the sum.
+/// Adding this to a number below 2^51 rounds it to a whole one, and leaves that in the lowest bits of the
+/// sum.
 inline constexpr double rounding_shift = 0x1.8p52;
 
 /// NaN stays NaN.

@@ -26,7 +26,8 @@ class SplitAngle {
   /// The sine of the angle plus so many right angles.
   HALOCLINE_HOST_DEVICE Pair sine(unsigned further_right_angles) const {
     const std::uint64_t quadrant = to_bits(shifted_) + further_right_angles;
-    const Pair unsigned_sine = choose(from_bits(to_bits(1) | (quadrant & 1U)) == 1, sine_of_rest(), cosine_of_rest());
+    const Pair unsigned_sine =
+        choose(from_bits(to_bits(1) | (quadrant & 1U)) == 1, sine_of_rest(), cosine_of_rest());
     const std::uint64_t sign = (quadrant & 2U) << 62U;
     return {from_bits(to_bits(unsigned_sine.high) ^ sign), from_bits(to_bits(unsigned_sine.low) ^ sign)};
   }

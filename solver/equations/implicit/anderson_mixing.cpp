@@ -10,11 +10,13 @@ AndersonMixing::AndersonMixing(EquationSystem& system, FieldAlgebra& algebra)
     : system_(system), algebra_(algebra), first_(system, "first"), second_(system, "second") {
   Value sum;
   for (int field = 0; field < system.equations().count(); ++field)
-    sum = fma(StageInputs::other(field) * load(first_[field]), StageInputs::other(field) * load(second_[field]), sum);
+    sum = fma(StageInputs::other(field) * load(first_[field]),
+              StageInputs::other(field) * load(second_[field]), sum);
   multiply_ = system.store().prepare({formula::Output::stored(sum, system.equations().scratch())});
   for (std::size_t number = 0; number <= depth; ++number) {
     const std::string name = fmt::format(" {}", number);
-    spare_.push_back({keep_field_arrays(system, "mixed correction" + name), keep_field_arrays(system, "mixed target" + name)});
+    spare_.push_back({keep_field_arrays(system, "mixed correction" + name),
+                      keep_field_arrays(system, "mixed target" + name)});
   }
 }
 
@@ -42,7 +44,8 @@ void AndersonMixing::step(const FieldArrays& x, const FieldArrays& f) {
   algebra_.add(latest_->target, {x}, {x, 0});
   while (!shares()) drop_oldest();
   const std::array<double, depth> found = shares().value();
-  for (std::size_t change = 0; change < changes_.size(); ++change) algebra_.add(x, {x}, {changes_[change].target, -found.at(change)});
+  for (std::size_t change = 0; change < changes_.size(); ++change)
+    algebra_.add(x, {x}, {changes_[change].target, -found.at(change)});
 }
 
 double AndersonMixing::product(const FieldArrays& first, const FieldArrays& second) {
@@ -65,7 +68,8 @@ void AndersonMixing::add_change(const FieldArrays& x, const FieldArrays& f) {
   }
   change.product_with_latest = product(change.correction, f);
   const double of_f = change.products.back();
-  const double of_x = product(change.target, change.target) - 2 * product(change.target, change.correction) + of_f;
+  const double of_x =
+      product(change.target, change.target) - 2 * product(change.target, change.correction) + of_f;
   if (of_x > 0) least_response_ = std::min(least_response_, std::sqrt(of_f / of_x));
 }
 
@@ -78,7 +82,8 @@ std::optional<std::array<double, AndersonMixing::depth>> AndersonMixing::shares(
   for (std::size_t row = 0; row < changes_.size(); ++row) {
     values.at(row) = changes_[row].product_with_latest / norm(row);
     for (std::size_t column = row; column < changes_.size(); ++column)
-      matrix.at(row).at(column) = matrix.at(column).at(row) = changes_[row].products[column - row] / (norm(row) * norm(column));
+      matrix.at(row).at(column) = matrix.at(column).at(row) =
+          changes_[row].products[column - row] / (norm(row) * norm(column));
   }
   std::optional<std::array<double, depth>> found = solve_small_system(matrix, values, least_pivot);
   for (std::size_t row = 0; found && row < changes_.size(); ++row) found->at(row) /= norm(row);

@@ -29,7 +29,8 @@ class AndersonMixing {
   struct Record {
     FieldArrays correction;
     FieldArrays target;
-    std::deque<double> products{};  ///< Of its correction with that of each newer change, and with its own first.
+    std::deque<double>
+        products{};  ///< Of its correction with that of each newer change, and with its own first.
     double product_with_latest = 0;
   };
 

@@ -9,9 +9,10 @@ namespace {
 
 using formula::Output;
 
-constexpr std::array kept_inputs{std::pair{"linearised_time", &StageInputs::middle}, std::pair{"linearised_step", &StageInputs::length},
-                                 std::pair{"linearised_data_offset", &StageInputs::data_offset},
-                                 std::pair{"linearised_coefficient_offset", &StageInputs::coefficient_offset}};
+constexpr std::array kept_inputs{
+    std::pair{"linearised_time", &StageInputs::middle}, std::pair{"linearised_step", &StageInputs::length},
+    std::pair{"linearised_data_offset", &StageInputs::data_offset},
+    std::pair{"linearised_coefficient_offset", &StageInputs::coefficient_offset}};
 
 /// CellTerms, as formulas.
 struct TermFormulas {
@@ -20,7 +21,8 @@ struct TermFormulas {
     const Value slope = enthalpy.slope(cell.value(), cell.conserved());
     const Value production = cell.source() + cell.decay();
     Value fading = -derivative(production, cell.value());
-    if (!cell.conserved().is_same_as(cell.value())) fading = fading - derivative(production, cell.conserved()) * slope;
+    if (!cell.conserved().is_same_as(cell.value()))
+      fading = fading - derivative(production, cell.conserved()) * slope;
     capacity = select(enthalpy.is_active(), enthalpy.weight() * slope, 0);
     sink = select(is_finite(fading), max(fading, 0), 0);
     const std::vector<int> axes = cell.axes();
@@ -35,21 +37,26 @@ struct TermFormulas {
   Value whole_sink() const { return sink + boundary[0] + boundary[1] + boundary[2]; }
 
   /// In the order in which the host fetches them.
-  std::array<Value, 2 * axis_count + 2> all() const { return {lower[0], lower[1], lower[2], boundary[0], boundary[1], boundary[2], sink, capacity}; }
+  std::array<Value, 2 * axis_count + 2> all() const {
+    return {lower[0], lower[1], lower[2], boundary[0], boundary[1], boundary[2], sink, capacity};
+  }
 
   std::array<Value, axis_count> lower, boundary;
   Value sink, capacity, conductance;
 };
 
 /// The factor by which the larger exceeds the other.
-Value disparity(const Value& first, const Value& second) { return select(equal(first, second), 1, max(first / second, second / first)); }
+Value disparity(const Value& first, const Value& second) {
+  return select(equal(first, second), 1, max(first / second, second / first));
+}
 
 /// From the arrays of TermFormulas::all, which wrap around an axis that has no ghost cells.
 TermsOfCells terms_from(const Grid& grid, const std::vector<HostField>& arrays) {
   const auto at = [&](std::size_t number, Index3 cell) {
     const Box& held = arrays[number].box();
     for (int axis = 0; axis < axis_count; ++axis) {
-      if (!grid.walled[axis] && (cell[axis] < held.lower[axis] || cell[axis] >= held.upper[axis])) cell[axis] = wrap(cell[axis], grid.cells[axis]);
+      if (!grid.walled[axis] && (cell[axis] < held.lower[axis] || cell[axis] >= held.upper[axis]))
+        cell[axis] = wrap(cell[axis], grid.cells[axis]);
     }
     return held.contains(cell) ? arrays[number][cell] : 0;
   };
@@ -77,7 +84,9 @@ LinearisedEquations::LinearisedEquations(EquationSystem& system)
       conductances_(keep_field_arrays(system, "built conductance")),
       sinks_(keep_field_arrays(system, "built sink")),
       solvers_(system.equations().count()) {
-  const auto prepare = [&](const auto& of_field) { return system.store().prepare(for_each_field(system.equations(), of_field)); };
+  const auto prepare = [&](const auto& of_field) {
+    return system.store().prepare(for_each_field(system.equations(), of_field));
+  };
   const ArraysOperand capacity(system, "built capacity");
   const ArraysOperand conductance(system, "built conductance");
   const ArraysOperand sink(system, "built sink");
@@ -86,25 +95,30 @@ LinearisedEquations::LinearisedEquations(EquationSystem& system)
   sink.lend(sinks_);
   remember_ = prepare([&](const CellBalance& cell, int field) {
     const TermFormulas terms(cell);
-    return std::vector{Output::stored(terms.capacity, capacity[field]), Output::stored(terms.conductance, conductance[field]),
+    return std::vector{Output::stored(terms.capacity, capacity[field]),
+                       Output::stored(terms.conductance, conductance[field]),
                        Output::stored(terms.whole_sink(), sink[field])};
   });
   drift_ = prepare([&](const CellBalance& cell, int field) {
     const TermFormulas terms(cell);
     const Value held = StageInputs::of(&StageInputs::gain) * terms.capacity + terms.whole_sink();
     const Value held_before = StageInputs::of(&StageInputs::gain) * load(capacity[field]) + load(sink[field]);
-    return std::vector{Output::maximised(max(max(disparity(held, held_before), disparity(terms.capacity, load(capacity[field]))),
-                                             disparity(held + terms.conductance, held_before + load(conductance[field]))))};
+    return std::vector{Output::maximised(
+        max(max(disparity(held, held_before), disparity(terms.capacity, load(capacity[field]))),
+            disparity(held + terms.conductance, held_before + load(conductance[field]))))};
   });
   weigh_ = prepare([&](const CellBalance& cell, int field) {
-    return std::vector{Output::stored(StageInputs::other(0) * cell.enthalpy().weight() * load(operand_[field]), operand_[field])};
+    return std::vector{Output::stored(
+        StageInputs::other(0) * cell.enthalpy().weight() * load(operand_[field]), operand_[field])};
   });
   to_conserved_ = prepare([&](const CellBalance& cell, int field) {
-    const Value slope = system.equations().has_enthalpy(field) ? load(capacity[field]) / cell.enthalpy().weight() : 1;
+    const Value slope =
+        system.equations().has_enthalpy(field) ? load(capacity[field]) / cell.enthalpy().weight() : 1;
     return std::vector{Output::stored(slope * load(operand_[field]), operand_[field])};
   });
   for (int field = 0; field < system.equations().count(); ++field)
-    terms_.push_back(system.store().prepare({system.equations().one_into_scratch(TermFormulas(CellBalance(system.equations(), field)).all())}));
+    terms_.push_back(system.store().prepare(
+        {system.equations().one_into_scratch(TermFormulas(CellBalance(system.equations(), field)).all())}));
 }
 
 OptionalMemory LinearisedEquations::memory(const Case& setup, const HaloLayout& layout, int rank) {
@@ -112,7 +126,8 @@ OptionalMemory LinearisedEquations::memory(const Case& setup, const HaloLayout& 
   const elliptic::Widths widths = elliptic::sample_widths(setup.grid);
   constexpr auto variety = EllipticSolver::Variety::all_cells_differ;
   return {static_cast<double>(setup.fields.size()) * EllipticSolver::bytes(layout, rank, variety, widths),
-          EllipticSolver::host_bytes(layout, rank, variety, widths) + bytes_of_terms * static_cast<double>(layout.owned(rank).volume())};
+          EllipticSolver::host_bytes(layout, rank, variety, widths) +
+              bytes_of_terms * static_cast<double>(layout.owned(rank).volume())};
 }
 
 void LinearisedEquations::reset() {
@@ -149,15 +164,17 @@ bool LinearisedEquations::follow(const State& state, const StageInputs& inputs, 
   return has_drifted;
 }
 
-std::optional<Index> LinearisedEquations::respond(const FieldArrays& arrays, double shift, double error_reduction) {
+std::optional<Index> LinearisedEquations::respond(const FieldArrays& arrays, double shift,
+                                                  double error_reduction) {
   constexpr Index most_iterations = 300;
   Index cycles = 0;
   for (std::size_t field = 0; field < solvers_.size(); ++field) {
     EllipticSolver& solver = solvers_[field].value();
     solver.set_shift(shift);
     solver.assign(solver.solution(), {});
-    const SolveProgress progress = solver.solve([&](const FieldView& load) { solver.assign(load, {{arrays[field]}}); },
-                                                {.tolerance = 1, .error_reduction = error_reduction, .is_confirmed = false}, most_iterations);
+    const SolveProgress progress = solver.solve(
+        [&](const FieldView& load) { solver.assign(load, {{arrays[field]}}); },
+        {.tolerance = 1, .error_reduction = error_reduction, .is_confirmed = false}, most_iterations);
     if (progress.state != SolveProgress::State::converged) return {};
     solver.assign(arrays[field], {{solver.solution()}});
     cycles += progress.iterations + 1;
@@ -174,7 +191,8 @@ void LinearisedEquations::weigh(const FieldArrays& arrays, double factor) {
 
 std::vector<double> LinearisedEquations::responses() const {
   std::vector<double> sizes;
-  for (const auto& solver : solvers_) sizes.push_back(system_.subdomain().statistics(solver.value().solution()).magnitude());
+  for (const auto& solver : solvers_)
+    sizes.push_back(system_.subdomain().statistics(solver.value().solution()).magnitude());
   return sizes;
 }
 
@@ -197,14 +215,17 @@ void LinearisedEquations::build(int field) {
   std::vector<HostField> arrays;
   StageInputs inputs = inputs_;
   for (int term = 0; term < 2 * axis_count + 2; ++term) {
-    const bool is_absent = term < 2 * axis_count && (term % axis_count >= grid.dimensions || !grid.varies_along(term % axis_count));
+    const bool is_absent = term < 2 * axis_count &&
+                           (term % axis_count >= grid.dimensions || !grid.varies_along(term % axis_count));
     inputs.choice = term;
     if (!is_absent) system_.stepper().run(*terms_[field], inputs);
     arrays.push_back(is_absent ? HostField()
-                               : download_with_ghosts(system_.subdomain(), system_.store().view(system_.equations().scratch()),
+                               : download_with_ghosts(system_.subdomain(),
+                                                      system_.store().view(system_.equations().scratch()),
                                                       elliptic::LevelShape::ghost_width + 1));
   }
-  solvers_[field].emplace(system_.subdomain(), EllipticOperator{scaled_widths(system_.medium(field)), terms_from(grid, arrays)},
+  solvers_[field].emplace(system_.subdomain(),
+                          EllipticOperator{scaled_widths(system_.medium(field)), terms_from(grid, arrays)},
                           system_.setup().compute.halo_options());
 }
 

@@ -6,9 +6,9 @@
 
 namespace halocline {
 
-/// For each field, the part of its equation that the elliptic solver can take: conduction, and whatever draws the
-/// field back at a wall or in its own cell, all as they were in some state. The host builds the solver's levels, so
-/// they are kept for as long as they stay close to the true terms. Its operations are collective.
+/// For each field, the part of its equation that the elliptic solver can take: conduction, and whatever draws
+/// the field back at a wall or in its own cell, all as they were in some state. The host builds the solver's
+/// levels, so they are kept for as long as they stay close to the true terms. Its operations are collective.
 class LinearisedEquations {
  public:
   static constexpr int arrays_per_field = 3;
@@ -27,12 +27,12 @@ class LinearisedEquations {
   void save(Attributes& saved) const;
   void restore(const Attributes& saved);
 
-  /// Builds it anew if a term is off by more than a small factor in some cell, given this shift. Returns whether it
-  /// has. The state must be finite. The stepper must look at another state again afterwards.
+  /// Builds it anew if a term is off by more than a small factor in some cell, given this shift. Returns
+  /// whether it has. The state must be finite. The stepper must look at another state again afterwards.
   bool follow(const State& state, const StageInputs& inputs, double shift);
 
-  /// Replaces amounts for a unit of time by the change of the conserved quantities that would balance them, if each
-  /// cell also lost `shift` times its amount. Returns the cycles, or nothing if a solve fails.
+  /// Replaces amounts for a unit of time by the change of the conserved quantities that would balance them,
+  /// if each cell also lost `shift` times its amount. Returns the cycles, or nothing if a solve fails.
   std::optional<Index> respond(const FieldArrays& arrays, double shift, double error_reduction);
 
   /// Replaces changes of the conserved quantities by `factor` times their amounts.

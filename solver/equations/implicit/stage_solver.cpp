@@ -6,11 +6,14 @@ namespace halocline {
 class StageSolver::Progress {
  public:
   Progress(const EquationSystem& system, const Accuracy& accuracy, std::vector<double> sizes_of_state)
-      : accuracy_(accuracy), epsilon_(epsilon_of(system.subdomain().precision())), magnitudes_(std::move(sizes_of_state)) {
+      : accuracy_(accuracy),
+        epsilon_(epsilon_of(system.subdomain().precision())),
+        magnitudes_(std::move(sizes_of_state)) {
     for (const Range& range : system.ranges()) scales_.push_back(range.scale());
   }
 
-  /// A field that has not yet changed takes its scale from its corrections. Returns whether a scale has grown much.
+  /// A field that has not yet changed takes its scale from its corrections. Returns whether a scale has grown
+  /// much.
   bool note(const std::vector<double>& sizes) {
     bool has_grown = false;
     size_ = 0;
@@ -21,7 +24,8 @@ class StageSolver::Progress {
         has_grown = true;
       }
       if (sizes[field] > 0) size_ = std::max(size_, sizes[field] / scales_[field]);
-      is_round_off_ = is_round_off_ && sizes[field] <= 4 * epsilon_ * std::max(magnitudes_[field], scales_[field]);
+      is_round_off_ =
+          is_round_off_ && sizes[field] <= 4 * epsilon_ * std::max(magnitudes_[field], scales_[field]);
     }
     if (count_++ == 0 || has_grown) first_ = least_ = size_;
     least_ = std::min(least_, size_);
@@ -30,14 +34,16 @@ class StageSolver::Progress {
 
   bool has_converged(double least_response) const {
     const double error = size_ / std::max(least_response, 1e-6);
-    return is_round_off_ || (count_ > 1 && error <= accuracy_.tolerance && size_ <= accuracy_.reduction * first_);
+    return is_round_off_ ||
+           (count_ > 1 && error <= accuracy_.tolerance && size_ <= accuracy_.reduction * first_);
   }
 
   bool has_diverged() const { return !(size_ <= 1e4 * least_); }
 
   std::vector<double> weights(const std::vector<double>& slopes) const {
     std::vector<double> all;
-    for (std::size_t field = 0; field < scales_.size(); ++field) all.push_back(scales_[field] > 1e-150 ? 1 / (scales_[field] * slopes[field]) : 0);
+    for (std::size_t field = 0; field < scales_.size(); ++field)
+      all.push_back(scales_[field] > 1e-150 ? 1 / (scales_[field] * slopes[field]) : 0);
     return all;
   }
 
@@ -60,17 +66,22 @@ StageSolver::StageSolver(EquationSystem& system, FieldAlgebra& algebra)
       mixing_(system, algebra),
       known_(system, "known"),
       residual_(system, "residual"),
-      find_residual_(system.store().prepare(for_each_field(system.equations(), [&](const CellBalance& cell, int field) {
-        const Value stored = StageInputs::of(&StageInputs::gain) * cell.enthalpy().weight() * (cell.conserved() - load(known_[field]));
-        const Value residual = select(cell.enthalpy().is_active(), cell.gain() - stored, 0);
-        return std::vector{formula::Output::stored(residual, residual_[field]), formula::Output::maximised(abs(residual))};
-      }))),
+      find_residual_(system.store().prepare(for_each_field(
+          system.equations(),
+          [&](const CellBalance& cell, int field) {
+            const Value stored = StageInputs::of(&StageInputs::gain) * cell.enthalpy().weight() *
+                                 (cell.conserved() - load(known_[field]));
+            const Value residual = select(cell.enthalpy().is_active(), cell.gain() - stored, 0);
+            return std::vector{formula::Output::stored(residual, residual_[field]),
+                               formula::Output::maximised(abs(residual))};
+          }))),
       iterate_(keep_field_arrays(system, "iterate")),
       last_valid_(keep_field_arrays(system, "last valid iterate")),
       correction_(keep_field_arrays(system, "correction")) {}
 
 /// An iterate at which the data are invalid is moved back towards the one before.
-StageSolver::Result StageSolver::solve(const FieldArrays& known, double shift, StageInputs inputs, const State& guess, const Accuracy& accuracy) {
+StageSolver::Result StageSolver::solve(const FieldArrays& known, double shift, StageInputs inputs,
+                                       const State& guess, const Accuracy& accuracy) {
   constexpr int most_iterations = 80;
   constexpr double reduction_of_response = 1e-3;
   inputs.with_flow = 0;

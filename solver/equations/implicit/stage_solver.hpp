@@ -7,12 +7,13 @@ namespace halocline {
 
 /// Solves w - F(w) / shift = known, for the conserved quantities w of all fields. F leaves out the flow.
 ///
-/// Each iteration corrects w by the response of the linearised equations to its residual. A correction changes a
-/// field's total by just what its boundaries and sources ask for, so amounts are conserved whatever the accuracy.
-/// Its operations are collective.
+/// Each iteration corrects w by the response of the linearised equations to its residual. A correction
+/// changes a field's total by just what its boundaries and sources ask for, so amounts are conserved whatever
+/// the accuracy. Its operations are collective.
 class StageSolver {
  public:
-  static constexpr int arrays_per_field = 3 + LinearisedEquations::arrays_per_field + AndersonMixing::arrays_per_field;
+  static constexpr int arrays_per_field =
+      3 + LinearisedEquations::arrays_per_field + AndersonMixing::arrays_per_field;
 
   /// The error must be below a share of each field's scale, and must have fallen by a factor.
   struct Accuracy {
@@ -29,7 +30,8 @@ class StageSolver {
 
   LinearisedEquations& linearised() { return linearised_; }
 
-  Result solve(const FieldArrays& known, double shift, StageInputs inputs, const State& guess, const Accuracy& accuracy);
+  Result solve(const FieldArrays& known, double shift, StageInputs inputs, const State& guess,
+               const Accuracy& accuracy);
 
  private:
   class Progress;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "solver/transport/schemes/short_steps.hpp"
 
 namespace halocline {
@@ -29,12 +31,17 @@ void ExplicitFieldSteps::start(const Survey& survey) {
   window_end_ = 0;
   if (setup().flow) return;
   dt_ = setup().dt ? *setup().dt : longest_step(limits_);
-  if (setup().dt) require_stable_step(survey, 0);
+  unstable_since_.reset();
+  if (setup().dt) require_stable_step(survey, {}, false);
 }
 
 void ExplicitFieldSteps::save(Attributes& saved) const {
-  saved.entries.insert(saved.entries.end(), {{"field_dt", dt_}, {"euler_rate", limits_.euler_rate}, {"accurate_step", limits_.accurate_step},
-                                             {"window", window_}, {"window_end", window_end_}});
+  saved.entries.insert(saved.entries.end(), {{"field_dt", dt_},
+                                             {"euler_rate", limits_.euler_rate},
+                                             {"accurate_step", limits_.accurate_step},
+                                             {"window", window_},
+                                             {"window_end", window_end_}});
+  if (unstable_since_) saved.entries.push_back({"unstable_since", *unstable_since_});
 }
 
 void ExplicitFieldSteps::restore(const Attributes& saved) {
@@ -42,6 +49,8 @@ void ExplicitFieldSteps::restore(const Attributes& saved) {
   limits_ = {saved.get<double>("euler_rate"), saved.get<double>("accurate_step")};
   window_ = saved.get<Index>("window");
   window_end_ = saved.get<Index>("window_end");
+  unstable_since_ =
+      saved.has("unstable_since") ? std::optional(saved.get<Index>("unstable_since")) : std::nullopt;
 }
 
 StepsTaken ExplicitFieldSteps::advance(const Clock& from, const Schedule& schedule, Index most_steps) {
@@ -50,7 +59,8 @@ StepsTaken ExplicitFieldSteps::advance(const Clock& from, const Schedule& schedu
   const Clock start = opens ? from.anchored_here() : from;
   std::optional<Trial> whole = opens ? open_window(start, schedule) : std::nullopt;
   if (blow_up()) return {schedule.with_step(dt_).next_batch(start, 1)};
-  const StepBatch batch = schedule.with_step(dt_).next_batch(start, std::min(most_steps, window_end_ - from.step));
+  const StepBatch batch =
+      schedule.with_step(dt_).next_batch(start, std::min(most_steps, window_end_ - from.step));
   if (whole && batch.arrival.step == window_end_) return keep(std::move(*whole), batch);
   whole.reset();
   return keep(try_steps(batch), batch);
@@ -63,10 +73,12 @@ void ExplicitFieldSteps::cover(const Period& period, double carrying_rate, bool 
     const Period step = Period::whole(time, steps == 1 ? period.end : time + (period.end - time) / steps);
     const int count = stages_per_step(step.stride, carrying_rate);
     const std::vector<StageInputs> stages = stages_of(step, count);
-    State trial = system().stepper().advance(system().state(), std::ssize(stages), [&](Index stage) { return stages[stage]; });
+    State trial = system().stepper().advance(system().state(), std::ssize(stages),
+                                             [&](Index stage) { return stages[stage]; });
     const Survey at_end = system().survey(trial, step.end);
     const double stage_length = step.stride / (count - 1);
-    if (at_end.is_valid() && stage_length * (carrying_rate + at_end.euler_rate) <= 1 && step.stride <= 2 * limits_of(at_end).accurate_step) {
+    if (at_end.is_valid() && stage_length * (carrying_rate + at_end.euler_rate) <= 1 &&
+        step.stride <= 2 * limits_of(at_end).accurate_step) {
       system().state().swap(trial);
       system().note(at_end);
       limits_ = limits_of(at_end);
@@ -81,8 +93,9 @@ void ExplicitFieldSteps::cover(const Period& period, double carrying_rate, bool 
   }
 }
 
-/// The error of an Euler step is dt^2 / 2 times the bend. That of the other schemes has one more factor of dt times
-/// the rate of the reactions. A field that has hardly begun to change has no scale yet, so there is a floor.
+/// The error of an Euler step is dt^2 / 2 times the bend. That of the other schemes has one more factor of dt
+/// times the rate of the reactions. A field that has hardly begun to change has no scale yet, so there is a
+/// floor.
 ExplicitFieldSteps::Limits ExplicitFieldSteps::limits_of(const Survey& survey) const {
   const std::vector<Range> ranges = system().ranges_with(survey);
   double accurate = math::infinity();
@@ -91,17 +104,20 @@ ExplicitFieldSteps::Limits ExplicitFieldSteps::limits_of(const Survey& survey) c
     const double allowed = setup().tolerance * ranges[field].scale();
     if (!(bend > 0 && std::isfinite(bend))) continue;
     const double for_euler = std::sqrt(2 * allowed / bend);
-    const double for_others = survey.reaction_rate > 0 ? std::cbrt(6 * allowed / (bend * survey.reaction_rate)) : for_euler;
+    const double for_others =
+        survey.reaction_rate > 0 ? std::cbrt(6 * allowed / (bend * survey.reaction_rate)) : for_euler;
     accurate = std::min(accurate, setup().scheme == SchemeChoice::euler ? for_euler : for_others);
   }
-  const double quickest = std::max({survey.euler_rate, survey.reaction_rate, 1 / setup().end.time.value_or(math::infinity())});
+  const double quickest =
+      std::max({survey.euler_rate, survey.reaction_rate, 1 / setup().end.time.value_or(math::infinity())});
   const double floor = quickest > 0 ? std::min(10 * setup().tolerance, 1.0) / quickest : 0;
   return {survey.euler_rate, accurate == 0 && floor == 0 ? math::infinity() : std::max(accurate, floor)};
 }
 
 double ExplicitFieldSteps::longest_step(const Limits& limits, double carrying_rate) const {
   if (setup().flow)
-    return std::min(most_euler_steps_in_flow / (carrying_rate + limits.euler_rate / share_in_flow), limits.accurate_step);
+    return std::min(most_euler_steps_in_flow / (carrying_rate + limits.euler_rate / share_in_flow),
+                    limits.accurate_step);
   const double longest = std::min(share_of_limit / limits.euler_rate, limits.accurate_step);
   if (longest < setup().end.time.value_or(math::infinity())) return longest;
   return dt_ > 0 && !setup().end.time ? dt_ : step_without_limit();
@@ -109,20 +125,24 @@ double ExplicitFieldSteps::longest_step(const Limits& limits, double carrying_ra
 
 ExplicitFieldSteps::Verdict ExplicitFieldSteps::judge(const Survey& at_end, double dt) const {
   if (!at_end.is_valid()) return Verdict::invalid;
-  return dt * at_end.euler_rate <= 1 && dt <= 2 * limits_of(at_end).accurate_step ? Verdict::holds : Verdict::too_long;
+  return dt * at_end.euler_rate <= 1 && dt <= 2 * limits_of(at_end).accurate_step ? Verdict::holds
+                                                                                  : Verdict::too_long;
 }
 
 int ExplicitFieldSteps::stages_per_step(double dt, double carrying_rate) const {
   if (!setup().flow) return setup().scheme == SchemeChoice::euler ? 1 : 3;
-  return std::max(static_cast<int>(std::ceil(dt * (carrying_rate + limits_.euler_rate / share_in_flow))), 1) + 1;
+  return std::max(static_cast<int>(std::ceil(dt * (carrying_rate + limits_.euler_rate / share_in_flow))), 1) +
+         1;
 }
 
 std::vector<StageInputs> ExplicitFieldSteps::stages_of(const Period& step, int count) {
   std::vector<StageInputs> stages;
   for (const Period& piece : system().pieces_of(step)) {
     StageAt stage_at = euler_stages(piece.stride);
-    if (count > 1) stage_at = setup().flow ? ssp_rk2_stages(piece.stride, count) : ssp_rk3_stages(piece.stride);
-    for (int number = 0; number < count; ++number) stages.push_back(system().inputs_for(piece).with(stage_at(number)));
+    if (count > 1)
+      stage_at = setup().flow ? ssp_rk2_stages(piece.stride, count) : ssp_rk3_stages(piece.stride);
+    for (int number = 0; number < count; ++number)
+      stages.push_back(system().inputs_for(piece).with(stage_at(number)));
   }
   return stages;
 }
@@ -151,31 +171,35 @@ StepsTaken ExplicitFieldSteps::keep(Trial trial, const StepBatch& batch) {
 }
 
 /// If the steps fail, the batch ends at the last good one, and the next call says why.
-StepsTaken ExplicitFieldSteps::take_given_steps(const Clock& from, const Schedule& schedule, Index most_steps) {
+StepsTaken ExplicitFieldSteps::take_given_steps(const Clock& from, const Schedule& schedule,
+                                                Index most_steps) {
   most_steps = std::min(most_steps, steps_to_multiple(from.step, stability_test_period));
-  for (StepBatch batch = schedule.next_batch(from, most_steps);; batch = schedule.next_batch(from, batch.steps / 2)) {
+  for (StepBatch batch = schedule.next_batch(from, most_steps);;
+       batch = schedule.next_batch(from, batch.steps / 2)) {
     Trial trial = try_steps(batch);
     const Survey at_end = system().survey(trial.state, batch.arrival.time);
     if (at_end.is_valid()) {
       if (batch.arrival.step % stability_test_period == 0 || batch.ends_in_snapshot || batch.ends_in_row)
-        require_stable_step(at_end, batch.arrival.time);
+        require_stable_step(at_end, batch.arrival, batch.ends_in_snapshot);
       return keep(std::move(trial), batch);
     }
     if (batch.steps > 1) continue;
     trial.state.clear();
-    require_stable_step(system().survey(system().state(), from.time), from.time);
+    require_stable_step(system().survey(system().state(), from.time), from, false);
     explain_failure(period_of(batch), stages_per_step(batch.dt, 0));
     return {batch};
   }
 }
 
 /// A window that fails becomes shorter. Once it is a single step, the step does.
-std::optional<ExplicitFieldSteps::Trial> ExplicitFieldSteps::open_window(const Clock& from, const Schedule& schedule) {
+std::optional<ExplicitFieldSteps::Trial> ExplicitFieldSteps::open_window(const Clock& from,
+                                                                         const Schedule& schedule) {
   const double usual = longest_step(limits_);
   double dt = std::min(usual, most_growth * dt_);
   Index steps = calm_window(from, dt);
   while (true) {
-    const StepBatch window = schedule.without_step_counts().with_step(dt).next_batch(from, steps_to_multiple(from.step, steps));
+    const StepBatch window =
+        schedule.without_step_counts().with_step(dt).next_batch(from, steps_to_multiple(from.step, steps));
     Trial trial = try_steps(window);
     const Survey at_end = system().survey(trial.state, window.arrival.time);
     const Verdict verdict = dt > 1e-13 * from.time ? judge(at_end, window.dt) : Verdict::invalid;
@@ -188,7 +212,8 @@ std::optional<ExplicitFieldSteps::Trial> ExplicitFieldSteps::open_window(const C
       window_ = steps = std::max<Index>(steps / most_growth, 1);
     } else if (window.dt > shortest_step(from.time, verdict == Verdict::invalid ? usual : 0)) {
       steps = 1;
-      dt = std::clamp(verdict == Verdict::invalid ? 0 : longest_step(limits_of(at_end)), window.dt / 10, window.dt / 2);
+      dt = std::clamp(verdict == Verdict::invalid ? 0 : longest_step(limits_of(at_end)), window.dt / 10,
+                      window.dt / 2);
     } else {
       trial.state.clear();
       explain_failure(period_of(window), stages_per_step(window.dt, 0));
@@ -199,7 +224,9 @@ std::optional<ExplicitFieldSteps::Trial> ExplicitFieldSteps::open_window(const C
 
 Index ExplicitFieldSteps::calm_window(const Clock& from, double dt) const {
   Index steps = window_;
-  while (steps > 1 && !system().course().is_calm(Period::whole(from.time, from.time + static_cast<double>(steps) * dt))) steps /= 2;
+  while (steps > 1 &&
+         !system().course().is_calm(Period::whole(from.time, from.time + static_cast<double>(steps) * dt)))
+    steps /= 2;
   return steps;
 }
 
@@ -212,22 +239,34 @@ void ExplicitFieldSteps::accept_window(const Survey& at_end, const StepBatch& wi
   const double rise = longest_step(limits_) / before;
   const bool was_whole = steps == window_ && window_end_ % steps == 0;
   const double least_rise = limits_.accurate_step * limits_.euler_rate < share_of_limit / 2 ? 0.85 : 0.975;
-  if (was_whole && rise > least_rise && rise < 1.25) window_ = std::min(most_growth * window_, longest_window);
+  if (was_whole && rise > least_rise && rise < 1.25)
+    window_ = std::min(most_growth * window_, longest_window);
   if (rise > 2) window_ = std::max<Index>(window_ / 2, 1);
 }
 
-void ExplicitFieldSteps::require_stable_step(const Survey& survey, double time) const {
+/// Transport and reactions may pass the limit together in a few cells for a moment, as at a sharp seed, and
+/// do no harm. That stops the run only if it lasts.
+void ExplicitFieldSteps::require_stable_step(const Survey& survey, const Clock& clock, bool is_shown) {
+  constexpr Index most_unstable_steps = 64;
   const double limit = 1 / survey.stability_rate;
-  if (!survey.is_valid() || !exceeds(dt_, limit)) return;
-  throw SharedError(setup().keys.error(
-      "time.dt", fmt::format("{} is unstable: at t = {:g}, the limit for this grid and these fields is {}; use a smaller step, or auto", dt_, time, limit)));
+  if (!survey.is_valid() || !exceeds(dt_, limit)) return unstable_since_.reset();
+  const std::string problem = fmt::format(
+      "{} is unstable: at t = {:g}, the limit for this grid and these fields is {}; use a smaller step, or "
+      "auto",
+      dt_, clock.time, limit);
+  if (exceeds(dt_, 1 / survey.lone_stability_rate) ||
+      clock.step >= unstable_since_.value_or(clock.step) + most_unstable_steps)
+    throw SharedError(setup().keys.error("time.dt", problem));
+  unstable_since_ = unstable_since_.value_or(clock.step);
+  if (is_shown) warn("time.dt: " + problem);
 }
 
 /// The fault may show only in a later stage of the step.
 void ExplicitFieldSteps::explain_failure(const Period& step, int count) {
   const std::vector<StageInputs> stages = stages_of(step, count);
   const auto after = [&](std::size_t number) {
-    return system().stepper().advance(system().state(), static_cast<Index>(number), [&](Index stage) { return stages[stage]; });
+    return system().stepper().advance(system().state(), static_cast<Index>(number),
+                                      [&](Index stage) { return stages[stage]; });
   };
   std::size_t finite = 0;
   for (std::size_t failed = stages.size() + 1; failed - finite > 1;) {
@@ -235,7 +274,8 @@ void ExplicitFieldSteps::explain_failure(const Period& step, int count) {
     (system().is_finite(after(middle)) ? finite : failed) = middle;
   }
   const State last = finite > 0 ? after(finite) : State();
-  if (finite < stages.size()) system().require_valid_data(finite > 0 ? last : system().state(), stages[finite]);
+  if (finite < stages.size())
+    system().require_valid_data(finite > 0 ? last : system().state(), stages[finite]);
   give_up(step, finite > 0 ? &last : nullptr);
 }
 

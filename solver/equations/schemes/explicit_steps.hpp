@@ -7,9 +7,9 @@ namespace halocline {
 
 /// Euler's scheme, rk3, and the second-order schemes within a computed flow.
 ///
-/// An automatic step holds for a window of steps. The state at the window's end is surveyed before any of them
-/// counts, and the window is taken again if the step has become too long by then. A window ends at fixed step
-/// numbers and at the times of outputs, so it does not depend on the batches.
+/// An automatic step holds for a window of steps. The state at the window's end is surveyed before any of
+/// them counts, and the window is taken again if the step has become too long by then. A window ends at fixed
+/// step numbers and at the times of outputs, so it does not depend on the batches.
 class ExplicitFieldSteps final : public FieldScheme {
  public:
   static constexpr Index longest_window = 128;
@@ -35,7 +35,6 @@ class ExplicitFieldSteps final : public FieldScheme {
     Index stages = 0;
   };
 
-
   enum class Verdict { holds, too_long, invalid };
 
   Limits limits_of(const Survey& survey) const;
@@ -49,13 +48,14 @@ class ExplicitFieldSteps final : public FieldScheme {
   std::optional<Trial> open_window(const Clock& from, const Schedule& schedule);
   Index calm_window(const Clock& from, double dt) const;
   void accept_window(const Survey& at_end, const StepBatch& window, Index steps);
-  void require_stable_step(const Survey& survey, double time) const;
+  void require_stable_step(const Survey& survey, const Clock& clock, bool is_shown);
   void explain_failure(const Period& step, int count);
 
   double dt_ = 0;
   Limits limits_;  ///< At the end of the latest window.
   Index window_ = 0;
-  Index window_end_ = 0;  ///< A step number.
+  Index window_end_ = 0;                 ///< A step number.
+  std::optional<Index> unstable_since_;  ///< The step since which each test has found a given step unstable.
 };
 
 }  // namespace halocline

@@ -12,7 +12,8 @@ namespace halocline {
 
 double FieldScheme::step_without_limit() const {
   constexpr double least_steps = 100;
-  if (!setup().end.time) throw SharedError(setup().keys.error("time.dt", "nothing limits the step in this case, so give a dt"));
+  if (!setup().end.time)
+    throw SharedError(setup().keys.error("time.dt", "nothing limits the step in this case, so give a dt"));
   return *setup().end.time > 0 ? *setup().end.time / least_steps : 1;
 }
 
@@ -20,12 +21,16 @@ void FieldScheme::give_up(const Period& step, const State* trial) {
   StageInputs inputs = system_.inputs_for(step);
   inputs.gain = step.stride;
   system_.require_valid_data(system_.state(), inputs);
-  if (trial != nullptr && system_.is_finite(*trial)) system_.require_valid_data(*trial, system_.inputs_for(Period::whole(step.end, step.end)));
+  if (trial != nullptr && system_.is_finite(*trial))
+    system_.require_valid_data(*trial, system_.inputs_for(Period::whole(step.end, step.end)));
   std::vector<std::string> sizes;
   const Survey last = system_.survey(system_.state(), step.start);
   for (std::size_t field = 0; field < last.fields.size(); ++field)
-    sizes.push_back(fmt::format("{} is from {:g} to {:g}", setup().fields[field].name, last.fields[field].range.lowest, last.fields[field].range.highest));
-  blow_up_ = fmt::format("where {}, and a step of {:g} fails; the equations may have no solution beyond this time", fmt::join(sizes, ", "), step.stride);
+    sizes.push_back(fmt::format("{} is from {:g} to {:g}", setup().fields[field].name,
+                                last.fields[field].range.lowest, last.fields[field].range.highest));
+  blow_up_ =
+      fmt::format("where {}, and a step of {:g} fails; the equations may have no solution beyond this time",
+                  fmt::join(sizes, ", "), step.stride);
 }
 
 std::unique_ptr<FieldScheme> make_field_scheme(EquationSystem& system) {

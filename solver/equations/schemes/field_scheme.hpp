@@ -8,8 +8,8 @@ namespace halocline {
 
 class LinearisedEquations;
 
-/// A way to advance an EquationSystem, with what it keeps from step to step. Its operations are collective. One that
-/// throws a SharedError leaves the system's state as it was.
+/// A way to advance an EquationSystem, with what it keeps from step to step. Its operations are collective.
+/// One that throws a SharedError leaves the system's state as it was.
 class FieldScheme {
  public:
   explicit FieldScheme(EquationSystem& system) : system_(system) {}
@@ -24,9 +24,11 @@ class FieldScheme {
   /// As Model::advance, but with a step of its own unless the case gives one.
   virtual StepsTaken advance(const Clock& from, const Schedule& schedule, Index most_steps) = 0;
 
-  /// Within a step of a computed flow, whose advection_rate is at most `carrying_rate`. With `is_judged`, a gross
-  /// error of a long step is noted.
-  virtual void cover(const Period& /*period*/, double /*carrying_rate*/, bool /*is_judged*/) { throw std::logic_error("this scheme takes no flow"); }
+  /// Within a step of a computed flow, whose advection_rate is at most `carrying_rate`. With `is_judged`, a
+  /// gross error of a long step is noted.
+  virtual void cover(const Period& /*period*/, double /*carrying_rate*/, bool /*is_judged*/) {
+    throw std::logic_error("this scheme takes no flow");
+  }
 
   virtual double next_dt() const = 0;
 
@@ -49,8 +51,8 @@ class FieldScheme {
   /// The length of a step where nothing limits it. Throws a SharedError if the case has no end in time.
   double step_without_limit() const;
 
-  /// For a step from the system's state that fails however short it is. It throws the fault in the data of that
-  /// state or of `trial`, which may be null. If they have none, the solution has blown up.
+  /// For a step from the system's state that fails however short it is. It throws the fault in the data of
+  /// that state or of `trial`, which may be null. If they have none, the solution has blown up.
   void give_up(const Period& step, const State* trial);
 
   void warn(Warning warning) { warning_ = std::move(warning); }
@@ -65,7 +67,9 @@ std::unique_ptr<FieldScheme> make_field_scheme(EquationSystem& system);
 
 /// Step n of a batch.
 inline Period period_of(const StepBatch& batch, Index step = 0) {
-  const auto time_at = [&](Index steps) { return batch.anchor_time + static_cast<double>(batch.steps_since_anchor + steps) * batch.dt; };
+  const auto time_at = [&](Index steps) {
+    return batch.anchor_time + static_cast<double>(batch.steps_since_anchor + steps) * batch.dt;
+  };
   return {time_at(step), time_at(step + 1), batch.dt};
 }
 

@@ -42,7 +42,8 @@ LongMethod::Step ImplicitMethod::take_step(const Period& period, const Survey& /
   result.stages += second.cycles;
   if (second.state.empty()) return result;
   result.survey = system_.survey(second.state, period.end);
-  if (result.survey.is_valid() && period.stride * result.survey.advection_rate <= 1.1) result.state = std::move(second.state);
+  if (result.survey.is_valid() && period.stride * result.survey.advection_rate <= 1.1)
+    result.state = std::move(second.state);
   return result;
 }
 
@@ -53,7 +54,8 @@ std::vector<double> ImplicitMethod::errors(const Period& period, const State& en
   find_trapezoid_defect(system_, algebra_, period, end, known_, rise_);
   for (int damping = 0; damping < (is_lasting ? 2 : 1); ++damping) {
     solver_.linearised().weigh(known_, shift);
-    if (!solver_.linearised().respond(known_, shift, rough_reduction)) return {std::vector(known_.size(), math::infinity())};
+    if (!solver_.linearised().respond(known_, shift, rough_reduction))
+      return {std::vector(known_.size(), math::infinity())};
   }
   return solver_.linearised().responses();
 }
@@ -67,8 +69,10 @@ void ImplicitMethod::add_flow(const State& state, StageInputs inputs, double fac
 
 StageSolver::Result ImplicitMethod::solve_stage(const Period& period, double offset, const State& guess) {
   const Case& setup = system_.setup();
-  const StageSolver::Accuracy accuracy = setup.dt ? StageSolver::Accuracy{1e-9, 1e-4} : StageSolver::Accuracy{setup.tolerance / 100, 1e-2};
-  return solver_.solve(known_, 1 / (Sdirk2::implicit_share * period.stride), inputs_at(system_, period, offset), guess, accuracy);
+  const StageSolver::Accuracy accuracy =
+      setup.dt ? StageSolver::Accuracy{1e-9, 1e-4} : StageSolver::Accuracy{setup.tolerance / 100, 1e-2};
+  return solver_.solve(known_, 1 / (Sdirk2::implicit_share * period.stride),
+                       inputs_at(system_, period, offset), guess, accuracy);
 }
 
 }  // namespace halocline

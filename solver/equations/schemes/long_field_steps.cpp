@@ -6,7 +6,8 @@
 namespace halocline {
 namespace {
 
-constexpr std::array kept_rates{std::pair{"spectral_radius", &Survey::spectral_radius}, std::pair{"advection_rate", &Survey::advection_rate},
+constexpr std::array kept_rates{std::pair{"spectral_radius", &Survey::spectral_radius},
+                                std::pair{"advection_rate", &Survey::advection_rate},
                                 std::pair{"growth_rate", &Survey::growth_rate}};
 
 }  // namespace
@@ -14,7 +15,8 @@ constexpr std::array kept_rates{std::pair{"spectral_radius", &Survey::spectral_r
 void LongFieldSteps::start(const Survey& survey) {
   survey_ = survey;
   const double rate = std::max(survey.euler_rate, survey.reaction_rate);
-  first_dt_ = rate > 0 ? 0.9 / rate : setup().dt.value_or(setup().end.time > 0 ? *setup().end.time / 1000 : 1);
+  first_dt_ =
+      rate > 0 ? 0.9 / rate : setup().dt.value_or(setup().end.time > 0 ? *setup().end.time / 1000 : 1);
   dt_ = setup().dt.value_or(first_dt_);
 }
 
@@ -46,7 +48,8 @@ void LongFieldSteps::cover(const Period& period, double carrying_rate, bool is_j
 }
 
 /// As ControlledSteps::advance. A step ends where the data are cut, as it does at an output.
-StepsTaken LongFieldSteps::take_controlled_step(const Clock& from, const Schedule& schedule, double carrying_rate) {
+StepsTaken LongFieldSteps::take_controlled_step(const Clock& from, const Schedule& schedule,
+                                                double carrying_rate) {
   constexpr double greatest_dt = 1e300;
   const double shortest = std::max(1e-6 * first_dt_, 1e-11 * from.time);
   double dt = std::min({dt_, 0.9 * method_->longest_step(survey_, carrying_rate), greatest_dt});
@@ -57,15 +60,20 @@ StepsTaken LongFieldSteps::take_controlled_step(const Clock& from, const Schedul
       batch = schedule.with_step(pieces.front().stride).next_batch(from, 1);
     LongMethod::Step taken = method_->take_step(period_of(batch), survey_);
     stages += taken.stages;
-    const double error = taken.state.empty() ? math::infinity() : relative_error(period_of(batch), taken, false, setup().tolerance);
+    const double error = taken.state.empty()
+                             ? math::infinity()
+                             : relative_error(period_of(batch), taken, false, setup().tolerance);
     const double factor = step_factor(error, setup().tolerance);
-    const bool is_stuck = dt <= 1e-13 * from.time || (taken.state.empty() && batch.dt <= shortest_step(from.time, std::min(first_dt_, dt_)));
+    const bool is_stuck =
+        dt <= 1e-13 * from.time ||
+        (taken.state.empty() && batch.dt <= shortest_step(from.time, std::min(first_dt_, dt_)));
     if (is_stuck) {
       give_up(period_of(batch), nullptr);
       return {batch};
     }
     // A jump that depends on the fields meets no tolerance, however short the step is.
-    if (error <= setup().tolerance || (std::isfinite(error) && batch.dt <= shortest && batch.dt * taken.survey.reaction_rate < 0.01)) {
+    if (error <= setup().tolerance ||
+        (std::isfinite(error) && batch.dt <= shortest && batch.dt * taken.survey.reaction_rate < 0.01)) {
       dt_ = std::max(batch.dt * factor, factor >= 1 ? dt : std::min(dt, shortest));
       keep(taken);
       return {batch, stages};
@@ -82,7 +90,8 @@ Index LongFieldSteps::take_given_step(const Period& step, double carrying_rate, 
   Index stages = 0;
   try {
     for (const Period& piece : system().pieces_of(step))
-      stages += take_piece(piece, carrying_rate, shortest_step(step.start, std::min(first_dt_, step.stride)), is_judged && piece.end == step.end);
+      stages += take_piece(piece, carrying_rate, shortest_step(step.start, std::min(first_dt_, step.stride)),
+                           is_judged && piece.end == step.end);
   } catch (const SharedError&) {
     system().stepper().copy(start, system().state());
     survey_ = at_start;
@@ -99,24 +108,29 @@ Index LongFieldSteps::take_piece(const Period& piece, double carrying_rate, doub
     LongMethod::Step taken = method_->take_step(piece, survey_);
     stages = taken.stages;
     if (!taken.state.empty()) {
-      if (const double error = is_judged ? relative_error(piece, taken, true, 0) : 0; error > gross_share) warn(long_step_warning(error, piece.end));
+      if (const double error = is_judged ? relative_error(piece, taken, true, 0) : 0; error > gross_share)
+        warn(long_step_warning(error, piece.end));
       keep(taken);
       return stages;
     }
   }
   if (piece.stride <= shortest) give_up(piece, nullptr);
-  for (const Period& half : piece.halves()) stages += take_piece(half, carrying_rate, shortest, is_judged && half.end == piece.end);
+  for (const Period& half : piece.halves())
+    stages += take_piece(half, carrying_rate, shortest, is_judged && half.end == piece.end);
   return stages;
 }
 
-double LongFieldSteps::relative_error(const Period& step, const LongMethod::Step& taken, bool is_lasting, double least) {
+double LongFieldSteps::relative_error(const Period& step, const LongMethod::Step& taken, bool is_lasting,
+                                      double least) {
   const std::vector<Range> ranges = system().ranges_with(taken.survey);
   const std::vector<double> errors = method_->errors(step, taken.state, is_lasting);
   double greatest = 0;
   for (std::size_t field = 0; field < errors.size(); ++field) {
     const double noise = round_off(setup().compute.precision, ranges[field]);
     const double relative = errors[field] / ranges[field].scale();
-    greatest = std::max(greatest, errors[field] <= noise ? least * errors[field] / std::max(noise, least * ranges[field].scale()) : relative);
+    greatest = std::max(greatest, errors[field] <= noise
+                                      ? least * errors[field] / std::max(noise, least * ranges[field].scale())
+                                      : relative);
   }
   return greatest;
 }

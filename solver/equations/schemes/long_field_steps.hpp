@@ -4,11 +4,12 @@
 
 namespace halocline {
 
-/// Takes one long step at a time. With `dt: auto` it controls their error. A step that the case gives is taken in
-/// pieces where the data switch, and in halves where the method fails.
+/// Takes one long step at a time. With `dt: auto` it controls their error. A step that the case gives is
+/// taken in pieces where the data switch, and in halves where the method fails.
 class LongFieldSteps final : public FieldScheme {
  public:
-  LongFieldSteps(EquationSystem& system, std::unique_ptr<LongMethod> method) : FieldScheme(system), method_(std::move(method)) {}
+  LongFieldSteps(EquationSystem& system, std::unique_ptr<LongMethod> method)
+      : FieldScheme(system), method_(std::move(method)) {}
 
   void start(const Survey& survey) override;
   void save(Attributes& saved) const override;
@@ -23,7 +24,8 @@ class LongFieldSteps final : public FieldScheme {
   Index take_given_step(const Period& step, double carrying_rate, bool is_judged);
   Index take_piece(const Period& piece, double carrying_rate, double shortest, bool is_judged);
 
-  /// The greatest error of any field, over its scale. One that cannot be told from round-off counts as `least`.
+  /// The greatest error of any field, over its scale. One that cannot be told from round-off counts as
+  /// `least`.
   double relative_error(const Period& step, const LongMethod::Step& taken, bool is_lasting, double least);
   void keep(LongMethod::Step& taken);
 

@@ -4,7 +4,8 @@
 
 namespace halocline {
 
-/// A second-order way to take one step of any length from an EquationSystem's state. Its operations are collective.
+/// A second-order way to take one step of any length from an EquationSystem's state. Its operations are
+/// collective.
 class LongMethod {
  public:
   struct Step {

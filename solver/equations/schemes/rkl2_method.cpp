@@ -10,7 +10,10 @@ Rkl2Method::Rkl2Method(EquationSystem& system)
       algebra_(system),
       first_(keep_field_arrays(system, "change")),
       second_(keep_field_arrays(system, "start")),
-      margin_(std::ranges::all_of(system.setup().fields, [](const Scalar& field) { return field.physics.is_linear(); }) ? 1 : 1.1) {}
+      margin_(std::ranges::all_of(system.setup().fields,
+                                  [](const Scalar& field) { return field.physics.is_linear(); })
+                  ? 1
+                  : 1.1) {}
 
 double Rkl2Method::longest_step(const Survey& survey, double /*carrying_rate*/) const {
   const double most_stages = system_.setup().dt ? 1e6 : 4096;
@@ -24,13 +27,15 @@ LongMethod::Step Rkl2Method::take_step(const Period& period, const Survey& surve
   for (int tries = 0; tries < most_tries; ++tries) {
     const Rkl2Step step(period.stride, radius);
     const StageInputs inputs = system_.inputs_for(period);
-    find_change_to(system_.stepper().advance(system_.state(), step.stages(), [&](Index stage) { return inputs.with(step(stage)); }));
+    find_change_to(system_.stepper().advance(system_.state(), step.stages(),
+                                             [&](Index stage) { return inputs.with(step(stage)); }));
     algebra_.add(first_, {first_, step.final_weight()}, {second_});
     State end = algebra_.state_with(first_, system_.state());
     result.stages += step.stages();
     result.survey = system_.survey(end, period.end);
     if (!result.survey.is_valid()) break;
-    if (Rkl2Step::longest(static_cast<double>(step.stages()), result.survey.spectral_radius) >= Rkl2Step::safety * period.stride) {
+    if (Rkl2Step::longest(static_cast<double>(step.stages()), result.survey.spectral_radius) >=
+        Rkl2Step::safety * period.stride) {
       result.state = std::move(end);
       break;
     }

@@ -7,18 +7,25 @@ namespace {
 
 constexpr double growth_of_steps = 5;
 
-double greatest_rate(const Survey& survey) { return std::ranges::max(survey.fields, {}, &Survey::OfField::greatest_rate).greatest_rate; }
+double greatest_rate(const Survey& survey) {
+  return std::ranges::max(survey.fields, {}, &Survey::OfField::greatest_rate).greatest_rate;
+}
 
 }  // namespace
 
 SteadySearch::SteadySearch(EquationSystem& system)
-    : FieldScheme(system), algebra_(system), solver_(system, algebra_), start_(keep_field_arrays(system, "start")), end_(keep_field_arrays(system, "end")) {}
+    : FieldScheme(system),
+      algebra_(system),
+      solver_(system, algebra_),
+      start_(keep_field_arrays(system, "start")),
+      end_(keep_field_arrays(system, "end")) {}
 
 /// The first step is far longer than conduction takes to cross the domain, unless reactions need following.
 void SteadySearch::start(const Survey& survey) {
   const auto cells = static_cast<double>(std::ranges::max(setup().grid.cells));
   const bool follows_reactions = survey.growth_rate > 0 || survey.fields.size() > 1;
-  const double rate = std::max(survey.euler_rate / (10 * cells * cells), follows_reactions ? 2 * survey.reaction_rate : 0);
+  const double rate =
+      std::max(survey.euler_rate / (10 * cells * cells), follows_reactions ? 2 * survey.reaction_rate : 0);
   length_ = first_length_ = rate > 0 ? 1 / rate : 1;
   first_rate_ = greatest_rate(survey);
   last_length_ = change_ = 0;
@@ -27,8 +34,11 @@ void SteadySearch::start(const Survey& survey) {
 }
 
 void SteadySearch::save(Attributes& saved) const {
-  saved.entries.insert(saved.entries.end(), {{"search_step", length_}, {"last_search_step", last_length_}, {"search_change", change_},
-                                             {"residual", residual_}, {"calm_steps", calm_steps_}});
+  saved.entries.insert(saved.entries.end(), {{"search_step", length_},
+                                             {"last_search_step", last_length_},
+                                             {"search_change", change_},
+                                             {"residual", residual_},
+                                             {"calm_steps", calm_steps_}});
 }
 
 void SteadySearch::restore(const Attributes& saved) {
@@ -49,7 +59,8 @@ StepsTaken SteadySearch::advance(const Clock& from, const Schedule& /*schedule*/
   for (int failures = 0; failures < most_failures; ++failures, length_ /= growth_of_steps) {
     StageSolver::Result result = solver_.solve(start_, 1 / length_, {}, system().state(), {tolerance, 1e-2});
     cycles += result.cycles;
-    const Survey survey = result.state.empty() ? Survey{.euler_rate = math::infinity()} : system().survey(result.state, 0);
+    const Survey survey =
+        result.state.empty() ? Survey{.euler_rate = math::infinity()} : system().survey(result.state, 0);
     if (!survey.is_valid()) continue;
     judge(result.state, survey);
     system().state().swap(result.state);
@@ -70,12 +81,16 @@ void SteadySearch::judge(const State& next, const Survey& survey) {
   double change = 0;
   for (std::size_t field = 0; field < sizes.size(); ++field) {
     // A first guess that is far off must not set the scale.
-    const double scale = std::max(survey.fields[field].range.scale(), 1e-3 * system().ranges()[field].scale());
-    if (sizes[field] > 8 * epsilon_of(setup().compute.precision) * magnitudes[field]) change = std::max(change, sizes[field] / scale);
+    const double scale =
+        std::max(survey.fields[field].range.scale(), 1e-3 * system().ranges()[field].scale());
+    if (sizes[field] > 8 * epsilon_of(setup().compute.precision) * magnitudes[field])
+      change = std::max(change, sizes[field] / scale);
   }
-  const bool is_calm = change == 0 || (change <= setup().tolerance && change <= change_ / 2 && length_ > last_length_);
+  const bool is_calm =
+      change == 0 || (change <= setup().tolerance && change <= change_ / 2 && length_ > last_length_);
   calm_steps_ = is_calm ? calm_steps_ + 1 : 0;
-  const bool speeds_up = survey.growth_rate * length_ > 0.1 && last_length_ > 0 && change / length_ > 1.05 * change_ / last_length_;
+  const bool speeds_up = survey.growth_rate * length_ > 0.1 && last_length_ > 0 &&
+                         change / length_ > 1.05 * change_ / last_length_;
   change_ = change;
   last_length_ = length_;
   residual_ = first_rate_ > 0 ? greatest_rate(survey) / first_rate_ : 0;
@@ -83,10 +98,11 @@ void SteadySearch::judge(const State& next, const Survey& survey) {
 }
 
 void SteadySearch::fail(Index steps) const {
-  throw SharedError(Error(fmt::format("no steady state was found in {} iterations, of which the last changed a field by {:.2g} of its range. "
-                                      "There may be none, as when sources heat a closed region, a reaction runs away, or the data become "
-                                      "invalid on the way. Use implicit with an end, to see what the fields do",
-                                      steps, change_)));
+  throw SharedError(Error(fmt::format(
+      "no steady state was found in {} iterations, of which the last changed a field by {:.2g} of its range. "
+      "There may be none, as when sources heat a closed region, a reaction runs away, or the data become "
+      "invalid on the way. Use implicit with an end, to see what the fields do",
+      steps, change_)));
 }
 
 }  // namespace halocline

@@ -5,8 +5,8 @@
 
 namespace halocline {
 
-/// Finds a steady state by backward Euler steps of growing length, in a time of its own. That keeps whatever the
-/// equations conserve, and of several steady states it tends to the one that the initial state leads to.
+/// Finds a steady state by backward Euler steps of growing length, in a time of its own. That keeps whatever
+/// the equations conserve, and of several steady states it tends to the one that the initial state leads to.
 class SteadySearch final : public FieldScheme {
  public:
   static constexpr int arrays_per_field = 2 + StageSolver::arrays_per_field;

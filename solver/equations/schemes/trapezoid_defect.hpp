@@ -4,8 +4,8 @@
 
 namespace halocline {
 
-/// The inputs for an instant of a step, which is given in its lengths from its middle. What is evaluated there, and
-/// not read off a line, stays just inside the step, since the ends may lie on a switch.
+/// The inputs for an instant of a step, which is given in its lengths from its middle. What is evaluated
+/// there, and not read off a line, stays just inside the step, since the ends may lie on a switch.
 inline StageInputs inputs_at(const EquationSystem& system, const Period& step, double offset) {
   constexpr double furthest = 0.5 - 1e-9;
   StageInputs inputs = system.inputs_for(step);
@@ -14,9 +14,10 @@ inline StageInputs inputs_at(const EquationSystem& system, const Period& step, d
   return inputs;
 }
 
-/// Sets `defect` to w1 - w0 - dt (F0 + F1) / 2, for the step from the system's state to `end`. Overwrites `scratch`.
-inline void find_trapezoid_defect(EquationSystem& system, FieldAlgebra& algebra, const Period& step, const State& end,
-                                  const FieldArrays& defect, const FieldArrays& scratch) {
+/// Sets `defect` to w1 - w0 - dt (F0 + F1) / 2, for the step from the system's state to `end`. Overwrites
+/// `scratch`.
+inline void find_trapezoid_defect(EquationSystem& system, FieldAlgebra& algebra, const Period& step,
+                                  const State& end, const FieldArrays& defect, const FieldArrays& scratch) {
   algebra.take_from(end, defect);
   algebra.take_from(system.state(), scratch);
   algebra.add(defect, {defect}, {scratch, -1});

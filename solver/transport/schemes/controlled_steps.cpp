@@ -4,8 +4,8 @@
 
 #include "core/text.hpp"
 #include "solver/transport/rounding_warning.hpp"
-#include "solver/transport/schemes/wall_error.hpp"
 #include "solver/transport/schemes/error_control.hpp"
+#include "solver/transport/schemes/wall_error.hpp"
 
 namespace halocline {
 namespace {

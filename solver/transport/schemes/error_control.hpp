@@ -25,8 +25,8 @@ inline double round_off(Precision precision, const Range& range) {
   return std::max(16 * epsilon_of(precision) * range.magnitude(), least_normal / epsilon_of(precision));
 }
 
-/// Whether a snapshot shows the error of a step that the case gives. It does if it follows at once, or after a
-/// step too short to hide that error.
+/// Whether a snapshot shows the error of a step that the case gives. It does if it follows at once, or after
+/// a step too short to hide that error.
 inline bool is_judged(const Schedule& schedule, const StepBatch& batch) {
   if (batch.ends_in_snapshot || schedule.finished(batch.arrival)) return batch.ends_in_snapshot;
   const StepBatch next = schedule.next_batch(batch.arrival, 1);

@@ -1,7 +1,7 @@
 #include "solver/transport/schemes/given_steps.hpp"
 
-#include "solver/transport/schemes/wall_error.hpp"
 #include "solver/transport/schemes/error_control.hpp"
+#include "solver/transport/schemes/wall_error.hpp"
 
 namespace halocline {
 namespace {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "solver/transport/schemes/long_steps.hpp"
 #include <numbers>
+
+#include "solver/transport/schemes/long_steps.hpp"
 
 namespace halocline {
 

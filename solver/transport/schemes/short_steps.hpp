@@ -8,8 +8,8 @@ namespace halocline {
 StageAt ssp_rk3_stages(double dt);
 StageAt ssp_rk2_stages(double dt, int count);
 
-/// It gives about eight tests for each doubling of the step count. The tests thus cost little, and still detect a
-/// steady state soon after it is reached.
+/// It gives about eight tests for each doubling of the step count. The tests thus cost little, and still
+/// detect a steady state soon after it is reached.
 Index steady_test_period_of_short_steps(Index step);
 
 /// A scheme with a few stages, whose step is limited by stability. Many of its steps are taken in one batch.
