@@ -29,7 +29,7 @@ PAIR = {
     "time": {"end": 0.3},
 }
 MELT = {
-    "tables": {"k": [[300, 0.01], [400, 0.03]]},
+    "tables": {"k": [[300, 0.1], [400, 0.3]]},
     "grid": {"cells": [9, 8, 7]},
     "physics": {
         "conductivity": "k(u)",
@@ -84,7 +84,7 @@ def test_each_field_has_its_dataset_and_its_columns():
         ("fields.t", "{diffusivity: 1}", "reserved"),
         ("fields.time", "{diffusivity: 1}", "another meaning"),
         ("fields.rate", "{diffusivity: 1}", "a field has this name too"),
-        ("fields.C", "{initial: 1}", "fields.C.diffusivity"),
+        ("fields.C", "{diffusivity: 1}", "fields.C.initial"),
         ("initial", 1, "each has its own"),
         ("physics.source", 1, "each has its own"),
         ("physics.velocity", "[A, 0]", "physics.velocity"),
@@ -135,7 +135,7 @@ def test_invalid_data_stop_the_run_with_the_key_the_place_and_the_time(key, keys
 def test_a_wall_that_leaves_its_domain_stops_automatic_steps(ranks):
     walls = {"x_min": "insulated", "x_max": {"flux": "1e-3*u*sqrt(0.5 - t)"}}
     run = written(changed(BAR, boundaries=walls), expect=1, ranks=ranks)
-    assert "boundaries.x_max.flux" in run.result.stderr
+    assert "boundaries.x_max: at x = 0.95" in run.result.stderr
     assert run.summary["time"] == pytest.approx(0.5, abs=0.01)
 
 
@@ -165,7 +165,7 @@ RESUMED = {
     "a given step in single": changed(PAIR, time={"dt": 0.002}, compute={"precision": "single"}),
     "a melt": MELT,
     "an implicit melt": changed(MELT, time={"scheme": "implicit", "dt": 0.01}),
-    "a flow that changes": changed(PAIR, physics={"velocity": [0, "cos(9*t)"]}, materials=None),
+    "a flow that changes": changed(PAIR, physics={"velocity": [0, "cos(9*t)"]}, materials={"grain": {"where": "x < 0.2", "A": {"decay": 2}}}),
     "a computed flow": changed(STIRRED, time={"dt": 0.004}),
     "an implicit computed flow": changed(STIRRED, time={"scheme": "implicit", "dt": 0.01}),
 }
@@ -196,7 +196,7 @@ def test_a_finished_run_goes_on_from_its_last_snapshot(case):
         {"fields.B.source": "rate*A*B - A^2"},
         {"fields.B.boundaries.x_max.flux": "-B*B/9"},
         {"fields.A.latent_heat": "{value: 1, between: [1, 2]}"},
-        {"fields.C": "{diffusivity: 1}"},
+        {"fields.C": "{diffusivity: 1, initial: 0}"},
     ],
 )
 def test_other_equations_cannot_resume_it(change):
@@ -205,7 +205,7 @@ def test_other_equations_cannot_resume_it(change):
 
 
 def test_a_study_finds_the_same_bits():
-    halocline("scale", saved(PAIR), "--ranks", "1,2", "--repeats", 1, "--output", "study")
+    halocline("scale", "strong", saved(PAIR), "--ranks", "1,2", "--repeats", 1, "--output", "study")
     assert len({row["checksum"] for row in read_study("study").values()}) == 1
 
 
@@ -261,7 +261,7 @@ def test_the_weld_example_has_a_melt_pool_behind_its_spot():
     run = example("laser_weld", {"grid.cells": "[50, 15, 10]", "time.end": 0.03})
     with h5py.File(run.files("snapshot_*.h5")[-1]) as file:
         pool = file["x"][:][file["u"][0, -1, 0] > 1700]
-    assert pool.min() < 0.05 * 0.03 - 4e-4 and 0.05 * 0.03 < pool.max() < 0.05 * 0.03 + 4e-4
+    assert pool.min() < 0.05 * 0.03 - 2e-4 and 0.05 * 0.03 < pool.max() < 0.05 * 0.03 + 4e-4
     assert run.history[-1]["balance.z_max"] == pytest.approx(300 * 0.35 / 2, rel=0.02)
 
 

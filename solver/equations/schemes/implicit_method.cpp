@@ -1,6 +1,6 @@
 #include "solver/equations/schemes/implicit_method.hpp"
 
-#include "solver/equations/schemes/trapezoid_defect.hpp"
+#include "solver/equations/schemes/step_estimates.hpp"
 #include "solver/transport/schemes/sdirk2.hpp"
 
 namespace halocline {
@@ -58,6 +58,10 @@ std::vector<double> ImplicitMethod::errors(const Period& period, const State& en
       return {std::vector(known_.size(), math::infinity())};
   }
   return solver_.linearised().responses();
+}
+
+State ImplicitMethod::guess_end(const Period& period) {
+  return after_euler_step(system_, algebra_, period, known_, rise_);
 }
 
 void ImplicitMethod::add_flow(const State& state, StageInputs inputs, double factor) {

@@ -68,7 +68,7 @@ StepsTaken LongFieldSteps::take_controlled_step(const Clock& from, const Schedul
         dt <= 1e-13 * from.time ||
         (taken.state.empty() && batch.dt <= shortest_step(from.time, std::min(first_dt_, dt_)));
     if (is_stuck) {
-      give_up(period_of(batch), nullptr);
+      explain_failure(period_of(batch));
       return {batch};
     }
     // A jump that depends on the fields meets no tolerance, however short the step is.
@@ -114,7 +114,7 @@ Index LongFieldSteps::take_piece(const Period& piece, double carrying_rate, doub
       return stages;
     }
   }
-  if (piece.stride <= shortest) give_up(piece, nullptr);
+  if (piece.stride <= shortest) explain_failure(piece);
   for (const Period& half : piece.halves())
     stages += take_piece(half, carrying_rate, shortest, is_judged && half.end == piece.end);
   return stages;
@@ -133,6 +133,14 @@ double LongFieldSteps::relative_error(const Period& step, const LongMethod::Step
                                       : relative);
   }
   return greatest;
+}
+
+/// The steps have shrunk until the state lies just before the fault, so this looks a little way ahead.
+void LongFieldSteps::explain_failure(const Period& step) {
+  const double reach = 100 * std::max(step.stride, shortest_step(step.start, 0));
+  const Period ahead = Period::whole(step.start, step.start + reach);
+  const State guess = method_->guess_end(ahead);
+  give_up(ahead, &guess);
 }
 
 void LongFieldSteps::keep(LongMethod::Step& taken) {

@@ -27,6 +27,7 @@ class LongFieldSteps final : public FieldScheme {
   /// The greatest error of any field, over its scale. One that cannot be told from round-off counts as
   /// `least`.
   double relative_error(const Period& step, const LongMethod::Step& taken, bool is_lasting, double least);
+  void explain_failure(const Period& step);
   void keep(LongMethod::Step& taken);
 
   std::unique_ptr<LongMethod> method_;

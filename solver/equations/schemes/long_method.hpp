@@ -25,6 +25,9 @@ class LongMethod {
   /// overstates what fades within a step.
   virtual std::vector<double> errors(const Period& period, const State& end, bool is_lasting) = 0;
 
+  /// A rough guess at the state at the end of a step that has failed.
+  virtual State guess_end(const Period& period) = 0;
+
   virtual LinearisedEquations* linearised() { return nullptr; }
 };
 

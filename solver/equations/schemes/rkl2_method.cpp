@@ -1,6 +1,6 @@
 #include "solver/equations/schemes/rkl2_method.hpp"
 
-#include "solver/equations/schemes/trapezoid_defect.hpp"
+#include "solver/equations/schemes/step_estimates.hpp"
 #include "solver/transport/schemes/rkl2.hpp"
 
 namespace halocline {
@@ -54,6 +54,10 @@ std::vector<double> Rkl2Method::errors(const Period& period, const State& end, b
   find_change_to(end);
   std::ranges::transform(errors, algebra_.sizes_of(first_, end), errors.begin(), std::ranges::min);
   return errors;
+}
+
+State Rkl2Method::guess_end(const Period& period) {
+  return after_euler_step(system_, algebra_, period, first_, second_);
 }
 
 void Rkl2Method::find_change_to(const State& state) {

@@ -15,6 +15,7 @@ class Rkl2Method final : public LongMethod {
   double longest_step(const Survey& survey, double carrying_rate) const override;
   Step take_step(const Period& period, const Survey& survey) override;
   std::vector<double> errors(const Period& period, const State& end, bool is_lasting) override;
+  State guess_end(const Period& period) override;
 
  private:
   /// Leaves the change of the conserved quantities in `first_`, and those at the start in `second_`.

@@ -27,4 +27,13 @@ inline void find_trapezoid_defect(EquationSystem& system, FieldAlgebra& algebra,
   }
 }
 
+/// The state after an Euler step from the system's. Overwrites both arrays.
+inline State after_euler_step(EquationSystem& system, FieldAlgebra& algebra, const Period& step,
+                              const FieldArrays& conserved, const FieldArrays& rates) {
+  algebra.take_from(system.state(), conserved);
+  algebra.find_rates(system.state(), system.inputs_for(Period::whole(step.start, step.start)), rates);
+  algebra.add(conserved, {conserved}, {rates, step.stride});
+  return algebra.state_with(conserved, system.state());
+}
+
 }  // namespace halocline
