@@ -12,6 +12,7 @@ dependencies:
   - pkg-config
   - cuda-version=12 # No newer than the cluster's driver supports.
   - cuda-nvcc
+  - cuda-nvrtc-dev
   - cuda-nvtx-dev
   - openmpi>=5
   - hdf5=*=mpi_openmpi_*

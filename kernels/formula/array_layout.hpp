@@ -23,4 +23,9 @@ HALOCLINE_HOST_DEVICE double raised_to(double greatest, double value) {
   return number > greatest ? number : greatest;
 }
 
+/// Quicker, for a running maximum that goes through raised_to in the end.
+HALOCLINE_HOST_DEVICE double greater_or_nan(double greatest, double value) {
+  return value > greatest || math::is_nan(value) ? value : greatest;
+}
+
 }  // namespace halocline::formula

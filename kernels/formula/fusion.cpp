@@ -34,11 +34,6 @@ int value_bytes(const Program& program) {
 
 std::optional<StripShape> strip_shape(const Program& program, int depth) {
   const int radius = std::max(program.reach(), 1);
-  if (const char* tuned = std::getenv("TUNE_STRIP")) {
-    StripShape shape{radius, 4, 1, 1, static_cast<int>(program.results().size())};
-    std::sscanf(tuned, "%d,%d,%d", &shape.columns, &shape.levels, &shape.warps);
-    return shape;
-  }
   for (const int columns : {4, 2}) {
     for (int warps = 1; warps <= most_warps && columns * value_bytes(program) >= 16; ++warps) {
       const StripShape shape{radius, columns, depth / warps, warps,
@@ -54,7 +49,6 @@ std::optional<StripShape> strip_shape(const Program& program, int depth) {
 
 int fused_depth(const Program& program, int most) {
   constexpr int deepest = 8;
-  if (std::getenv("TUNE_STRIP")) return strip_shape(program, 0)->depth();
   const auto parts = static_cast<int>(program.results().size());
   int depth =
       std::min({most, deepest, static_cast<int>(divide_up(cost_of_memory * parts, program.cost() + 1))});

@@ -81,7 +81,8 @@ std::string storing_text(const Program& program) {
   int maxima = 0;
   for (int number = 0; const Program::Result& result : program.results()) {
     if (result.kind == Output::Kind::maximum) {
-      text += fmt::format("    maxima[{0}] = raised_to(maxima[{0}], values[{1}][0]);\n", maxima++, number++);
+      text +=
+          fmt::format("    maxima[{0}] = greater_or_nan(maxima[{0}], values[{1}][0]);\n", maxima++, number++);
       continue;
     }
     const std::string place = result.kind == Output::Kind::scatter

@@ -37,6 +37,16 @@ Value power_of(const Value& base, const Value& exponent, std::optional<double> f
   return Value::of(Function::power, {base, exponent});
 }
 
+/// A product with the inverse of a constant is many times quicker. The inverse has two parts, so that a
+/// quotient such as 49 / 49 stays exact. They have the same sign, so that an infinite one stays infinite.
+Value quotient_of(const Value& dividend, const Value& divisor, std::optional<double> fixed) {
+  if (!fixed || !(std::abs(*fixed) > 1e-100 && std::abs(*fixed) < 1e100)) return dividend / divisor;
+  double high = 1 / *fixed;
+  if (std::fma(-high, *fixed, 1) <= 0) high = std::nextafter(high, 0.0);
+  const double low = std::fma(-high, *fixed, 1) / *fixed;
+  return fma(dividend, formula::constant(high), dividend * formula::constant(low));
+}
+
 Function function_named(std::string_view name) {
 #define HALOCLINE_ENTRY(function, cost) {#function, Function::function},
   static const std::map<std::string_view, Function> functions{
@@ -99,26 +109,14 @@ Value Lowering::on_line(std::size_t index, const StepTime& step, GaussRule rule)
 
 Value Lowering::of_operation(const Expression::Node& own, const Value& time) const {
   const std::string_view name = own.operation->name;
-  if (name == "exp") return Value::of(Function::exp, {of_exponent(own.arguments[0], time)});
   std::vector<Value> arguments;
   for (int i = 0; i < own.arity(); ++i) arguments.push_back(of_node(own.arguments[i], time));
   if (name == "square") return arguments[0] * arguments[0];
   if (name == "if" || is_condition(own)) return of_condition(own, arguments);
-  if (name != "^") return Value::of(function_named(name), arguments);
-  const Expression::Node& exponent = node(own.arguments[1]);
-  return power_of(arguments[0], arguments[1],
-                  exponent.inputs.empty() ? std::optional(exponent.constant) : std::nullopt);
-}
-
-/// A Gaussian divides by a constant. A product with its inverse is far quicker, and as accurate there.
-Value Lowering::of_exponent(std::size_t index, const Value& time) const {
-  const Expression::Node& own = node(index);
-  if (!own.inputs.may_change()) return of_node(index, time);
-  if (is_one_of(own, {"negate"})) return -of_exponent(own.arguments[0], time);
-  const Expression::Node& divisor = node(own.arguments[1]);
-  if (is_one_of(own, {"/"}) && divisor.inputs.empty() && std::isnormal(divisor.constant))
-    return of_node(own.arguments[0], time) * (1 / formula::constant(divisor.constant));
-  return of_node(index, time);
+  if (name != "^" && name != "/") return Value::of(function_named(name), arguments);
+  const Expression::Node& second = node(own.arguments[1]);
+  const std::optional fixed = second.inputs.empty() ? std::optional(second.constant) : std::nullopt;
+  return (name == "^" ? power_of : quotient_of)(arguments[0], arguments[1], fixed);
 }
 
 /// `and`, `or` and `if` need their later arguments only where the first leaves the result open.

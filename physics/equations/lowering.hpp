@@ -49,7 +49,6 @@ class Lowering {
   const Expression::Node& node(std::size_t index) const { return expression_.nodes()[index]; }
   Value on_line(std::size_t index, const StepTime& step, GaussRule rule) const;
   Value of_operation(const Expression::Node& own, const Value& time) const;
-  Value of_exponent(std::size_t index, const Value& time) const;
   Value of_condition(const Expression::Node& own, const std::vector<Value>& arguments) const;
   bool is_cheap(std::size_t index) const;
   bool varies_along_all_axes(const Variables& inputs) const;

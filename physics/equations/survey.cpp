@@ -111,7 +111,7 @@ class SurveyFormulas {
     for (int other = 0; other < equations_.count(); ++other) {
       const auto [first, second] = std::minmax(field, other);
       const Value product = first != second ? slopes_[first][second] * slopes_[second][first] : 0;
-      sum = sum + sqrt(only_fading ? max(product, 0) : abs(product));
+      sum = sum + select(only_fading ? less(0, product) : 1, sqrt(abs(product)), 0);
     }
     return sum;
   }

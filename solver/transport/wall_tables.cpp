@@ -114,18 +114,24 @@ void WallTables::load(const TimeSteps& steps) {
     subdomain_.backend().wait();
 }
 
-/// A DeviceWall decides for each window by itself.
+/// A DeviceWall decides for each window by itself. Those with the same rule share a launch.
 std::vector<WallTables::Share> WallTables::shares_of(std::size_t number, const TimeSteps& steps) const {
   const Index slot_bytes = walls_.patch(number).count() * closure_bytes(subdomain_.precision());
   DeviceWall* const integrator = tables_[number].integrator.get();
+  if (slot_bytes == 0) return {};
+  if (integrator == nullptr) return {{number, steps, 0, {}}};
   std::vector<Share> shares;
-  for (Index done = 0; done < steps.count && slot_bytes > 0; done += shares.back().steps.count) {
+  for (Index done = 0; done < steps.count;) {
     TimeSteps own = steps;
     own.first += done;
-    own.count = std::min(steps.count - done,
-                         integrator != nullptr ? steps_to_multiple(own.first, own.window) : steps.count);
-    shares.push_back(
-        {number, own, done * slot_bytes, integrator != nullptr ? integrator->rule_for(own) : std::nullopt});
+    own.count = std::min(steps.count - done, steps_to_multiple(own.first, own.window));
+    const std::optional<GaussRule> rule = integrator->rule_for(own);
+    if (rule && !shares.empty() && shares.back().rule.value_or(GaussRule()).size() == rule->size()) {
+      shares.back().steps.count += own.count;
+    } else {
+      shares.push_back({number, own, done * slot_bytes, rule});
+    }
+    done += own.count;
   }
   return shares;
 }

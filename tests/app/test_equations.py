@@ -12,7 +12,7 @@ GRAY_SCOTT = {
     "grid": {"cells": [67, 50], "size": [0.67, 0.6]},
     "fields": {
         "A": {"diffusivity": 2e-5, "source": "-A*B^2 + F*(1 - A)", "initial": 1},
-        "B": {"diffusivity": 1e-5, "source": "A*B^2 - (F + K)*B", "initial": "0.5*(random(1) < 0.3)"},
+        "B": {"diffusivity": 1e-5, "source": "A*B^2 - (F + K)*B", "initial": "0.5*random(1)*(hypot(x - 0.1, y - 0.3) < 0.1)"},
     },
     "time": {"dt": 1, "steps": 200},
 }
@@ -53,7 +53,7 @@ def manufactured(cells, scheme):
 
 @pytest.mark.parametrize("scheme", ["euler", "rkl2", "implicit"])
 def test_a_manufactured_solution_shows_second_order(scheme, backend):
-    errors = [written(manufactured(cells, scheme), backend).summary["error"]["l2"] for cells in (24, 48)]
+    errors = [written(manufactured(cells, scheme), backend).summary["error"]["l2"] for cells in (40, 80)]
     assert order_of(errors) > 1.9
 
 

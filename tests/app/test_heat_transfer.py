@@ -336,12 +336,12 @@ def test_check_names_the_limit_and_suggests_long_steps():
     "values, message",
     [
         (
-            {"physics.source": "t"},
-            "physics.source (from --set): 't' cannot be used here; this may depend only on x, y and",
+            {"physics": "{conductivity: 1, heat_capacity: 1 + t}"},
+            "physics.heat_capacity (from --set): 't' cannot be used here; this may depend only on x, y",
         ),
         (
-            {"physics.diffusivity": "1 + u"},
-            "'u' cannot be used here; this may depend only on x, y and constants",
+            {"initial": "1 + u"},
+            "'u' cannot be used here; this may depend only on x, y",
         ),
         ({"physics.diffusivity": "x"}, "must not be negative"),
         ({"physics.decay": "log(x)"}, "not finite"),

@@ -167,7 +167,7 @@ def test_a_study_is_reported_without_the_file_and_not_continued_with_another():
         ({"tables": {"q": {"file": "none.csv"}}}, "none.csv"),
         ({"initial": "q"}, "'q' is a table"),
         ({"initial": "q(x, y)"}, "q() takes 1 argument"),
-        ({"physics": {"diffusivity": "q(t)"}}, "'t' cannot be used here"),
+        ({"physics": {"conductivity": 1, "heat_capacity": "q(t)"}}, "'t' cannot be used here"),
     ],
 )
 def test_bad_tables_are_refused(change, message):

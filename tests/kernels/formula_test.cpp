@@ -96,6 +96,14 @@ TEST(Formulas, AreNanWhereverAFunctionThatCountsIsOutsideItsDomain) {
     EXPECT_EQ(value_of(RandomFormulas::lowered(text), -2), 0) << text;
 }
 
+TEST(Formulas, DivideByAConstantAsADivisionDoes) {
+  for (const double divisor : {49.0, -49.0, 3.0, 0.1, 1000.0, 0.25, -7e-31, 1e300, 0.0}) {
+    const Value quotient = RandomFormulas::lowered(fmt::format("A / ({})", divisor));
+    for (const double dividend : {49.0, 1.0, -0.3, 3e3, 1e-9, 1 / 3.0, math::infinity()})
+      EXPECT_EQ(value_of(quotient, dividend), dividend / divisor) << dividend << " / " << divisor;
+  }
+}
+
 TEST(Formulas, HaveTheSlopesOfTheirDifferences) {
   std::vector<std::string> texts{"A^2.5", "1.7^A", "1/A", "table(A)", "-A^3", "mod(3, A)", "atan2(1, A)"};
   for (const Operation& function : named_functions())

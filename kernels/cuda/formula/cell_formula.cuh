@@ -69,6 +69,7 @@ __device__ __forceinline__ void evaluate_cells(const CellTiles& tiles,
 
 #pragma unroll
   for (int number = 0; number < Formula::maximum_count; ++number) {
+    maxima[number] = formula::raised_to(-math::infinity(), maxima[number]);
     for (int lanes = warp_size / 2; lanes > 0; lanes /= 2)
       maxima[number] = formula::raised_to(maxima[number], __shfl_xor_sync(whole_warp, maxima[number], lanes));
     if (threadIdx.x % warp_size == 0) raise_atomically(greatest + number, maxima[number]);

@@ -35,9 +35,9 @@ CellTiles::Entry entry_for(const Box& region, const Box& stored, const Offset& p
     patches[axis] = divide_up(region.extent(axis), patch[axis]);
   }
   int bits_left = std::countr_zero(unsigned{CellTiles::threads});
-  static const int tuned = std::getenv("TUNE_XBITS") ? std::atoi(std::getenv("TUNE_XBITS")) : 5;
+  constexpr int warp_bits = 5;
   for (const auto& [axis, most_bits] :
-       {std::pair{0, tuned}, {1, bits_left}, {2, bits_left}, {0, bits_left}}) {
+       {std::pair{0, warp_bits}, {1, bits_left}, {2, bits_left}, {0, bits_left}}) {
     for (int& bits = entry.thread_bits[axis];
          bits_left > 0 && bits < most_bits && (Index{1} << bits) < patches[axis]; ++bits)
       --bits_left;
@@ -173,7 +173,6 @@ class StripKernel final : public ProgramOnGpu {
       const Index blocks = across * divide_up(rows, height);
       best = std::min(best, {divide_up(blocks, kernel_.resident_blocks()) * (height + filling), height});
     }
-    if (const char* tuned = std::getenv("TUNE_HEIGHT")) return std::atoi(tuned);
     return static_cast<int>(best.second);
   }
 

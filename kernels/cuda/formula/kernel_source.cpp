@@ -32,29 +32,30 @@ std::string function_of_part(const formula::Program& program, std::string_view n
 
 /// A patch pays only if its cells share loads, and if their work fits in the registers.
 formula::Offset patch_of(const formula::Program& program) {
+  constexpr int most_cost = 900;
   formula::Offset patch{1, 1, 1};
+  int cells = std::clamp(most_cost / (program.cost() + 1), 1, 8);
   for (const int axis : {2, 1}) {
     const auto reads_along = [&](const formula::Instruction& instruction) {
       return instruction.offset[axis] != 0;
     };
-    if (std::ranges::none_of(program.instructions(), reads_along)) continue;
-    patch[axis] = std::clamp(640 / (program.cost() + 1), 1, 4);
-    if (const char* tuned = std::getenv("TUNE_PATCH")) std::sscanf(tuned, "%d,%d", &patch[1], &patch[2]);
-    break;
+    if (std::ranges::any_of(program.instructions(), reads_along)) patch[axis] = std::min(cells, 4);
+    cells /= patch[axis];
   }
   return patch;
 }
 
+/// Left to itself, the compiler gives a large patch so many registers that too few warps run.
 std::string cell_kernel_source(const formula::Program& program) {
   const formula::Offset patch = patch_of(program);
+  const bool is_large = patch[1] * patch[2] > 4;
   return with_formula("cell_formula.cuh", program,
                       fmt::format(R"(extern "C" __global__ void __launch_bounds__(CellTiles::threads{}) {}(
     const __grid_constant__ CellTiles tiles, const __grid_constant__ Arguments<Formula> arguments, double* maxima) {{
   evaluate_cells<Formula, {}, {}>(tiles, arguments, maxima);
 }}
 )",
-                                  std::getenv("TUNE_BLOCKS") ? std::getenv("TUNE_BLOCKS") : "",
-                                  generated_kernel_name, patch[1], patch[2]));
+                                  is_large ? ", 4" : "", generated_kernel_name, patch[1], patch[2]));
 }
 
 std::string strip_kernel_source(const formula::Program& program, const formula::StripShape& shape) {
@@ -69,7 +70,7 @@ std::string strip_kernel_source(const formula::Program& program, const formula::
   static constexpr StripShape shape() {{ return {{{}, {}, {}, {}, {}}}; }}
 {}}};
 
-extern "C" __global__ void __launch_bounds__({}{}) {}(
+extern "C" __global__ void __launch_bounds__({}) {}(
     const __grid_constant__ Strips strips, const __grid_constant__ Arguments<Formula, {}> arguments) {{
   advance_strip<Formula, State>(strips, arguments);
 }}
@@ -77,7 +78,7 @@ extern "C" __global__ void __launch_bounds__({}{}) {}(
                                   formula::value_bytes(program) == sizeof(double) ? "double" : "float",
                                   shape.radius, shape.columns, shape.levels, shape.warps, shape.parts,
                                   functions, shape.warps * formula::StripShape::lanes,
-                                  std::getenv("TUNE_SBLOCKS") ? std::getenv("TUNE_SBLOCKS") : "",
+
                                   generated_kernel_name, shape.depth()));
 }
 

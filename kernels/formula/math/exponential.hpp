@@ -28,6 +28,10 @@ class SplitExponent {
     return {std::fma(twos(), -log_of_two().high, limited_), twos() * -log_of_two().low};
   }
 
+  HALOCLINE_HOST_DEVICE double rounded_rest() const {
+    return std::fma(twos(), -log_of_two().low, rest().high);
+  }
+
   /// The value times 2^twos. That takes two factors, since one could overflow where the result does not.
   HALOCLINE_HOST_DEVICE double scaled(double value) const {
     const std::uint64_t both = to_bits(shifted_) & 0xFFFU;
@@ -45,7 +49,7 @@ class SplitExponent {
 
 HALOCLINE_HOST_DEVICE double exp(double x) {
   const SplitExponent split(x);
-  return split.scaled(series<ExponentialTerms, 0, 13>(split.rest().rounded()));
+  return split.scaled(series<ExponentialTerms, 0, 13>(split.rounded_rest()));
 }
 
 /// e^(rest + extra), for the rest of a SplitExponent and an extra below 1e-12.
