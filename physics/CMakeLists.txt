@@ -9,6 +9,8 @@ add_library(halocline_physics STATIC
   equations/cell_medium.cpp
   equations/cell_programs.cpp
   equations/data_course.cpp
+  equations/linear_terms.cpp
+  equations/reaction_features.cpp
   equations/enthalpy.cpp
   equations/equation_set.cpp
   equations/face_terms.cpp

@@ -128,7 +128,7 @@ function(add_python_group name)
 endfunction()
 
 foreach(topic accuracy background_writes bodies commands equations equations_flow equations_heat
-    equations_linear equations_runs flow flow_accuracy flow_bodies flow_extremes flow_forces flow_heat
+    equations_linear equations_runs equations_steps flow flow_accuracy flow_bodies flow_extremes flow_forces flow_heat
     flow_runs flow_scalar flow_walls grids halo_reports heat_transfer implicit
     input input_axes input_npy input_storage input_tiff input_values installation launch materials
     outputs pinned probes pulses read_volume resume resume_history resume_read_errors resume_snapshots steady stl

@@ -4,13 +4,16 @@
 
 namespace halocline {
 
-ExpressionBounds BoundsEvaluator::operator()(const Expression& expression, const Region& region) {
+ExpressionBounds BoundsEvaluator::operator()(const Expression& expression, const Region& region,
+                                             std::span<const Bounds> fields) {
   const Bounds& time = region[Variable::t];
   const bool is_one_stride = time.varies() && time.rate == time.range.width();
   of_nodes_.clear();
   for (const Expression::Node& node : expression.nodes()) {
     if (node.arity() > 0) {
       of_nodes_.push_back(of_operation(node));
+    } else if (const std::optional<int> field = node.variable ? field_of(*node.variable) : std::nullopt) {
+      of_nodes_.push_back({fields[*field], {}});
     } else {
       of_nodes_.push_back({node.variable ? region[*node.variable] : Bounds::of(node.constant), {}});
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/expression/bounds.hpp"
@@ -29,7 +30,9 @@ struct ExpressionBounds : Bounds {
 /// Bounds expressions over regions. It keeps its scratch memory from call to call.
 class BoundsEvaluator {
  public:
-  ExpressionBounds operator()(const Expression& expression, const Region& region);
+  /// `fields` is needed only if the expression depends on them.
+  ExpressionBounds operator()(const Expression& expression, const Region& region,
+                              std::span<const Bounds> fields = {});
 
  private:
   ExpressionBounds of_operation(const Expression::Node& node) const;

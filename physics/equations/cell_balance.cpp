@@ -66,6 +66,13 @@ Value CellBalance::surface_conductance() const {
   return has_surfaces() ? load(SurfaceArrays(equations_, field_).conductance) : 0;
 }
 
+Value CellBalance::fading() const {
+  const Value production = source() + decay();
+  const Value by_value = -derivative(production, value());
+  if (conserved().is_same_as(value())) return by_value;
+  return by_value - derivative(production, conserved()) * enthalpy_.slope(value(), conserved());
+}
+
 std::vector<int> CellBalance::axes() const {
   std::vector<int> varying;
   for (int axis = 0; axis < equations_.grid().dimensions; ++axis) {

@@ -43,6 +43,9 @@ class CellBalance {
   Value wall_conductance(int axis, int side) const;
   Value surface_conductance() const;
 
+  /// By how much the source and the decay fall for a unit of the field's value.
+  Value fading() const;
+
   Value is_at_wall(int axis, int side) const { return has_walls_ ? touches_wall(equations_, axis, side) : 0; }
 
   /// The axes along which anything can pass.

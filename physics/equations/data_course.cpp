@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/gauss_rule.hpp"
+#include "physics/equations/lowering.hpp"
 #include "physics/equations/stand_in.hpp"
 #include "physics/lattice.hpp"
 #include "physics/walls/piece_finder.hpp"
@@ -54,7 +55,7 @@ std::vector<double> DataCourse::cuts_in(const Period& step) {
   double start = step.start;
   for (const double next : switches) {
     if (next != step.end && (next - start <= sliver || step.end - next <= sliver)) continue;
-    constexpr int most_halvings = 16;
+    constexpr int most_halvings = 20;
     add_halvings(Period::whole(start, next), most_halvings, cuts);
     if (next == step.end) break;
     cuts.push_back(start = next);
@@ -86,12 +87,51 @@ void DataCourse::watch(const std::string& key, const Expression& expression, con
                        bool limits_step) {
   std::vector<Expression> parts{at_typical_values(expression, typical_)};
   find_functions_of_time(expression, expression.nodes().size() - 1, parts);
+  watch_edges(expression, region);
+  if (expression.inputs().contains(Variable::t) && (limits_step || expression.inputs().contains_fields()))
+    may_limit_step_ = true;
   for (Expression& part : parts) {
     const bool is_new =
         std::ranges::count(data_, part, &Datum::expression) == 0 || part.inputs().contains_position();
     if (is_new && part.inputs().contains(Variable::t))
       data_.push_back({key, std::move(part), region, limits_step});
   }
+}
+
+void DataCourse::watch_edges(const Expression& expression, const Region& region) {
+  const auto part = [&](std::size_t index) { return at_typical_values(expression.part(index), typical_); };
+  for (std::size_t index = 0; index < expression.nodes().size(); ++index) {
+    const Expression::Node& node = expression.nodes()[index];
+    const bool may_switch =
+        node.function || is_one_of(node, {"<", "<=", ">", ">=", "min", "max", "floor", "mod", "abs"});
+    if (!may_switch || !node.inputs.contains(Variable::t) || !node.inputs.contains_position()) continue;
+    Edge& edge = edges_.emplace_back(Edge{part(index), {}, region});
+    for (int i = 0; i < node.arity(); ++i) edge.arguments.push_back(part(node.arguments[i]));
+  }
+}
+
+/// Its speed is about the change of its arguments in time, over their change from cell to cell. An argument
+/// that jumps has an edge of its own.
+bool DataCourse::moves_far(const Edge& edge, const Period& piece) {
+  constexpr double most_cells = 0.25;
+  Region region = edge.region;
+  region[Variable::t] = {{piece.start, piece.end}, piece.stride};
+  if (!bounds_(edge.switching, region).switches()) return false;
+  const auto change = [&] {
+    double sum = 0;
+    for (const Expression& argument : edge.arguments) sum += bounds_(argument, region).rate;
+    return sum;
+  };
+  const double in_time = change();
+  region[Variable::t].rate = 0;
+  double across_cell = 0;
+  for (int axis = 0; axis < setup_.grid.dimensions; ++axis) {
+    Bounds& along = region[static_cast<Variable>(axis)];
+    along.rate = setup_.grid.spacing(axis);
+    across_cell = std::max(across_cell, change());
+    along.rate = 0;
+  }
+  return across_cell > 0 && in_time > most_cells * across_cell;
 }
 
 void DataCourse::watch_wall(const Wall& wall) {
@@ -134,7 +174,8 @@ void DataCourse::add_halvings(const Period& piece, int halvings_left, std::vecto
   // The ends may lie on a switch.
   const double margin = std::max(1e-9 * piece.stride, 1e-13 * piece.end);
   const Period inside = Period::whole(piece.start + margin, piece.end - margin);
-  if (halvings_left == 0 || inside.stride < 1000 * margin ||
+  if (halvings_left == 0 || inside.stride < 1000 * margin) return;
+  if (std::ranges::none_of(edges_, [&](const Edge& edge) { return moves_far(edge, inside); }) &&
       std::ranges::none_of(data_, [&](const Datum& datum) { return is_curved(datum, inside); }))
     return;
   add_halvings(piece.halves()[0], halvings_left - 1, cuts);

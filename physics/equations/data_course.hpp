@@ -16,11 +16,15 @@ class DataCourse {
   bool empty() const { return data_.empty(); }
 
   /// The times within a step at which it must be cut, in rising order, so that the data have no switch and
-  /// are nearly straight in each piece. Throws InputError if they are too many.
+  /// are nearly straight in each piece, and no edge moves by more than a part of a cell. Throws InputError if
+  /// they are too many.
   std::vector<double> cuts_in(const Period& step);
 
   /// Whether all that can limit the step changes little in a period, so that a look at both ends will do.
   bool is_calm(const Period& period);
+
+  /// Whether any datum can limit the step, be it only in a few cells.
+  bool may_limit_step() const { return may_limit_step_; }
 
   /// Whether any datum may change within a period, by more than a share of its size so far.
   bool may_change(const Period& period, double share);
@@ -33,6 +37,15 @@ class DataCourse {
     bool limits_step;
   };
 
+  /// A switch that depends on position and t, such as the rim of a spot.
+  struct Edge {
+    Expression switching;
+    std::vector<Expression> arguments;  ///< Those that decide where it lies.
+    Region region;
+  };
+
+  void watch_edges(const Expression& expression, const Region& region);
+  bool moves_far(const Edge& edge, const Period& piece);
   void watch(const std::string& key, const Expression& expression, const Region& region, bool limits_step);
   void watch_wall(const Wall& wall);
   ExpressionBounds bounds_of(const Datum& datum, Region region, const Period& period);
@@ -44,6 +57,8 @@ class DataCourse {
   const Case& setup_;
   std::vector<double> typical_;
   std::vector<Datum> data_;
+  std::vector<Edge> edges_;
+  bool may_limit_step_ = false;
   BoundsEvaluator bounds_;
 };
 

@@ -12,6 +12,7 @@ add_library(halocline_equations STATIC
   ghost_cells.cpp
   implicit/anderson_mixing.cpp
   implicit/linearised_equations.cpp
+  implicit/reaction_coupling.cpp
   implicit/stage_solver.cpp
   schemes/explicit_steps.cpp
   schemes/field_scheme.cpp

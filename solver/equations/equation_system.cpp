@@ -12,6 +12,7 @@ EquationSystem::EquationSystem(Subdomain& subdomain, const EquationPrograms& pro
       stepper_(subdomain, programs, media),
       faults_(subdomain, programs, stepper_),
       course_(setup(), equations().typical()),
+      features_(setup()),
       survey_(store().prepare(programs.survey())),
       state_(stepper_.borrow()),
       slopes_(std::move(slopes)),
@@ -66,6 +67,10 @@ Survey EquationSystem::survey(const State& state, double time) {
   const StageInputs inputs = inputs_for(Period::whole(time, time));
   stepper_.look_at(state, inputs);
   return Survey::of(stepper_.run(*survey_, inputs));
+}
+
+Survey EquationSystem::survey_end(const State& state, const Period& step) {
+  return survey(state, std::max(step.end - std::max(1e-9 * step.stride, 1e-13 * step.end), step.middle()));
 }
 
 bool EquationSystem::is_finite(const State& state) const {

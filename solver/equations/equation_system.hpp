@@ -2,6 +2,7 @@
 
 #include "core/attributes.hpp"
 #include "physics/equations/data_course.hpp"
+#include "physics/equations/reaction_features.hpp"
 #include "physics/equations/survey.hpp"
 #include "solver/equations/fault_finder.hpp"
 
@@ -24,6 +25,7 @@ class EquationSystem {
   const EquationStepper& stepper() const { return stepper_; }
   ArrayStore& store() { return stepper_.store(); }
   DataCourse& course() { return course_; }
+  ReactionFeatures& features() { return features_; }
 
   State& state() { return state_; }
 
@@ -37,6 +39,9 @@ class EquationSystem {
   std::vector<Period> pieces_of(const Period& step);
 
   Survey survey(const State& state, double time);
+
+  /// With the data just inside the step, since its end may lie on a switch.
+  Survey survey_end(const State& state, const Period& step);
   bool is_finite(const State& state) const;
 
   /// For a state that is finite.
@@ -66,6 +71,7 @@ class EquationSystem {
   EquationStepper stepper_;
   FaultFinder faults_;
   DataCourse course_;
+  ReactionFeatures features_;
   Kernel survey_;
   State state_;
   std::vector<double> slopes_;

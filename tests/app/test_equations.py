@@ -1,18 +1,23 @@
-"""Reactions, and terms that depend on the fields and on time, against exact solutions and plain references."""
+"""Reactions, and terms that depend on the fields and on time, against exact solutions and references."""
 
 import numpy as np
 import pytest
 from equations import centres, changed, column, values
-from harness import order_of, written
 from scipy.integrate import solve_ivp
 from scipy.special import erf
+
+from harness import order_of, written
 
 GRAY_SCOTT = {
     "constants": {"F": 0.04, "K": 0.06},
     "grid": {"cells": [67, 50], "size": [0.67, 0.6]},
     "fields": {
         "A": {"diffusivity": 2e-5, "source": "-A*B^2 + F*(1 - A)", "initial": 1},
-        "B": {"diffusivity": 1e-5, "source": "A*B^2 - (F + K)*B", "initial": "0.5*random(1)*(hypot(x - 0.1, y - 0.3) < 0.1)"},
+        "B": {
+            "diffusivity": 1e-5,
+            "source": "A*B^2 - (F + K)*B",
+            "initial": "0.5*random(1)*(hypot(x - 0.1, y - 0.3) < 0.1)",
+        },
     },
     "time": {"dt": 1, "steps": 200},
 }
@@ -24,18 +29,23 @@ def test_gray_scott_agrees_with_numpy(backend):
     a, b = values(run, "A", 0), values(run, "B", 0)
 
     def laplacian(u):
-        return sum((np.roll(u, 1, axis) - 2 * u + np.roll(u, -1, axis)) / h**2 for axis, h in ((0, 0.012), (1, 0.01)))
+        return sum(
+            (np.roll(u, 1, axis) - 2 * u + np.roll(u, -1, axis)) / h**2 for axis, h in ((0, 0.012), (1, 0.01))
+        )
 
     for _ in range(200):
         reaction = a * b * b
-        a, b = a + 2e-5 * laplacian(a) - reaction + 0.04 * (1 - a), b + 1e-5 * laplacian(b) + reaction - 0.1 * b
+        a, b = (
+            a + 2e-5 * laplacian(a) - reaction + 0.04 * (1 - a),
+            b + 1e-5 * laplacian(b) + reaction - 0.1 * b,
+        )
     assert np.ptp(b) > 0.1
     assert np.abs(values(run, "A") - a).max() < 1e-12
     assert np.abs(values(run, "B") - b).max() < 1e-12
 
 
 def manufactured(cells, scheme):
-    """A Gaussian that moves through a medium with k = 1 + u^2 / 2, and is held by its source and its walls."""
+    """A Gaussian that moves through a medium with k = 1 + u^2 / 2, held by its source and its walls."""
     square = "((x - 0.3 - 4*t)^2 + (y - 0.5)^2)"
     exact = f"exp(-{square}/w)"
     conduction = f"(1 + {exact}^2/2) * (4*{square}/w^2 - 4/w) * {exact} + {exact}^3 * 4*{square}/w^2"
@@ -75,9 +85,14 @@ def test_a_front_advances_where_nothing_conducts_yet(scheme):
 
 @pytest.mark.parametrize(("scheme", "bound"), [("euler", 0.05), ("rkl2", 0.005), ("implicit", 0.005)])
 def test_automatic_steps_follow_reactions(scheme, bound):
-    fields = {"prey": {"source": "prey*(1 - fox)", "initial": 2}, "fox": {"source": "fox*(prey - 1)", "initial": 1}}
+    fields = {
+        "prey": {"source": "prey*(1 - fox)", "initial": 2},
+        "fox": {"source": "fox*(prey - 1)", "initial": 1},
+    }
     run = written({"grid": POINT, "fields": fields, "time": {"end": 5, "scheme": scheme}})
-    exact = solve_ivp(lambda _, u: [u[0] * (1 - u[1]), u[1] * (u[0] - 1)], [0, 5], [2, 1], rtol=1e-10).y[:, -1]
+    exact = solve_ivp(lambda _, u: [u[0] * (1 - u[1]), u[1] * (u[0] - 1)], [0, 5], [2, 1], rtol=1e-10).y[
+        :, -1
+    ]
     assert [run.history[-1]["prey.mean"], run.history[-1]["fox.mean"]] == pytest.approx(exact, rel=bound)
 
 
@@ -85,10 +100,23 @@ def test_automatic_steps_follow_reactions(scheme, bound):
 def test_automatic_steps_survive_an_ignition(scheme):
     rate = "1e9*Y*exp(-2e4/T)"
     fields = {"T": {"source": f"900*{rate}", "initial": 800}, "Y": {"source": f"-{rate}", "initial": 1}}
-    run = written({"grid": POINT, "fields": fields, "time": {"end": 4, "scheme": scheme}, "output": {"history_every": 1}})
+    run = written(
+        {
+            "grid": POINT,
+            "fields": fields,
+            "time": {"end": 4, "scheme": scheme},
+            "output": {"history_every": 1},
+        }
+    )
     assert column(run, "Y.mean") == pytest.approx(
         solve_ivp(
-            lambda _, y: -1e9 * y * np.exp(-2e4 / (1700 - 900 * y)), [0, 4], [1], "Radau", range(5), rtol=1e-9, atol=1e-12
+            lambda _, y: -1e9 * y * np.exp(-2e4 / (1700 - 900 * y)),
+            [0, 4],
+            [1],
+            "Radau",
+            range(5),
+            rtol=1e-9,
+            atol=1e-12,
         ).y[0],
         abs=2e-3,
     )
@@ -123,7 +151,11 @@ def test_a_pulse_that_is_shorter_than_a_step_delivers_its_integral(pulse, time):
     expression, integral = PULSES[pulse]
     fields = {
         "A": {"diffusivity": 0.1, "source": expression, "initial": 0},
-        "B": {"diffusivity": 0.1, "initial": 0, "boundaries": {"y_min": {"flux": expression}, "y_max": "insulated"}},
+        "B": {
+            "diffusivity": 0.1,
+            "initial": 0,
+            "boundaries": {"y_min": {"flux": expression}, "y_max": "insulated"},
+        },
     }
     tables = {"ramp": [[0.4, 0], [0.4005, 2], [0.401, 0]]}
     run = written({"tables": tables, "grid": {"cells": [2, 4]}, "fields": fields, "time": {"end": 1} | time})
@@ -135,7 +167,9 @@ def test_a_pulse_that_is_shorter_than_a_step_delivers_its_integral(pulse, time):
 def test_a_spot_that_crosses_the_domain_within_a_step_is_not_missed():
     physics = {"diffusivity": 1e-6, "source": "exp(-((x - 20*(t - 0.52))^2 + (y - 0.5)^2)/0.01)"}
     run = written({"grid": {"cells": [32, 32]}, "physics": physics, "initial": 0, "time": {"end": 1}})
-    assert values(run)[16] == pytest.approx(np.sqrt(0.01 * np.pi) / 20 * np.exp(-(0.5 / 32) ** 2 / 0.01), rel=0.01)
+    assert values(run)[16] == pytest.approx(
+        np.sqrt(0.01 * np.pi) / 20 * np.exp(-((0.5 / 32) ** 2) / 0.01), rel=0.01
+    )
 
 
 @pytest.mark.parametrize(
@@ -149,7 +183,11 @@ def test_a_spot_that_crosses_the_domain_within_a_step_is_not_missed():
 def test_a_given_flow_may_change_in_time(flow, backend):
     def error(cells):
         exact = "300 + sin(2*pi*(x - sin(t))) * sin(2*pi*(y - sin(t)/2)) * exp(-8*pi^2*0.002*t)"
-        case = {"grid": {"cells": [cells, cells]}, "physics": {"diffusivity": 0.002} | flow, "time": {"end": 2.5}}
+        case = {
+            "grid": {"cells": [cells, cells]},
+            "physics": {"diffusivity": 0.002} | flow,
+            "time": {"end": 2.5},
+        }
         return written(case | {"initial": exact, "exact": exact}, backend).summary["error"]["l2"]
 
     assert order_of([error(32), error(64)]) > 1.8
@@ -157,7 +195,12 @@ def test_a_given_flow_may_change_in_time(flow, backend):
 
 def test_a_flow_that_starts_from_rest_is_followed():
     exact = "sin(2*pi*(x - 1 + cos(t)))"
-    case = {"grid": {"cells": [128, 1]}, "physics": {"velocity": ["sin(t)", 0]}, "initial": exact, "exact": exact}
+    case = {
+        "grid": {"cells": [128, 1]},
+        "physics": {"velocity": ["sin(t)", 0]},
+        "initial": exact,
+        "exact": exact,
+    }
     assert written(case | {"time": {"end": "2*pi"}}).summary["error"]["l2"] < 0.003
 
 
@@ -203,7 +246,12 @@ def test_each_field_has_its_own_medium():
     ends = {"x_min": {"value": 1}, "x_max": {"value": 0}}
     fields = {name: {"conductivity": 1, "boundaries": ends} for name in ("T", "C")}
     fields["echo"] = {"source": "C - echo"}
-    case = {"grid": {"cells": [10, 1]}, "fields": fields, "materials": {"wall": wall}, "time": {"scheme": "steady"}}
+    case = {
+        "grid": {"cells": [10, 1]},
+        "fields": fields,
+        "materials": {"wall": wall},
+        "time": {"scheme": "steady"},
+    }
     run = written(case)
     assert run.history[-1]["T.balance.x_min"] == pytest.approx(1 / (0.8 + 0.2 / 0.25))
     np.testing.assert_allclose(values(run, "C")[0], [1] * 4 + [np.nan] * 2 + [0] * 4, atol=1e-8)
@@ -213,15 +261,22 @@ def test_each_field_has_its_own_medium():
 def test_a_chain_of_the_most_fields(backend):
     """Each decays into the next, so the amounts follow Poisson's distribution."""
     fields = {"n0": {"diffusivity": 0.01, "decay": 1, "initial": "2*random(1)"}}
-    fields |= {f"n{i}": {"diffusivity": 0.01, "source": f"n{i - 1}", "decay": 1, "initial": 0} for i in range(1, 32)}
-    run = written({"grid": {"cells": [9, 8]}, "fields": fields, "time": {"end": 16, "scheme": "rkl2", "dt": 0.05}}, backend)
+    fields |= {
+        f"n{i}": {"diffusivity": 0.01, "source": f"n{i - 1}", "decay": 1, "initial": 0} for i in range(1, 32)
+    }
+    run = written(
+        {"grid": {"cells": [9, 8]}, "fields": fields, "time": {"end": 16, "scheme": "rkl2", "dt": 0.05}},
+        backend,
+    )
     poisson = np.exp(-16) * np.cumprod([1] + [16 / i for i in range(1, 32)])
     means = [run.history[-1][f"n{i}.mean"] / run.history[0]["n0.mean"] for i in range(32)]
     assert means == pytest.approx(poisson, abs=1e-4)
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])
-@pytest.mark.parametrize("time", [{"scheme": "steady"}, {"scheme": "implicit", "end": 1e4}, {"end": 400, "scheme": "rkl2"}])
+@pytest.mark.parametrize(
+    "time", [{"scheme": "steady"}, {"scheme": "implicit", "end": 1e4}, {"end": 400, "scheme": "rkl2"}]
+)
 def test_a_conductivity_from_a_table_has_its_steady_state(time, precision):
     """Kirchhoff's integral of k over u is a straight line."""
     case = {
@@ -235,7 +290,9 @@ def test_a_conductivity_from_a_table_has_its_steady_state(time, precision):
     }
     levels = np.linspace(300, 900, 60001)
     kirchhoff = np.cumsum(np.interp(levels, [300, 500, 900], [1, 3, 2])) / 100
-    assert values(written(case))[0] == pytest.approx(np.interp(1400 * centres(100), kirchhoff, levels), abs=0.06)
+    assert values(written(case))[0] == pytest.approx(
+        np.interp(1400 * centres(100), kirchhoff, levels), abs=0.06
+    )
 
 
 def test_the_steady_state_of_a_closed_reaction_keeps_its_total():
@@ -249,7 +306,11 @@ def test_the_steady_state_of_a_closed_reaction_keeps_its_total():
 
 
 def test_a_steady_state_is_the_stable_one():
-    case = {"grid": {"cells": [16, 1]}, "physics": {"diffusivity": 0.01, "source": "u*(1 - u)"}, "initial": "1e-6*x"}
+    case = {
+        "grid": {"cells": [16, 1]},
+        "physics": {"diffusivity": 0.01, "source": "u*(1 - u)"},
+        "initial": "1e-6*x",
+    }
     assert values(written(case | {"time": {"scheme": "steady"}})) == pytest.approx(1, abs=1e-7)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from equations import changed, column, values, with_named_field
+
 from harness import written
 
 VORTICES = {
@@ -25,7 +26,9 @@ CAVITY = {
     },
     "physics": {"conductivity": 0.03, "heat_capacity": 2},
     "boundaries": {"x_min": {"value": 301}, "x_max": {"value": 300}},
-    "materials": {"block": {"where": "hypot(x - 0.5, y - 0.4) < 0.2", "conductivity": 0.1, "heat_capacity": 3}},
+    "materials": {
+        "block": {"where": "hypot(x - 0.5, y - 0.4) < 0.2", "conductivity": 0.1, "heat_capacity": 3}
+    },
     "initial": 300.5,
     "time": {"end": 1, "dt": 0.01},
 }

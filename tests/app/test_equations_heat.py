@@ -1,12 +1,15 @@
 """Heat capacities that depend on the field, latent heat, and radiation."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from equations import centres, column, values
-from harness import order_of, written
 from scipy.integrate import quad
 from scipy.optimize import brentq
 from scipy.special import erf
+
+from harness import order_of, written
 
 SIGMA = 5.670374419e-8
 SCHEMES = ["euler", "rkl2", "implicit"]
@@ -50,7 +53,10 @@ def test_the_energy_of_a_melting_bar_closes(scheme, backend):
 CAPACITIES = {
     "a polynomial": ("3.6e6 + 500*u + u^3/1e3", lambda u: 3.6e6 + 500 * u + u**3 / 1e3),
     "a table": ("steel(u)", lambda u: np.interp(u, [350, 700, 700.5, 701, 900], [3e6, 4e6, 9e8, 4e6, 5e6])),
-    "a narrow peak": ("4e6 + 1e9*exp(-((u - 700)/0.1)^2)", lambda u: 4e6 + 1e9 * np.exp(-(((u - 700) / 0.1) ** 2))),
+    "a narrow peak": (
+        "4e6 + 1e9*exp(-((u - 700)/0.1)^2)",
+        lambda u: 4e6 + 1e9 * np.exp(-(((u - 700) / 0.1) ** 2)),
+    ),
     "a jump": ("if(u > 700 and u < 700.5, 1e9, 4e6)", lambda u: 1e9 if 700 < u < 700.5 else 4e6),
     "a pole at zero": ("5e6 - 9e10/u^2", lambda u: 5e6 - 9e10 / u**2),
     "a product with position": ("(1 + x) * 1e5*sqrt(u)", lambda u: 1.5e5 * np.sqrt(u)),
@@ -62,12 +68,17 @@ CAPACITIES = {
 def test_one_step_that_crosses_the_whole_melting_range_conserves_the_integral(capacity, backend):
     expression, function = CAPACITIES[capacity]
     pieces = [300, 350, 699, 700, 700.5, 701, 900, 1000]
-    heat = 2e8 + sum(quad(function, *ends, epsrel=1e-13)[0] for ends in zip(pieces, pieces[1:], strict=False))
+    heat = 2e8 + sum(quad(function, *ends, epsrel=1e-13)[0] for ends in pairwise(pieces))
     latent = {"value": 2e8, "between": [650, 660]}
     case = {
         "tables": {"steel": [[350, 3e6], [700, 4e6], [700.5, 9e8], [701, 4e6], [900, 5e6]]},
         "grid": {"cells": [1, 1]},
-        "physics": {"conductivity": 1, "heat_capacity": expression, "latent_heat": latent, "source": f"{heat} * (1 - 2*(t > 1))"},
+        "physics": {
+            "conductivity": 1,
+            "heat_capacity": expression,
+            "latent_heat": latent,
+            "source": f"{heat} * (1 - 2*(t > 1))",
+        },
         "initial": 300,
         "time": {"dt": 1, "steps": 2},
         "output": {"history_every_steps": 1},
@@ -85,7 +96,11 @@ def test_the_stored_heat_counts_from_zero():
 
 def test_only_the_material_that_has_a_latent_heat_melts():
     wax = {"where": "x < 0.5", "heat_capacity": "1 + u", "latent_heat": {"value": 3, "between": [0.5, 0.5]}}
-    case = {"grid": {"cells": [8, 1]}, "physics": {"conductivity": 1, "heat_capacity": 2}, "materials": {"wax": wax}}
+    case = {
+        "grid": {"cells": [8, 1]},
+        "physics": {"conductivity": 1, "heat_capacity": 2},
+        "materials": {"wax": wax},
+    }
     run = written(case | {"initial": "4*(x > 0.5)", "time": {"end": 20}})
     assert values(run) == pytest.approx(-3 + np.sqrt(19), abs=1e-9)  # 8 = 3 + u + u^2 / 2 + 2 u.
 
@@ -93,7 +108,11 @@ def test_only_the_material_that_has_a_latent_heat_melts():
 def test_a_flow_carries_the_latent_heat():
     case = {
         "grid": {"cells": [100, 1]},
-        "physics": {"velocity": [1, 0], "heat_capacity": "2 + u/300", "latent_heat": {"value": 500, "between": [300, 301]}},
+        "physics": {
+            "velocity": [1, 0],
+            "heat_capacity": "2 + u/300",
+            "latent_heat": {"value": 500, "between": [300, 301]},
+        },
         "boundaries": {"x_min": {"value": 320}, "x_max": "insulated"},
         "initial": 290,
         "time": {"end": 0.5},
@@ -101,7 +120,7 @@ def test_a_flow_carries_the_latent_heat():
     run = written(case)
     jump = 500 + 2 * 30 + (320**2 - 290**2) / 600
     assert np.ptp(column(run, "balance.stored")) == pytest.approx(jump / 2, rel=1e-12)
-    assert 290 <= run.history[-1]["min"] + 1e-12 and run.history[-1]["max"] <= 320 + 1e-12
+    assert run.history[-1]["min"] + 1e-12 >= 290 and run.history[-1]["max"] <= 320 + 1e-12
 
 
 def plate(scheme, ambient):
@@ -120,7 +139,9 @@ def plate(scheme, ambient):
 def test_a_thin_plate_cools_by_the_law_of_radiation(scheme, backend):
     run = written(plate(scheme, 0), backend)
     rate = 2 * 0.8 * SIGMA / (3.4e6 * 1e-4)
-    assert column(run, "mean") == pytest.approx((1200**-3 + 3 * rate * column(run, "time")) ** (-1 / 3), rel=5e-4)
+    assert column(run, "mean") == pytest.approx(
+        (1200**-3 + 3 * rate * column(run, "time")) ** (-1 / 3), rel=5e-4
+    )
     assert column(run, "balance.x_min") == pytest.approx(-0.8 * SIGMA * column(run, "mean") ** 4, rel=1e-4)
 
 

@@ -1,8 +1,9 @@
-"""On linear cases, the formulas that are made at run time must agree with the kernels for one linear field."""
+"""On linear cases, the formulas made at run time must agree with the kernels for one linear field."""
 
 import numpy as np
 import pytest
 from equations import changed, seemingly_nonlinear, values, with_named_field
+
 from harness import written
 
 PLAIN = {
@@ -18,7 +19,12 @@ WALLS = {
     "y_min": [{"where": "x < 0.4", "value": "300 + x"}, {"flux": "0.1*cos(7*t)"}],
     "y_max": "insulated",
 }
-MEDIUM = {"conductivity": "0.02*(0.1 + random(2))", "heat_capacity": "1 + random(4)", "source": "x", "decay": "y/300"}
+MEDIUM = {
+    "conductivity": "0.02*(0.1 + random(2))",
+    "heat_capacity": "1 + random(4)",
+    "source": "x",
+    "decay": "y/300",
+}
 PARTS = {
     "pipe": {"where": "hypot(x - 0.9, y - 0.3) < 0.17", "void": True, "surface": {"value": "301 + x"}},
     "gap": {
@@ -50,7 +56,9 @@ CASES = {
     "flow": changed(WALLED, physics=SWIRL | {"heat_capacity": 2}),
     "stream function": changed(PLAIN, physics={"stream_function": "sin(2*pi*y) * cos(2*pi*x/1.3) / 9"}),
     "cube": CUBE,
-    "cube with a flow": changed(CUBE, physics={"velocity": ["sin(7*y)", "cos(5*z)", "x - 0.5"], "heat_capacity": 2}),
+    "cube with a flow": changed(
+        CUBE, physics={"velocity": ["sin(7*y)", "cos(5*z)", "x - 0.5"], "heat_capacity": 2}
+    ),
 }
 
 

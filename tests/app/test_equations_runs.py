@@ -8,9 +8,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from equations import centres, changed, column, values
 from scipy.special import erf
 
-from equations import centres, changed, column, values
 from harness import Run, example, halocline, plot, read_study, written
 
 PAIR = {
@@ -118,7 +118,10 @@ def test_a_constant_that_is_named_u_stays_a_constant():
 @pytest.mark.parametrize(
     ("key", "keys"),
     [
-        ("physics.diffusivity", {"physics": {"diffusivity": "1e-9*if(x > 0.7 and x < 0.8, u, 1)", "source": -1}}),
+        (
+            "physics.diffusivity",
+            {"physics": {"diffusivity": "1e-9*if(x > 0.7 and x < 0.8, u, 1)", "source": -1}},
+        ),
         ("physics.source", {"physics": {"source": "-1 + 0*sqrt(u + 9*(x < 0.7 or x > 0.8))"}}),
         ("physics.decay", {"physics": {"decay": "0*log(1 - t + 9*(x < 0.7 or x > 0.8) + 0*u)"}}),
     ],
@@ -146,7 +149,9 @@ def test_a_solution_that_ends_in_a_pole_is_not_passed(scheme):
 
 
 def test_a_given_step_that_turns_unstable_stops_the_run():
-    case = changed(BAR, physics={"diffusivity": "u", "source": 1}, initial="1 + random(1)/1e9", time={"dt": 0.003})
+    case = changed(
+        BAR, physics={"diffusivity": "u", "source": 1}, initial="1 + random(1)/1e9", time={"dt": 0.003}
+    )
     run = written(case, expect=1)
     assert "time.dt" in run.result.stderr and "unstable" in run.result.stderr
     assert run.history[-1]["max"] - run.history[-1]["min"] < 1e-6
@@ -165,7 +170,11 @@ RESUMED = {
     "a given step in single": changed(PAIR, time={"dt": 0.002}, compute={"precision": "single"}),
     "a melt": MELT,
     "an implicit melt": changed(MELT, time={"scheme": "implicit", "dt": 0.01}),
-    "a flow that changes": changed(PAIR, physics={"velocity": [0, "cos(9*t)"]}, materials={"grain": {"where": "x < 0.2", "A": {"decay": 2}}}),
+    "a flow that changes": changed(
+        PAIR,
+        physics={"velocity": [0, "cos(9*t)"]},
+        materials={"grain": {"where": "x < 0.2", "A": {"decay": 2}}},
+    ),
     "a computed flow": changed(STIRRED, time={"dt": 0.004}),
     "an implicit computed flow": changed(STIRRED, time={"scheme": "implicit", "dt": 0.01}),
 }
@@ -215,7 +224,10 @@ def test_a_spot_that_moves_over_a_large_wall_delivers_its_integral(precision, ba
     case = {
         "grid": {"cells": [49, 45, 3]},
         "physics": {"diffusivity": 1e-3},
-        "boundaries": {"default": "insulated", "z_max": {"flux": "exp(-((x - 0.5 - t)^2 + (y - 0.5)^2)/0.1^2)"}},
+        "boundaries": {
+            "default": "insulated",
+            "z_max": {"flux": "exp(-((x - 0.5 - t)^2 + (y - 0.5)^2)/0.1^2)"},
+        },
         "initial": 0,
         "time": {"end": 0.55, "dt": 0.005},
         "compute": {"precision": precision},

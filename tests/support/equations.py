@@ -36,7 +36,9 @@ def with_named_field(case):
     field = {key: physics.pop(key) for key in PROPERTIES if key in physics}
     field |= {key: case.pop(key) for key in ("initial", "exact", "boundaries") if key in case}
     for material in case.get("materials", {}).values():
-        material["T"] = {key: material.pop(key) for key in (*PROPERTIES, "power", "surface") if key in material}
+        material["T"] = {
+            key: material.pop(key) for key in (*PROPERTIES, "power", "surface") if key in material
+        }
     if "buoyancy" in case.get("flow", {}):
         case["flow"]["buoyancy"]["field"] = "T"
     return case | {"fields": {"T": field}}

@@ -1,6 +1,7 @@
 #include "solver/equations/implicit/linearised_equations.hpp"
 
 #include "physics/conduction_terms.hpp"
+#include "physics/equations/linear_terms.hpp"
 #include "solver/elliptic/cell_merging.hpp"
 #include "solver/fields/ghosts_on_host.hpp"
 
@@ -11,46 +12,27 @@ using formula::Output;
 
 constexpr std::array kept_inputs{
     std::pair{"linearised_time", &StageInputs::middle}, std::pair{"linearised_step", &StageInputs::length},
+    std::pair{"linearised_shift", &StageInputs::gain},
     std::pair{"linearised_data_offset", &StageInputs::data_offset},
     std::pair{"linearised_coefficient_offset", &StageInputs::coefficient_offset}};
 
-/// CellTerms, as formulas.
-struct TermFormulas {
-  explicit TermFormulas(const CellBalance& cell) {
-    const Enthalpy& enthalpy = cell.enthalpy();
-    const Value slope = enthalpy.slope(cell.value(), cell.conserved());
-    const Value production = cell.source() + cell.decay();
-    Value fading = -derivative(production, cell.value());
-    if (!cell.conserved().is_same_as(cell.value()))
-      fading = fading - derivative(production, cell.conserved()) * slope;
-    capacity = select(enthalpy.is_active(), enthalpy.weight() * slope, 0);
-    sink = select(is_finite(fading), max(fading, 0), 0);
-    const std::vector<int> axes = cell.axes();
-    for (const int axis : axes) {
-      lower[axis] = cell.conductance(axis, lower_side);
-      boundary[axis] = cell.wall_conductance(axis, lower_side) + cell.wall_conductance(axis, upper_side) +
-                       cell.surface_conductance() * (1 / static_cast<double>(axes.size()));
-      conductance = conductance + lower[axis] + cell.conductance(axis, upper_side);
-    }
-  }
+constexpr double most_change_of_shift = 1e8;
 
-  Value whole_sink() const { return sink + boundary[0] + boundary[1] + boundary[2]; }
-
-  /// In the order in which the host fetches them.
-  std::array<Value, 2 * axis_count + 2> all() const {
-    return {lower[0], lower[1], lower[2], boundary[0], boundary[1], boundary[2], sink, capacity};
-  }
-
-  std::array<Value, axis_count> lower, boundary;
-  Value sink, capacity, conductance;
-};
+/// Multigrid works in single precision, in units of its greatest term. It overflows if the shift dwarfs them
+/// all.
+std::array<Value, LinearTerms::count> without_negligible(const LinearTerms& terms) {
+  const Value least = StageInputs::of(&StageInputs::gain) * terms.capacity * (1e-8 / most_change_of_shift);
+  std::array<Value, LinearTerms::count> all = terms.all();
+  for (Value& term : std::span(all).first(all.size() - 1)) term = select(less(term, least), 0, term);
+  return all;
+}
 
 /// The factor by which the larger exceeds the other.
 Value disparity(const Value& first, const Value& second) {
   return select(equal(first, second), 1, max(first / second, second / first));
 }
 
-/// From the arrays of TermFormulas::all, which wrap around an axis that has no ghost cells.
+/// From the arrays of LinearTerms::all, which wrap around an axis that has no ghost cells.
 TermsOfCells terms_from(const Grid& grid, const std::vector<HostField>& arrays) {
   const auto at = [&](std::size_t number, Index3 cell) {
     const Box& held = arrays[number].box();
@@ -82,8 +64,7 @@ LinearisedEquations::LinearisedEquations(EquationSystem& system)
       operand_(system, "response"),
       capacities_(keep_field_arrays(system, "built capacity")),
       conductances_(keep_field_arrays(system, "built conductance")),
-      sinks_(keep_field_arrays(system, "built sink")),
-      solvers_(system.equations().count()) {
+      sinks_(keep_field_arrays(system, "built sink")) {
   const auto prepare = [&](const auto& of_field) {
     return system.store().prepare(for_each_field(system.equations(), of_field));
   };
@@ -94,13 +75,13 @@ LinearisedEquations::LinearisedEquations(EquationSystem& system)
   conductance.lend(conductances_);
   sink.lend(sinks_);
   remember_ = prepare([&](const CellBalance& cell, int field) {
-    const TermFormulas terms(cell);
+    const LinearTerms terms(cell);
     return std::vector{Output::stored(terms.capacity, capacity[field]),
                        Output::stored(terms.conductance, conductance[field]),
                        Output::stored(terms.whole_sink(), sink[field])};
   });
   drift_ = prepare([&](const CellBalance& cell, int field) {
-    const TermFormulas terms(cell);
+    const LinearTerms terms(cell);
     const Value held = StageInputs::of(&StageInputs::gain) * terms.capacity + terms.whole_sink();
     const Value held_before = StageInputs::of(&StageInputs::gain) * load(capacity[field]) + load(sink[field]);
     return std::vector{Output::maximised(
@@ -116,16 +97,14 @@ LinearisedEquations::LinearisedEquations(EquationSystem& system)
         system.equations().has_enthalpy(field) ? load(capacity[field]) / cell.enthalpy().weight() : 1;
     return std::vector{Output::stored(slope * load(operand_[field]), operand_[field])};
   });
-  for (int field = 0; field < system.equations().count(); ++field)
-    terms_.push_back(system.store().prepare(
-        {system.equations().one_into_scratch(TermFormulas(CellBalance(system.equations(), field)).all())}));
 }
 
 OptionalMemory LinearisedEquations::memory(const Case& setup, const HaloLayout& layout, int rank) {
-  constexpr double bytes_of_terms = sizeof(double) * (2 * axis_count + 2);
+  constexpr double bytes_of_terms = sizeof(double) * LinearTerms::count;
   const elliptic::Widths widths = elliptic::sample_widths(setup.grid);
   constexpr auto variety = EllipticSolver::Variety::all_cells_differ;
-  return {static_cast<double>(setup.fields.size()) * EllipticSolver::bytes(layout, rank, variety, widths),
+  const std::size_t solvers = setup.fields.size() > 1 ? 2 * setup.fields.size() : 1;
+  return {static_cast<double>(solvers) * EllipticSolver::bytes(layout, rank, variety, widths),
           EllipticSolver::host_bytes(layout, rank, variety, widths) +
               bytes_of_terms * static_cast<double>(layout.owned(rank).volume())};
 }
@@ -155,21 +134,26 @@ bool LinearisedEquations::follow(const State& state, const StageInputs& inputs, 
   StageInputs with_shift = inputs;
   with_shift.gain = shift;
   system_.stepper().look_at(state, inputs);
-  const bool has_drifted = std::ranges::max(system_.stepper().run(*drift_, with_shift)) > most_disparity;
+  const bool has_drifted = std::max(shift / inputs_.gain, inputs_.gain / shift) > most_change_of_shift ||
+                           std::ranges::max(system_.stepper().run(*drift_, with_shift)) > most_disparity;
   if (has_drifted) {
     system_.stepper().copy(state, origin_);
-    for (const auto& [name, member] : kept_inputs) inputs_.*member = inputs.*member;
+    for (const auto& [name, member] : kept_inputs) inputs_.*member = with_shift.*member;
   }
   if (has_drifted || !is_built_) build();
   return has_drifted;
 }
 
 std::optional<Index> LinearisedEquations::respond(const FieldArrays& arrays, double shift,
-                                                  double error_reduction) {
+                                                  double error_reduction, Terms terms) {
+  if (solvers_.at(terms).empty()) {
+    system_.stepper().look_at(origin_, inputs_);
+    build_solvers(terms);
+  }
   constexpr Index most_iterations = 300;
   Index cycles = 0;
-  for (std::size_t field = 0; field < solvers_.size(); ++field) {
-    EllipticSolver& solver = solvers_[field].value();
+  for (std::size_t field = 0; field < arrays.size(); ++field) {
+    EllipticSolver& solver = solvers_.at(terms)[field];
     solver.set_shift(shift);
     solver.assign(solver.solution(), {});
     const SolveProgress progress = solver.solve(
@@ -189,16 +173,11 @@ void LinearisedEquations::weigh(const FieldArrays& arrays, double factor) {
   system_.stepper().run(*weigh_, {.others = {factor}});
 }
 
-std::vector<double> LinearisedEquations::responses() const {
-  std::vector<double> sizes;
-  for (const auto& solver : solvers_)
-    sizes.push_back(system_.subdomain().statistics(solver.value().solution()).magnitude());
-  return sizes;
-}
-
 double LinearisedEquations::seconds_waited_for_halos() {
   double seconds = seconds_waited_before_;
-  for (auto& solver : solvers_) seconds += solver ? solver->seconds_waited_for_halos() : 0;
+  for (std::deque<EllipticSolver>& solvers : solvers_) {
+    for (EllipticSolver& solver : solvers) seconds += solver.seconds_waited_for_halos();
+  }
   return seconds;
 }
 
@@ -206,27 +185,38 @@ void LinearisedEquations::build() {
   system_.stepper().look_at(origin_, inputs_);
   system_.stepper().run(*remember_, inputs_);
   seconds_waited_before_ = seconds_waited_for_halos();
-  for (int field = 0; field < system_.equations().count(); ++field) build(field);
+  for (std::deque<EllipticSolver>& solvers : solvers_) solvers.clear();
+  build_solvers(with_reactions);
   is_built_ = true;
 }
 
-void LinearisedEquations::build(int field) {
+void LinearisedEquations::build_solvers(Terms terms) {
+  for (int field = 0; field < system_.equations().count(); ++field) add_solver(field, terms);
+}
+
+void LinearisedEquations::add_solver(int field, Terms terms) {
+  if (EquationSet& equations = system_.equations(); std::ssize(terms_.at(terms)) == field) {
+    const LinearTerms formulas = terms == of_mixtures ? LinearTerms::of_mixture(equations, field)
+                                                      : LinearTerms(CellBalance(equations, field));
+    terms_.at(terms).push_back(
+        system_.store().prepare({equations.one_into_scratch(without_negligible(formulas))}));
+  }
   const Grid& grid = system_.subdomain().grid();
   std::vector<HostField> arrays;
   StageInputs inputs = inputs_;
-  for (int term = 0; term < 2 * axis_count + 2; ++term) {
-    const bool is_absent = term < 2 * axis_count &&
-                           (term % axis_count >= grid.dimensions || !grid.varies_along(term % axis_count));
+  for (int term = 0; term < LinearTerms::count; ++term) {
+    const bool lacks_axis = term % axis_count >= grid.dimensions || !grid.varies_along(term % axis_count);
+    const bool is_absent = term < 2 * axis_count && lacks_axis;
     inputs.choice = term;
-    if (!is_absent) system_.stepper().run(*terms_[field], inputs);
+    if (!is_absent) system_.stepper().run(*terms_.at(terms)[field], inputs);
     arrays.push_back(is_absent ? HostField()
                                : download_with_ghosts(system_.subdomain(),
                                                       system_.store().view(system_.equations().scratch()),
                                                       elliptic::LevelShape::ghost_width + 1));
   }
-  solvers_[field].emplace(system_.subdomain(),
-                          EllipticOperator{scaled_widths(system_.medium(field)), terms_from(grid, arrays)},
-                          system_.setup().compute.halo_options());
+  solvers_.at(terms).emplace_back(
+      system_.subdomain(), EllipticOperator{scaled_widths(system_.medium(field)), terms_from(grid, arrays)},
+      system_.setup().compute.halo_options());
 }
 
 }  // namespace halocline

@@ -13,6 +13,9 @@ class LinearisedEquations {
  public:
   static constexpr int arrays_per_field = 3;
 
+  /// See LinearTerms::of_mixture.
+  enum Terms { with_reactions, of_mixtures };
+
   explicit LinearisedEquations(EquationSystem& system);
 
   /// Those of the elliptic solvers.
@@ -33,19 +36,18 @@ class LinearisedEquations {
 
   /// Replaces amounts for a unit of time by the change of the conserved quantities that would balance them,
   /// if each cell also lost `shift` times its amount. Returns the cycles, or nothing if a solve fails.
-  std::optional<Index> respond(const FieldArrays& arrays, double shift, double error_reduction);
+  std::optional<Index> respond(const FieldArrays& arrays, double shift, double error_reduction,
+                               Terms terms = with_reactions);
 
   /// Replaces changes of the conserved quantities by `factor` times their amounts.
   void weigh(const FieldArrays& arrays, double factor);
-
-  /// The greatest change of each field's value in the last response.
-  std::vector<double> responses() const;
 
   double seconds_waited_for_halos();
 
  private:
   void build();
-  void build(int field);
+  void build_solvers(Terms terms);
+  void add_solver(int field, Terms terms);
 
   EquationSystem& system_;
   State origin_;
@@ -60,8 +62,9 @@ class LinearisedEquations {
   Kernel drift_;
   Kernel weigh_;
   Kernel to_conserved_;
-  std::vector<Kernel> terms_;  ///< For each field. It stores the one that its input selects.
-  std::vector<std::optional<EllipticSolver>> solvers_;
+  // For each kind of Terms and each field, once they are needed.
+  std::array<std::vector<Kernel>, 2> terms_;  ///< It stores the one that its input selects.
+  std::array<std::deque<EllipticSolver>, 2> solvers_;
   double seconds_waited_before_ = 0;
 };
 

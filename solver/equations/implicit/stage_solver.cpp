@@ -1,6 +1,11 @@
 #include "solver/equations/implicit/stage_solver.hpp"
 
 namespace halocline {
+namespace {
+
+constexpr double reduction_of_response = 1e-3;
+
+}  // namespace
 
 /// Judges the corrections of one solve, by their sizes as in FieldAlgebra::sizes_of.
 class StageSolver::Progress {
@@ -38,6 +43,7 @@ class StageSolver::Progress {
            (count_ > 1 && error <= accuracy_.tolerance && size_ <= accuracy_.reduction * first_);
   }
 
+  bool is_within_tolerance() const { return is_round_off_ || size_ <= accuracy_.tolerance; }
   bool has_diverged() const { return !(size_ <= 1e4 * least_); }
 
   std::vector<double> weights(const std::vector<double>& slopes) const {
@@ -63,6 +69,7 @@ StageSolver::StageSolver(EquationSystem& system, FieldAlgebra& algebra)
     : system_(system),
       algebra_(algebra),
       linearised_(system),
+      coupling_(system, algebra, linearised_),
       mixing_(system, algebra),
       known_(system, "known"),
       residual_(system, "residual"),
@@ -77,17 +84,28 @@ StageSolver::StageSolver(EquationSystem& system, FieldAlgebra& algebra)
           }))),
       iterate_(keep_field_arrays(system, "iterate")),
       last_valid_(keep_field_arrays(system, "last valid iterate")),
-      correction_(keep_field_arrays(system, "correction")) {}
+      correction_(keep_field_arrays(system, "correction")),
+      confirmed_(keep_field_arrays(system, "confirmed correction")) {}
 
-/// An iterate at which the data are invalid is moved back towards the one before.
+/// ReactionCoupling overshoots where it misjudges how a mixture conducts, as in a long chain of equilibria.
 StageSolver::Result StageSolver::solve(const FieldArrays& known, double shift, StageInputs inputs,
                                        const State& guess, const Accuracy& accuracy) {
-  constexpr int most_iterations = 80;
-  constexpr double reduction_of_response = 1e-3;
   inputs.with_flow = 0;
   inputs.gain = shift;
   known_.lend(known);
   Result result;
+  for (Attempt attempt : {Attempt{.follows_coupling = true}, Attempt{.follows_coupling = false}}) {
+    result.state = iterate(attempt, inputs, guess, accuracy);
+    result.cycles += attempt.cycles;
+    if (!result.state.empty() || !attempt.was_stiff) break;
+  }
+  return result;
+}
+
+/// An iterate at which the data are invalid is moved back towards the one before.
+State StageSolver::iterate(Attempt& attempt, const StageInputs& inputs, const State& guess,
+                           const Accuracy& accuracy) {
+  constexpr int most_iterations = 80;
   algebra_.take_from(guess, iterate_);
   Progress progress(system_, accuracy, algebra_.sizes_of(iterate_, guess));
   bool needs_restart = false;
@@ -99,23 +117,48 @@ StageSolver::Result StageSolver::solve(const FieldArrays& known, double shift, S
       needs_restart = true;
       continue;
     }
-    needs_restart = linearised_.follow(state, inputs, shift) || needs_restart;
-    const std::optional<Index> cycles = linearised_.respond(correction_, shift, reduction_of_response);
-    if (!cycles) break;
-    result.cycles += *cycles;
+    needs_restart = linearised_.follow(state, inputs, inputs.gain) || needs_restart;
+    if (!correct(attempt, state, inputs)) break;
     if (progress.note(algebra_.sizes_of(correction_, state)) || std::exchange(needs_restart, false))
       mixing_.restart(progress.weights(system_.typical_slopes()));
     if (progress.has_diverged()) break;
     algebra_.take_from(state, iterate_);
-    if (progress.has_converged(mixing_.least_response())) {
+    if (progress.has_converged(mixing_.least_response()) && confirm(attempt, progress, state, inputs)) {
       algebra_.add(iterate_, {iterate_}, {correction_});
-      result.state = algebra_.state_with(iterate_, state);
-      break;
+      return algebra_.state_with(iterate_, state);
     }
     algebra_.add(last_valid_, {iterate_}, {iterate_, 0});
     mixing_.step(iterate_, correction_);
   }
-  return result;
+  return {};
+}
+
+/// Turns the residual in `correction_` into the correction, and returns whether it could.
+bool StageSolver::correct(Attempt& attempt, const State& state, const StageInputs& inputs) {
+  const std::optional<Index> cycles = linearised_.respond(correction_, inputs.gain, reduction_of_response);
+  attempt.cycles += cycles.value_or(0);
+  return cycles && (!attempt.follows_coupling || couple(attempt, correction_, state, inputs));
+}
+
+bool StageSolver::couple(Attempt& attempt, const FieldArrays& response, const State& state,
+                         const StageInputs& inputs) {
+  const ReactionCoupling::Outcome outcome =
+      coupling_.complete(response, state, inputs, inputs.gain, reduction_of_response);
+  attempt.was_stiff = attempt.was_stiff || outcome.is_stiff;
+  attempt.cycles += outcome.cycles.value_or(0);
+  return outcome.cycles.has_value();
+}
+
+/// A correction without the coupling may be small only because it is far too small.
+bool StageSolver::confirm(Attempt& attempt, Progress progress, const State& state,
+                          const StageInputs& inputs) {
+  if (attempt.follows_coupling) return true;
+  algebra_.add(confirmed_, {correction_}, {correction_, 0});
+  if (!couple(attempt, confirmed_, state, inputs)) return false;
+  progress.note(algebra_.sizes_of(confirmed_, state));
+  if (!progress.is_within_tolerance()) return false;
+  algebra_.add(correction_, {confirmed_}, {confirmed_, 0});
+  return true;
 }
 
 /// Leaves it in `correction_`, and returns whether it is finite.

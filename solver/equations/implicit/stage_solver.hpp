@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/equations/implicit/anderson_mixing.hpp"
-#include "solver/equations/implicit/linearised_equations.hpp"
+#include "solver/equations/implicit/reaction_coupling.hpp"
 
 namespace halocline {
 
@@ -12,8 +12,9 @@ namespace halocline {
 /// the accuracy. Its operations are collective.
 class StageSolver {
  public:
-  static constexpr int arrays_per_field =
-      3 + LinearisedEquations::arrays_per_field + AndersonMixing::arrays_per_field;
+  static constexpr int arrays_per_field = 4 + LinearisedEquations::arrays_per_field +
+                                          ReactionCoupling::arrays_per_field +
+                                          AndersonMixing::arrays_per_field;
 
   /// The error must be below a share of each field's scale, and must have fallen by a factor.
   struct Accuracy {
@@ -29,6 +30,7 @@ class StageSolver {
   StageSolver(EquationSystem& system, FieldAlgebra& algebra);
 
   LinearisedEquations& linearised() { return linearised_; }
+  ReactionCoupling& coupling() { return coupling_; }
 
   Result solve(const FieldArrays& known, double shift, StageInputs inputs, const State& guess,
                const Accuracy& accuracy);
@@ -36,11 +38,23 @@ class StageSolver {
  private:
   class Progress;
 
+  /// One of the two ways to solve a stage.
+  struct Attempt {
+    bool follows_coupling;  ///< If not, ReactionCoupling only confirms the end.
+    bool was_stiff = false;
+    Index cycles = 0;
+  };
+
+  State iterate(Attempt& attempt, const StageInputs& inputs, const State& guess, const Accuracy& accuracy);
+  bool correct(Attempt& attempt, const State& state, const StageInputs& inputs);
+  bool couple(Attempt& attempt, const FieldArrays& response, const State& state, const StageInputs& inputs);
+  bool confirm(Attempt& attempt, Progress progress, const State& state, const StageInputs& inputs);
   bool find_residual(const State& state, const StageInputs& inputs);
 
   EquationSystem& system_;
   FieldAlgebra& algebra_;
   LinearisedEquations linearised_;
+  ReactionCoupling coupling_;
   AndersonMixing mixing_;
   ArraysOperand known_;
   ArraysOperand residual_;
@@ -48,6 +62,7 @@ class StageSolver {
   FieldArrays iterate_;
   FieldArrays last_valid_;
   FieldArrays correction_;
+  FieldArrays confirmed_;
 };
 
 }  // namespace halocline

@@ -23,6 +23,12 @@ constexpr double most_euler_steps_in_flow = 8;
 /// A given step is tested for stability at multiples of this, and at outputs.
 constexpr Index stability_test_period = 512;
 
+std::vector<Period> periods_of(const StepBatch& batch) {
+  std::vector<Period> steps;
+  for (Index step = 0; step < batch.steps; ++step) steps.push_back(period_of(batch, step));
+  return steps;
+}
+
 }  // namespace
 
 void ExplicitFieldSteps::start(const Survey& survey) {
@@ -33,6 +39,7 @@ void ExplicitFieldSteps::start(const Survey& survey) {
   dt_ = setup().dt ? *setup().dt : longest_step(limits_);
   unstable_since_.reset();
   if (setup().dt) require_stable_step(survey, {}, false);
+  warn_of_rounding(survey);
 }
 
 void ExplicitFieldSteps::save(Attributes& saved) const {
@@ -71,6 +78,11 @@ void ExplicitFieldSteps::cover(const Period& period, double carrying_rate, bool 
   for (double time = period.start; time < period.end;) {
     const double steps = std::max(std::ceil((period.end - time) / longest), 1.0);
     const Period step = Period::whole(time, steps == 1 ? period.end : time + (period.end - time) / steps);
+    if (const double in_pulses = longest_in_pulses({&step, 1}, carrying_rate);
+        step.stride > in_pulses / share_of_limit) {
+      longest = std::max(in_pulses, step.stride / 4);
+      if (longest > shortest_step(time, period.stride)) continue;
+    }
     const int count = stages_per_step(step.stride, carrying_rate);
     const std::vector<StageInputs> stages = stages_of(step, count);
     State trial = system().stepper().advance(system().state(), std::ssize(stages),
@@ -108,10 +120,13 @@ ExplicitFieldSteps::Limits ExplicitFieldSteps::limits_of(const Survey& survey) c
         survey.reaction_rate > 0 ? std::cbrt(6 * allowed / (bend * survey.reaction_rate)) : for_euler;
     accurate = std::min(accurate, setup().scheme == SchemeChoice::euler ? for_euler : for_others);
   }
-  const double quickest =
-      std::max({survey.euler_rate, survey.reaction_rate, 1 / setup().end.time.value_or(math::infinity())});
+  const double quickest = quickest_rate(survey);
   const double floor = quickest > 0 ? std::min(10 * setup().tolerance, 1.0) / quickest : 0;
-  return {survey.euler_rate, accurate == 0 && floor == 0 ? math::infinity() : std::max(accurate, floor)};
+  accurate = accurate == 0 && floor == 0 ? math::infinity() : std::max(accurate, floor);
+  for (std::size_t field = 0; const double change : system().features().longest_changes(ranges))
+    accurate = std::min(
+        accurate, std::max(change / survey.fields[field++].greatest_rate, shortest_for_features(survey)));
+  return {survey.euler_rate, accurate};
 }
 
 double ExplicitFieldSteps::longest_step(const Limits& limits, double carrying_rate) const {
@@ -127,6 +142,56 @@ ExplicitFieldSteps::Verdict ExplicitFieldSteps::judge(const Survey& at_end, doub
   if (!at_end.is_valid()) return Verdict::invalid;
   return dt * at_end.euler_rate <= 1 && dt <= 2 * limits_of(at_end).accurate_step ? Verdict::holds
                                                                                   : Verdict::too_long;
+}
+
+void ExplicitFieldSteps::survey_pulses(std::span<const Period> steps,
+                                       const std::function<void(const Period&, const Survey&)>& visit) {
+  if (!system().course().may_limit_step()) return;
+  for (const Period& step : steps) {
+    const std::vector<Period> pieces = system().pieces_of(step);
+    if (pieces.size() == 1 && system().course().is_calm(step)) continue;
+    for (const Period& piece : pieces) {
+      if (const Survey survey = system().survey(system().state(), piece.middle()); survey.is_valid())
+        visit(piece, survey);
+    }
+  }
+}
+
+/// A piece that is within its own limits does no harm, however long its step is. A flow's stages are counted
+/// from the latest limits, which this raises.
+double ExplicitFieldSteps::longest_in_pulses(std::span<const Period> steps, double carrying_rate) {
+  double longest = math::infinity();
+  survey_pulses(steps, [&](const Period& piece, const Survey& survey) {
+    const Limits limits = limits_of(survey);
+    if (setup().flow) limits_.euler_rate = std::max(limits_.euler_rate, limits.euler_rate);
+    if (piece.stride * limits.euler_rate > 1 || piece.stride > 2 * limits.accurate_step)
+      longest = std::min(longest, longest_step(limits, carrying_rate));
+  });
+  return longest;
+}
+
+void ExplicitFieldSteps::require_stable_pulses(const StepBatch& steps) {
+  if (!system().course().may_limit_step()) return;
+  survey_pulses(periods_of(steps), [&](const Period& piece, const Survey& survey) {
+    const double limit = 1 / survey.lone_stability_rate;
+    if (exceeds(dt_, limit))
+      throw SharedError(setup().keys.error("time.dt", describe_instability(piece.start, limit)));
+  });
+}
+
+/// The plan's own warning cannot see a source that depends on the fields.
+void ExplicitFieldSteps::warn_of_rounding(const Survey& survey) {
+  if (setup().compute.precision != Precision::float32) return;
+  for (std::size_t field = 0; const Survey::OfField& own : survey.fields) {
+    const double ulps = dt_ * own.greatest_rate / (epsilon_of(Precision::float32) * own.range.magnitude());
+    if (ulps > 0 && ulps < 2 && !setup().fields[field].physics.is_linear())
+      warn(
+          fmt::format("in single precision {} changes by at most {:.2g} ulp in the first step, so rounding "
+                      "may freeze it; use "
+                      "double precision, or subtract a constant offset from the field",
+                      setup().fields[field].name, ulps));
+    ++field;
+  }
 }
 
 int ExplicitFieldSteps::stages_per_step(double dt, double carrying_rate) const {
@@ -179,12 +244,14 @@ StepsTaken ExplicitFieldSteps::take_given_steps(const Clock& from, const Schedul
     Trial trial = try_steps(batch);
     const Survey at_end = system().survey(trial.state, batch.arrival.time);
     if (at_end.is_valid()) {
+      require_stable_pulses(batch);
       if (batch.arrival.step % stability_test_period == 0 || batch.ends_in_snapshot || batch.ends_in_row)
         require_stable_step(at_end, batch.arrival, batch.ends_in_snapshot);
       return keep(std::move(trial), batch);
     }
     if (batch.steps > 1) continue;
     trial.state.clear();
+    require_stable_pulses(batch);
     require_stable_step(system().survey(system().state(), from.time), from, false);
     explain_failure(period_of(batch), stages_per_step(batch.dt, 0));
     return {batch};
@@ -200,6 +267,12 @@ std::optional<ExplicitFieldSteps::Trial> ExplicitFieldSteps::open_window(const C
   while (true) {
     const StepBatch window =
         schedule.without_step_counts().with_step(dt).next_batch(from, steps_to_multiple(from.step, steps));
+    if (const double in_pulses = longest_in_pulses(periods_of(window), 0);
+        window.dt > std::max(in_pulses, shortest_step(from.time, 0))) {
+      dt = window.steps > 1 ? dt : std::clamp(in_pulses, window.dt / 4, window.dt / 2);
+      steps = std::max<Index>(window.steps > 1 ? steps / most_growth : 1, 1);
+      continue;
+    }
     Trial trial = try_steps(window);
     const Survey at_end = system().survey(trial.state, window.arrival.time);
     const Verdict verdict = dt > 1e-13 * from.time ? judge(at_end, window.dt) : Verdict::invalid;
@@ -244,16 +317,20 @@ void ExplicitFieldSteps::accept_window(const Survey& at_end, const StepBatch& wi
   if (rise > 2) window_ = std::max<Index>(window_ / 2, 1);
 }
 
+std::string ExplicitFieldSteps::describe_instability(double time, double limit) const {
+  return fmt::format(
+      "{} is unstable: at t = {:g}, the limit for this grid and these fields is {}; use a smaller step, or "
+      "auto",
+      dt_, time, limit);
+}
+
 /// Transport and reactions may pass the limit together in a few cells for a moment, as at a sharp seed, and
 /// do no harm. That stops the run only if it lasts.
 void ExplicitFieldSteps::require_stable_step(const Survey& survey, const Clock& clock, bool is_shown) {
   constexpr Index most_unstable_steps = 64;
   const double limit = 1 / survey.stability_rate;
   if (!survey.is_valid() || !exceeds(dt_, limit)) return unstable_since_.reset();
-  const std::string problem = fmt::format(
-      "{} is unstable: at t = {:g}, the limit for this grid and these fields is {}; use a smaller step, or "
-      "auto",
-      dt_, clock.time, limit);
+  const std::string problem = describe_instability(clock.time, limit);
   if (exceeds(dt_, 1 / survey.lone_stability_rate) ||
       clock.step >= unstable_since_.value_or(clock.step) + most_unstable_steps)
     throw SharedError(setup().keys.error("time.dt", problem));

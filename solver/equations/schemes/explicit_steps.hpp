@@ -40,6 +40,14 @@ class ExplicitFieldSteps final : public FieldScheme {
   Limits limits_of(const Survey& survey) const;
   double longest_step(const Limits& limits, double carrying_rate = 0) const;
   Verdict judge(const Survey& at_end, double dt) const;
+
+  /// Visits each piece of these steps whose data their ends may not show, with a survey of the system's state
+  /// there.
+  void survey_pulses(std::span<const Period> steps,
+                     const std::function<void(const Period&, const Survey&)>& visit);
+  double longest_in_pulses(std::span<const Period> steps, double carrying_rate);
+  void require_stable_pulses(const StepBatch& steps);
+  void warn_of_rounding(const Survey& survey);
   int stages_per_step(double dt, double carrying_rate) const;
   std::vector<StageInputs> stages_of(const Period& step, int count);
   Trial try_steps(const StepBatch& batch);
@@ -48,6 +56,7 @@ class ExplicitFieldSteps final : public FieldScheme {
   std::optional<Trial> open_window(const Clock& from, const Schedule& schedule);
   Index calm_window(const Clock& from, double dt) const;
   void accept_window(const Survey& at_end, const StepBatch& window, Index steps);
+  std::string describe_instability(double time, double limit) const;
   void require_stable_step(const Survey& survey, const Clock& clock, bool is_shown);
   void explain_failure(const Period& step, int count);
 

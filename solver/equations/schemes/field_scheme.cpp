@@ -10,6 +10,15 @@
 
 namespace halocline {
 
+double FieldScheme::quickest_rate(const Survey& survey) const {
+  return std::max({survey.euler_rate, survey.reaction_rate, 1 / setup().end.time.value_or(math::infinity())});
+}
+
+double FieldScheme::shortest_for_features(const Survey& survey) const {
+  const double rate = quickest_rate(survey);
+  return rate > 0 ? setup().tolerance / (10 * rate) : 0;
+}
+
 double FieldScheme::step_without_limit() const {
   constexpr double least_steps = 100;
   if (!setup().end.time)

@@ -48,6 +48,12 @@ class FieldScheme {
   /// A step must stay far above the round-off of the time that it is added to.
   static double shortest_step(double time, double usual) { return std::max(1e-13 * time, 1e-9 * usual); }
 
+  /// The greatest rate at which anything happens in a state, or in the run as a whole.
+  double quickest_rate(const Survey& survey) const;
+
+  /// ReactionFeatures asks for no shorter step, or a field could never leave its first value.
+  double shortest_for_features(const Survey& survey) const;
+
   /// The length of a step where nothing limits it. Throws a SharedError if the case has no end in time.
   double step_without_limit() const;
 

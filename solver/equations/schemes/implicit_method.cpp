@@ -41,7 +41,7 @@ LongMethod::Step ImplicitMethod::take_step(const Period& period, const Survey& /
   StageSolver::Result second = solve_stage(period, 0.5, first.state);
   result.stages += second.cycles;
   if (second.state.empty()) return result;
-  result.survey = system_.survey(second.state, period.end);
+  result.survey = system_.survey_end(second.state, period);
   if (result.survey.is_valid() && period.stride * result.survey.advection_rate <= 1.1)
     result.state = std::move(second.state);
   return result;
@@ -51,16 +51,23 @@ LongMethod::Step ImplicitMethod::take_step(const Period& period, const Survey& /
 std::vector<double> ImplicitMethod::errors(const Period& period, const State& end, bool is_lasting) {
   constexpr double rough_reduction = 0.05;
   const double shift = 1 / (Sdirk2::implicit_share * period.stride);
-  find_trapezoid_defect(system_, algebra_, period, end, known_, rise_);
+  find_defect(system_, algebra_, period, end, known_, rise_);
+  const StageInputs at_end = inputs_at(system_, period, 0.5);
   for (int damping = 0; damping < (is_lasting ? 2 : 1); ++damping) {
     solver_.linearised().weigh(known_, shift);
-    if (!solver_.linearised().respond(known_, shift, rough_reduction))
+    if (!solver_.linearised().respond(known_, shift, rough_reduction) ||
+        !solver_.coupling().complete(known_, end, at_end, shift, rough_reduction).cycles)
       return {std::vector(known_.size(), math::infinity())};
   }
-  return solver_.linearised().responses();
+  return algebra_.sizes_of(known_, end);
 }
 
-State ImplicitMethod::guess_end(const Period& period) {
+std::vector<double> ImplicitMethod::changes_to(const State& end) {
+  find_change(system_, algebra_, end, known_, rise_);
+  return algebra_.sizes_of(known_, end);
+}
+
+State ImplicitMethod::take_euler_step(const Period& period) {
   return after_euler_step(system_, algebra_, period, known_, rise_);
 }
 

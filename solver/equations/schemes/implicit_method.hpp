@@ -15,7 +15,8 @@ class ImplicitMethod final : public LongMethod {
   double longest_step(const Survey& survey, double carrying_rate) const override;
   Step take_step(const Period& period, const Survey& survey) override;
   std::vector<double> errors(const Period& period, const State& end, bool is_lasting) override;
-  State guess_end(const Period& period) override;
+  std::vector<double> changes_to(const State& end) override;
+  State take_euler_step(const Period& period) override;
   LinearisedEquations* linearised() override { return &solver_.linearised(); }
 
  private:

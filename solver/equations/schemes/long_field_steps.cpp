@@ -6,14 +6,16 @@
 namespace halocline {
 namespace {
 
-constexpr std::array kept_rates{std::pair{"spectral_radius", &Survey::spectral_radius},
-                                std::pair{"advection_rate", &Survey::advection_rate},
-                                std::pair{"growth_rate", &Survey::growth_rate}};
+constexpr std::array kept_rates{
+    std::pair{"spectral_radius", &Survey::spectral_radius},
+    std::pair{"advection_rate", &Survey::advection_rate}, std::pair{"growth_rate", &Survey::growth_rate},
+    std::pair{"euler_rate", &Survey::euler_rate}, std::pair{"reaction_rate", &Survey::reaction_rate}};
 
 }  // namespace
 
 void LongFieldSteps::start(const Survey& survey) {
   survey_ = survey;
+  growth_ = 0;
   const double rate = std::max(survey.euler_rate, survey.reaction_rate);
   first_dt_ =
       rate > 0 ? 0.9 / rate : setup().dt.value_or(setup().end.time > 0 ? *setup().end.time / 1000 : 1);
@@ -21,13 +23,15 @@ void LongFieldSteps::start(const Survey& survey) {
 }
 
 void LongFieldSteps::save(Attributes& saved) const {
-  saved.entries.insert(saved.entries.end(), {{"field_dt", dt_}, {"first_field_dt", first_dt_}});
+  saved.entries.insert(saved.entries.end(),
+                       {{"field_dt", dt_}, {"first_field_dt", first_dt_}, {"field_growth", growth_}});
   for (const auto& [name, rate] : kept_rates) saved.entries.push_back({name, survey_.*rate});
 }
 
 void LongFieldSteps::restore(const Attributes& saved) {
   dt_ = saved.get<double>("field_dt");
   first_dt_ = saved.get<double>("first_field_dt");
+  growth_ = saved.get<double>("field_growth");
   for (const auto& [name, rate] : kept_rates) survey_.*rate = saved.get<double>(name);
 }
 
@@ -51,18 +55,17 @@ void LongFieldSteps::cover(const Period& period, double carrying_rate, bool is_j
 StepsTaken LongFieldSteps::take_controlled_step(const Clock& from, const Schedule& schedule,
                                                 double carrying_rate) {
   constexpr double greatest_dt = 1e300;
-  const double shortest = std::max(1e-6 * first_dt_, 1e-11 * from.time);
   double dt = std::min({dt_, 0.9 * method_->longest_step(survey_, carrying_rate), greatest_dt});
   Index stages = 0;
   while (true) {
     StepBatch batch = schedule.with_step(dt).next_batch(from, 1);
-    if (const std::vector<Period> pieces = system().pieces_of(period_of(batch)); pieces.size() > 1)
+    if (const std::vector<Period> pieces = system().pieces_of(period_of(batch)); pieces.size() > 1) {
       batch = schedule.with_step(pieces.front().stride).next_batch(from, 1);
-    LongMethod::Step taken = method_->take_step(period_of(batch), survey_);
+      dt = std::clamp(8 * batch.dt, dt / 2, dt);  // Or each step would look for all the later cuts again.
+    }
+    LongMethod::Step taken = try_step(period_of(batch));
     stages += taken.stages;
-    const double error = taken.state.empty()
-                             ? math::infinity()
-                             : relative_error(period_of(batch), taken, false, setup().tolerance);
+    const double error = error_of(period_of(batch), taken);
     const double factor = step_factor(error, setup().tolerance);
     const bool is_stuck =
         dt <= 1e-13 * from.time ||
@@ -72,10 +75,12 @@ StepsTaken LongFieldSteps::take_controlled_step(const Clock& from, const Schedul
       return {batch};
     }
     // A jump that depends on the fields meets no tolerance, however short the step is.
+    const double shortest =
+        std::max(1e-6 * std::min(first_dt_, 1 / quickest_rate(taken.survey)), 1e-11 * from.time);
     if (error <= setup().tolerance ||
         (std::isfinite(error) && batch.dt <= shortest && batch.dt * taken.survey.reaction_rate < 0.01)) {
       dt_ = std::max(batch.dt * factor, factor >= 1 ? dt : std::min(dt, shortest));
-      keep(taken);
+      keep(period_of(batch), taken);
       return {batch, stages};
     }
     dt = batch.dt * factor;
@@ -105,12 +110,12 @@ Index LongFieldSteps::take_piece(const Period& piece, double carrying_rate, doub
   if (blow_up()) return 0;
   Index stages = 0;
   if (piece.stride <= method_->longest_step(survey_, carrying_rate)) {
-    LongMethod::Step taken = method_->take_step(piece, survey_);
+    LongMethod::Step taken = try_step(piece);
     stages = taken.stages;
     if (!taken.state.empty()) {
       if (const double error = is_judged ? relative_error(piece, taken, true, 0) : 0; error > gross_share)
         warn(long_step_warning(error, piece.end));
-      keep(taken);
+      keep(piece, taken);
       return stages;
     }
   }
@@ -118,6 +123,35 @@ Index LongFieldSteps::take_piece(const Period& piece, double carrying_rate, doub
   for (const Period& half : piece.halves())
     stages += take_piece(half, carrying_rate, shortest, is_judged && half.end == piece.end);
   return stages;
+}
+
+/// An implicit stage may have no solution where a term jumps, however short the step is.
+LongMethod::Step LongFieldSteps::try_step(const Period& step) {
+  constexpr double share_of_euler_limit = 0.1;
+  LongMethod::Step taken = method_->take_step(step, survey_);
+  const auto is_short_for = [&](const Survey& survey) {
+    return step.stride * std::max(survey.euler_rate, survey.reaction_rate) <= share_of_euler_limit;
+  };
+  if (!taken.state.empty() || !is_short_for(survey_)) return taken;
+  taken.state = method_->take_euler_step(step);
+  taken.survey = system().survey_end(taken.state, step);
+  if (!taken.survey.is_valid() || !is_short_for(taken.survey)) taken.state.clear();
+  return taken;
+}
+
+/// A change that is just what ReactionFeatures allows counts as an error of just the tolerance.
+double LongFieldSteps::error_of(const Period& step, const LongMethod::Step& taken) {
+  if (taken.state.empty()) return math::infinity();
+  double error = relative_error(step, taken, false, setup().tolerance);
+  const std::vector<double> allowed = system().features().longest_changes(system().ranges_with(taken.survey));
+  if (std::isinf(std::ranges::min(allowed))) return error;
+  const std::vector<double> changes = method_->changes_to(taken.state);
+  const double most_excess = step.stride / shortest_for_features(taken.survey);
+  for (std::size_t field = 0; field < allowed.size(); ++field) {
+    const double excess = std::min(changes[field] / allowed[field], most_excess);
+    error = std::max(error, setup().tolerance * excess * excess * excess);
+  }
+  return error;
 }
 
 double LongFieldSteps::relative_error(const Period& step, const LongMethod::Step& taken, bool is_lasting,
@@ -139,11 +173,19 @@ double LongFieldSteps::relative_error(const Period& step, const LongMethod::Step
 void LongFieldSteps::explain_failure(const Period& step) {
   const double reach = 100 * std::max(step.stride, shortest_step(step.start, 0));
   const Period ahead = Period::whole(step.start, step.start + reach);
-  const State guess = method_->guess_end(ahead);
+  const State guess = method_->take_euler_step(ahead);
   give_up(ahead, &guess);
 }
 
-void LongFieldSteps::keep(LongMethod::Step& taken) {
+void LongFieldSteps::keep(const Period& step, LongMethod::Step& taken) {
+  constexpr double most_growth = 15;
+  const double growth_rate = std::min(survey_.growth_rate, taken.survey.growth_rate);
+  growth_ = growth_rate > 0 || growth_ > most_growth ? growth_ + step.stride * growth_rate : 0;
+  if (growth_ > most_growth && linearised() != nullptr && survey_.spectral_radius > 2 * survey_.reaction_rate)
+    warn(
+        "time.scheme: the reactions may have amplified the errors of the implicit solves a millionfold. That "
+        "spoils a field which should rest at an unstable value, as it does ahead of a front; compare with "
+        "rkl2");
   system().state().swap(taken.state);
   system().note(taken.survey);
   survey_ = taken.survey;

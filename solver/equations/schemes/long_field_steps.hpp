@@ -27,12 +27,17 @@ class LongFieldSteps final : public FieldScheme {
   /// The greatest error of any field, over its scale. One that cannot be told from round-off counts as
   /// `least`.
   double relative_error(const Period& step, const LongMethod::Step& taken, bool is_lasting, double least);
+  LongMethod::Step try_step(const Period& step);
+
+  /// The step's error as its control counts it. It is infinite if the step has failed.
+  double error_of(const Period& step, const LongMethod::Step& taken);
   void explain_failure(const Period& step);
-  void keep(LongMethod::Step& taken);
+  void keep(const Period& step, LongMethod::Step& taken);
 
   std::unique_ptr<LongMethod> method_;
   double dt_ = 0;
   double first_dt_ = 0;  ///< Safe for Euler at the start.
+  double growth_ = 0;    ///< The logarithm of the factor by which the reactions may have amplified an error.
   Survey survey_;        ///< Of the system's state. Only the rates that limit a step are kept.
 };
 

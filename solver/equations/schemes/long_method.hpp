@@ -25,8 +25,11 @@ class LongMethod {
   /// overstates what fades within a step.
   virtual std::vector<double> errors(const Period& period, const State& end, bool is_lasting) = 0;
 
-  /// A rough guess at the state at the end of a step that has failed.
-  virtual State guess_end(const Period& period) = 0;
+  /// For each field, its greatest change from the system's state, as in FieldAlgebra::sizes_of.
+  virtual std::vector<double> changes_to(const State& end) = 0;
+
+  /// For where the method itself fails.
+  virtual State take_euler_step(const Period& period) = 0;
 
   virtual LinearisedEquations* linearised() { return nullptr; }
 };

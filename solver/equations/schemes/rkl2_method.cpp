@@ -27,12 +27,13 @@ LongMethod::Step Rkl2Method::take_step(const Period& period, const Survey& surve
   for (int tries = 0; tries < most_tries; ++tries) {
     const Rkl2Step step(period.stride, radius);
     const StageInputs inputs = system_.inputs_for(period);
-    find_change_to(system_.stepper().advance(system_.state(), step.stages(),
-                                             [&](Index stage) { return inputs.with(step(stage)); }));
+    const auto stage_at = [&](Index stage) { return inputs.with(step(stage)); };
+    find_change(system_, algebra_, system_.stepper().advance(system_.state(), step.stages(), stage_at),
+                first_, second_);
     algebra_.add(first_, {first_, step.final_weight()}, {second_});
     State end = algebra_.state_with(first_, system_.state());
     result.stages += step.stages();
-    result.survey = system_.survey(end, period.end);
+    result.survey = system_.survey_end(end, period);
     if (!result.survey.is_valid()) break;
     if (Rkl2Step::longest(static_cast<double>(step.stages()), result.survey.spectral_radius) >=
         Rkl2Step::safety * period.stride) {
@@ -47,23 +48,21 @@ LongMethod::Step Rkl2Method::take_step(const Period& period, const Survey& surve
 
 /// As Rkl2::step_error and Rkl2::lasting_error.
 std::vector<double> Rkl2Method::errors(const Period& period, const State& end, bool is_lasting) {
-  find_trapezoid_defect(system_, algebra_, period, end, first_, second_);
+  find_defect(system_, algebra_, period, end, first_, second_);
   std::vector<double> errors = algebra_.sizes_of(first_, end);
   for (double& error : errors) error *= 2.0 / 3;
   if (!is_lasting) return errors;
-  find_change_to(end);
-  std::ranges::transform(errors, algebra_.sizes_of(first_, end), errors.begin(), std::ranges::min);
+  std::ranges::transform(errors, changes_to(end), errors.begin(), std::ranges::min);
   return errors;
 }
 
-State Rkl2Method::guess_end(const Period& period) {
-  return after_euler_step(system_, algebra_, period, first_, second_);
+std::vector<double> Rkl2Method::changes_to(const State& end) {
+  find_change(system_, algebra_, end, first_, second_);
+  return algebra_.sizes_of(first_, end);
 }
 
-void Rkl2Method::find_change_to(const State& state) {
-  algebra_.take_from(state, first_);
-  algebra_.take_from(system_.state(), second_);
-  algebra_.add(first_, {first_}, {second_, -1});
+State Rkl2Method::take_euler_step(const Period& period) {
+  return after_euler_step(system_, algebra_, period, first_, second_);
 }
 
 }  // namespace halocline

@@ -15,12 +15,10 @@ class Rkl2Method final : public LongMethod {
   double longest_step(const Survey& survey, double carrying_rate) const override;
   Step take_step(const Period& period, const Survey& survey) override;
   std::vector<double> errors(const Period& period, const State& end, bool is_lasting) override;
-  State guess_end(const Period& period) override;
+  std::vector<double> changes_to(const State& end) override;
+  State take_euler_step(const Period& period) override;
 
  private:
-  /// Leaves the change of the conserved quantities in `first_`, and those at the start in `second_`.
-  void find_change_to(const State& state);
-
   EquationSystem& system_;
   FieldAlgebra algebra_;
   FieldArrays first_;

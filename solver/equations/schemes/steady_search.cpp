@@ -11,6 +11,13 @@ double greatest_rate(const Survey& survey) {
   return std::ranges::max(survey.fields, {}, &Survey::OfField::greatest_rate).greatest_rate;
 }
 
+bool is_quicker(const Survey& after, const Survey& before) {
+  return !std::ranges::equal(after.fields, before.fields,
+                             [](const Survey::OfField& now, const Survey::OfField& then) {
+                               return now.greatest_rate <= 1.05 * then.greatest_rate;
+                             });
+}
+
 }  // namespace
 
 SteadySearch::SteadySearch(EquationSystem& system)
@@ -61,7 +68,9 @@ StepsTaken SteadySearch::advance(const Clock& from, const Schedule& /*schedule*/
     cycles += result.cycles;
     const Survey survey =
         result.state.empty() ? Survey{.euler_rate = math::infinity()} : system().survey(result.state, 0);
-    if (!survey.is_valid()) continue;
+    if (!survey.is_valid() ||
+        system().features().reaches_pole(system().ranges(), system().ranges_with(survey)))
+      continue;
     judge(result.state, survey);
     system().state().swap(result.state);
     return {.batch = {.steps = 1, .arrival = Clock{.step = from.step + 1}.anchored_here()}, .stages = cycles};
@@ -89,8 +98,8 @@ void SteadySearch::judge(const State& next, const Survey& survey) {
   const bool is_calm =
       change == 0 || (change <= setup().tolerance && change <= change_ / 2 && length_ > last_length_);
   calm_steps_ = is_calm ? calm_steps_ + 1 : 0;
-  const bool speeds_up = survey.growth_rate * length_ > 0.1 && last_length_ > 0 &&
-                         change / length_ > 1.05 * change_ / last_length_;
+  const bool speeds_up =
+      survey.growth_rate * length_ > 0.1 && is_quicker(survey, system().survey(system().state(), 0));
   change_ = change;
   last_length_ = length_;
   residual_ = first_rate_ > 0 ? greatest_rate(survey) / first_rate_ : 0;

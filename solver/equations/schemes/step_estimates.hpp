@@ -14,17 +14,30 @@ inline StageInputs inputs_at(const EquationSystem& system, const Period& step, d
   return inputs;
 }
 
-/// Sets `defect` to w1 - w0 - dt (F0 + F1) / 2, for the step from the system's state to `end`. Overwrites
-/// `scratch`.
-inline void find_trapezoid_defect(EquationSystem& system, FieldAlgebra& algebra, const Period& step,
-                                  const State& end, const FieldArrays& defect, const FieldArrays& scratch) {
-  algebra.take_from(end, defect);
-  algebra.take_from(system.state(), scratch);
-  algebra.add(defect, {defect}, {scratch, -1});
-  for (const double offset : {-0.5, 0.5}) {
-    algebra.find_rates(offset < 0 ? system.state() : end, inputs_at(system, step, offset), scratch);
-    algebra.add(defect, {defect}, {scratch, -step.stride / 2});
-  }
+/// Sets `change` to that of the conserved quantities from the system's state to `end`, and `start` to theirs
+/// in the former.
+inline void find_change(EquationSystem& system, FieldAlgebra& algebra, const State& end,
+                        const FieldArrays& change, const FieldArrays& start) {
+  algebra.take_from(end, change);
+  algebra.take_from(system.state(), start);
+  algebra.add(change, {change}, {start, -1});
+}
+
+/// Sets `defect` to w1 - w0 - dt (F0 + 4 F + F1) / 6, for the step from the system's state to `end`. F is the
+/// rate halfway between the two states. For linear equations this is the defect of the trapezoidal rule, and
+/// for others it also sees a kink. Overwrites `scratch`.
+inline void find_defect(EquationSystem& system, FieldAlgebra& algebra, const Period& step, const State& end,
+                        const FieldArrays& defect, const FieldArrays& scratch) {
+  find_change(system, algebra, end, defect, scratch);
+  algebra.add(scratch, {scratch}, {defect, 0.5});
+  const State halfway = algebra.state_with(scratch, end);
+  const auto subtract_rate = [&](const State& state, double offset, double sixths) {
+    algebra.find_rates(state, inputs_at(system, step, offset), scratch);
+    algebra.add(defect, {defect}, {scratch, -step.stride * sixths / 6});
+  };
+  subtract_rate(system.state(), -0.5, 1);
+  subtract_rate(halfway, 0, 4);
+  subtract_rate(end, 0.5, 1);
 }
 
 /// The state after an Euler step from the system's. Overwrites both arrays.
