@@ -66,6 +66,10 @@ TEST_P(ParallelEquationBits, WithLongSteps) {
 }
 
 TEST_P(ParallelEquationBits, WithImplicitStepsAndSteadyStates) {
+  check(join({gray_scott,
+              void_of_one,
+              {"fields.A.source=50*(B - A^2)", "fields.B.source=50*(A^2 - B)",
+               "time={scheme: implicit, dt: 1, steps: 2}"}}));
   const Overrides small{"grid.cells=[17, 14]"};
   check(join({gray_scott, walls_of_both, small, {"time={scheme: implicit, steps: 1, tolerance: 0.1}"}}));
   check(join({small,

@@ -87,13 +87,16 @@ void SteadySearch::judge(const State& next, const Survey& survey) {
   const std::vector<double> magnitudes = algebra_.sizes_of(end_, next);
   algebra_.add(end_, {end_}, {start_, -1});
   const std::vector<double> sizes = algebra_.sizes_of(end_, next);
+  // A long step adds up the round-off of reactions that balance each other, in any total that they conserve.
+  const bool is_near = last_length_ > 0 && length_ > last_length_ && change_ <= std::sqrt(setup().tolerance);
+  const double noise = 8 * epsilon_of(setup().compute.precision) +
+                       (is_near ? epsilon_of(Precision::float64) * length_ * survey.reaction_rate : 0);
   double change = 0;
   for (std::size_t field = 0; field < sizes.size(); ++field) {
     // A first guess that is far off must not set the scale.
     const double scale =
         std::max(survey.fields[field].range.scale(), 1e-3 * system().ranges()[field].scale());
-    if (sizes[field] > 8 * epsilon_of(setup().compute.precision) * magnitudes[field])
-      change = std::max(change, sizes[field] / scale);
+    if (sizes[field] > noise * magnitudes[field]) change = std::max(change, sizes[field] / scale);
   }
   const bool is_calm =
       change == 0 || (change <= setup().tolerance && change <= change_ / 2 && length_ > last_length_);
