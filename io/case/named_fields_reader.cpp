@@ -62,7 +62,7 @@ void share_walls(const FieldKeys& keys, const Grid& grid, std::vector<Wall>& wal
 
 std::vector<std::string> read_field_names(const Entry& root) {
   if (!root["fields"].given()) return {"u"};
-  const std::vector<std::string> names = root["fields"].keys();
+  std::vector<std::string> names = root["fields"].keys();
   if (names.empty() || std::ssize(names) > max_fields)
     root["fields"].fail(fmt::format("a case may have from 1 to {} fields, not {}", max_fields, names.size()));
   for (const std::string& name : names) check_name_of_field(root, name);

@@ -50,8 +50,8 @@ std::optional<StripShape> strip_shape(const Program& program, int depth) {
 int fused_depth(const Program& program, int most) {
   constexpr int deepest = 8;
   const auto parts = static_cast<int>(program.results().size());
-  int depth =
-      std::min({most, deepest, static_cast<int>(divide_up(cost_of_memory * parts, program.cost() + 1))});
+  int depth = std::min(
+      {most, deepest, static_cast<int>(divide_up(Index{cost_of_memory} * parts, program.cost() + 1))});
   while (depth > 1 && !strip_shape(program, depth)) --depth;
   return depth;
 }

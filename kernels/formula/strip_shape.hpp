@@ -21,21 +21,21 @@ struct StripShape {
   constexpr int width() const { return lanes * columns; }
 
   /// The columns on each side that a strip reads, but does not store.
-  constexpr int margin() const { return static_cast<int>(round_up(depth() * radius, alignment)); }
+  constexpr int margin() const { return static_cast<int>(round_up(Index{depth()} * radius, alignment)); }
   constexpr int core_width() const { return width() - 2 * margin(); }
 
   /// The rows that a stage reads. The warps hand on as many at a time.
   constexpr int window() const { return 2 * radius + 1; }
 
   /// The 16-byte chunks of a lane are kept apart, so that a warp's accesses meet no bank twice.
-  constexpr int chunk_pitch() const { return lanes + 4; }
+  static constexpr int chunk_pitch = lanes + 4;
   constexpr int chunks_per_lane(int value_bytes) const {
-    return static_cast<int>(divide_up(columns * value_bytes, 16));
+    return static_cast<int>(divide_up(Index{columns} * value_bytes, 16));
   }
 
   /// Two buffers lie before each warp, and two after the last.
   constexpr int shared_bytes(int value_bytes) const {
-    return (warps + 1) * 2 * window() * parts * chunks_per_lane(value_bytes) * chunk_pitch() * 16;
+    return (warps + 1) * 2 * window() * parts * chunks_per_lane(value_bytes) * chunk_pitch * 16;
   }
 };
 

@@ -61,8 +61,8 @@ Value BoundaryTerms::by_part(int field, const OfPart& of_part, const Value& if_n
     is_left = select(covers, 0, is_left);
   }
   Value result = if_none;
-  for (auto choice = choices.rbegin(); choice != choices.rend(); ++choice)
-    result = select(choice->first, choice->second, result);
+  for (; !choices.empty(); choices.pop_back())
+    result = select(choices.back().first, choices.back().second, result);
   return result;
 }
 

@@ -68,7 +68,7 @@ Value CellBalance::surface_conductance() const {
 
 Value CellBalance::fading() const {
   const Value production = source() + decay();
-  const Value by_value = -derivative(production, value());
+  Value by_value = -derivative(production, value());
   if (conserved().is_same_as(value())) return by_value;
   return by_value - derivative(production, conserved()) * enthalpy_.slope(value(), conserved());
 }

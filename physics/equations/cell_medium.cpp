@@ -56,9 +56,9 @@ Value CellMedium::property(int field, Property property, const FieldValues& valu
   const ExpressionSite own = site(values);
   const auto of_input = [&](const FieldInput& input, const Value& applies) {
     const Lowering lowering(*input.expression(), own);
-    const Value value = property == Property::source
-                            ? lowering.on_line(EquationSet::step_time(), equations_->rule_for_sources())
-                            : lowering.at(EquationSet::coefficient_time());
+    Value value = property == Property::source
+                      ? lowering.on_line(EquationSet::step_time(), equations_->rule_for_sources())
+                      : lowering.at(EquationSet::coefficient_time());
     checked(value, checks, input.key, applies);
     if (property == Property::source || property == Property::decay) return value;
     const bool is_capacity = property == Property::heat_capacity;

@@ -14,7 +14,7 @@ namespace {
 constexpr Index most_cuts = Index{1} << 20;
 
 /// A sine is straight enough with some 30 pieces in its period.
-constexpr double most_bend = 0.02;
+constexpr double most_bend_in_time = 0.02;
 
 /// The largest parts of an expression that depend on t alone.
 void find_functions_of_time(const Expression& expression, std::size_t index, std::vector<Expression>& found) {
@@ -25,8 +25,8 @@ void find_functions_of_time(const Expression& expression, std::size_t index, std
 
 }  // namespace
 
-DataCourse::DataCourse(const Case& setup, const std::vector<double>& typical)
-    : setup_(setup), typical_(typical) {
+DataCourse::DataCourse(const Case& setup, std::vector<double> typical)
+    : setup_(setup), typical_(std::move(typical)) {
   const Region everywhere = Lattice(setup.grid, {}).whole_region();
   for (const Scalar& field : setup.fields) {
     const Physics& physics = field.physics;
@@ -188,12 +188,12 @@ void DataCourse::add_halvings(const Period& piece, int halvings_left, std::vecto
 bool DataCourse::is_curved(const Datum& datum, const Period& piece) {
   constexpr double pieces_ahead = 64;
   const double roughness = bounds_of(datum, datum.region, piece).roughness;
-  if (roughness * roughness <= most_bend) return false;
+  if (roughness * roughness <= most_bend_in_time) return false;
   const Region place = place_of_peak(datum, piece);
   const Bounds bounds = bounds_of(datum, place, piece);
   const Range ever = bounds_of(datum, place, Period::whole(0, piece.end + pieces_ahead * piece.stride)).range;
   const double size = std::isfinite(ever.width()) ? ever.width() : bounds.range.magnitude();
-  return !bounds.switches() && bounds.change() * std::min(bounds.roughness, 1.0) > most_bend * size;
+  return !bounds.switches() && bounds.change() * std::min(bounds.roughness, 1.0) > most_bend_in_time * size;
 }
 
 Region DataCourse::place_of_peak(const Datum& datum, const Period& period) {

@@ -11,7 +11,7 @@ namespace halocline {
 class DataCourse {
  public:
   /// The case must outlive it.
-  DataCourse(const Case& setup, const std::vector<double>& typical);
+  DataCourse(const Case& setup, std::vector<double> typical);
 
   bool empty() const { return data_.empty(); }
 

@@ -46,15 +46,14 @@ Value Enthalpy::value_of(const Value& conserved, const Value& guess, Checks chec
         return fma(melting_slope, value - solidus, sensible(value)) - without_latent;
       },
       guess);
-  const Value value = select(is_sharp, solidus, root);
+  Value value = select(is_sharp, solidus, root);
   const Value result = cell_.by_material(
       field_, Property::heat_capacity,
       [&](const FieldInput& input, const Value& applies) {
         if (checks != nullptr) {
           checks->push_back({input.key,
                              "no value of the field has the cell's heat; the heat capacity must stay finite "
-                             "and above zero, and be "
-                             "smooth where it mixes position with the field",
+                             "and above zero, and be smooth where it mixes position with the field",
                              select(is_number(value), 0, select(is_finite(conserved), applies, 0))});
         }
         return value;
@@ -66,7 +65,7 @@ Value Enthalpy::value_of(const Value& conserved, const Value& guess, Checks chec
 Value Enthalpy::sensible_slope(const Value& value, Checks checks) const {
   if (!exists_) return 1;
   if (!physics_.may_change(Property::heat_capacity)) return steady_capacity();
-  const Value given =
+  Value given =
       cell_.property(field_, Property::heat_capacity, FieldValues(cell_.equations().count(), value), checks);
   return steady_capacity() + cell_.by_material(
                                  field_, Property::heat_capacity,

@@ -151,7 +151,7 @@ Value FaceTerms::across_materials(const Value& below, const Value& above) const 
         physics_.materials.empty() ? std::vector<Property>() : std::vector{conductivity_along(axis)};
     return on_face(equations_.of_medium(field_, fmt::format("{} {}", name, axis), varying, fill));
   };
-  const Value series = in_series(
+  Value series = in_series(
       below, above, of_medium("share", [axis](const Medium& medium, const Box& box) {
         const Grid& grid = medium.setup().grid;
         return on_interfaces(

@@ -111,7 +111,7 @@ class IntegralTable {
   }
 
   /// Gives the pieces the constants that make them meet.
-  void join(std::vector<Polynomial>& all) {
+  void join(std::vector<Polynomial>& all) const {
     const auto nearest_to = [&](double place) {
       return std::ranges::min_element(all, {},
                                       [&](const Polynomial& one) { return std::abs(one.start - place); });

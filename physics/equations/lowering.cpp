@@ -109,8 +109,8 @@ Value Lowering::on_line(std::size_t index, const StepTime& step, GaussRule rule)
 
 Value Lowering::of_operation(const Expression::Node& own, const Value& time) const {
   const std::string_view name = own.operation->name;
-  std::vector<Value> arguments;
-  for (int i = 0; i < own.arity(); ++i) arguments.push_back(of_node(own.arguments[i], time));
+  std::vector<Value> arguments(own.arity());
+  for (int i = 0; i < own.arity(); ++i) arguments[i] = of_node(own.arguments[i], time);
   if (name == "square") return arguments[0] * arguments[0];
   if (name == "if" || is_condition(own)) return of_condition(own, arguments);
   if (name != "^" && name != "/") return Value::of(function_named(name), arguments);

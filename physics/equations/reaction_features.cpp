@@ -99,6 +99,7 @@ double ReactionFeatures::narrowest_feature(const Term& term, const std::vector<R
 Bounds ReactionFeatures::bounds_of(const Expression& expression, const std::vector<Range>& ranges,
                                    std::optional<int> moving) {
   std::vector<Bounds> fields;
+  fields.reserve(ranges.size());
   for (const Range& range : ranges)
     fields.push_back({range.empty() ? Range{0, 0} : range, moving == std::ssize(fields) ? range.width() : 0});
   return bounds_(expression, region_, fields);

@@ -19,6 +19,7 @@ add_library(halocline_equations STATIC
   schemes/implicit_method.cpp
   schemes/long_field_steps.cpp
   schemes/rkl2_method.cpp
+  schemes/stability_test.cpp
   schemes/steady_search.cpp
   settling_test.cpp)
 target_link_libraries(halocline_equations PUBLIC halocline_transport)

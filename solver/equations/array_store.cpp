@@ -144,6 +144,7 @@ void ArrayStore::allocate(const Array& array, Index count) {
 /// The other numbers that the inputs lack are zero.
 std::vector<double> ArrayStore::numbers_of(const StageInputs& inputs) const {
   std::vector<double> numbers;
+  numbers.reserve(StageInputs::members.size() + inputs.others.size());
   for (const auto member : StageInputs::members) numbers.push_back(inputs.*member);
   numbers.insert(numbers.end(), inputs.others.begin(), inputs.others.end());
   numbers.resize(std::max(numbers.size(), StageInputs::members.size() + equations_.count()));

@@ -106,6 +106,7 @@ std::unique_ptr<Plan> EquationProblem::plan_in_parallel(const Communicator& comm
 
 std::unique_ptr<EquationPlan> EquationProblem::plan_of_fields() const {
   std::vector<CaseAnalysis> analyses;
+  analyses.reserve(setup_.fields.size());
   for (int field = 0; field < programs_.equations().count(); ++field)
     analyses.push_back(CaseAnalysis::of(programs_.equations().stand_in(field), 2));
   return std::make_unique<EquationPlan>(*this, std::move(analyses));
@@ -114,6 +115,7 @@ std::unique_ptr<EquationPlan> EquationProblem::plan_of_fields() const {
 std::unique_ptr<EquationPlan> EquationProblem::plan_of_fields(const Communicator& communicator,
                                                               const HaloLayout& layout) const {
   std::vector<CaseAnalysis> analyses;
+  analyses.reserve(setup_.fields.size());
   for (int field = 0; field < programs_.equations().count(); ++field)
     analyses.push_back(CaseAnalysis::of(programs_.equations().stand_in(field), 2, communicator, layout));
   return communicator.together([&] { return std::make_unique<EquationPlan>(*this, std::move(analyses)); });

@@ -58,6 +58,7 @@ std::vector<Period> EquationSystem::pieces_of(const Period& step) {
   if (ends.empty()) return {step};
   ends.push_back(step.end);
   std::vector<Period> pieces;
+  pieces.reserve(ends.size());
   for (const double end : ends)
     pieces.push_back(Period::whole(pieces.empty() ? step.start : pieces.back().end, end));
   return pieces;
@@ -71,6 +72,17 @@ Survey EquationSystem::survey(const State& state, double time) {
 
 Survey EquationSystem::survey_end(const State& state, const Period& step) {
   return survey(state, std::max(step.end - std::max(1e-9 * step.stride, 1e-13 * step.end), step.middle()));
+}
+
+std::vector<std::pair<Period, Survey>> EquationSystem::survey_pulses(const Period& step) {
+  if (!course_.may_limit_step()) return {};
+  const std::vector<Period> pieces = pieces_of(step);
+  if (pieces.size() == 1 && course_.is_calm(step)) return {};
+  std::vector<std::pair<Period, Survey>> pulses;
+  for (const Period& piece : pieces) {
+    if (const Survey own = survey(state_, piece.middle()); own.is_valid()) pulses.emplace_back(piece, own);
+  }
+  return pulses;
 }
 
 bool EquationSystem::is_finite(const State& state) const {

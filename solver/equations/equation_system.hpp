@@ -42,6 +42,9 @@ class EquationSystem {
 
   /// With the data just inside the step, since its end may lie on a switch.
   Survey survey_end(const State& state, const Period& step);
+
+  /// The pieces of a step whose data its ends may not show, each with a valid survey of the present state.
+  std::vector<std::pair<Period, Survey>> survey_pulses(const Period& step);
   bool is_finite(const State& state) const;
 
   /// For a state that is finite.

@@ -58,7 +58,7 @@ double SettlingTest::relative(const std::vector<double>& sizes) const {
   return greatest;
 }
 
-bool SettlingTest::is_round_off(const Survey& survey) const {
+bool SettlingTest::is_round_off(const Survey& survey) {
   const double share =
       16 * epsilon_of(Precision::float64) * std::max(survey.euler_rate, survey.reaction_rate);
   return std::ranges::all_of(survey.fields, [&](const Survey::OfField& own) {

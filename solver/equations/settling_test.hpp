@@ -30,7 +30,7 @@ class SettlingTest {
  private:
   /// The greatest of any field, over its scale.
   double relative(const std::vector<double>& sizes) const;
-  bool is_round_off(const Survey& survey) const;
+  static bool is_round_off(const Survey& survey);
   double response(double time, double latest_time);
 
   EquationSystem& system_;

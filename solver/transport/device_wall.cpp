@@ -10,6 +10,12 @@ namespace {
 /// Its inputs.
 enum StepInput { anchor, step_length, first_step };
 
+std::vector<double> counting(Index count) {
+  std::vector<double> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
 /// The part that covers each face. Its number is that of the parts where none does.
 std::vector<double> parts_of_faces(const Wall& wall, std::span<const Point> points) {
   std::vector<double> parts(points.size(), static_cast<double>(wall.parts.size()));
@@ -95,14 +101,8 @@ void DeviceWall::integrate(const TimeSteps& steps, GaussRule rule, std::byte* ta
                std::array{std::vector{steps.anchor, steps.length, static_cast<double>(steps.first)}}});
 }
 
-/// Its cells are the faces along x, and the steps along y. A closure ends in its datum and its slope.
-formula::Program DeviceWall::program_for(GaussRule rule) {
+formula::Value DeviceWall::datum_at(const Value& time) {
   const auto points = [&] { return survey_.points_of(patch_.faces()); };
-  const auto counting = [](Index count) {
-    std::vector<double> numbers(count);
-    std::iota(numbers.begin(), numbers.end(), 0);
-    return numbers;
-  };
   const ExpressionSite site{
       [&](const Expression& part) {
         if (std::ranges::count(expressions_, part) == 0) expressions_.push_back(part);
@@ -116,29 +116,33 @@ formula::Program DeviceWall::program_for(GaussRule rule) {
       },
       {},
       1};
+  const std::vector<WallPart>& parts = patch_.wall().parts;
+  Value datum = Lowering(parts.back().datum, site).at(time);
+  for (std::size_t part = 0; part + 1 < parts.size(); ++part)
+    datum = select(equal(list("part", [&] { return parts_of_faces(patch_.wall(), points()); }),
+                         static_cast<double>(part)),
+                   Lowering(parts[part].datum, site).at(time), datum);
+  return datum;
+}
+
+/// Its cells are the faces along x, and the steps along y. A closure ends in its datum and its slope.
+formula::Program DeviceWall::program_for(GaussRule rule) {
   const Value step = list(
       "step", [&] { return counting(slots_); }, 1);
-  const auto datum_at = [&](double offset) {
-    const Value time = fma(formula::input(first_step) + step + (0.5 + offset), formula::input(step_length),
-                           formula::input(anchor));
-    const std::vector<WallPart>& parts = patch_.wall().parts;
-    Value datum = Lowering(parts.back().datum, site).at(time);
-    for (std::size_t part = 0; part + 1 < parts.size(); ++part)
-      datum = select(equal(list("part", [&] { return parts_of_faces(patch_.wall(), points()); }),
-                           static_cast<double>(part)),
-                     Lowering(parts[part].datum, site).at(time), datum);
-    return datum;
+  const auto at = [&](double offset) {
+    return datum_at(fma(formula::input(first_step) + step + (0.5 + offset), formula::input(step_length),
+                        formula::input(anchor)));
   };
-  const Value first = datum_at(rule.front().offset);
+  const Value first = at(rule.front().offset);
   Value mean = first;
   Value slope;
   for (const GaussPoint& point : rule.subspan(1)) {
-    mean = fma(point.weight, datum_at(point.offset) - first, mean);
-    slope = fma(point.slope_weight, datum_at(point.offset) - first, slope);
+    mean = fma(point.weight, at(point.offset) - first, mean);
+    slope = fma(point.slope_weight, at(point.offset) - first, slope);
   }
   const Value factor = list("factor", [&] {
     std::vector<double> factors;
-    for (const WallClosure<double>& closure : unit_closures(patch_, points()))
+    for (const WallClosure<double>& closure : unit_closures(patch_, survey_.points_of(patch_.faces())))
       factors.push_back(closure.datum);
     return factors;
   });

@@ -32,6 +32,7 @@ class DeviceWall {
   void forget_table() { prepared_slots_.clear(); }
 
  private:
+  formula::Value datum_at(const formula::Value& time);
   formula::Program program_for(GaussRule rule);
   formula::Value list(const std::string& name, const std::function<std::vector<double>()>& values,
                       int axis = 0);

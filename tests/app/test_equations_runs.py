@@ -168,7 +168,7 @@ RESUMED = {
     "rkl2": changed(PAIR, time={"scheme": "rkl2"}),
     "implicit": changed(PAIR, time={"scheme": "implicit"}),
     "a given step in single": changed(PAIR, time={"dt": 0.002}, compute={"precision": "single"}),
-    "stiff reactions": changed(PAIR, constants={"rate": 300}, time={"scheme": "implicit", "dt": 0.03}),
+    "stiff reactions": changed(PAIR, constants={"rate": 900}, time={"scheme": "implicit", "dt": 0.012}),
     "a melt": MELT,
     "an implicit melt": changed(MELT, time={"scheme": "implicit", "dt": 0.01}),
     "a flow that changes": changed(

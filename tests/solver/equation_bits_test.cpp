@@ -100,10 +100,10 @@ TEST_P(ParallelEquationBits, InThreeDimensions) {
 
 /// The spot is smooth in most steps, and in a few the host takes over.
 TEST_P(ParallelEquationBits, OfALinearCaseWithALargeMovingSpot) {
+  const std::string spot = "exp(-((x - 9*t)^2 + (y - 0.5)^2)/0.1) * (t < 0.021)";
   check(join({cube,
               {"grid.cells=[61, 47, 5]", "time.steps=21", "time.dt=0.002", "boundaries.z_min=insulated",
-               "boundaries.z_max=[{where: y > 0.9, value: x*t}, {flux: 'exp(-((x - 9*t)^2 + (y - "
-               "0.5)^2)/0.1) * (t < 0.021)'}]"}}),
+               "boundaries.z_max=[{where: y > 0.9, value: x*t}, {flux: '" + spot + "'}]"}}),
         {max_fused_steps});
 }
 

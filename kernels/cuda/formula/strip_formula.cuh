@@ -26,7 +26,7 @@ class FormulaStrip {
   static constexpr int margin = State::shape().margin();
   static constexpr int core_width = State::shape().core_width();
   static constexpr int lane_chunks = State::shape().chunks_per_lane(sizeof(Real));
-  static constexpr int chunk_pitch = State::shape().chunk_pitch();
+  static constexpr int chunk_pitch = formula::StripShape::chunk_pitch;
   static constexpr int chunk_size = Chunk<Real>::size;
 
  public:

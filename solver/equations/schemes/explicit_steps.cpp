@@ -20,15 +20,6 @@ constexpr int most_growth = 4;
 constexpr double share_in_flow = 1 / 1.2;
 constexpr double most_euler_steps_in_flow = 8;
 
-/// A given step is tested for stability at multiples of this, and at outputs.
-constexpr Index stability_test_period = 512;
-
-std::vector<Period> periods_of(const StepBatch& batch) {
-  std::vector<Period> steps;
-  for (Index step = 0; step < batch.steps; ++step) steps.push_back(period_of(batch, step));
-  return steps;
-}
-
 }  // namespace
 
 void ExplicitFieldSteps::start(const Survey& survey) {
@@ -37,8 +28,8 @@ void ExplicitFieldSteps::start(const Survey& survey) {
   window_end_ = 0;
   if (setup().flow) return;
   dt_ = setup().dt ? *setup().dt : longest_step(limits_);
-  unstable_since_.reset();
-  if (setup().dt) require_stable_step(survey, {}, false);
+  stability_.reset();
+  if (setup().dt) stability_.test(survey, {});
   warn_of_rounding(survey);
 }
 
@@ -48,7 +39,7 @@ void ExplicitFieldSteps::save(Attributes& saved) const {
                                              {"accurate_step", limits_.accurate_step},
                                              {"window", window_},
                                              {"window_end", window_end_}});
-  if (unstable_since_) saved.entries.push_back({"unstable_since", *unstable_since_});
+  stability_.save(saved);
 }
 
 void ExplicitFieldSteps::restore(const Attributes& saved) {
@@ -56,8 +47,7 @@ void ExplicitFieldSteps::restore(const Attributes& saved) {
   limits_ = {saved.get<double>("euler_rate"), saved.get<double>("accurate_step")};
   window_ = saved.get<Index>("window");
   window_end_ = saved.get<Index>("window_end");
-  unstable_since_ =
-      saved.has("unstable_since") ? std::optional(saved.get<Index>("unstable_since")) : std::nullopt;
+  stability_.restore(saved);
 }
 
 StepsTaken ExplicitFieldSteps::advance(const Clock& from, const Schedule& schedule, Index most_steps) {
@@ -78,7 +68,7 @@ void ExplicitFieldSteps::cover(const Period& period, double carrying_rate, bool 
   for (double time = period.start; time < period.end;) {
     const double steps = std::max(std::ceil((period.end - time) / longest), 1.0);
     const Period step = Period::whole(time, steps == 1 ? period.end : time + (period.end - time) / steps);
-    if (const double in_pulses = longest_in_pulses({&step, 1}, carrying_rate);
+    if (const double in_pulses = longest_in_pulses(step, carrying_rate);
         step.stride > in_pulses / share_of_limit) {
       longest = std::max(in_pulses, step.stride / 4);
       if (longest > shortest_step(time, period.stride)) continue;
@@ -144,39 +134,24 @@ ExplicitFieldSteps::Verdict ExplicitFieldSteps::judge(const Survey& at_end, doub
                                                                                   : Verdict::too_long;
 }
 
-void ExplicitFieldSteps::survey_pulses(std::span<const Period> steps,
-                                       const std::function<void(const Period&, const Survey&)>& visit) {
-  if (!system().course().may_limit_step()) return;
-  for (const Period& step : steps) {
-    const std::vector<Period> pieces = system().pieces_of(step);
-    if (pieces.size() == 1 && system().course().is_calm(step)) continue;
-    for (const Period& piece : pieces) {
-      if (const Survey survey = system().survey(system().state(), piece.middle()); survey.is_valid())
-        visit(piece, survey);
-    }
-  }
-}
-
 /// A piece that is within its own limits does no harm, however long its step is. A flow's stages are counted
 /// from the latest limits, which this raises.
-double ExplicitFieldSteps::longest_in_pulses(std::span<const Period> steps, double carrying_rate) {
+double ExplicitFieldSteps::longest_in_pulses(const Period& step, double carrying_rate) {
   double longest = math::infinity();
-  survey_pulses(steps, [&](const Period& piece, const Survey& survey) {
+  for (const auto& [piece, survey] : system().survey_pulses(step)) {
     const Limits limits = limits_of(survey);
     if (setup().flow) limits_.euler_rate = std::max(limits_.euler_rate, limits.euler_rate);
     if (piece.stride * limits.euler_rate > 1 || piece.stride > 2 * limits.accurate_step)
       longest = std::min(longest, longest_step(limits, carrying_rate));
-  });
+  }
   return longest;
 }
 
-void ExplicitFieldSteps::require_stable_pulses(const StepBatch& steps) {
-  if (!system().course().may_limit_step()) return;
-  survey_pulses(periods_of(steps), [&](const Period& piece, const Survey& survey) {
-    const double limit = 1 / survey.lone_stability_rate;
-    if (exceeds(dt_, limit))
-      throw SharedError(setup().keys.error("time.dt", describe_instability(piece.start, limit)));
-  });
+double ExplicitFieldSteps::longest_in_pulses(const StepBatch& window) {
+  double longest = math::infinity();
+  for (Index step = 0; step < window.steps; ++step)
+    longest = std::min(longest, longest_in_pulses(period_of(window, step), 0));
+  return longest;
 }
 
 /// The plan's own warning cannot see a source that depends on the fields.
@@ -238,21 +213,23 @@ StepsTaken ExplicitFieldSteps::keep(Trial trial, const StepBatch& batch) {
 /// If the steps fail, the batch ends at the last good one, and the next call says why.
 StepsTaken ExplicitFieldSteps::take_given_steps(const Clock& from, const Schedule& schedule,
                                                 Index most_steps) {
-  most_steps = std::min(most_steps, steps_to_multiple(from.step, stability_test_period));
+  most_steps = std::min(most_steps, steps_to_multiple(from.step, StabilityTest::period));
   for (StepBatch batch = schedule.next_batch(from, most_steps);;
        batch = schedule.next_batch(from, batch.steps / 2)) {
     Trial trial = try_steps(batch);
     const Survey at_end = system().survey(trial.state, batch.arrival.time);
     if (at_end.is_valid()) {
-      require_stable_pulses(batch);
-      if (batch.arrival.step % stability_test_period == 0 || batch.ends_in_snapshot || batch.ends_in_row)
-        require_stable_step(at_end, batch.arrival, batch.ends_in_snapshot);
+      stability_.test_pulses(batch);
+      if (batch.arrival.step % StabilityTest::period == 0 || batch.ends_in_snapshot || batch.ends_in_row) {
+        if (const Warning doubt = stability_.test(at_end, batch.arrival); doubt && batch.ends_in_snapshot)
+          warn(doubt);
+      }
       return keep(std::move(trial), batch);
     }
     if (batch.steps > 1) continue;
     trial.state.clear();
-    require_stable_pulses(batch);
-    require_stable_step(system().survey(system().state(), from.time), from, false);
+    stability_.test_pulses(batch);
+    stability_.test(system().survey(system().state(), from.time), from);
     explain_failure(period_of(batch), stages_per_step(batch.dt, 0));
     return {batch};
   }
@@ -267,7 +244,7 @@ std::optional<ExplicitFieldSteps::Trial> ExplicitFieldSteps::open_window(const C
   while (true) {
     const StepBatch window =
         schedule.without_step_counts().with_step(dt).next_batch(from, steps_to_multiple(from.step, steps));
-    if (const double in_pulses = longest_in_pulses(periods_of(window), 0);
+    if (const double in_pulses = longest_in_pulses(window);
         window.dt > std::max(in_pulses, shortest_step(from.time, 0))) {
       dt = window.steps > 1 ? dt : std::clamp(in_pulses, window.dt / 4, window.dt / 2);
       steps = std::max<Index>(window.steps > 1 ? steps / most_growth : 1, 1);
@@ -315,27 +292,6 @@ void ExplicitFieldSteps::accept_window(const Survey& at_end, const StepBatch& wi
   if (was_whole && rise > least_rise && rise < 1.25)
     window_ = std::min(most_growth * window_, longest_window);
   if (rise > 2) window_ = std::max<Index>(window_ / 2, 1);
-}
-
-std::string ExplicitFieldSteps::describe_instability(double time, double limit) const {
-  return fmt::format(
-      "{} is unstable: at t = {:g}, the limit for this grid and these fields is {}; use a smaller step, or "
-      "auto",
-      dt_, time, limit);
-}
-
-/// Transport and reactions may pass the limit together in a few cells for a moment, as at a sharp seed, and
-/// do no harm. That stops the run only if it lasts.
-void ExplicitFieldSteps::require_stable_step(const Survey& survey, const Clock& clock, bool is_shown) {
-  constexpr Index most_unstable_steps = 64;
-  const double limit = 1 / survey.stability_rate;
-  if (!survey.is_valid() || !exceeds(dt_, limit)) return unstable_since_.reset();
-  const std::string problem = describe_instability(clock.time, limit);
-  if (exceeds(dt_, 1 / survey.lone_stability_rate) ||
-      clock.step >= unstable_since_.value_or(clock.step) + most_unstable_steps)
-    throw SharedError(setup().keys.error("time.dt", problem));
-  unstable_since_ = unstable_since_.value_or(clock.step);
-  if (is_shown) warn("time.dt: " + problem);
 }
 
 /// The fault may show only in a later stage of the step.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/equations/schemes/field_scheme.hpp"
+#include "solver/equations/schemes/stability_test.hpp"
 #include "solver/transport/stage_pattern.hpp"
 
 namespace halocline {
@@ -40,13 +41,8 @@ class ExplicitFieldSteps final : public FieldScheme {
   Limits limits_of(const Survey& survey) const;
   double longest_step(const Limits& limits, double carrying_rate = 0) const;
   Verdict judge(const Survey& at_end, double dt) const;
-
-  /// Visits each piece of these steps whose data their ends may not show, with a survey of the system's state
-  /// there.
-  void survey_pulses(std::span<const Period> steps,
-                     const std::function<void(const Period&, const Survey&)>& visit);
-  double longest_in_pulses(std::span<const Period> steps, double carrying_rate);
-  void require_stable_pulses(const StepBatch& steps);
+  double longest_in_pulses(const Period& step, double carrying_rate);
+  double longest_in_pulses(const StepBatch& window);
   void warn_of_rounding(const Survey& survey);
   int stages_per_step(double dt, double carrying_rate) const;
   std::vector<StageInputs> stages_of(const Period& step, int count);
@@ -56,15 +52,13 @@ class ExplicitFieldSteps final : public FieldScheme {
   std::optional<Trial> open_window(const Clock& from, const Schedule& schedule);
   Index calm_window(const Clock& from, double dt) const;
   void accept_window(const Survey& at_end, const StepBatch& window, Index steps);
-  std::string describe_instability(double time, double limit) const;
-  void require_stable_step(const Survey& survey, const Clock& clock, bool is_shown);
   void explain_failure(const Period& step, int count);
 
   double dt_ = 0;
   Limits limits_;  ///< At the end of the latest window.
   Index window_ = 0;
-  Index window_end_ = 0;                 ///< A step number.
-  std::optional<Index> unstable_since_;  ///< The step since which each test has found a given step unstable.
+  Index window_end_ = 0;  ///< A step number.
+  StabilityTest stability_{system()};
 };
 
 }  // namespace halocline

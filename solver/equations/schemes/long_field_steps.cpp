@@ -178,10 +178,11 @@ void LongFieldSteps::explain_failure(const Period& step) {
 }
 
 void LongFieldSteps::keep(const Period& step, LongMethod::Step& taken) {
-  constexpr double most_growth = 15;
+  constexpr double harmless_growth = 15;
   const double growth_rate = std::min(survey_.growth_rate, taken.survey.growth_rate);
-  growth_ = growth_rate > 0 || growth_ > most_growth ? growth_ + step.stride * growth_rate : 0;
-  if (growth_ > most_growth && linearised() != nullptr && survey_.spectral_radius > 2 * survey_.reaction_rate)
+  growth_ = growth_rate > 0 || growth_ > harmless_growth ? growth_ + step.stride * growth_rate : 0;
+  if (growth_ > harmless_growth && linearised() != nullptr &&
+      survey_.spectral_radius > 2 * survey_.reaction_rate)
     warn(
         "time.scheme: the reactions may have amplified the errors of the implicit solves a millionfold. That "
         "spoils a field which should rest at an unstable value, as it does ahead of a front; compare with "
