@@ -21,7 +21,7 @@ fields:
     diffusivity: 0.05
     initial: (1 + tanh((y - 0.5 + 0.01*(random(1) - 0.5))/0.03)) / 2
 time:
-  end: 0.008
+  end: 0.003
 output:
-  every: 0.002
-  history_every: 0.0002
+  every: 0.001
+  history_every: 0.0001

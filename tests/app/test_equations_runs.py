@@ -282,7 +282,7 @@ def test_the_weld_example_has_a_melt_pool_behind_its_spot():
 def test_the_salt_finger_example_carries_salt_down_through_a_stable_layer():
     def salt_below(diffusivity):
         sizes = {"grid": "{cells: [24, 96], size: [0.25, 1]}", "fields.S.diffusivity": diffusivity}
-        run = example("salt_fingers", sizes)
+        run = example("salt_fingers", sizes | {"time.end": 0.008})
         return values(run, "S")[:24].mean(), run.history[-1]["flow.kinetic_energy"]
 
     (fingers, stirring), (_, calm) = salt_below(0.05), salt_below(1)
