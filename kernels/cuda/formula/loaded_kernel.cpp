@@ -16,8 +16,8 @@ namespace {
 struct Driver {
   SharedLibrary library{{"libcuda.so.1"}};
 
-#define HALOCLINE_FROM_DRIVER(member, name) \
-  std::add_pointer_t<decltype(name)> member = library.function<decltype(name)>(#name)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the member.
+#define HALOCLINE_FROM_DRIVER(member, name) decltype(name)* member = library.function<decltype(name)>(#name)
   HALOCLINE_FROM_DRIVER(describe_error, cuGetErrorString);
   HALOCLINE_FROM_DRIVER(load_module, cuModuleLoadData);
   HALOCLINE_FROM_DRIVER(unload_module, cuModuleUnload);
