@@ -50,8 +50,10 @@ struct array {
 };
 
 template <class To, class From>
-constexpr To bit_cast(const From& value) {
-  return __builtin_bit_cast(To, value);
+To bit_cast(const From& value) {
+  To result;
+  memcpy(&result, &value, sizeof result);  // NVRTC 12.0 has no built-in for this.
+  return result;
 }
 
 template <class Value>
