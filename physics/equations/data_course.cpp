@@ -171,8 +171,7 @@ void DataCourse::add_switches(const Datum& datum, const Period& step, std::vecto
 }
 
 void DataCourse::add_halvings(const Period& piece, int halvings_left, std::vector<double>& cuts) {
-  // The ends may lie on a switch.
-  const double margin = std::max(1e-9 * piece.stride, 1e-13 * piece.end);
+  const double margin = margin_of(piece);
   const Period inside = Period::whole(piece.start + margin, piece.end - margin);
   if (halvings_left == 0 || inside.stride < 1000 * margin) return;
   if (std::ranges::none_of(edges_, [&](const Edge& edge) { return moves_far(edge, inside); }) &&

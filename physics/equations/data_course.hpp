@@ -6,6 +6,9 @@
 
 namespace halocline {
 
+/// How far inside a period to look at its data, since its ends may lie on a switch.
+inline double margin_of(const Period& period) { return std::max(1e-9 * period.stride, 1e-13 * period.end); }
+
 /// Looks ahead, by interval arithmetic, at all that depends on t in the equations of Case::fields. It does
 /// not depend on the ranks.
 class DataCourse {

@@ -71,7 +71,7 @@ Survey EquationSystem::survey(const State& state, double time) {
 }
 
 Survey EquationSystem::survey_end(const State& state, const Period& step) {
-  return survey(state, std::max(step.end - std::max(1e-9 * step.stride, 1e-13 * step.end), step.middle()));
+  return survey(state, std::max(step.end - margin_of(step), step.middle()));
 }
 
 std::vector<std::pair<Period, Survey>> EquationSystem::survey_pulses(const Period& step) {
