@@ -18,6 +18,7 @@ add_library(halocline_transport STATIC
   round_shape.cpp
   rounding_warning.cpp
   same_physics.cpp
+  scalar_model.cpp
   scalar_plan.cpp
   scalar_problem.cpp
   scheme_hints.cpp

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "physics/initial_field.hpp"
 #include "solver/fields/timer.hpp"
 #include "solver/transport/schemes/controlled_steps.hpp"
 #include "solver/transport/schemes/sdirk2.hpp"
@@ -11,23 +10,22 @@
 namespace halocline {
 
 TransportModel::TransportModel(const TransportPlan& plan, Subdomain& subdomain)
-    : plan_(plan),
-      setup_(plan.transport().settings()),
+    : TransportModel(
+          plan, subdomain,
+          RoundShape(subdomain.layout(), subdomain.communicator().rank(), plan.transport().equation().kind,
+                     plan.transport().pattern(), plan.setup().compute)) {}
+
+TransportModel::TransportModel(const TransportPlan& plan, Subdomain& subdomain, const RoundShape& shape)
+    : ScalarModel(plan, subdomain, shape.stored),
+      plan_(plan),
       scheme_(plan.transport().scheme()),
-      subdomain_(subdomain),
-      medium_(subdomain.communicator().together([&] { return Medium(plan.materials(), plan.diversion()); })),
-      shape_(subdomain.layout(), subdomain.communicator().rank(), plan.transport().equation().kind,
-             plan.transport().pattern(), setup_.compute),
+      shape_(shape),
       pool_(subdomain, shape_.stored, shape_.pool_size),
       coefficients_(subdomain, plan.equation(), shape_.stored, medium_),
-      walls_(subdomain, medium_, shape_.stored),
       wall_tables_(subdomain, setup_, walls_, shape_.stored, scheme_.wall_slots()),
       surfaces_(subdomain, walls_, wall_tables_, coefficients_, !scheme_.is_implicit()),
       layers_(find_layers()),
       stepper_(make_tuned_stepper(subdomain, pool_, right_hand_side(), shape_, setup_.compute)),
-      probes_(ProbeReader::on_all_ranks(subdomain, setup_.output.probes, medium_, walls_)),
-      lines_(ProbeReader::on_all_ranks(subdomain, setup_.output.line_points(), medium_, walls_)),
-      summaries_(subdomain, plan.materials()),
       u_(pool_.borrow()),
       proposed_dt_(plan.schedule().dt()) {
   stepper_.use(coefficients_.plain_medium(setup_));
@@ -71,8 +69,7 @@ void TransportModel::update_extras(const Clock& now) {
 }
 
 void TransportModel::initialise() {
-  const InitialField initial = subdomain_.communicator().together([&] { return InitialField(medium_); });
-  subdomain_.fill(u_.view(), [&](const FieldView& slab) { initial.fill(slab); });
+  fill_initial(u_.view());
   range_ = {};
   is_finishing_ = false;
 }

@@ -3,11 +3,8 @@
 #include "solver/fields/error_norms.hpp"
 #include "solver/transport/balance.hpp"
 #include "solver/transport/coefficients.hpp"
-#include "solver/transport/extras/linear_extras.hpp"
-#include "solver/transport/extras/material_numbers.hpp"
-#include "solver/transport/material_summaries.hpp"
-#include "solver/transport/probes.hpp"
 #include "solver/transport/round_shape.hpp"
+#include "solver/transport/scalar_model.hpp"
 #include "solver/transport/steady_test.hpp"
 #include "solver/transport/surfaces.hpp"
 #include "solver/transport/transport_plan.hpp"
@@ -16,7 +13,7 @@
 namespace halocline {
 
 /// Owns the scalar u, and creates and connects the parts that advance and measure it.
-class TransportModel final : public Model {
+class TransportModel final : public ScalarModel {
  public:
   /// Collective.
   TransportModel(const TransportPlan& plan, Subdomain& subdomain);
@@ -39,16 +36,7 @@ class TransportModel final : public Model {
   const Range& range() const { return range_; }
 
   FieldView field(const std::string& /*name*/) override { return u_.view(); }
-  void attach_extras(const ExtraFields& extras) override {
-    extras_.emplace(subdomain_, medium_, walls_, extras);
-  }
   void update_extras(const Clock& now) override;
-  HostField materials_in(const Box& cells) const override {
-    return material_numbers_in(&medium_.shapes(), cells);
-  }
-  std::vector<double> along_lines(const std::string& /*field*/, const Clock& now) override {
-    return lines_.read(u_.view(), now.time);
-  }
   void initialise() override;
   Attributes save() const override;
   void restore(const Attributes& saved) override;
@@ -68,6 +56,8 @@ class TransportModel final : public Model {
   double seconds_stepping_in_setup() const override;
 
  private:
+  TransportModel(const TransportPlan& plan, Subdomain& subdomain, const RoundShape& shape);
+
   std::optional<Memory> find_layers() const;
   RightHandSide right_hand_side() const;
   Balance balance() {
@@ -81,22 +71,14 @@ class TransportModel final : public Model {
   ErrorNorms errors(const Clock& now);
 
   const TransportPlan& plan_;
-  const Case& setup_;
   const TimeScheme& scheme_;
-  Subdomain& subdomain_;
-  Medium medium_;
   RoundShape shape_;
   FieldPool pool_;
   Coefficients coefficients_;
-  Walls walls_;
   WallTables wall_tables_;
   Surfaces surfaces_;
   std::optional<Memory> layers_;
   Stepper stepper_;
-  ProbeReader probes_;
-  ProbeReader lines_;
-  MaterialSummaries summaries_;
-  std::optional<LinearExtras> extras_;
   std::optional<Field> zeros_;  ///< For the coefficients that an implicit scheme takes from the stepper.
   std::optional<Conduction> conduction_;  ///< For an implicit scheme, and for the steady test without a flow.
   std::optional<Conduction> mixing_;      ///< For the steady test with a flow.

@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-#include "physics/initial_field.hpp"
 #include "physics/medium_piece.hpp"
 #include "physics/pieces.hpp"
 #include "solver/fields/error_norms.hpp"
@@ -24,15 +23,9 @@ Index batch_iterations(Index iterations_so_far) { return iterations_so_far < 40 
 }  // namespace
 
 SteadyModel::SteadyModel(const SteadyPlan& plan, Subdomain& subdomain)
-    : plan_(plan),
-      setup_(plan.setup()),
-      subdomain_(subdomain),
-      medium_(subdomain.communicator().together([&] { return Medium(plan.materials()); })),
-      walls_(subdomain, medium_, subdomain.layout().stored(subdomain.communicator().rank(), 1)),
+    : ScalarModel(plan, subdomain, subdomain.layout().stored(subdomain.communicator().rank(), 1)),
+      plan_(plan),
       conduction_(subdomain, medium_, plan.medium(), walls_, ConductionForm::plain),
-      probes_(ProbeReader::on_all_ranks(subdomain, setup_.output.probes, medium_, walls_)),
-      lines_(ProbeReader::on_all_ranks(subdomain, setup_.output.line_points(), medium_, walls_)),
-      summaries_(subdomain, plan.materials()),
       sample_(Specimen::of(setup_)) {
   require_steady_state(subdomain, setup_, conduction_);
   subdomain.communicator().together([&] {
@@ -49,8 +42,7 @@ void SteadyModel::update_extras(const Clock& /*now*/) {
 }
 
 void SteadyModel::initialise() {
-  const InitialField initial = subdomain_.communicator().together([&] { return InitialField(medium_); });
-  subdomain_.fill(u(), [&](const FieldView& slab) { initial.fill(slab); });
+  fill_initial(u());
   const Range& walls = plan_.medium().wall_values;
   const double offset =
       setup_.gives_initial || walls.empty() ? 0 : std::midpoint(walls.lowest, walls.highest);

@@ -1,10 +1,7 @@
 #pragma once
 
 #include "solver/transport/conduction.hpp"
-#include "solver/transport/extras/linear_extras.hpp"
-#include "solver/transport/extras/material_numbers.hpp"
-#include "solver/transport/material_summaries.hpp"
-#include "solver/transport/probes.hpp"
+#include "solver/transport/scalar_model.hpp"
 #include "solver/transport/steady/effective_properties.hpp"
 #include "solver/transport/steady/steady_problem.hpp"
 
@@ -14,7 +11,7 @@ namespace halocline {
 ///
 /// Conjugate gradients start afresh with each batch, and the batches' lengths are fixed. So u and a few
 /// numbers are all that a resume needs for the same bits.
-class SteadyModel final : public Model {
+class SteadyModel final : public ScalarModel {
  public:
   /// Collective.
   SteadyModel(const SteadyPlan& plan, Subdomain& subdomain);
@@ -22,16 +19,7 @@ class SteadyModel final : public Model {
   const EllipticSolver& solver() const { return conduction_.solver(); }
 
   FieldView field(const std::string& /*name*/) override { return u(); }
-  void attach_extras(const ExtraFields& extras) override {
-    extras_.emplace(subdomain_, medium_, walls_, extras);
-  }
   void update_extras(const Clock& now) override;
-  HostField materials_in(const Box& cells) const override {
-    return material_numbers_in(&medium_.shapes(), cells);
-  }
-  std::vector<double> along_lines(const std::string& /*field*/, const Clock& now) override {
-    return lines_.read(u(), now.time);
-  }
   void initialise() override;
   Attributes save() const override;
   void restore(const Attributes& saved) override;
@@ -55,15 +43,7 @@ class SteadyModel final : public Model {
   SurfaceInflows surface_inflows();
 
   const SteadyPlan& plan_;
-  const Case& setup_;
-  Subdomain& subdomain_;
-  Medium medium_;
-  Walls walls_;
   Conduction conduction_;
-  ProbeReader probes_;
-  ProbeReader lines_;
-  MaterialSummaries summaries_;
-  std::optional<LinearExtras> extras_;
   std::optional<Specimen> sample_;
   std::optional<Field> rounded_;  ///< The state in single precision. In double, it is the solver's solution.
   std::optional<Field> before_;   ///< The state before a batch, if the amount in a closed region could drift.
