@@ -21,6 +21,7 @@ add_library(halocline_flow STATIC
   flow_solver.cpp
   flow_space.cpp
   flow_steady_test.cpp
+  flow_stepper.cpp
   flow_trial.cpp
   flow_walls.cpp
   flow_warnings.cpp

@@ -1,10 +1,7 @@
 #pragma once
 
-#include "solver/flow/carried_fields.hpp"
 #include "solver/flow/flow_meter.hpp"
-#include "solver/flow/flow_plan.hpp"
-#include "solver/flow/flow_record.hpp"
-#include "solver/flow/flow_steady_test.hpp"
+#include "solver/flow/flow_stepper.hpp"
 #include "solver/flow/vorticity.hpp"
 #include "solver/transport/extras/material_numbers.hpp"
 
@@ -24,15 +21,13 @@ class FlowModel final : public Model {
   }
   std::vector<double> along_lines(const std::string& field, const Clock& now) override;
   void initialise() override;
-  Attributes save() const override;
+  Attributes save() const override { return stepper_.save(); }
   void restore(const Attributes& saved) override;
   StepsTaken advance(const Clock& from, const Schedule& schedule, Index most_steps) override;
-  double renew_step(const Clock& /*now*/) override { return record_.dt; }
-  Index steps_to_next_test(Index step) const override;
+  double renew_step(const Clock& /*now*/) override { return record().dt; }
+  Index steps_to_next_test(Index step) const override { return stepper_.steps_to_next_test(step); }
   std::optional<StopReason> reason_to_stop(const Clock& now, const StateStatistics& state) override;
-  std::optional<std::string> blow_up() const override {
-    return blow_up_ || !carried_ ? blow_up_ : carried_->model().blow_up();
-  }
+  std::optional<std::string> blow_up() const override { return stepper_.blow_up(); }
   std::optional<double> distance_from_steady() const override;
   std::vector<double> diagnostics(const Clock& now, const StateStatistics& state) override;
   Findings conclude(const Clock& now, StopReason reason) override;
@@ -41,30 +36,17 @@ class FlowModel final : public Model {
   double seconds_waited_for_halos() override;
 
  private:
-  struct DueOutputs {
-    bool snapshot = false;
-    bool row = false;
-  };
-
   /// The fields of a snapshot, in memory that a step would borrow.
   struct Derived {
     FieldPool::Loan pressure;
     Velocity at_centres;
   };
 
-  BuoyantFields::FieldOfName carried_field();
+  const FlowRecord& record() const { return stepper_.record(); }
+  const std::optional<FlowSteadyTest>& steady_test() const { return stepper_.steady_test(); }
   void make_ready();
   void make_ready_to_measure();
   const Derived& derived();
-  Index take_batch(const StepBatch& batch, Index first_number);
-  bool take_step(const StepTimes& times, Index number, const DueOutputs& outputs);
-  std::optional<FlowState> advance_together(const StepTimes& times, bool is_judged);
-  bool find_buoyancy_half_way(const StepTimes& times);
-  void record_step(const FlowState& next, const StepTimes& times, const DueOutputs& outputs);
-  StepChoice::Situation situation(double last_step);
-  bool has_blown_up(const FlowState& next, const StepTimes& times) const;
-  void test_steadiness(const FlowState& next, const StepTimes& times, Index number);
-  void choose_step(double last_step);
   bool is_steady(const Clock& now);
   std::vector<std::string> final_warnings(const Clock& now, StopReason reason);
 
@@ -75,11 +57,9 @@ class FlowModel final : public Model {
   std::vector<FlowProbes> lines_;
   std::optional<Vorticity> vorticity_;
   std::unique_ptr<CarriedFields> carried_;  ///< Null without any.
-  std::optional<FlowSteadyTest> steady_test_;
-  FlowRecord record_;
+  FlowStepper stepper_;
   bool is_state_complete_ = false;  ///< False after a restart has read it.
   std::optional<Derived> derived_;
-  std::optional<std::string> blow_up_;
 };
 
 }  // namespace halocline
