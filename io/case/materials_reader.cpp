@@ -158,7 +158,7 @@ Contact read_contact(const Entry& entry, const Physics& physics) {
 bool is_for_field(const Entry& contact, const FieldKeys& keys) {
   if (!contact.is_map() || !contact["field"].given()) return true;
   const std::vector<std::string>& names = keys.root.field_names();
-  const std::string& name = contact["field"].text();
+  const std::string name = contact["field"].text();
   if (std::ranges::count(names, name) == 0)
     contact["field"].fail(fmt::format("there is no field '{}'; {}", name, suggest(name, names)));
   return name == names[keys.number];

@@ -37,10 +37,14 @@ struct Variant {
   /// Calls `function(the Form without walls, the Form with them)`.
   template <class Function>
   decltype(auto) with_forms(const Function& function) const {
-    return with_real_type(precision, [&]<class Real>(Real) {
-      if (dimensions == 2) return function(Form<Real, 2, false>(), Form<Real, 2, true>());
-      return function(Form<Real, 3, false>(), Form<Real, 3, true>());
-    });
+    return precision == Precision::float64 ? with_forms_of<double>(function) : with_forms_of<float>(function);
+  }
+
+ private:
+  template <class Real, class Function>
+  decltype(auto) with_forms_of(const Function& function) const {
+    if (dimensions == 2) return function(Form<Real, 2, false>(), Form<Real, 2, true>());
+    return function(Form<Real, 3, false>(), Form<Real, 3, true>());
   }
 };
 

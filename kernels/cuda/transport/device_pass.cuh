@@ -14,6 +14,8 @@ struct DevicePass {
     int pitch;          ///< Zero if it does not vary along y.
     Index plane_pitch;  ///< Zero if it does not vary along z.
 
+    __device__ bool varies_along_y() const { return pitch != 0; }
+    __device__ bool varies_along_z() const { return plane_pitch != 0; }
     __device__ const Real* plane(int z) const { return data + z * plane_pitch; }
 
     /// Unsigned positions need no sign extension, which shortens the 64-bit arithmetic.

@@ -30,7 +30,7 @@ __device__ bool differs_from_cell_below(const DevicePass<Real>& pass, const Posi
 #pragma unroll
   for (int index = 0; index < coefficient::medium_count; ++index) {
     const auto& array = pass.coefficients[index];
-    if (array.data == nullptr || array.plane_pitch == 0) continue;
+    if (array.data == nullptr || !array.varies_along_z()) continue;
     const auto changes_at = [&](const Position& at) {
       return differ(*array.at(at[0], at[1], at[2]),
                     *array.at(at[0], at[1], stored.neighbour(at, 2, lower_side)[2]));

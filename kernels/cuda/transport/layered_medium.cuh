@@ -167,7 +167,8 @@ class LayeredMedium {
     for (int index = 0; index < coefficient::medium_count; ++index) {
       const auto& array = pass_.coefficients[index];
       if (kind.uses(index))
-        place_.prefetch(array.plane(index == z_faces ? next(plane, pass_.planes) : plane), array.pitch != 0);
+        place_.prefetch(array.plane(index == z_faces ? next(plane, pass_.planes) : plane),
+                        array.varies_along_y());
     }
   }
 
@@ -176,9 +177,9 @@ class LayeredMedium {
 #pragma unroll
     for (int index = 0; index < coefficient::medium_count; ++index) {
       const auto& array = pass_.coefficients[index];
-      if (kind.uses(index)) place_.load(coefficients_[index], array.plane(plane), array.pitch != 0);
+      if (kind.uses(index)) place_.load(coefficients_[index], array.plane(plane), array.varies_along_y());
       if (index == z_faces)
-        place_.load(upper_z_faces_, array.plane(next(plane, pass_.planes)), array.pitch != 0);
+        place_.load(upper_z_faces_, array.plane(next(plane, pass_.planes)), array.varies_along_y());
     }
   }
 

@@ -77,7 +77,7 @@ class HeldMedium {
 #pragma unroll
     for (int index = 0; index < coefficient::count; ++index) {
       const auto& array = pass.coefficients[index];
-      if (kind.uses(index)) place.load(coefficients_[index], array.data, array.pitch != 0);
+      if (kind.uses(index)) place.load(coefficients_[index], array.data, array.varies_along_y());
     }
   }
 

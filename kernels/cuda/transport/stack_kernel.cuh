@@ -89,7 +89,8 @@ class CellStack {
       cell.upper[index] = position_[2] + 1 < pass_.planes ? *moved(own, plane_pitch(index))
                                                           : *array.at(position_[0], position_[1], 0);
     } else {
-      cell.upper[index] = *moved(own, axis == 1 && array.pitch == 0 ? 0 : neighbours_[axis][radius + 1]);
+      cell.upper[index] =
+          *moved(own, axis == 1 && !array.varies_along_y() ? 0 : neighbours_[axis][radius + 1]);
     }
   }
 
