@@ -21,7 +21,7 @@ void assign(Setting& map, std::string_view dotted_key, Setting value) {
   const bool removes = value.kind == Setting::Kind::empty;
   if (removes && dot == std::string_view::npos) return map.erase(key);
   Setting* child = map.find(key);
-  if (removes && child == nullptr) return;
+  if (removes && (child == nullptr || child->kind != Setting::Kind::map)) return;
   if (child == nullptr) {
     child = &map.children.emplace_back();
     mark_overridden(*child, map.location.line);

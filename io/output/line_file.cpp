@@ -9,6 +9,16 @@
 #include "io/output/run_folder.hpp"
 
 namespace halocline {
+namespace {
+
+/// It is shorter than `bytes` if the file ends first.
+std::string text_at(const OpenFile& file, std::size_t offset, std::size_t bytes) {
+  std::string text(bytes, '\0');
+  text.resize(file.read_at(offset, std::as_writable_bytes(std::span(text))));
+  return text;
+}
+
+}  // namespace
 
 LineFile::LineFile(std::filesystem::path path, SampledLine line, int dimensions,
                    const std::vector<std::string>& fields, std::optional<double> kept_until, Console& console)
@@ -18,7 +28,8 @@ LineFile::LineFile(std::filesystem::path path, SampledLine line, int dimensions,
       console_(console),
       header_(fmt::format("time,{},{}\n", fmt::join(axis_names.begin(), axis_names.begin() + dimensions, ","),
                           fmt::join(fields, ","))),
-      size_(header_.size()) {
+      size_(header_.size()),
+      tail_(header_) {
   const bool exists = std::filesystem::exists(path_);
   const std::string text = exists ? read_file(path_) : "";
   if (text.starts_with(header_)) {
@@ -39,24 +50,25 @@ void LineFile::add(double time, std::span<const std::span<const double>> values)
     for (const std::span<const double>& of_field : values) block += fmt::format(",{}", of_field[number]);
     block += '\n';
   }
-  std::string present(block.size(), '\0');
-  present.resize(OpenFile(path_, open_flags()).read_at(size_, std::as_writable_bytes(std::span(present))));
-  if (!block.starts_with(present)) set_aside_later_rows();
-  // The file may have been deleted while the run went on.
-  const OpenFile file(path_, open_flags());
-  if (std::filesystem::file_size(path_) < size_) {
-    file.resize(0);
-    file.write(header_);
-    size_ = header_.size();
+  // The file stays open from the check to the write, so the block cannot go into one that has replaced it.
+  std::optional<OpenFile> file(std::in_place, path_, open_flags());
+  if (!is_as_written(*file)) {
+    start_again();
+    file.emplace(path_, open_flags());
+  } else if (!block.starts_with(text_at(*file, size_, block.size()))) {
+    set_aside_later_rows();
+    file.emplace(path_, open_flags());
   }
-  file.write_at(size_, std::as_bytes(std::span(block)));
+  file->write_at(size_, std::as_bytes(std::span(block)));
   size_ += block.size();
+  tail_ = std::move(block);
   last_time_ = time;
 }
 
 void LineFile::finish() {
   sync();
-  if (std::filesystem::file_size(path_) > size_) set_aside_later_rows();
+  if (is_as_written(OpenFile(path_, open_flags())) && std::filesystem::file_size(path_) > size_)
+    set_aside_later_rows();
 }
 
 int LineFile::open_flags() { return O_RDWR | O_CREAT; }
@@ -83,9 +95,26 @@ void LineFile::keep_blocks(std::string_view text, double until) {
        std::from_chars(text.data() + size_, text.data() + text.size(), time).ec == std::errc();) {
     const std::optional<std::size_t> end = end_of_block(text, time);
     if (!end || time > until) return;
+    tail_ = text.substr(size_, *end - size_);
     size_ = *end;
     last_time_ = time;
   }
+}
+
+/// A change of any earlier row's length moves the tail, so that alone is read.
+bool LineFile::is_as_written(const OpenFile& file) const {
+  return text_at(file, size_ - tail_.size(), tail_.size()) == tail_;
+}
+
+void LineFile::start_again() {
+  const std::string fate = std::filesystem::file_size(path_) == 0
+                               ? "was deleted during the run"
+                               : fmt::format("was changed during the run, and is kept as '{}'",
+                                             set_aside(path_, edited_suffix).filename().string());
+  write_whole_file(path_, header_);
+  tail_ = header_;
+  size_ = header_.size();
+  console_.warn(fmt::format("'{}' {}; it now has only the later rows", path_.string(), fate));
 }
 
 void LineFile::set_aside_later_rows() {

@@ -1,10 +1,12 @@
 """Slices and lines, against the snapshots and exact values."""
 
+import re
+
 import numpy as np
 import pytest
 from results import as_equations, datasets, last_snapshot, line, series
 
-from harness import Run, halocline, written
+from harness import Run, halocline, wait_until, written
 from resuming import case_in, remove
 
 # The field is linear, so interpolation is exact.
@@ -148,6 +150,33 @@ def test_slices_and_rows_that_a_resume_does_not_repeat_are_kept():
     assert after["slice_a_000015.h5.superseded"] == before["slice_a_000015.h5"]
     assert line(run, "b")["time"][-1] == series(run, "slice_a_*.h5")["time"][-1, 0] == run.summary["time"]
     assert len(line(run, "b")["time"]) == 600
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [lambda text: re.sub(rb"(\.\d{3})\d+", rb"\1", text), lambda text: text.replace(b"\n", b"\r\n")],
+    ids=["shorter", "longer"],
+)
+def test_a_line_that_is_saved_during_the_run_is_kept_aside(edit):
+    run = case_in("out", FURTHER | {"time.steps": 10**7, "output.snapshots": False, "output.slices": ""})
+    path, edited = run.folder / "line_b.csv", run.folder / "line_b.csv.edited"
+    with run.start() as process:
+        try:
+            wait_until(lambda: path.exists() and path.read_bytes().count(b"\n") > 200)
+            saved = edit(path.read_bytes())
+            (run.folder / "saving").write_bytes(saved)
+            (run.folder / "saving").replace(path)
+            wait_until(lambda: edited.exists() and path.exists() and path.stat().st_size > 999, seconds=20)
+        finally:
+            process.terminate()
+        assert "was changed during the run" in process.communicate()[0]
+    assert edited.read_bytes() == saved
+    assert len(line(run, "b")["time"]) % 100 == 0
+
+
+def test_removing_a_key_of_an_average_that_is_off_leaves_it_off():
+    run = written(BLOCK | {"output": {"average": "never"}})
+    assert not run.go("--overwrite", values={"output.average.from": ""}).files("average*")
 
 
 def test_a_finished_run_gets_a_new_slice_and_line_but_none_may_move():
