@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <map>
 #include <numbers>
 
@@ -13,8 +15,6 @@ Value slope_of_unary(const Value& value) {
   switch (value->operation) {
     case Operation::negate:
       return -1;
-    case Operation::round_to_single:
-      return 1;
     case Operation::abs:
       return Value::of(Operation::copysign, {1, x});
     case Operation::sqrt:
@@ -92,6 +92,20 @@ Value chain_rule(const Value& value, const std::vector<Value>& of) {
   }
 }
 
+/// Whether the chain rule may give a slope that is not finite, from arguments whose slopes are finite.
+bool may_be_singular(const Value& value, const std::vector<Value>& of) {
+  using enum Operation;
+  constexpr std::array singular{sqrt, exp, log, log10, sinh, cosh, asin, acos, atan2, hypot, power};
+  if (value->operation == divide) return of[1].literal() != 0;
+  return std::ranges::count(singular, value->operation) > 0;
+}
+
+/// A slope that is not finite would spread to the whole formula, and hide those of its other terms.
+Value finite_slope(const Value& value, const std::vector<Value>& of) {
+  const Value slope = chain_rule(value, of);
+  return may_be_singular(value, of) ? select(is_finite(slope), slope, 0) : slope;
+}
+
 class Differentiator {
  public:
   explicit Differentiator(const Value& variable) : known_{{variable->identity, 1}} {}
@@ -103,7 +117,7 @@ class Differentiator {
     for (const Value& argument : value->arguments) of_arguments.push_back((*this)(argument));
     const bool is_constant =
         std::ranges::all_of(of_arguments, [](const Value& one) { return one.literal() == 0; });
-    return known_[value->identity] = is_constant ? Value(0) : chain_rule(value, of_arguments);
+    return known_[value->identity] = is_constant ? Value(0) : finite_slope(value, of_arguments);
   }
 
  private:

@@ -117,6 +117,14 @@ TEST(Formulas, HaveTheSlopesOfTheirDifferences) {
   }
 }
 
+TEST(Formulas, KeepTheSlopeOfOneTermWhereThatOfAnotherIsNotFinite) {
+  for (const char* other : {"sqrt(max(A - 1, 0))", "max(A - 1, 0)^0.7", "1/(1 + exp((1 - A)/0.001))",
+                            "exp(-5/A)", "sqrt(A)", "hypot(A, A)", "1/cosh(1000 + A)"}) {
+    const Value value = RandomFormulas::lowered(fmt::format("-3*A + {}", other));
+    EXPECT_EQ(value_of(derivative(value, load(RandomFormulas::array(0))), 0), -3) << other;
+  }
+}
+
 TEST(FormulaSource, HoldsNoNameAndNoConstant) {
   const auto source_of = [](const std::string& text) {
     return formula::source_text(
