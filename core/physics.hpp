@@ -31,6 +31,11 @@ struct Physics {
   std::vector<MaterialNumber> material_numbers() const;
 
   bool is_void(MaterialNumber number) const { return number != unclaimed() && materials[number].is_void(); }
+  std::string flow_key() const { return stream_function ? "physics.stream_function" : "physics.velocity"; }
+  bool has_only_labelled_materials() const {
+    return std::ranges::all_of(materials,
+                               [](const Material& one) { return one.labelled_cells() != nullptr; });
+  }
   bool has_voids() const { return std::ranges::any_of(materials, &Material::is_void); }
 
   /// What gives a property in the cells of a material, or in the unclaimed ones. It is null for a void, and

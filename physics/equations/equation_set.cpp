@@ -7,20 +7,26 @@
 namespace halocline {
 namespace {
 
-/// The potential that takes a flow around bodies is found once, and can only be scaled in time.
-void require_flow_that_fits_voids(const Case& setup, const Physics& physics) {
-  if (!physics.has_voids() || time_factor_of_flow(physics)) return;
-  throw setup.keys.error(
-      physics.stream_function ? "physics.stream_function" : "physics.velocity",
-      "a given flow around voids can change only in strength; write it as one function of t times a "
-      "steady flow, such as [cos(t) * y, cos(t) * x], or compute the flow");
+bool has_material_without_capacity(const Physics& physics) {
+  return std::ranges::any_of(physics.materials, [](const Material& material) {
+    const std::optional<FieldInput>& capacity = material.properties.heat_capacity;
+    return material.is_void() || (capacity && capacity->constant() == 0);
+  });
 }
 
 }  // namespace
 
+void require_flow_of_fixed_shape(const Case& setup, const Physics& physics) {
+  if (time_factor_of_flow(physics)) return;
+  throw setup.keys.error(
+      physics.flow_key(),
+      "a given flow around bodies can change only in strength; write it as one function of t times a "
+      "steady flow, such as [cos(t) * y, cos(t) * x], or compute the flow");
+}
+
 EquationSet::EquationSet(const Case& setup) : setup_(setup), typical_(typical_values(setup)) {
   for (int field = 0; field < count(); ++field) {
-    require_flow_that_fits_voids(setup, physics(field));
+    if (has_material_without_capacity(physics(field))) require_flow_of_fixed_shape(setup, physics(field));
     stand_ins_.push_back(stand_in_for(setup, field, typical_));
   }
   scratch();

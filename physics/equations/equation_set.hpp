@@ -145,4 +145,8 @@ class EquationSet {
   std::map<const FieldInput*, Antiderivative> antiderivatives_;
 };
 
+/// For a case with bodies. The potential that takes a flow around them is found once, and can only be scaled
+/// in time. Throws InputError for a flow that needs more.
+void require_flow_of_fixed_shape(const Case& setup, const Physics& physics);
+
 }  // namespace halocline

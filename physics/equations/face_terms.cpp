@@ -15,7 +15,6 @@ using formula::constant;
 
 /// As series_mean on the host.
 Value in_series(const Value& first, const Value& second, const Value& share) {
-  if (first.is_same_as(second)) return first;
   return select(equal(first, second), first, first / fma(share, second, (1 - share) * first) * second);
 }
 
@@ -73,7 +72,11 @@ Value FaceTerms::flow(Checks checks) const {
     return on_face(equations_.computed_flow(axis_)) *
            (is_weighted ? constant(physics_.fluid_heat_capacity()) : 1);
   }
-  if (!physics_.flows() || (!physics_.stream_function && physics_.velocity[axis_].constant() == 0)) return 0;
+  if (!physics_.flows()) return 0;
+  // A flow that is diverted around bodies has a component along every axis.
+  if (!physics_.stream_function && physics_.velocity[axis_].constant() == 0 &&
+      !Bodies::may_matter(equations_.stand_in(field_)))
+    return 0;
   if (const std::optional<Expression> factor = time_factor_of_flow(physics_)) {
     if (factor->constant() == 1) return steady_flow();
     const ExpressionSite nowhere;
@@ -144,23 +147,22 @@ Value FaceTerms::area_over_distance() const {
 
 /// As MediumPiece::conductivity_across.
 Value FaceTerms::across_materials(const Value& below, const Value& above) const {
-  if (below.is_same_as(above)) return below;
   const int axis = axis_;
   const auto of_medium = [&](std::string_view name, const auto& fill) {
     const std::vector<Property> varying =
         physics_.materials.empty() ? std::vector<Property>() : std::vector{conductivity_along(axis)};
     return on_face(equations_.of_medium(field_, fmt::format("{} {}", name, axis), varying, fill));
   };
-  Value series = in_series(
-      below, above, of_medium("share", [axis](const Medium& medium, const Box& box) {
-        const Grid& grid = medium.setup().grid;
-        return on_interfaces(
-            medium, box, axis,
-            [&](const Index3& face) {
-              return grid.width(axis, face[axis] - 1) / 2 / grid.distance_across(axis, face[axis]);
-            },
-            [](const MediumPiece& /*piece*/, const Crossing& interface) { return interface.distance; });
-      }));
+  const auto share_below = [axis](const Medium& medium, const Box& box) {
+    const Grid& grid = medium.setup().grid;
+    return on_interfaces(
+        medium, box, axis,
+        [&](const Index3& face) {
+          return grid.width(axis, face[axis] - 1) / 2 / grid.distance_across(axis, face[axis]);
+        },
+        [](const MediumPiece& /*piece*/, const Crossing& interface) { return interface.distance; });
+  };
+  Value series = below.is_same_as(above) ? below : in_series(below, above, of_medium("share", share_below));
   if (physics_.contacts.empty()) return series;
   const Value resistance = of_medium("resistance", [axis](const Medium& medium, const Box& box) {
     return on_interfaces(

@@ -12,6 +12,7 @@
 #include "solver/transport/material_report.hpp"
 #include "solver/transport/rounding_warning.hpp"
 #include "solver/transport/same_physics.hpp"
+#include "solver/transport/schemes/rkl2.hpp"
 
 namespace halocline {
 namespace {
@@ -24,11 +25,14 @@ double greatest_rate_of(const std::vector<CaseAnalysis>& analyses) {
 
 double estimated_step(const Case& setup, const std::vector<CaseAnalysis>& analyses) {
   if (setup.scheme == SchemeChoice::steady) return 1;
-  const double rate = greatest_rate_of(analyses);
-  if (std::isinf(rate))
-    throw setup.keys.error("physics",
-                           "no step is small enough for these values on this grid; check the units");
-  return setup.dt.value_or(std::min(0.9 / rate, setup.end.time > 0 ? *setup.end.time / 100 : 1));
+  const double safe = safe_euler_step(setup, greatest_rate_of(analyses));
+  return setup.dt.value_or(std::min(safe, setup.end.time > 0 ? *setup.end.time / 100 : 1));
+}
+
+/// A stream function has no divergence, so it needs no diversion unless a body closes faces.
+bool needs_diversion(const Physics& physics, const CaseAnalysis& analysis) {
+  return analysis.flow.diversion &&
+         !(physics.stream_function && physics.constant(Property::heat_capacity) > 0);
 }
 
 std::string describe_step(const Case& setup) {
@@ -53,7 +57,14 @@ void add_new(std::vector<std::string>& all, const std::vector<std::string>& more
 EquationPlan::EquationPlan(const EquationProblem& problem, std::vector<CaseAnalysis> analyses)
     : Plan(problem, estimated_step(problem.settings(), analyses), "scheme: implicit"),
       problem_(problem),
-      analyses_(std::move(analyses)) {}
+      analyses_(std::move(analyses)) {
+  for (std::size_t field = 0; field < analyses_.size(); ++field) {
+    const Physics& physics = setup().fields[field].physics;
+    if (needs_diversion(physics, analyses_[field])) require_flow_of_fixed_shape(setup(), physics);
+    if (setup().scheme == SchemeChoice::rkl2 && setup().dt)
+      Rkl2(setup()).check_given_step(*setup().dt, analyses_[field].medium);
+  }
+}
 
 double EquationPlan::euler_rate() const { return greatest_rate_of(analyses_); }
 

@@ -216,6 +216,63 @@ def test_a_flow_that_changes_in_strength_goes_around_a_void():
     assert np.nanmax(np.abs(values(written(case)) - 300)) < 1e-9
 
 
+BODIES = [{"void": True}, {"conductivity": 0, "heat_capacity": 0}]
+
+
+def around(body, **physics):
+    return {
+        "grid": {"cells": [31, 24]},
+        "physics": {"conductivity": 1e-3} | physics,
+        "materials": {"post": {"where": "hypot(x - 0.5, y - 0.5) < 0.2"} | body},
+        "initial": 300,
+        "time": {"end": 0.5},
+    }
+
+
+@pytest.mark.parametrize("body", BODIES)
+@pytest.mark.parametrize(
+    "physics", [{"velocity": ["cos(3*t)", 0]}, {"velocity": [0, 1], "source": "-(u - 300)^3"}]
+)
+def test_a_flow_along_one_axis_turns_sideways_around_a_body(physics, body, backend):
+    assert np.nanmax(np.abs(values(written(around(body, **physics), backend)) - 300)) < 1e-7
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        *(around(body, velocity=["sin(t)", "sin(2*t)"]) for body in BODIES),
+        around({}, velocity=[f"{one}*(hypot(x - 0.5, y - 0.5) > 0.2)" for one in ("1", "cos(t)")]),
+    ],
+)
+def test_a_flow_that_changes_its_shape_around_a_body_is_refused(case):
+    assert "can change only in strength" in written(case, expect=2).result.stderr
+
+
+@pytest.mark.parametrize("conductivity", ["1 + 1e-12*t", "1 + 1e-12*u"])
+def test_a_contact_resists_between_materials_that_share_a_changing_conductivity(conductivity, backend):
+    case = {
+        "grid": {"cells": [6, 1]},
+        "physics": {"conductivity": conductivity},
+        "materials": {"left": {"where": "x < 0.5"}, "right": {"where": "x >= 0.5"}},
+        "contacts": [{"between": ["left", "right"], "resistance": 1}],
+        "boundaries": {"x_min": {"value": 300}, "x_max": {"value": 301}},
+        "initial": 300,
+        "time": {"end": 5},
+    }
+    x = centres(6)
+    assert values(written(case, backend))[0] == pytest.approx(300 + (x + (x > 0.5)) / 2, abs=1e-6)
+
+
+@pytest.mark.parametrize("idle", ["sqrt(max(u - 2, 0))", "1/(1 + exp((2 - u)/0.001))"])
+def test_a_term_whose_slope_is_undefined_does_not_hide_the_slopes_of_others(idle):
+    def run(source):
+        case = {"grid": POINT, "physics": {"diffusivity": 1, "source": source}, "initial": 1}
+        return written(case | {"time": {"end": 0.01}}).summary
+
+    alone, beside = run("-1e4*u*(1 + u^2)"), run(f"-1e4*u*(1 + u^2) + {idle}")
+    assert (beside["steps"], beside["checksum"]) == (alone["steps"], alone["checksum"])
+
+
 def test_walls_see_the_fields_on_their_faces():
     """A first-order reaction on a wall, which turns A into B, has a straight steady profile."""
 

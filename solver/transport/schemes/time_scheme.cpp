@@ -19,6 +19,14 @@ std::unique_ptr<TimeScheme> make_long_steps(const Case& setup, std::unique_ptr<L
 
 }  // namespace
 
+double safe_euler_step(const Case& setup, double rate) {
+  const double step = share_of_step_limit / rate;
+  if (step == 0)
+    throw setup.keys.error("physics",
+                           "no step is small enough for these values on this grid; check the units");
+  return step;
+}
+
 double TimeScheme::first_step(const MediumStatistics& medium) const {
   const double safe = safe_step(medium);
   if (setup_.dt) check_given_step(*setup_.dt, medium);
@@ -41,12 +49,7 @@ Warning TimeScheme::warning_of_rounding(const Plan& plan, const MediumStatistics
 }
 
 double TimeScheme::safe_step(const MediumStatistics& medium) const {
-  constexpr double share_of_limit = 0.9;
-  const double step = share_of_limit / medium.fastest.total();
-  if (step == 0)
-    throw setup_.keys.error("physics",
-                            "no step is small enough for these values on this grid; check the units");
-  return step;
+  return safe_euler_step(setup_, medium.fastest.total());
 }
 
 std::string TimeScheme::describe_fixed_steps(const Plan& plan) const {

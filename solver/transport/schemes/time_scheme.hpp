@@ -36,6 +36,12 @@ struct SchemeResult {
 /// Whether a step is beyond a limit. A step that equals the limit up to round-off is allowed.
 inline bool exceeds(double dt, double limit) { return !(dt <= limit * (1 + 1e-12)); }
 
+/// The share of a stability limit that an automatic step takes.
+inline constexpr double share_of_step_limit = 0.9;
+
+/// That share of Euler's limit, which is 1 / `rate`. Throws InputError if the rate is infinite.
+double safe_euler_step(const Case& setup, double rate);
+
 /// A way to advance the transport equation in time. It holds no state of a run, and the case must outlive it.
 class TimeScheme {
  public:
