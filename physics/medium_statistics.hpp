@@ -68,6 +68,8 @@ struct MediumStatistics {
 
 /// The length of the stability interval of Euler's scheme on the negative real axis.
 inline constexpr double euler_stability_interval = 2;
+/// The same for any Runge-Kutta scheme of three stages and third order, rounded down.
+inline constexpr double rk3_stability_interval = 2.5;
 
 /// Looks at the cells of a box, for a scheme that is stable along the negative real axis up to
 /// `stability_interval`. Throws InputError for a fault in the medium or the walls.

@@ -94,6 +94,7 @@ Attributes EquationModel::save() const {
   Attributes saved;
   system_.save(saved);
   scheme_->save(saved);
+  save_step_warning(scheme_->warning(), saved);
   if (const LinearisedEquations* linearised = scheme_->linearised()) linearised->save(saved);
   if (settling_) settling_->save(saved);
   return saved;
@@ -102,16 +103,17 @@ Attributes EquationModel::save() const {
 void EquationModel::restore(const Attributes& saved) {
   system_.restore(saved);
   scheme_->restore(saved);
+  scheme_->warn(saved_step_warning(saved));
   if (LinearisedEquations* linearised = scheme_->linearised()) linearised->restore(saved);
   if (settling_) settling_->restore(saved);
 }
 
 /// The schemes check that the fields are finite, so only a run that may stop early needs frequent tests.
 Index EquationModel::steps_to_next_test(Index step) const {
-  constexpr Index long_test_period = 16384;
   if (!plan_.equations().has_short_steps())
-    return steps_to_multiple(step, plan_.may_stop_early() ? 1 : long_test_period);
-  return steps_to_multiple(step, settling_ ? steady_test_period_of_short_steps(step) : long_test_period);
+    return steps_to_multiple(step, plan_.may_stop_early() ? 1 : finite_test_period_of_short_steps);
+  return steps_to_multiple(
+      step, settling_ ? steady_test_period_of_short_steps(step) : finite_test_period_of_short_steps);
 }
 
 std::optional<StopReason> EquationModel::reason_to_stop(const Clock& now, const StateStatistics& /*state*/) {

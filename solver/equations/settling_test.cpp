@@ -11,25 +11,27 @@ SettlingTest::SettlingTest(EquationSystem& system, LinearisedEquations* shared, 
 }
 
 void SettlingTest::reset() {
-  last_rate_ = last_time_ = 0;
+  last_ = before_last_ = {};
   was_steady_ = false;
 }
 
+/// A resume repeats a test that stopped the run, since the tolerance or the end may have changed.
 void SettlingTest::save(Attributes& saved) const {
-  saved.add({{"settling_rate", last_rate_}, {"settling_time", last_time_}});
+  const Reading& reading = was_steady_ ? before_last_ : last_;
+  saved.add({{"settling_rate", reading.rate}, {"settling_time", reading.time}});
 }
 
 /// An earlier run need not have had this test, and may have had another tolerance.
 void SettlingTest::restore(const Attributes& saved) {
   reset();
   if (!saved.has("settling_rate")) return;
-  last_rate_ = saved.get<double>("settling_rate");
-  last_time_ = saved.get<double>("settling_time");
+  last_.rate = saved.get<double>("settling_rate");
+  last_.time = saved.get<double>("settling_time");
 }
 
 bool SettlingTest::is_steady(double time, double latest_time) {
   constexpr double frozen_share = 1e-9;
-  if (time == last_time_) return was_steady_;
+  if (time == last_.time) return was_steady_;
   const double tolerance = system_.setup().until_steady.value();
   const Survey survey = system_.survey(system_.state(), time);
   system_.note(survey);
@@ -38,10 +40,9 @@ bool SettlingTest::is_steady(double time, double latest_time) {
   const double rate = relative(rates);
   const bool is_frozen = is_round_off(survey);
   double to_come = is_frozen ? 0 : math::infinity();
-  if (!is_frozen && rate < last_rate_)
-    to_come = rate * (time - last_time_) * last_rate_ / (last_rate_ - rate);
-  last_rate_ = rate;
-  last_time_ = time;
+  if (!is_frozen && rate < last_.rate)
+    to_come = rate * (time - last_.time) * last_.rate / (last_.rate - rate);
+  before_last_ = std::exchange(last_, {rate, time});
   if (to_come <= tolerance &&
       system_.changing_terms().may_change(Period::whole(time, latest_time), tolerance))
     to_come = math::infinity();

@@ -28,6 +28,12 @@ class SettlingTest {
   std::optional<double> distance() const { return distance_; }
 
  private:
+  /// What a test has found.
+  struct Reading {
+    double rate = 0;
+    double time = 0;
+  };
+
   /// The greatest of any field, over its scale.
   double relative(const std::vector<double>& sizes) const;
   static bool is_round_off(const Survey& survey);
@@ -38,8 +44,8 @@ class SettlingTest {
   std::optional<LinearisedEquations> own_;
   LinearisedEquations* linearised_;
   FieldArrays rates_;
-  double last_rate_ = 0;
-  double last_time_ = 0;
+  Reading last_;
+  Reading before_last_;
   bool was_steady_ = false;
   std::optional<double> distance_;
 };

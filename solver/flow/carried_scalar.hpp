@@ -28,7 +28,7 @@ class CarriedScalar final : public CarriedFields {
   void advance(const FlowState& from, const FlowState& to, const StepTimes& times, bool is_judged) override;
   void observe(const StateStatistics& state, double time) override;
   void use_velocity(const Velocity& velocity) override { use_mean_of(velocity, velocity, true); }
-  bool is_steady(double time, double /*latest_time*/) override { return model_.is_steady(time); }
+  bool is_steady(double time, double latest_time) override { return model_.is_steady(time, latest_time); }
   std::vector<Range> ranges() const override { return {model_.range()}; }
 
  private:

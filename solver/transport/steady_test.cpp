@@ -25,8 +25,10 @@ double SteadyTest::relaxation_time(double time) {
 
 /// The relaxation time is cheap, but knows nothing of winding paths. So if that estimate says that the field
 /// is steady, a solve must confirm it.
-SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range, double time,
+SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range, const Period& ahead,
                                       const Steps& steps) {
+  const double time = ahead.start;
+  const double latest = std::max(ahead.end, latest_time_);
   distance_.reset();
   const FieldStatistics statistics = subdomain_.statistics(rates);
   if (!statistics.finite()) return Verdict::unsteady;
@@ -37,16 +39,17 @@ SteadyTest::Verdict SteadyTest::judge(const FieldView& rates, const Range& range
     if (to_come > allowed && allowed > 0) distance_ = to_come / allowed;
     return to_come > allowed;
   };
-  // A surface may pass through a cell's centre. Only explicit steps slow that cell, and so bound its rate.
-  // A metal in a fluid has rates and a heat capacity that would make the cheap bound absurd.
+  // The estimate rate * relaxation time is far too large in two cases, so the solve alone decides there. With
+  // implicit steps, a cell whose centre lies almost on a surface has an unbounded rate. In a computed flow, a
+  // body may have a far greater conductivity and heat capacity than the fluid.
   const bool has_bodies = physics_.is_carried_by_computed_flow && !physics_.materials.empty();
   const bool rates_mislead =
       (has_bodies || (steps.are_implicit && !physics_.open_surfaces().empty())) && remaining_;
   if (!is_round_off && !rates_mislead && is_too_far(rate * relaxation_time(time))) return Verdict::unsteady;
-  if (walls_will_change(range, time, allowed)) return Verdict::unsteady;
+  if (walls_will_change(range, Period::whole(time, latest), allowed)) return Verdict::unsteady;
   if (rate == 0 || !remaining_) return Verdict::steady;
 
-  const double to_come = remaining_->estimate({rates, rate, is_round_off, time}, latest_time_, allowed);
+  const double to_come = remaining_->estimate({rates, rate, is_round_off, time}, latest, allowed);
   if (!is_too_far(to_come)) return Verdict::steady;
   if (!is_round_off) return Verdict::unsteady;
   if (to_come > frozen_share(time, steps.implicit_dt) * range.magnitude()) return Verdict::stalled;
@@ -98,11 +101,11 @@ double SteadyTest::wall_conductance(double time) {
 }
 
 /// Whether later changes of the walls will move the field by more than `allowed`.
-bool SteadyTest::walls_will_change(const Range& range, double time, double allowed) const {
-  if (!walls_.change() || latest_time_ <= time) return false;
+bool SteadyTest::walls_will_change(const Range& range, const Period& ahead, double allowed) const {
+  if (!walls_.change() || ahead.end <= ahead.start) return false;
   // A changed flux goes on adding to the field for as long as the run lasts.
-  const double amplification = (latest_time_ - time) * medium_.fastest.total();
-  const std::vector<BoundaryPatch::Closures>& now = walls_.closures(time);
+  const double amplification = (ahead.end - ahead.start) * medium_.fastest.total();
+  const std::vector<BoundaryPatch::Closures>& now = walls_.closures(ahead.start);
   bool will_change = false;
   walls_.for_each_changing([&](std::size_t number) {
     const BoundaryPatch& patch = walls_.patch(number);
@@ -110,7 +113,7 @@ bool SteadyTest::walls_will_change(const Range& range, double time, double allow
       return largest_effect(later, now[number][slot], range, amplification) > allowed;
     };
     const double negligible_swing = patch.wall().changes_only_values() ? allowed / 4 : 0;
-    will_change = will_change || patch.ever(Period::whole(time, latest_time_), negligible_swing, differs);
+    will_change = will_change || patch.ever(ahead, negligible_swing, differs);
   });
   return subdomain_.communicator().any(will_change);
 }

@@ -42,8 +42,9 @@ class SteadyTest {
 
   /// The field is steady if its remaining change is below the tolerance times `range.scale()`, and no later
   /// change of the walls will move it by more than that. It is steady too once rounding stops the steps.
-  /// `rates` is du/dt.
-  Verdict judge(const FieldView& rates, const Range& range, double time, const Steps& steps);
+  /// `rates` is du/dt. The period runs from the present to a time that the run is known to be able to reach.
+  /// The test looks ahead to that time, or to the constructor's `latest_time` if that is later.
+  Verdict judge(const FieldView& rates, const Range& range, const Period& ahead, const Steps& steps);
 
   /// If rounding has stopped the steps short of the tolerance: the change still to come, over the scale.
   std::optional<double> shortfall() const { return shortfall_; }
@@ -55,7 +56,7 @@ class SteadyTest {
   double round_off_rate(const Range& range) const;
   double frozen_share(double time, std::optional<double> implicit_dt);
   double wall_conductance(double time);
-  bool walls_will_change(const Range& range, double time, double allowed) const;
+  bool walls_will_change(const Range& range, const Period& ahead, double allowed) const;
 
   const Subdomain& subdomain_;
   const Physics& physics_;

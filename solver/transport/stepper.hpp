@@ -50,8 +50,9 @@ class Stepper {
   /// Takes one stage from `values` into `target`.
   void evaluate(const FieldView& values, const Stage& stage, const StageFields& target);
 
-  /// For passes of one stage.
-  void use(const std::optional<PlainMedium>& plain) { plain_ = plain; }
+  /// Outside the medium's exceptions, passes then read the coefficients from one row. They must have only one
+  /// stage.
+  void use_plain_medium(const std::optional<PlainMedium>& plain) { plain_ = plain; }
 
   void set_reference(double reference) { terms_.reference = reference; }
 

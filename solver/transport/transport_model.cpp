@@ -28,7 +28,7 @@ TransportModel::TransportModel(const TransportPlan& plan, Subdomain& subdomain, 
       stepper_(make_tuned_stepper(subdomain, pool_, right_hand_side(), shape_, setup_.compute)),
       u_(pool_.borrow()),
       proposed_dt_(plan.schedule().dt()) {
-  stepper_.use(coefficients_.plain_medium(setup_));
+  stepper_.use_plain_medium(coefficients_.plain_medium(setup_));
   if (setup_.physics.surfaces_change())
     stepper_.call_before_each_stage([this](const Stage& stage) { surfaces_.apply(stage); });
   if (scheme_.is_implicit()) prepare_implicit_steps();
@@ -77,12 +77,14 @@ void TransportModel::initialise() {
 Attributes TransportModel::save() const {
   Attributes saved{{{"lowest", range_.lowest}, {"highest", range_.highest}}};
   if (is_finishing_) saved.entries.push_back({"finishes_implicitly", std::int64_t{1}});
+  save_step_warning(long_step_warning_, saved);
   return saved;
 }
 
 void TransportModel::restore(const Attributes& saved) {
   range_ = {saved.get<double>("lowest"), saved.get<double>("highest")};
   is_finishing_ = finishing_scheme_ && saved.has("finishes_implicitly");
+  long_step_warning_ = saved_step_warning(saved);
 }
 
 StepsTaken TransportModel::advance(const Clock& from, const Schedule& schedule, Index most_steps) {
@@ -114,7 +116,7 @@ std::optional<StopReason> TransportModel::reason_to_stop(const Clock& now, const
   note_range(state.front(), now.time);
   const bool tests_steady =
       steady_test_ && now.step > 0 && now.step % scheme_.steady_test_period(now.step) == 0;
-  return tests_steady && is_steady(now.time) ? std::optional(StopReason::steady) : std::nullopt;
+  return tests_steady && is_steady(now.time, now.time) ? std::optional(StopReason::steady) : std::nullopt;
 }
 
 std::vector<double> TransportModel::diagnostics(const Clock& now, const StateStatistics& state) {
@@ -148,7 +150,8 @@ HaloReport TransportModel::halo_report() const {
 }
 
 double TransportModel::seconds_waited_for_halos() {
-  return stepper_.seconds_waited_for_halos() + (conduction_ ? conduction_->seconds_waited_for_halos() : 0);
+  return stepper_.seconds_waited_for_halos() + (conduction_ ? conduction_->seconds_waited_for_halos() : 0) +
+         (mixing_ ? mixing_->seconds_waited_for_halos() : 0);
 }
 
 double TransportModel::seconds_stepping_in_setup() const {
@@ -180,15 +183,15 @@ RightHandSide TransportModel::right_hand_side() const {
   return terms;
 }
 
-bool TransportModel::is_steady(double time) {
+bool TransportModel::is_steady(double time, double latest_time) {
   const FieldPool::Loan rates = pool_.borrow();
   wall_tables_.load(TimeSteps::instant(time));
   const bool is_implicit = active_scheme().is_implicit();
   if (!is_implicit || setup_.physics.flows())
     stepper_.evaluate(u_.view(), {.gain = 1}, {.increments = rates.view()});
   if (is_implicit) conduction_.value().add_rates(u_.view(), time, rates.view(), setup_.physics.flows());
-  const SteadyTest::Verdict verdict =
-      steady_test_->judge(rates.view(), range_, time, {is_implicit, longest_implicit_step()});
+  const SteadyTest::Verdict verdict = steady_test_->judge(
+      rates.view(), range_, Period::whole(time, latest_time), {is_implicit, longest_implicit_step()});
   if (verdict == SteadyTest::Verdict::stalled && finishing_scheme_) is_finishing_ = true;
   return verdict == SteadyTest::Verdict::steady;
 }

@@ -32,7 +32,7 @@ class TransportModel final : public ScalarModel {
 
   // Such a flow has its own tests, and calls these in place of reason_to_stop.
   void note_range(const FieldStatistics& u, double time) { range_.merge(walls_.range_with(u, time)); }
-  bool is_steady(double time);
+  bool is_steady(double time, double latest_time);
   const Range& range() const { return range_; }
 
   FieldView field(const std::string& /*name*/) override { return u_.view(); }

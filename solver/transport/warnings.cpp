@@ -18,11 +18,7 @@ bool is_active(const WallPart& part) {
 
 Warning idle_part_warning(const Wall& wall, const WallPart& part, const WallUse::OfPart& use) {
   if (use.faces == 0 && !part.moves() && !part.covers_whole_wall() && !wall.parts_move()) {
-    return fmt::format(
-        "{}: this part applies to no face: its 'where' holds at the centre of none that the earlier parts "
-        "leave; "
-        "check it, or use more cells",
-        wall.describe(part));
+    return no_face_warning(wall.describe(part));
   }
   if (use.open_faces > 0 && use.open_strength < 0.01 * use.strength) {
     return fmt::format(
@@ -172,6 +168,20 @@ std::vector<std::string> physics_warnings(const Case& setup, const MediumStatist
   std::ranges::copy(wall_warnings(setup, medium, walls, end), std::back_inserter(all));
   std::ranges::copy(inert_cell_warnings(setup, medium), std::back_inserter(all));
   return given_warnings(all);
+}
+
+void save_step_warning(const Warning& warning, Attributes& saved) {
+  if (warning) saved.entries.push_back({"step_warning", *warning});
+}
+
+Warning saved_step_warning(const Attributes& saved) {
+  return saved.has("step_warning") ? Warning(saved.get<std::string>("step_warning")) : std::nullopt;
+}
+
+std::string no_face_warning(const std::string& part) {
+  return part +
+         ": this part applies to no face: its 'where' holds at the centre of none that the earlier parts "
+         "leave; check it, or use more cells";
 }
 
 }  // namespace halocline

@@ -1,6 +1,7 @@
 // Warnings about a case that is valid, but may not give what the user expects.
 #pragma once
 
+#include "core/attributes.hpp"
 #include "physics/medium_statistics.hpp"
 #include "physics/walls/wall_use.hpp"
 
@@ -32,5 +33,12 @@ Warning sampled_wall_warning(std::optional<double> time);
 /// The warnings that do not depend on the time scheme, for a run that may last until `end`.
 std::vector<std::string> physics_warnings(const Case& setup, const MediumStatistics& medium,
                                           const WallUse& walls, double end);
+
+/// A warning about past steps is given only when the run ends, so it must outlast a resume.
+void save_step_warning(const Warning& warning, Attributes& saved);
+Warning saved_step_warning(const Attributes& saved);
+
+/// `part` names a part of a wall.
+std::string no_face_warning(const std::string& part);
 
 }  // namespace halocline

@@ -199,6 +199,45 @@ def test_a_finished_run_goes_on_from_its_last_snapshot(case):
     assert parts.contents("history.csv") == Run("whole", {}, case).go().contents("history.csv")
 
 
+def test_a_run_that_stopped_as_steady_takes_no_step_when_it_is_resumed():
+    field = {"diffusivity": 1, "source": "1 - A^2", "initial": "0.1*sin(2*pi*x)"}
+    time = {"end": 1000, "until_steady": 1e-4, "scheme": "implicit"}
+    run = written({"grid": {"cells": [16, 16]}, "fields": {"A": field}, "time": time})
+    results = run.results()
+    (run.folder / "summary.json").unlink()
+    assert run.go("--resume").summary["stop_reason"] == "steady"
+    assert run.results() == results
+
+
+@pytest.mark.parametrize("source", [0, "-1e-3*u^2"])
+def test_the_warning_of_a_long_step_outlasts_a_resume(source):
+    case = {
+        "grid": {"cells": [16, 16]},
+        "physics": {"diffusivity": 1, "source": source},
+        "initial": "sin(2*pi*x)",
+        "time": {"end": 2, "dt": 0.2, "scheme": "implicit"},
+        "output": {"every": 0.2},
+        "checkpoint": {"every_steps": 5, "keep": 9},
+    }
+    run = written(case)
+    results, warning = run.results(), run.result.stderr
+    assert "the field at t = 0.2 may be off" in warning
+    for file in (
+        run.folder / "summary.json",
+        *run.files("snapshot_*.h5")[6:],
+        *run.files("checkpoint_*.h5")[1:],
+    ):
+        file.unlink()
+    assert "step 5" in run.go("--resume", ranks=2).result.stdout
+    assert run.result.stderr == warning
+    assert run.results() == results
+
+
+def test_a_step_of_too_many_stages_is_refused():
+    case = saved(changed(PAIR, time={"scheme": "rkl2", "dt": 1e16, "end": 1e16}))
+    assert "takes more than 1e+07 stages" in halocline("check", case, expect=2).stderr
+
+
 @pytest.mark.parametrize(
     "change",
     [

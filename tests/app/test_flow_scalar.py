@@ -171,3 +171,18 @@ def test_a_value_at_an_open_end_is_not_taken_for_idle():
     field = {"physics": {"diffusivity": 0}, "initial": 0, "boundaries": {"x_min": {"value": 1}}}
     run = written({"grid": {"cells": [16, 2]}, "flow": flow, "time": {"end": 0.25}} | field)
     assert run.history[-1]["mean"] == pytest.approx(0.25, rel=1e-3) and not run.result.stderr
+
+
+@pytest.mark.parametrize("diffusivity", [1, "1 + 1e-9*u"])
+def test_a_run_of_counted_steps_is_not_steady_before_its_wall_has_changed(diffusivity):
+    case = {
+        "grid": {"cells": [16, 16]},
+        "flow": {"viscosity": 0.01, "boundaries": {"default": "no_slip"}},
+        "physics": {"diffusivity": diffusivity},
+        "boundaries": {"x_min": {"value": "if(t < 2, 300, 301)"}},
+        "initial": 300,
+        "time": {"dt": 0.01, "steps": 1000, "until_steady": 1e-4},
+    }
+    run = written(case)
+    assert run.summary["stop_reason"] == "steady"
+    assert run.field() == pytest.approx(301, abs=2e-4)

@@ -40,6 +40,7 @@ class FieldScheme {
 
   /// About the latest output that a step of the case's length has spoiled.
   const Warning& warning() const { return warning_; }
+  void warn(Warning warning) { warning_ = std::move(warning); }
 
  protected:
   EquationSystem& system() const { return system_; }
@@ -61,8 +62,6 @@ class FieldScheme {
   /// For a step from the system's state that fails however short it is. It throws the fault in the data of
   /// that state or of `trial`, which may be null. If they have none, the solution has blown up.
   void give_up(const Period& step, const State* trial);
-
-  void warn(Warning warning) { warning_ = std::move(warning); }
 
  private:
   EquationSystem& system_;

@@ -12,13 +12,15 @@ StageAt ssp_rk2_stages(double dt, int count);
 /// detect a steady state soon after it is reached.
 Index steady_test_period_of_short_steps(Index step);
 
+inline constexpr Index finite_test_period_of_short_steps = 16384;
+
 /// A scheme with a few stages, whose step is limited by stability. Many of its steps are taken in one batch.
 class ShortStepScheme : public TimeScheme {
  public:
   using TimeScheme::TimeScheme;
 
   Index wall_slots() const override;
-  Index finite_test_period() const override { return 16384; }
+  Index finite_test_period() const override { return finite_test_period_of_short_steps; }
   Index steady_test_period(Index step) const override { return steady_test_period_of_short_steps(step); }
   StageAt trial_stages(double dt) const override;
   SchemeResult advance(const SchemeParts& parts, const Clock& from, const Schedule& schedule,
@@ -56,7 +58,7 @@ class SspRk3 final : public ShortStepScheme {
   using ShortStepScheme::ShortStepScheme;
 
   StagePattern pattern() const override { return {.multistage = true, .stages_per_step = 3}; }
-  Stability stability() const override { return {.name = "rk3", .interval = 2.5}; }
+  Stability stability() const override { return {.name = "rk3", .interval = rk3_stability_interval}; }
   std::string describe(const Plan& plan, const MediumStatistics& medium) const override;
 
  private:
