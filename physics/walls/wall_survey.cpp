@@ -79,6 +79,9 @@ std::size_t WallSurvey::move_covered_to_front(const WallPart& part, std::span<Wa
   const Operand where = values_(part.where, points_of(faces), time);
   std::size_t covered = 0;
   for (Index i = 0; i < std::ssize(faces); ++i) {
+    if (std::isnan(where[i]))
+      throw InputError(wall_.describe(part) +
+                       ": its 'where' is undefined on some faces; write it as a comparison");
     if (where[i] != 0) std::swap(faces[covered++], faces[i]);
   }
   return covered;

@@ -47,7 +47,7 @@ class WallSurvey {
  public:
   using Visit = std::function<void(FaceSet)>;
 
-  WallSurvey(const Grid& grid, const Wall& wall) : places_(grid, wall) {}
+  WallSurvey(const Grid& grid, const Wall& wall) : wall_(wall), places_(grid, wall) {}
 
   const FacePlaces& places() const { return places_; }
 
@@ -66,6 +66,7 @@ class WallSurvey {
   void divide_by_first_candidate(const FaceSet& set, double time, const Visit& visit);
 
   /// Puts the faces that a part's `where` covers at `time` before the others, and returns their number.
+  /// Throws InputError if it is NaN on a face.
   std::size_t move_covered_to_front(const WallPart& part, std::span<WallFace> faces, double time);
 
   /// Calls `visit` for subsets, with those candidates that may apply to them at some time in the period.
@@ -85,6 +86,7 @@ class WallSurvey {
   bool has_smoother_faces(const FaceSet& set, double roughness, const Period& period);
   static void halve(const FaceSet& set, int axis, const Visit& visit);
 
+  const Wall& wall_;
   FacePlaces places_;
   double negligible_swing_ = 0;
   BoundsEvaluator bounds_;

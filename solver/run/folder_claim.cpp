@@ -62,6 +62,12 @@ void check_output_folder(const Problem& problem, ExistingRun policy) {
         "'{}' is an input of this case, and the run would replace it; choose another folder with --output",
         file.string()));
   }
+  if (policy == ExistingRun::resume && files == std::set{folder.case_file()} &&
+      !is_written_case(folder.case_file())) {
+    throw InputError(fmt::format(
+        "'{}' was not written by a run, and this run would replace it; choose another folder with --output",
+        folder.case_file().string()));
+  }
   if (policy == ExistingRun::refuse && !files.empty()) {
     throw InputError(
         fmt::format("'{}' already holds a run; continue it with --resume, replace it with --overwrite, "

@@ -96,6 +96,21 @@ def test_a_job_of_several_tasks_without_a_launcher_gets_a_warning(monkeypatch):
     assert Run("launched").go(ranks=2).result.stderr == ""
 
 
+def test_a_resume_does_not_replace_a_case_that_the_user_wrote():
+    Path("case.yaml").write_text("grid: {cells: [4, 4]}  # Mine\n")
+    result = halocline("run", "small.yaml", "--output", ".", "--resume", expect=2)
+    assert "was not written by a run" in result.stderr
+    assert Path("case.yaml").read_text() == "grid: {cells: [4, 4]}  # Mine\n"
+
+
+@pytest.mark.parametrize("source", [0, "-u^2"])
+def test_a_wall_s_part_whose_condition_is_undefined_is_refused(source):
+    wall = "[{where: sqrt(x - 0.5), value: 1}, {flux: 0}]"
+    values = ["--set", f"boundaries.y={wall}", "--set", f"physics.source={source}"]
+    Path("wall.yaml").write_text("grid: {cells: [8, 8]}\nphysics: {diffusivity: 1}\ninitial: 0\ntime: {steps: 1}\n")
+    assert "its 'where' is undefined" in halocline("run", "wall.yaml", *values, expect=2).stderr
+
+
 def test_overwrite_is_needed_and_removes_only_the_runs_own_files():
     run = Run("out").go()
     Path("out/notes.txt").write_text("mine")
