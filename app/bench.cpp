@@ -30,6 +30,7 @@ std::vector<Index> default_sizes(const Communicator& world, const Placement& pla
   const Sizes cubes = placement.on_gpu() ? Sizes{256, 512} : Sizes{64, 256};
   Sizes sizes = dimensions == 2 ? squares : cubes;
   const double bytes = free_bytes_of_a_rank(world, placement);
+  // Up to three fields, and a margin for the halos.
   constexpr double bytes_per_cell = 3.5 * sizeof(double);
   std::erase_if(sizes, [&](Index size) {
     return bytes_per_cell * static_cast<double>(product(BenchBlock{size, dimensions}.cells())) > bytes;

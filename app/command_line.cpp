@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "io/hdf5.hpp"
 #include "mpi/session.hpp"
+#include "study/local_runs.hpp"
 
 namespace halocline {
 namespace {
@@ -131,7 +132,7 @@ void add_scale_options(CLI::App& app, ScaleCommand& scale) {
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
   app.add_option("--output", scale.output, "The study's folder")->type_name("DIR");
-  app.add_option("--launcher", scale.launcher, "How to start the ranks")->default_str("mpirun -np {ranks}");
+  app.add_option("--launcher", scale.launcher, "How to start the ranks")->default_str(default_launcher);
   app.add_flag("--dry-run", scale.dry_run, "Print the plan, and write nothing");
   app.add_flag("--slurm", scale.slurm, "Submit batch jobs; what follows -- goes to sbatch");
 }

@@ -6,7 +6,6 @@
 #include "io/table.hpp"
 #include "mpi/launch.hpp"
 #include "solver/models.hpp"
-#include "solver/run/descriptions.hpp"
 #include "solver/run/layout.hpp"
 #include "study/calibrate.hpp"
 #include "study/local_runs.hpp"
@@ -86,7 +85,7 @@ ExitCode execute(const ScaleCommand& command) {
   if (!command.slurm && !command.sbatch_options.empty())
     throw InputError(
         fmt::format("'{}' would go to sbatch, which needs --slurm", command.sbatch_options.front()));
-  const std::string launcher = command.launcher.value_or("mpirun -np {ranks}");
+  const std::string launcher = command.launcher.value_or(default_launcher);
   launcher_for(launcher, 1);  // Only to refuse a bad --launcher before anything is written.
   const Study wanted = plan_study(command);
   const StudyFolder folder(command.output.empty() ? "out" / std::filesystem::path(fmt::format(

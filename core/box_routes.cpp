@@ -6,12 +6,11 @@ namespace halocline {
 namespace {
 
 /// Given some cells of `image.original`, the cells of `image.part` that take their values from them.
-Box part_for(const Image& image, Box originals) {
-  for (int axis = 0; axis < axis_count; ++axis) {
-    const Index shift = image.part.lower[axis] - image.original.lower[axis];
-    originals = originals.with_range(axis, originals.lower[axis] + shift, originals.upper[axis] + shift);
-  }
-  return originals;
+Box part_for(const Image& image, const Box& originals) {
+  Index3 shift{};
+  for (int axis = 0; axis < axis_count; ++axis)
+    shift[axis] = image.part.lower[axis] - image.original.lower[axis];
+  return originals.moved(shift);
 }
 
 }  // namespace

@@ -10,7 +10,11 @@ namespace halocline {
 template <class Number>
 class DisjointSets {
  public:
-  explicit DisjointSets(std::size_t count) : parents_(count) {
+  explicit DisjointSets(std::size_t count = 0) { reset(count); }
+
+  /// Puts each number in a set of its own.
+  void reset(std::size_t count) {
+    parents_.resize(count);
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 

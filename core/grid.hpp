@@ -145,10 +145,11 @@ struct Grid {
     return volume_factor(0, cell[0]) * volume_factor(1, cell[1]) * volume_factor(2, cell[2]);
   }
 
+  bool is_on_wall(int axis, Index face) const { return walled[axis] && (face <= 0 || face >= cells[axis]); }
+
   /// The width that a value on a face stands for: half of each cell beside the face.
   double face_width(int axis, Index face) const {
-    const bool is_on_wall = walled[axis] && (face <= 0 || face >= cells[axis]);
-    return distance_across(axis, face) / (is_on_wall ? 2 : 1);
+    return distance_across(axis, face) / (is_on_wall(axis, face) ? 2 : 1);
   }
 
   /// The volume that a value at any location stands for, over the mean cell's.

@@ -30,6 +30,7 @@ struct Slice {
   Interval every;  ///< If it is empty, the slice is written with each snapshot.
 
   std::string key() const { return "output.slices." + name; }
+  bool lies_in_plane_of(const Slice& other) const { return axis == other.axis && position == other.position; }
 };
 
 /// Evenly spaced points along a straight line, with both of its ends.

@@ -78,7 +78,7 @@ class Schedule {
   /// The same outputs and end, with another step.
   Schedule with_step(double dt) const;
 
-  /// Without the outputs and the end that count steps, which shorten no step.
+  /// A copy that keeps only the end and the outputs that are given as times, since only those shorten a step.
   Schedule without_step_counts() const;
 
   bool finished(const Clock& clock) const;

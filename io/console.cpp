@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "mpi/session.hpp"
+#include "mpi/launch.hpp"
 
 namespace halocline {
 namespace {

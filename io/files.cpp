@@ -50,7 +50,7 @@ OpenFile::OpenFile(fs::path path, int flags)
   if (descriptor_ < 0) fail((flags & O_ACCMODE) == O_RDONLY ? Action::read : Action::write, path_, errno);
 }
 
-// A write's failure shows in `sync`, which every writer calls, so closing has nothing left to report.
+// A failed write shows in `sync`, which the writers of results call, so the status of `close` is ignored.
 OpenFile::~OpenFile() { close(descriptor_); }
 
 void OpenFile::write(std::string_view text) const {

@@ -53,7 +53,7 @@ Value read_number(const Handle& attribute, hid_t type) {
 }
 
 std::string read_text(const Handle& attribute, const Handle& type) {
-  std::string text(H5Tget_size(type.id()), '\0');
+  std::string text(size_of(type), '\0');
   check(H5Aread(attribute.id(), type.id(), text.data()), "reading an attribute");
   return text.substr(0, text.find('\0'));
 }
@@ -108,6 +108,12 @@ Handle dataset_access() {
 
 Handle open_dataset(const Handle& file, const std::string& name, const Handle& access) {
   return {H5Dopen2(file.id(), name.c_str(), access.id()), fmt::format("opening the dataset '{}'", name)};
+}
+
+std::size_t size_of(const Handle& type) {
+  const std::size_t bytes = H5Tget_size(type.id());
+  if (bytes == 0) fail("reading the size of a type");
+  return bytes;
 }
 
 Shape shape_of(const Handle& dataset) {

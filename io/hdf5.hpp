@@ -64,6 +64,9 @@ Handle open_to_read(const std::filesystem::path& path);
 Handle dataset_access();
 
 Handle open_dataset(const Handle& file, const std::string& name, const Handle& access = dataset_access());
+/// The bytes of one value of a datatype.
+std::size_t size_of(const Handle& type);
+
 Shape shape_of(const Handle& dataset);
 Handle make_space(const Shape& shape);
 hid_t memory_type(Precision precision);

@@ -24,6 +24,16 @@ std::string join_escaped(std::vector<std::string> cells, std::string_view separa
 
 char without_control(char c) { return std::iscntrl(static_cast<unsigned char>(c)) != 0 ? ' ' : c; }
 
+/// Quoted where needed, and with an apostrophe before what a spreadsheet would take for a formula.
+std::string escape_csv(std::string_view text) {
+  std::string cell(text);
+  if (text.find_first_of("=+-@\t\r") == 0) cell.insert(0, 1, '\'');
+  if (cell.find_first_of(",\"\r\n") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
 }  // namespace
 
 std::string format_columns(const Table& table) {
@@ -65,15 +75,6 @@ std::string format_latex(const Table& table) {
   text += "}\n\\hline\n" + line(table.front()) + "\\hline\n";
   for (std::size_t row = 1; row < table.size(); ++row) text += line(table[row]);
   return text + "\\hline\n\\end{tabular}\n";
-}
-
-std::string escape_csv(std::string_view text) {
-  std::string cell(text);
-  if (text.find_first_of("=+-@\t\r") == 0) cell.insert(0, 1, '\'');
-  if (cell.find_first_of(",\"\r\n") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
 }
 
 std::string escape_markdown(std::string_view text) {

@@ -17,8 +17,6 @@ std::string format_csv(const Table& table);
 std::string format_markdown(const Table& table);
 std::string format_latex(const Table& table);
 
-/// Quoted where needed, and with an apostrophe before what a spreadsheet would take for a formula.
-std::string escape_csv(std::string_view text);
 std::string escape_markdown(std::string_view text);
 std::string escape_latex(std::string_view text);
 

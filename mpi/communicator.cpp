@@ -75,7 +75,7 @@ void Communicator::reduce_each(std::vector<double>& values, MPI_Op operation) co
   if (size_ == 1) return;
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, operation,
                           handle_),
-            "summing over the ranks");
+            "reducing over the ranks");
 }
 
 std::string Communicator::broadcast(std::string text, int source) const {

@@ -17,11 +17,20 @@
 #include <regex>
 
 #include "mpi/cuda_support.hpp"
+#include "mpi/launch.hpp"
 
 namespace halocline {
 namespace {
 
 constexpr const char* window_folder_variable = "OMPI_MCA_osc_sm_backing_directory";
+
+/// Open MPI's temporary folder, in a process without a launcher. Otherwise it is empty.
+std::string scratch_folder;
+
+void remove_scratch_folder() {
+  std::error_code ignored;
+  if (!scratch_folder.empty()) std::filesystem::remove_all(scratch_folder, ignored);
+}
 
 bool has_loaded_cray_transport() {
   const auto is_transport = [](dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
@@ -71,7 +80,7 @@ MpiSession::MpiSession() {
     std::error_code ignored;
     std::string folder = std::filesystem::temp_directory_path(ignored) / "halocline.XXXXXX";
     if (mkdtemp(folder.data()) != nullptr)
-      setenv("OMPI_MCA_orte_tmpdir_base", (scratch_folder_ = folder).c_str(), 0);
+      setenv("OMPI_MCA_orte_tmpdir_base", (scratch_folder = folder).c_str(), 0);
   }
   // Open MPI must use the folder whose space is checked, and not one that a file of settings names.
   setenv(window_folder_variable, shared_window_folder().c_str(), 0);
@@ -82,12 +91,12 @@ MpiSession::MpiSession() {
 
 MpiSession::~MpiSession() {
   if (MPI_Finalize() != MPI_SUCCESS) std::cerr << "warning: MPI failed while shutting down\n";
-  std::error_code ignored;
-  if (!scratch_folder_.empty()) std::filesystem::remove_all(scratch_folder_, ignored);
+  remove_scratch_folder();
 }
 
 void abort_all_ranks(ExitCode code) {
   std::cout.flush();
+  remove_scratch_folder();
   int ranks = 0;
   if (MPI_Comm_size(MPI_COMM_WORLD, &ranks) != MPI_SUCCESS || ranks > 1)
     MPI_Abort(MPI_COMM_WORLD, static_cast<int>(code));

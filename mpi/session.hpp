@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "core/errors.hpp"
-#include "mpi/launch.hpp"
 
 namespace halocline {
 
@@ -20,9 +19,6 @@ class MpiSession {
   ~MpiSession();
   MpiSession(const MpiSession&) = delete;
   MpiSession& operator=(const MpiSession&) = delete;
-
- private:
-  std::string scratch_folder_;
 };
 
 /// Ends every rank at once, without the collective clean-up that the others would never join.

@@ -217,7 +217,7 @@ EllipticOperator conduction_operator(const Medium& medium, const MediumStatistic
 
 double least_flow(const Medium& medium, const MediumStatistics& statistics) {
   if (medium.diversion() != nullptr) return medium.diversion()->least_flow();
-  return 1e-9 * statistics.speed.magnitude() * statistics.heat_capacity.magnitude();
+  return negligible_flow_share * statistics.speed.magnitude() * statistics.heat_capacity.magnitude();
 }
 
 }  // namespace halocline

@@ -15,7 +15,7 @@ void FlowDiversion::divert(int axis, HostField& flows) const {
     const double above = potential_[stored_image(face)];
     const double distance = grid.distance_across(axis, face[axis]);
     const int side = face[axis] <= 0 ? lower_side : upper_side;
-    const bool is_on_wall = grid.walled[axis] && (face[axis] <= 0 || face[axis] >= grid.cells[axis]);
+    const bool is_on_wall = grid.is_on_wall(axis, face[axis]);
     const bool leads_nowhere = is_on_wall && dead_ends_ && (*dead_ends_)[stored_image(face)] != 0;
     if (is_void(below) || is_void(above) || leads_nowhere) {
       flows[face] = 0;

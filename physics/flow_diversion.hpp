@@ -5,6 +5,9 @@
 
 namespace halocline {
 
+/// A flow below this share of the greatest is round-off.
+inline constexpr double negligible_flow_share = 1e-9;
+
 /// Makes a given flow go around bodies on the grid. No flow crosses a body's faces, and the gradient of a
 /// potential takes what they would have passed around it. The flow through a wall changes only at outlets,
 /// and at inlets that lead nowhere.

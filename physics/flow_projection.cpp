@@ -13,9 +13,9 @@
 namespace halocline {
 namespace {
 
-class Projector {
+class DiversionFinder {
  public:
-  Projector(const Materials& materials, const Communicator& communicator, const HaloLayout& layout)
+  DiversionFinder(const Materials& materials, const Communicator& communicator, const HaloLayout& layout)
       : medium_(communicator.together([&] { return Medium(materials); })),
         setup_(medium_.setup()),
         bodies_(medium_),
@@ -163,10 +163,7 @@ class Projector {
     return product_with(solver.solution()) > most_cells_of_detour * widest * widest * product_with(load);
   }
 
-  void warn(const std::string& text) {
-    warnings_.push_back(
-        (setup_.physics.stream_function ? "physics.stream_function: " : "physics.velocity: ") + text);
-  }
+  void warn(const std::string& text) { warnings_.push_back(setup_.physics.flow_key() + ": " + text); }
 
   std::unique_ptr<Backend> backend_ = make_cpu_backend();
   Medium medium_;
@@ -182,7 +179,7 @@ class Projector {
 FlowProjection project_flow(const Materials& materials, const Communicator& communicator,
                             const HaloLayout& layout) {
   if (!Bodies::may_matter(materials.shapes().setup())) return {};
-  return Projector(materials, communicator, layout).project();
+  return DiversionFinder(materials, communicator, layout).project();
 }
 
 }  // namespace halocline

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "physics/bodies.hpp"
+#include "physics/flow_diversion.hpp"
 #include "physics/medium_piece.hpp"
 #include "solver/elliptic/elliptic_operator.hpp"
 
@@ -19,7 +20,7 @@ struct FlowSurvey {
   void merge(const FlowSurvey& other);
 
   /// A c v below this is round-off.
-  double least_flow() const { return 1e-9 * greatest_flow; }
+  double least_flow() const { return negligible_flow_share * greatest_flow; }
 
   /// Whether the bodies' staircase gives the flow a divergence, or lets it into a body that conducts nothing.
   bool is_wrong_at_bodies(const Grid& grid) const;

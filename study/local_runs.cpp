@@ -10,7 +10,6 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "study/results.hpp"
-#include "study/scaling_model.hpp"
 
 namespace halocline {
 namespace {

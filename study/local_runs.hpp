@@ -6,6 +6,8 @@
 
 namespace halocline {
 
+inline constexpr const char* default_launcher = "mpirun -np {ranks}";
+
 /// A launcher's words, with {ranks} replaced. Throws InputError if it has no {ranks}.
 Words launcher_for(const std::string& launcher, int ranks);
 

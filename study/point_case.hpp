@@ -5,7 +5,8 @@
 
 namespace halocline {
 
-/// The overrides that every study starts from, before the user's own: no snapshots, and no checkpoints.
+/// The overrides that every study starts from, before the user's own. They turn off snapshots, extra fields,
+/// slices, lines, averages and checkpoints.
 std::vector<std::string> study_overrides();
 
 /// The study's own case, with further overrides. It has stand-ins for the data of files, so it cannot be run.

@@ -54,12 +54,6 @@ std::optional<RunResult> read_run(const RunFolder& run, const std::string& expec
   }
 }
 
-}  // namespace
-
-bool lacks_calibration(const StudyFolder& folder, const Study& study) {
-  return study_problem(study)->has_trial() && !read_calibration(folder.calibration_file());
-}
-
 PointResults read_point(const StudyFolder& folder, const Study& study, int ranks) {
   PointResults point;
   point.ranks = ranks;
@@ -73,6 +67,12 @@ PointResults read_point(const StudyFolder& folder, const Study& study, int ranks
     }
   }
   return point;
+}
+
+}  // namespace
+
+bool lacks_calibration(const StudyFolder& folder, const Study& study) {
+  return study_problem(study)->has_trial() && !read_calibration(folder.calibration_file());
 }
 
 std::vector<PointResults> read_points(const StudyFolder& folder, const Study& study) {

@@ -37,8 +37,6 @@ struct PointResults {
 /// Whether the scaling model can predict the study's case, and has not been calibrated yet.
 bool lacks_calibration(const StudyFolder& folder, const Study& study);
 
-PointResults read_point(const StudyFolder& folder, const Study& study, int ranks);
-
 /// All the points, by rising rank count.
 std::vector<PointResults> read_points(const StudyFolder& folder, const Study& study);
 

@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "core/errors.hpp"
+#include "core/index.hpp"
 
 namespace halocline {
 namespace {
@@ -21,7 +22,7 @@ int parse_count(const std::string& option, const std::string& value) {
   return std::stoi(value);
 }
 
-int divide_rounding_up(int total, int part) { return (total + part - 1) / part; }
+int divide_rounding_up(int total, int part) { return static_cast<int>(divide_up(total, part)); }
 
 Words joined(std::initializer_list<Words> parts) {
   Words words;

@@ -1,4 +1,5 @@
 // The checks. Each compares the device with a host reference that shares no code with the kernels.
+// `stencil` also compares fused with single steps on the device.
 #pragma once
 
 #include "verification/result.hpp"

@@ -59,7 +59,8 @@ struct Vortex {
   }
 };
 
-/// The field is first raised on the device, so that even a fault in the last digits of a zero shows.
+/// Adds a constant to the field on the device first. A flipped low bit in a value near zero would otherwise
+/// be far below the tolerance.
 template <class Exact>
 double error_in(Workbench& bench, FlowSpace& space, const FieldView& field, const Exact& exact) {
   constexpr double offset = 2;

@@ -60,7 +60,7 @@ class Lexer {
     std::string name;
     while (continues_name(peek())) name += text_[position_++];
     const std::string word = lower_case(name);
-    return {Token::Kind::name, word == "and" || word == "or" || word == "not" ? word : name};
+    return {Token::Kind::name, std::ranges::count(operator_words, word) > 0 ? word : name};
   }
 
   const Spelling* spelling_here() const {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace halocline {
+
+inline constexpr std::array<std::string_view, 3> operator_words{"and", "or", "not"};
 
 struct Token {
   enum class Kind { number, name, symbol, end };

@@ -14,7 +14,6 @@ namespace halocline {
 namespace {
 
 constexpr std::array<std::string_view, 4> variable_names{"x", "y", "z", "t"};
-constexpr std::array<std::string_view, 3> operator_words{"and", "or", "not"};
 
 /// How tightly operators bind, from loosest to tightest.
 enum class Binding { none, disjunction, conjunction, negation, comparison, sum, product, sign, power };
@@ -189,17 +188,21 @@ void check_name_of(std::string_view kind, std::string_view name, bool is_reserve
     throw InputError(fmt::format("'{}' is reserved; give the {} another name", name, kind));
 }
 
+void check_length(std::string_view text) {
+  if (text.size() > max_expression_length)
+    throw InputError(fmt::format("the expression is longer than {} characters", max_expression_length));
+}
+
 }  // namespace
 
 Expression parse_expression(std::string_view text, const Constants& constants, const Variables& allowed,
                             const TableCalls& tables, const std::vector<std::string>& fields) {
-  if (text.size() > max_expression_length) {
-    throw InputError(fmt::format("the expression is longer than {} characters", max_expression_length));
-  }
+  check_length(text);
   return Parser(text, constants, allowed, tables, fields).whole();
 }
 
 Expression parse_function(std::string_view text, const Constants& constants, std::string_view variable) {
+  check_length(text);
   return Parser(text, constants, {Variable::x}, {}, {"u"}, variable).whole();
 }
 

@@ -12,10 +12,7 @@ RowEvaluator::RowEvaluator(const Expression& expression, Grid grid, double time,
       row_start_(shifted({}, axis, first_column)) {
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     const Variables& inputs = nodes_[index].inputs;
-    const bool by_cell = inputs.contains(Variable::cell);
-    const auto varies_along = [&](int any_axis) {
-      return by_cell || inputs.contains(static_cast<Variable>(any_axis % axis_count));
-    };
+    const auto varies_along = [&](int any_axis) { return inputs.differs_along(any_axis % axis_count); };
     values_.emplace_back(varies_along(axis) ? columns : 1);
     if (varies_along(axis + 1) || varies_along(axis + 2)) {
       row_nodes_.push_back(index);

@@ -54,7 +54,7 @@ void warn_of_unused_properties(const Entry& root, const Physics& physics) {
   }
 }
 
-/// Any key of a field says that a computed flow carries one.
+/// A computed flow carries a field if the case gives physics or initial.
 void read_single_field(const Entry& root, Case& setup) {
   const FieldKeys keys{root, setup.file};
   if (!setup.flow) {

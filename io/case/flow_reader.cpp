@@ -48,7 +48,7 @@ FlowWall read_flow_wall(const Entry& section, const Grid& grid, int axis, int si
                                 })};
   if (wall.parts.size() > most_parts)
     entry.fail(fmt::format("a wall of a flow may have {} parts", most_parts));
-  // The solvers' equations depend on the faces' kinds.
+  // A face cannot change its kind during the run, since the solvers' equations are set up for that kind.
   if (std::ranges::any_of(wall.parts, &FlowWallPart::moves) && !wall.has_only(FlowWallKind::velocity))
     entry.fail("'where' may depend on t only if all parts of the wall give a velocity");
   return wall;

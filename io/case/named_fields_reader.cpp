@@ -8,15 +8,16 @@
 namespace halocline {
 namespace {
 
-/// Those of a snapshot's other datasets, of the keys of a material, and of other columns' first parts.
+/// Whether a name is taken by a dataset of a snapshot, a key of a material, or the start of a column of
+/// history.csv.
 bool has_another_meaning(const std::string& name, bool has_flow) {
-  constexpr std::array<std::string_view, 15> always{"time",   "vectors", "restart", "x_face",   "y_face",
-                                                    "z_face", "x_edge",  "y_edge",  "z_edge",   "where",
-                                                    "void",   "surface", "centre",  "velocity", "min"};
+  constexpr std::array<std::string_view, 17> always{
+      "time",  "vectors", "restart", "x_face", "y_face",   "z_face", "x_edge", "y_edge", "z_edge",
+      "where", "void",    "surface", "centre", "velocity", "min",    "max",    "mean"};
   constexpr std::array<std::string_view, 11> in_flow{
       "vx", "vy", "vz", "p", "flow", "force", "torque", "vx_face", "vy_face", "vz_face", "p_guess"};
-  return std::ranges::count(always, name) > 0 || name == "max" || name == "mean" ||
-         name.ends_with("_error") || (has_flow && std::ranges::count(in_flow, name) > 0);
+  return std::ranges::count(always, name) > 0 || name.ends_with("_error") ||
+         (has_flow && std::ranges::count(in_flow, name) > 0);
 }
 
 void check_name_of_field(const Entry& root, const std::string& name) {

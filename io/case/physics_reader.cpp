@@ -35,10 +35,10 @@ Physics with_own_medium(const FieldKeys& keys, const Grid& grid) {
 
 }  // namespace
 
-/// One of several fields need not conduct at all.
 Physics read_physics(const FieldKeys& keys, Grid& grid) {
   Physics physics = with_own_medium(keys, grid);
   read_given_flow(keys.root["physics"], grid, keys.case_file, physics);
+  // A named field need not diffuse. If any material gives it a conductivity, every cell needs one.
   const bool must_conduct =
       !keys.name || std::ranges::any_of(keys.root["materials"].keys(), [&](const std::string& name) {
         return gives_conductivity(keys.in_material(name));

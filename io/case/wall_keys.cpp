@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "io/case/field_reader.hpp"
 #include "io/case/wall_map_reader.hpp"
 
 namespace halocline {

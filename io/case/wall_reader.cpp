@@ -92,7 +92,8 @@ Wall read_wall_in_flow(const FieldKeys& keys, const Grid& grid, const FlowWall& 
   if (const Entry of_axis = section[std::string{axis_names[of_flow.axis]}]; of_axis.is_word("periodic"))
     of_axis.fail("the flow has walls on this axis, so the field has them too");
   Wall wall = read_wall(keys, grid, of_flow.axis, of_flow.side);
-  // A value needs only the flow's direction, which a constant inlet keeps.
+  // A wall with a value depends only on the flow's direction. That can change only at an open wall, or at an
+  // inlet that depends on t.
   const bool may_turn =
       of_flow.has(FlowWallKind::open) || (of_flow.has_given_flow() && of_flow.changes_in_time());
   wall.follows_flow = (wall.needs_strength_of_flow() && of_flow.lets_fluid_through()) ||

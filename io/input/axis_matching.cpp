@@ -86,8 +86,9 @@ class AxisMatcher {
     std::iota(waiting.begin(), waiting.end(), 0);
     const bool all_named =
         std::ranges::all_of(waiting, [&](std::size_t one) { return named_axis(one).has_value(); });
+    constexpr int y_axis = 1;  // An unnamed dimension sorts between x and z.
     std::ranges::stable_sort(waiting, std::greater{},
-                             [&](std::size_t one) { return named_axis(one).value_or(1); });
+                             [&](std::size_t one) { return named_axis(one).value_or(y_axis); });
     std::vector<int> order(kept_.size());
     std::vector<int> left = long_axes_;
     for (std::size_t number = 0; number < kept_.size() && !all_named; ++number) {

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include <cerrno>
 #include <thread>
@@ -44,13 +43,6 @@ Attempt try_both_locks(const OpenFile& file) {
   return flock(file.descriptor(), LOCK_UN) == 0 ? try_record_lock(file) : Attempt::busy;
 }
 
-bool is_still_named(const OpenFile& file, const std::filesystem::path& path) {
-  struct stat opened {};
-  struct stat named {};
-  return fstat(file.descriptor(), &opened) == 0 && stat(path.c_str(), &named) == 0 &&
-         opened.st_ino == named.st_ino;
-}
-
 }  // namespace
 
 FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".halocline.lock") {
@@ -76,7 +68,7 @@ bool FolderLock::try_lock() {
   enforced_ = attempt != Attempt::unsupported;
   // A holder removes the lock file on release, and a lock on a removed file excludes nobody. So the file that
   // was locked must still be the one at the path.
-  return attempt != Attempt::busy && is_still_named(file, path_);
+  return attempt != Attempt::busy && file.size_if_still_named().has_value();
 }
 
 }  // namespace halocline

@@ -21,7 +21,7 @@ std::string_view without_final_zeros(std::string_view text) {
 /// Whether `text` is no more than the beginning of a row, which is what a kill leaves. A row may hold
 /// "nan" and "inf".
 bool is_torn_row(std::string_view text) {
-  return without_final_zeros(text).find_first_not_of("0123456789.,-e+naif") == std::string_view::npos;
+  return without_final_zeros(text).find_first_not_of(row_characters) == std::string_view::npos;
 }
 
 /// The time in the first of `rows`, as it is written there.

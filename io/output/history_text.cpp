@@ -96,7 +96,7 @@ std::string history_line(const Clock& clock, const std::vector<double>& values) 
 std::string_view leading_rows(std::string_view text, std::size_t column_count) {
   std::size_t length = 0;
   while (true) {
-    const std::size_t end = text.find_first_not_of("0123456789.,-e+naif", length);
+    const std::size_t end = text.find_first_not_of(row_characters, length);
     if (end == std::string_view::npos || text[end] != '\n') break;
     const auto commas = static_cast<std::size_t>(std::ranges::count(text.substr(length, end - length), ','));
     if (commas + 1 != clock_columns + column_count) break;

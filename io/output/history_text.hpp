@@ -10,6 +10,9 @@
 
 namespace halocline {
 
+/// What a row consists of: numbers, "nan", "inf" and commas.
+inline constexpr std::string_view row_characters = "0123456789.,-e+naif";
+
 struct HistoryRow {
   Index step = 0;
   double time = 0;

@@ -13,7 +13,8 @@ namespace halocline {
 /// The first line of the case that a run writes into its folder.
 inline constexpr std::string_view written_case_header = "# The case as Halocline ran it.\n";
 
-// The suffixes of the files that a run sets aside. No run reads or removes these.
+// The suffixes of the files that a run sets aside. Later runs neither read nor remove them. HistoryFile
+// removes its own superseded copy once it has repeated all the rows.
 inline constexpr std::string_view damaged_suffix = ".damaged";
 inline constexpr std::string_view edited_suffix = ".edited";
 inline constexpr std::string_view superseded_suffix = ".superseded";

@@ -260,7 +260,7 @@ std::vector<FieldDescription> fields_in_file(const std::filesystem::path& path,
   for (FieldDescription& field : fields) {
     const Handle type(H5Dget_type(hdf5::open_dataset(file, field.dataset()).id()),
                       "asking for a field's type");
-    field.precision = H5Tget_size(type.id()) == sizeof(float) ? Precision::float32 : Precision::float64;
+    field.precision = hdf5::size_of(type) == sizeof(float) ? Precision::float32 : Precision::float64;
   }
   return fields;
 }

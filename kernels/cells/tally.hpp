@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/host_device.hpp"
+#include "kernels/fields/reductions.hpp"
 
 namespace halocline {
 
@@ -51,11 +52,7 @@ class GuessedSum {
     GreatestMagnitude greatest;
   };
 
-  explicit GuessedSum(double bound) {
-    int exponent = 0;
-    std::frexp(bound, &exponent);
-    scale_ = std::ldexp(1.0, std::min(term_bits - exponent, std::numeric_limits<double>::max_exponent - 1));
-  }
+  explicit GuessedSum(double bound) : scale_(fixed_point_scale(bound, term_bits)) {}
 
   HALOCLINE_HOST_DEVICE void add_to(Part& part, double term) const {
     // Numbers of this size are whole, and their last bits count in units.

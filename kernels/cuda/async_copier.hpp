@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/backend.hpp"
+#include "kernels/async_copier.hpp"
 #include "kernels/cuda/runtime.hpp"
 
 namespace halocline::cuda {

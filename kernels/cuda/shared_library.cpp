@@ -9,11 +9,14 @@
 namespace halocline::cuda {
 
 SharedLibrary::SharedLibrary(const std::vector<std::string>& files) {
-  for (auto file = files.begin(); handle_ == nullptr; ++file) {
-    if (file == files.end()) throw Error(files.front() + " was not found");
-    file_ = *file;
+  std::vector<std::string> reasons;
+  for (const std::string& file : files) {
+    file_ = file;
     handle_ = dlopen(file_.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (handle_ != nullptr) return;
+    reasons.emplace_back(dlerror());
   }
+  throw Error(fmt::format("{} could not be loaded ({})", files.front(), reasons.front()));
 }
 
 SharedLibrary SharedLibrary::of_toolkit(const std::string& name) {

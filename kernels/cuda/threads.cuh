@@ -1,4 +1,4 @@
-// Warp constants, prefetching and the ordering between launches, which all kernels share.
+// What all kernels share: warp constants, the ordering between launches, reductions and prefetching.
 #pragma once
 
 #include "core/index.hpp"
@@ -17,6 +17,15 @@ __device__ __forceinline__ void await_previous_kernel() {
   asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+/// Merges the partial results of a thread block's threads into the first. `count` must be a power of two.
+template <class Partial>
+__device__ __forceinline__ void merge_over_thread_block(Partial* partials, unsigned thread, unsigned count) {
+  for (unsigned half = count / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (thread < half) partials[thread].merge(partials[thread + half]);
+  }
 }
 
 /// Starts to bring a value from global memory into the L2 cache.

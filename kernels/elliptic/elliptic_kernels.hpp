@@ -76,6 +76,7 @@ inline std::vector<CycleOperation> operations_of(const ObstructedSmoothing& task
     operations.push_back(open);
     CycleOperation& again = with_apertures[number++];
     std::visit([&](auto& one) { one.cells = task.obstructed; }, again);
+    // An operation that reads no apertures has the same type in both lists, and is not repeated.
     if (again.index() != open.index()) operations.push_back(again);
   }
   return operations;

@@ -134,7 +134,7 @@ struct Summation {
   FieldView target;
   std::array<Term, most_terms> terms;
   int count;
-  bool keeps_voids;  ///< Whether a void in a term makes the sum one. Otherwise it counts as zero.
+  bool keeps_voids;  ///< Whether a void in any term makes the sum a void. Otherwise that term counts as zero.
 
   HALOCLINE_HOST_DEVICE void operator()(const Site& site) const {
     const Index3 cell{origin[0] + site.cell[0], origin[1] + site.cell[1], origin[2] + site.cell[2]};

@@ -21,7 +21,6 @@ class Field {
     return field;
   }
 
-  /// Returns a double, since a case may ask for more than an integer holds.
   static double bytes(const Box& box, Precision precision) {
     return static_cast<double>(pitch(box, precision) * box.rows()) *
            static_cast<double>(bytes_per_value(precision));

@@ -63,16 +63,19 @@ class StatisticsInSingle : public FieldStatistics {
   }
 };
 
+/// The power of two that scales any magnitude up to `bound` to below 2^bits.
+inline double fixed_point_scale(double bound, int bits) {
+  int exponent = 0;
+  std::frexp(bound, &exponent);
+  return std::ldexp(1.0, std::min(bits - exponent, std::numeric_limits<double>::max_exponent - 1));
+}
+
 /// A sum in 128-bit fixed point, of up to 2^44 finite values. It is given a bound on their magnitude, and
 /// drops whatever lies more than 82 bits below that. Sums that are merged must have the same bound. Voids
 /// are left out.
 class FixedPointSum {
  public:
-  explicit FixedPointSum(double bound) {
-    int exponent = 0;
-    std::frexp(bound, &exponent);
-    scale_ = std::ldexp(1.0, std::min(whole_bits - exponent, std::numeric_limits<double>::max_exponent - 1));
-  }
+  explicit FixedPointSum(double bound) : scale_(fixed_point_scale(bound, whole_bits)) {}
 
   template <class Real>
   HALOCLINE_HOST_DEVICE void add(Real value, Index /*index*/) {

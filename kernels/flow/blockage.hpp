@@ -39,7 +39,7 @@ struct Blockages {
 };
 
 /// Says which bodies take the forces of a cell beside a surface. Bodies have their numbers as materials.
-struct SurfaceCell {
+struct SurfaceBodies {
   template <class Value>
   using ByFace = std::array<std::array<Value, side_count>, axis_count>;
 

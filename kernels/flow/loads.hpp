@@ -92,7 +92,7 @@ struct Loads {
            momentum.walls[Axis][side].template at<Form>(cell).kind != FlowWallKind::open;
   }
 
-  HALOCLINE_HOST_DEVICE const SurfaceCell& surface_at(const Site& site) const {
+  HALOCLINE_HOST_DEVICE const SurfaceBodies& surface_at(const Site& site) const {
     return surfaces.cells[surfaces.entries[site.offset]];
   }
 
@@ -126,7 +126,7 @@ struct Loads {
   template <class Form, int Axis>
   HALOCLINE_HOST_DEVICE void add_of_excess(const FaceSite<Form, Axis>& face, Share& share) const {
     if (!face.grid.blockages.exist() || face.is_on_wall(upper_side)) return;
-    const SurfaceCell& surface = surface_at(face.site);
+    const SurfaceBodies& surface = surface_at(face.site);
     double excess = 0;
     for (int axis = 0; axis < Form::dimensions; ++axis) {
       for (int side = 0; side < side_count; ++side)

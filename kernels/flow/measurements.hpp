@@ -110,7 +110,8 @@ struct Squares {
     return drag != 0 ? square(surfaces.friction<Form>(entry, axis, own)) / drag : 0;
   }
 
-  /// Times its factor of the volume. Away from walls, the upper side is left to the next face.
+  /// The square of the shear on one side of a face, times that axis's factor of the volume. Away from walls,
+  /// the next face counts the upper side.
   template <int Across, int Side, class Form, int Axis, class Real>
   HALOCLINE_HOST_DEVICE double shear_squared(const FaceSite<Form, Axis>& face, const Real* own) const {
     const int position = face.site.cell[Across] + Side;

@@ -6,8 +6,10 @@ namespace halocline::flow {
 
 /// A cell at a body's surface has an entry in some tables. All others share the first, which holds zeros.
 struct SurfaceTables {
+  static constexpr std::uint32_t no_entry = 0;
+
   const std::uint32_t* entries = nullptr;  ///< Of each stored cell.
-  const SurfaceCell* cells = nullptr;
+  const SurfaceBodies* cells = nullptr;
 
   // These two have a value for each entry and axis, which is for the cell's lower face.
   Values drags;  ///< The sum over the face's surface links.
@@ -58,7 +60,7 @@ struct Obstruction {
   HALOCLINE_HOST_DEVICE void apply(const Site& site, Maxima& /*maxima*/) const {
     const Blockage blockage = grid.blockages.cells[site.offset];
     const std::uint32_t entry = surfaces.entries[site.offset];
-    if (entry == 0 && blockage.is_free()) return;
+    if (entry == SurfaceTables::no_entry && blockage.is_free()) return;
     for_each_axis<Form>([&](auto axis) HALOCLINE_INLINE_LAMBDA {
       Real& value = target[axis].template in<Form>()[site.offset];
       if (blockage.is_closed(axis)) {

@@ -42,19 +42,18 @@ struct Values {
 using Components = std::array<Values, axis_count>;
 
 /// What each position along an axis has. A face has the position of the cell above it. Along a periodic axis
-/// of one cell nothing varies, so the inverses are zero there and the width is huge.
+/// of one cell nothing varies, so the inverses are zero there and the width is huge. Every table also has a
+/// position before the first and one after the last.
 struct AxisMetrics {
   Values width;
-  Values inverse_width;     ///< It also has a position before the first.
-  Values inverse_distance;  ///< Between the centres beside a face, or from a centre to a wall. It has one
-                            ///< more at the end.
+  Values inverse_width;
+  Values inverse_distance;  ///< Between the centres beside a face, or from a centre to a wall.
   Values share_below;       ///< The share of that distance that lies in the cell below the face.
-  /// The axis's factor in the volume of a cell, and of what a face stands for, over the mean. Faces have one
-  /// more at the end.
+  /// The axis's factor in the volume of a cell, and of what a face stands for, over the mean.
   const double* cell_volume;
   const double* face_volume;
   const double* centre;
-  const double* edge;  ///< It has one more at the end.
+  const double* edge;
 };
 
 /// The data at the centre of one face of a wall.

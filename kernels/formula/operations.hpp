@@ -17,7 +17,6 @@ HALOCLINE_HOST_DEVICE double abs(double a) { return std::abs(a); }
 HALOCLINE_HOST_DEVICE double sqrt(double a) { return std::sqrt(a); }
 HALOCLINE_HOST_DEVICE double floor(double a) { return std::floor(a); }
 HALOCLINE_HOST_DEVICE double copysign(double size, double sign) { return std::copysign(size, sign); }
-HALOCLINE_HOST_DEVICE double round_to_single(double a) { return static_cast<float>(a); }
 
 // These two pass a NaN on, so that it is reported.
 HALOCLINE_HOST_DEVICE double min(double a, double b) { return a < b || is_nan(a) ? a : b; }
@@ -62,7 +61,7 @@ HALOCLINE_HOST_DEVICE double piecewise(const double* rows, int halvings, int deg
 // clang-format off
 #define HALOCLINE_FOR_EACH_FUNCTION(ONE)                                                                        \
   ONE(add, 1) ONE(subtract, 1) ONE(multiply, 1) ONE(divide, 10) ONE(fma, 1) ONE(negate, 0) ONE(abs, 0)          \
-  ONE(sqrt, 10) ONE(floor, 4) ONE(copysign, 1) ONE(round_to_single, 8) ONE(min, 2) ONE(max, 2) ONE(less, 1)     \
+  ONE(sqrt, 10) ONE(floor, 4) ONE(copysign, 1) ONE(min, 2) ONE(max, 2) ONE(less, 1)                             \
   ONE(at_most, 1) ONE(equal, 1) ONE(select, 1) ONE(mod, 50) ONE(random, 40) ONE(exp, 22) ONE(log, 80)           \
   ONE(log10, 80) ONE(power, 130) ONE(cosh, 80) ONE(sinh, 80) ONE(tanh, 80) ONE(sin, 50) ONE(cos, 50)            \
   ONE(tan, 70) ONE(atan, 90) ONE(atan2, 90) ONE(asin, 120) ONE(acos, 120) ONE(hypot, 30) ONE(erf, 130)          \

@@ -121,7 +121,7 @@ Program::Program(const std::vector<Output>& outputs) {
     const int place = scheduler.register_of(output.place);
     const int target = output.kind == Output::Kind::maximum ? 0 : scheduler.number_of(output.target);
     const auto source = output.source ? std::optional(scheduler.number_of(*output.source)) : std::nullopt;
-    results_.push_back({output.kind, value, target, output.offset, place, source});
+    results_.push_back({output.kind, value, target, place, source});
   }
   allocate_registers();
 }

@@ -11,9 +11,7 @@ namespace halocline::formula {
 struct Output {
   enum class Kind { store, scatter, maximum };
 
-  static Output stored(const Value& value, const Array& target, const Offset& offset = {}) {
-    return {Kind::store, value, target, offset};
-  }
+  static Output stored(const Value& value, const Array& target) { return {Kind::store, value, target}; }
 
   /// Stores the next value of a part of the state, which the program loads from `source`. Such a program can
   /// take several stages in one pass.
@@ -32,7 +30,6 @@ struct Output {
   Kind kind;
   Value value;
   Array target{};
-  Offset offset{};
   Value place{};
   std::optional<Array> source{};
 };
@@ -47,7 +44,6 @@ class Program {
     Output::Kind kind;
     int value;
     int target;
-    Offset offset;
     int place;
     std::optional<int> source;
   };

@@ -88,7 +88,7 @@ std::string storing_text(const Program& program) {
     }
     const std::string place = result.kind == Output::Kind::scatter
                                   ? fmt::format("static_cast<Index>(values[{}][1])", number)
-                                  : fmt::format("{}", fmt::join(result.offset, ", "));
+                                  : "0, 0, 0";
     text += fmt::format("    cell.at({0}{{}}, {1}) = static_cast<{0}::Real>(values[{2}][0]);\n",
                         type_text(program, result.target), place, number++);
   }

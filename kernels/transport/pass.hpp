@@ -21,9 +21,10 @@ struct RightHandSide {
   /// difference, and not on an offset such as 300 K.
   double reference = 0;
 
-  bool varies_along_z() const {
+  /// A flow does not count as part of the medium.
+  bool medium_varies_along_z() const {
     for (int index = 0; index < coefficient::count; ++index) {
-      if (kind.uses(index) && coefficients[index].varies[2]) return true;
+      if (kind.uses(index) && !coefficient::is_flow(index) && coefficients[index].varies[2]) return true;
     }
     return false;
   }

@@ -5,8 +5,8 @@
 namespace halocline {
 
 /// Collective. A transfer by the route of `options`. If that is `automatic`, it takes the route that moves
-/// messages of the full capacities the fastest, among those that work here. No capacity may be less than two
-/// signatures.
+/// messages of the full capacities the fastest, among those that work here. Each capacity must be exactly one
+/// signature, or at least two.
 ///
 /// Throws a SharedError if a route that goes from device to device delivers wrong bytes.
 std::unique_ptr<HaloTransfer> open_route(Backend& backend, const Communicator& communicator,

@@ -111,7 +111,10 @@ Value BoundaryTerms::flux_of(const Wall& wall, const WallPart& part, int field, 
         checked(Lowering(expression, site).at(EquationSet::coefficient_time()), checks, key, applies);
     return required_within(value, range, checks, key, problem, applies);
   };
-  if (part.kind == WallKind::value) return 0 * data(part.datum);
+  if (part.kind == WallKind::value) {
+    data(part.datum);  // Only to list its check.
+    return 0;
+  }
   if (part.kind == WallKind::total_flux) return data(part.datum);
   Value own = values[field];
   Value ambient = data(part.ambient);

@@ -19,7 +19,7 @@ struct BoundarySite {
   CellMedium cell;
   /// An expression of position on the face, as in ExpressionSite.
   std::function<Value(const Expression&)> sample;
-  Value area;                ///< Its share of the true one.
+  Value area;                ///< The part of the boundary's true area that this face stands for.
   Value area_over_distance;  ///< From the cell's centre.
   Value axis;
   std::vector<OfField> fields;

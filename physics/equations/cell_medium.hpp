@@ -58,7 +58,7 @@ class CellMedium {
   Reader read_;
 };
 
-/// The value where it is from `least` to `most`, and NaN elsewhere. The check counts where `applies` holds.
+/// The value where it lies within `range`, and NaN elsewhere. The check counts where `applies` holds.
 Value required_within(const Value& value, const Range& range, Checks checks, const std::string& key,
                       const std::string& problem, const Value& applies = 1);
 

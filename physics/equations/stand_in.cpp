@@ -7,7 +7,8 @@
 namespace halocline {
 namespace {
 
-/// Those of a few cells, where they are valid. The plan refuses the others.
+/// The input's values in 5 cells along each axis. Invalid values are not refused here, since the plan does
+/// that.
 std::vector<double> samples_of(const Case& setup, const FieldInput& input) {
   constexpr Index per_axis = 5;
   const FieldSampler sampler(setup, input,

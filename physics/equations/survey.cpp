@@ -1,6 +1,7 @@
 #include "physics/equations/survey.hpp"
 
 #include "physics/equations/cell_balance.hpp"
+#include "physics/medium_statistics.hpp"
 
 namespace halocline {
 namespace {
@@ -62,8 +63,9 @@ class SurveyFormulas {
     const Value coupling = coupling_of(field, false);
     const Value fading = max(-own, 0) + coupling;
     const Value radius = fma(per_amount_[field], faces.gershgorin, fading);
-    const double interval =
-        equations_.setup().scheme == SchemeChoice::rk3 && !equations_.setup().flow ? 2.5 : 2;
+    const double interval = equations_.setup().scheme == SchemeChoice::rk3 && !equations_.setup().flow
+                                ? rk3_stability_interval
+                                : euler_stability_interval;
     const Value of_transport =
         fma(per_conserved, faces.outflow, per_amount_[field] * faces.gershgorin * (1 / interval));
     const Value of_reactions = (max(-own, 0) + coupling_of(field, true)) * (1 / interval);

@@ -5,18 +5,10 @@
 namespace halocline {
 namespace {
 
-bool is_on_a_wall(const Grid& grid, int axis, Index face) {
-  return grid.walled[axis] && (face <= 0 || face >= grid.cells[axis]);
-}
-
 bool has_faces_on_a_wall(const Grid& grid, const Box& faces) {
   return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
-    return is_on_a_wall(grid, axis, faces.lower[axis]) || is_on_a_wall(grid, axis, faces.upper[axis] - 1);
+    return grid.is_on_wall(axis, faces.lower[axis]) || grid.is_on_wall(axis, faces.upper[axis] - 1);
   });
-}
-
-bool are_all_labelled(std::span<const Material> materials) {
-  return std::ranges::all_of(materials, [](const Material& one) { return one.labelled_cells() != nullptr; });
 }
 
 }  // namespace
@@ -31,7 +23,7 @@ CellMask cells_of_bodies(const MaterialShapes* bodies) {
 }
 
 FaceNeighbour FaceNeighbour::of(const Grid& grid, int axis, const Index3& face, int side) {
-  if (is_on_a_wall(grid, axis, face[axis])) side = face[axis] <= 0 ? upper_side : lower_side;
+  if (grid.is_on_wall(axis, face[axis])) side = face[axis] <= 0 ? upper_side : lower_side;
   const Index3 cell = shifted(face, axis, side - 1);
   const Index3 inside = grid.image(cell);
   Position position = grid.centre(inside);
@@ -46,7 +38,8 @@ ClosedFaces::ClosedFaces(const MaterialShapes& shapes, const Box& box)
       faces_(with_upper_faces(grid_, box)),
       map_(shapes.map(faces_.grown(one_layer(grid_)))) {
   const bool is_all_fluid = map_.is_uniform() && map_.present()[fluid_];
-  if (is_all_fluid && (fluid_ == 0 || !has_faces_on_a_wall(grid_, faces_))) return;
+  if (is_all_fluid && (shapes.setup().physics.materials.empty() || !has_faces_on_a_wall(grid_, faces_)))
+    return;
   has_any_ = !is_all_fluid;
   for (int axis = 0; axis < grid_.dimensions; ++axis) {
     close_faces_of_cells(axis);
@@ -66,8 +59,8 @@ flow::Blockage ClosedFaces::blockage_of(const Index3& cell) const {
 }
 
 void ClosedFaces::give_faces_to_outermost_bodies(const Box& cells) {
-  const std::vector<Material>& materials = shapes_.setup().physics.materials;
-  if (materials.size() < 2 || are_all_labelled(materials)) return;
+  const Physics& physics = shapes_.setup().physics;
+  if (physics.materials.size() < 2 || physics.has_only_labelled_materials()) return;
   std::vector<SurfaceRay> rays;
   std::vector<MaterialNumber*> bodies;
   for (int axis = 0; axis < grid_.dimensions; ++axis) {
@@ -115,7 +108,7 @@ void ClosedFaces::close_faces_of_cells(int axis) {
 }
 
 void ClosedFaces::close_faces_within_bodies(int axis) {
-  if (are_all_labelled(shapes_.setup().physics.materials)) return;
+  if (shapes_.setup().physics.has_only_labelled_materials()) return;
   std::vector<Index> offsets;
   std::vector<Position> positions;
   faces_.for_each_cell([&](const Index3& face) {
@@ -133,7 +126,7 @@ void ClosedFaces::close_faces_within_bodies(int axis) {
 
 /// A body may cover a wall without holding any centre.
 bool ClosedFaces::may_lie_in_a_body(int axis, const Index3& face) const {
-  if (is_on_a_wall(grid_, axis, face[axis])) return true;
+  if (grid_.is_on_wall(axis, face[axis])) return true;
   for (int across = 0; across < grid_.dimensions && !map_.is_uniform(); ++across) {
     for (const Index step : {-1, 1}) {
       const Index3 beside = shifted(face, across, step);

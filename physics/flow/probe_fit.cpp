@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/small_system.hpp"
-#include "physics/flow/surface_piece.hpp"
+#include "physics/flow/surface_links.hpp"
 
 namespace halocline {
 namespace {

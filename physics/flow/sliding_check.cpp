@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "physics/flow/surface_piece.hpp"
+#include "core/expression/point_evaluator.hpp"
+#include "physics/flow/surface_rays.hpp"
 #include "physics/pieces.hpp"
 
 namespace halocline {

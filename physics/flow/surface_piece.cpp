@@ -5,6 +5,19 @@
 namespace halocline {
 namespace {
 
+/// Those of a box's positions at which there is a face normal to an axis.
+Box faces_within(const Grid& grid, int axis, const Box& box) {
+  return box.intersection({{}, grid.counts(faces_normal_to(axis))});
+}
+
+/// The centre of a face, or of its periodic image.
+Point point_on_face(const Grid& grid, int axis, const Index3& face) {
+  const Index3 cell = grid.image(face);
+  Position position = grid.centre(cell);
+  if (grid.varies_along(axis)) position[axis] = grid.edge(axis, grid.walled[axis] ? face[axis] : cell[axis]);
+  return {position, static_cast<double>(global_index(cell, grid.cells))};
+}
+
 class SurfacePieceBuilder {
  public:
   SurfacePieceBuilder(const ClosedFaces& closed, const Box& box)
@@ -72,7 +85,7 @@ class SurfacePieceBuilder {
     for (std::size_t i = 0; i < rays.size(); ++i) {
       const Index3& cell = rays[i].cell;
       const int side = rays[i].side;
-      flow::SurfaceCell& loads = piece_.entries[entry_of(cell)].loads;
+      flow::SurfaceBodies& loads = piece_.entries[entry_of(cell)].loads;
       loads.face_bodies[axis][side] = closed_.body_on(axis, face_of(cell, axis, side));
       note_reach(loads.face_bodies[axis][side], cell);
       const double beyond = hits[i] ? hits[i]->distance / grid_.width(axis, cell[axis]) - 0.5 : 0;
@@ -140,17 +153,6 @@ class SurfacePieceBuilder {
 
 SurfacePiece SurfacePiece::of(const ClosedFaces& closed, const Box& box) {
   return closed.has_any() && !box.empty() ? SurfacePieceBuilder(closed, box).build() : SurfacePiece();
-}
-
-Box faces_within(const Grid& grid, int axis, const Box& box) {
-  return box.intersection({{}, grid.counts(faces_normal_to(axis))});
-}
-
-Point point_on_face(const Grid& grid, int axis, const Index3& face) {
-  const Index3 cell = grid.image(face);
-  Position position = grid.centre(cell);
-  if (grid.varies_along(axis)) position[axis] = grid.edge(axis, grid.walled[axis] ? face[axis] : cell[axis]);
-  return {position, static_cast<double>(global_index(cell, grid.cells))};
 }
 
 }  // namespace halocline

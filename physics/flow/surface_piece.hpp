@@ -10,7 +10,7 @@ namespace halocline {
 struct SurfacePiece {
   struct Entry {
     Index3 cell{};
-    flow::SurfaceCell loads{};
+    flow::SurfaceBodies loads{};
     std::array<double, axis_count> drags{};
   };
 
@@ -37,11 +37,5 @@ struct SurfacePiece {
   /// The box may hold the positions of the upper walls' faces. `closed` must know one more layer.
   static SurfacePiece of(const ClosedFaces& closed, const Box& box);
 };
-
-/// Those of a box's positions at which there is a face normal to an axis.
-Box faces_within(const Grid& grid, int axis, const Box& box);
-
-/// The centre of a face, or of its periodic image.
-Point point_on_face(const Grid& grid, int axis, const Index3& face);
 
 }  // namespace halocline

@@ -93,8 +93,7 @@ std::vector<Crossing> find_interfaces(const MaterialShapes& shapes, const Materi
 std::vector<Crossing> find_slivers(const MaterialShapes& shapes, const MaterialMap& map, const Box& box) {
   const Grid& grid = shapes.setup().grid;
   const Physics& physics = shapes.setup().physics;
-  const auto is_whole_cells = [](const Material& material) { return material.labelled_cells() != nullptr; };
-  if (!physics.has_voids() || std::ranges::all_of(physics.materials, is_whole_cells)) return {};
+  if (!physics.has_voids() || physics.has_only_labelled_materials()) return {};
   std::vector<Crossing> slivers;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     for (int side = 0; side < side_count && grid.varies_along(axis); ++side) {

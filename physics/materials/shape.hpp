@@ -53,7 +53,7 @@ class Shape {
   /// For positions within the grid that are close together.
   virtual InsideFlags contains(std::span<const Position> positions) const = 0;
 
-  /// False for a shape that consists of whole cells. Only the others are asked the next two questions.
+  /// False for a shape that consists of whole cells. Such a shape must not be asked to locate its surface.
   virtual bool is_located_between_centres() const { return true; }
 
   /// The coordinate at which each segment meets the surface.

@@ -110,7 +110,7 @@ def draw_line(path: Path, style: FieldStyle, time: float | None) -> Figure:
         values = values_of(quantity, columns)
         curves = [(places[rows], values[rows]) for rows in shown]
         draw_times(axes, curves, times, captions, time_unit, style.colormap)
-        unit = units.get((*quantity.components, quantity.name)[0], "")
+        unit = units.get(quantity.first_dataset, "")
         finish_panel(axes, with_unit(caption_of(quantity, catalogue), unit), style)
         if quantity.name == "material":
             show_as_steps(axes)

@@ -22,7 +22,7 @@ MARGINS, MARGINS_OF_A_LOW_MAP = (1.8, 0.9), (1.0, 1.7)
 
 LEAST_FIGURE_WIDTH = 3.6
 
-# Under a narrower map, level labels would run into each other.
+# Under a narrower map, horizontal labels would run into each other.
 NARROW_INCHES = 2
 
 

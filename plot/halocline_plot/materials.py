@@ -37,9 +37,9 @@ def borders_between_rows(numbers: Array, across: Array, up: Array) -> Array:
 
 def outline_materials(axes: Axes, materials: Materials, edges: tuple[Array, Array]) -> None:
     """The lines follow the faces of the cells. A pale rim keeps them visible on dark colours."""
-    level = borders_between_rows(materials.numbers, *edges)
+    horizontal = borders_between_rows(materials.numbers, *edges)
     upright = borders_between_rows(materials.numbers.T, *edges[::-1])[..., ::-1]
-    segments = np.concatenate([level, upright])
+    segments = np.concatenate([horizontal, upright])
     if len(segments) > MOST_SEGMENTS:
         warn("the materials are too finely mixed to outline; --window shows a part")
         return

@@ -26,6 +26,10 @@ class Quantity:
     is_curl: bool = False  # Whether it is the vorticity normal to the plane that is drawn.
 
     @property
+    def first_dataset(self) -> str:
+        return self.components[0] if self.components else self.name
+
+    @property
     def is_signed_vorticity(self) -> bool:
         return bool(re.fullmatch(r"vorticity(_[xyz])?", self.name))
 

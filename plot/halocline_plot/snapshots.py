@@ -65,7 +65,7 @@ class Snapshot:
         with opened(path) as file:
             catalogue = catalogue_of(file)
             quantity = catalogue.choose(field)
-            dataset = catalogue.velocity[0] if quantity.is_curl else (*quantity.components, quantity.name)[0]
+            dataset = catalogue.velocity[0] if quantity.is_curl else quantity.first_dataset
             return read_on(Plane.through(file, dataset, cut, window or {}), catalogue, quantity, streamlines)
 
 

@@ -1,4 +1,4 @@
-"""Places the ticks of a level axis so that their labels stay apart."""
+"""Places the ticks of a horizontal axis so that their labels stay apart."""
 
 import re
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/disjoint_sets.hpp"
 #include "core/tiling.hpp"
 #include "solver/elliptic/family_cache.hpp"
 
@@ -19,7 +20,7 @@ bool is_held(const Member& member) {
 }
 
 /// Divides a family into the sets that become coarse nodes.
-class Grouping {
+class FamilyDivider {
  public:
   /// Joins two members whose link is strong for both. One that this leaves alone joins its strongest
   /// neighbour. As it joins only one, it cannot bridge two good conductors. A held member joins only its
@@ -27,8 +28,7 @@ class Grouping {
   template <class Finer>
   void divide(const Family<Finer>& family) {
     const auto& members = family.members();
-    leaders_.resize(members.size());
-    std::iota(leaders_.begin(), leaders_.end(), 0);
+    sets_.reset(members.size());
     is_alone_.assign(members.size(), 1);
     is_held_.clear();
     for (const auto& member : members) is_held_.push_back(is_held(member));
@@ -36,19 +36,16 @@ class Grouping {
       if (to <= from || is_held_[from] != is_held_[to] ||
           link.conductance < strong_share * std::max(members[from].strongest, members[to].strongest))
         continue;
-      join(from, to);
+      sets_.unite(from, to);
       is_alone_[from] = is_alone_[to] = 0;
     }
     for (int member = 0; member < std::ssize(members); ++member) {
-      if (is_alone_[member] != 0) join(member, strongest_neighbour(family, member));
+      if (is_alone_[member] != 0) sets_.unite(member, strongest_neighbour(family, member));
     }
   }
 
   /// The first member of a member's set.
-  int leader_of(int member) {
-    while (leaders_[member] != member) member = leaders_[member] = leaders_[leaders_[member]];
-    return member;
-  }
+  int leader_of(int member) { return sets_.set_of(member); }
 
  private:
   /// The member itself if it has no strong link within the family.
@@ -65,13 +62,7 @@ class Grouping {
     return best;
   }
 
-  void join(int first, int second) {
-    first = leader_of(first);
-    second = leader_of(second);
-    leaders_[std::max(first, second)] = std::min(first, second);
-  }
-
-  std::vector<int> leaders_;
+  DisjointSets<int> sets_;
   std::vector<std::uint8_t> is_alone_;
   std::vector<std::uint8_t> is_held_;
 };
@@ -97,7 +88,7 @@ class SlotAssigner {
 
  private:
   Family<Finer> family_;
-  Grouping grouping_;
+  FamilyDivider grouping_;
   const HostArray<Slot>& slots_;
 };
 

@@ -17,7 +17,7 @@ struct Aggregation {
   HostArray<Slot> slots;
   Graph coarse;            ///< Of the stored cells.
   Index nodes_in_all = 0;  ///< Of the coarse level, over all ranks.
-  bool has_links = false;  ///< Whether any of those has.
+  bool has_links = false;  ///< Whether any coarse node, on any rank, has a link.
 };
 
 /// These are collective if the coarse level is.

@@ -187,9 +187,10 @@ EllipticSolver::EllipticSolver(const Subdomain& subdomain, const EllipticOperato
 double EllipticSolver::bytes(const HaloLayout& layout, int rank, Variety variety, const Widths& widths) {
   constexpr double vectors = 2 * sizeof(double) + 4 * sizeof(float);
   constexpr double table_entry = sizeof(ExactStencil) + sizeof(SmoothingStencil);
-  constexpr double margin = 5;
-  const double coarse_cell = variety == Variety::separable ? 3 * sizeof(float) : 140;
-  const double per_cell = vectors + margin + coarse_cell * coarse_share(widths) +
+  constexpr double spare_bytes_per_cell = 5;
+  constexpr double graph_cell_bytes = 140;
+  const double coarse_cell = variety == Variety::separable ? 3 * sizeof(float) : graph_cell_bytes;
+  const double per_cell = vectors + spare_bytes_per_cell + coarse_cell * coarse_share(widths) +
                           (variety == Variety::all_cells_differ ? table_entry : 0);
   const Box stored = layout.stored(rank, LevelShape::ghost_width);
   const Index ghosts = stored.volume() - layout.owned(rank).volume();

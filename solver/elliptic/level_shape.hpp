@@ -47,12 +47,15 @@ class LevelShape {
   /// The owned cells that are no rank's ghost cells.
   Box interior() const;
 
-  /// These fill the stored cells of each rank that works on the level, from the restricted ones; the stored
-  /// cells of every rank, from the restricted or from the owned ones; and only what the finer level reads.
+  /// From the restricted cells to the stored cells of the ranks that smooth this level.
   BoxRoutes routes_of_loads() const;
+  /// From the restricted cells to every rank's stored cells.
   BoxRoutes routes_of_equations() const { return route_boxes(grid_, rank_, restricted_, stored_); }
+  /// From the owned cells to every rank's stored cells.
   BoxRoutes routes_of_results() const { return route_boxes(grid_, rank_, owned_, stored_); }
+  /// From the owned cells to those that the finer level reads.
   BoxRoutes routes_of_read_results() const;
+  /// From the owned cells to `width` layers of ghost cells.
   BoxRoutes routes_of_ghosts(Index width) const;
 
   /// Of the stored cells, with the rows padded to a multiple of `alignment`.

@@ -24,7 +24,7 @@ Apertures apertures_of(const CellTerms& terms, const Axes& open, const Grid& gri
   return apertures;
 }
 
-/// It is both rough and smooth.
+/// Noise plus a ramp, so that the trial tests both the sweeps and the coarse levels.
 float trial_error_at(const Grid& grid, const Index3& cell) {
   double error = uniform_random(0, global_index(cell, grid.cells));
   for (int axis = 0; axis < axis_count; ++axis)
@@ -145,8 +145,8 @@ void ObstructedCycle::add_visit(Cycle& cycle, std::size_t number) const {
       grid.smoothing_up(form.open, coarse.families.parents(), coarse.grid.result.data(), sweeps.up));
 }
 
-/// Without a load, cycles must remove an error, or in a closed region make it uniform. One that fades by 0.6
-/// in each has just enough of them.
+/// Starts from a trial error with no load. The cycles must remove that error, or make it uniform in a closed
+/// region. They pass if it shrinks to about 0.6 of its size or less in each cycle.
 bool ObstructedCycle::converges(Cycle& cycle, const Subdomain& subdomain, const Trial& trial) {
   constexpr int most_cycles = 22;
   constexpr double wanted_reduction = 1e-5;
@@ -165,7 +165,7 @@ bool ObstructedCycle::converges(Cycle& cycle, const Subdomain& subdomain, const 
   const std::function<void()> find_residual = workspace_.kernels->prepare(
       {Residual<ApertureForm>{grid.cells_of(grid.shape.owned()), levels_.front().form(), zeros.data(),
                               error.data(), grid.load.data()}});
-  const double allowed = wanted_reduction * spread();
+  const double first = spread();
   for (int count = 0; count < most_cycles; ++count) {
     find_residual();
     workspace_.exchanges.exchange(grid.load_exchange, grid.view_of(grid.load.data()));
@@ -173,8 +173,8 @@ bool ObstructedCycle::converges(Cycle& cycle, const Subdomain& subdomain, const 
     subtract(grid.result.data(), zeros.data(), grid.result.data());
     subtract(error.data(), error.data(), grid.result.data());
     const double left = spread();
-    if (left <= allowed) return true;
-    if (!(left * wanted_reduction < 10 * allowed)) return false;
+    if (left <= wanted_reduction * first) return true;
+    if (!(left < 10 * first)) return false;  // It diverges.
   }
   return false;
 }

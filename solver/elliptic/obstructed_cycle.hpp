@@ -50,7 +50,7 @@ class ObstructedCycle {
   double unit_;
   DeviceAxes<float> finest_on_device_;
   std::deque<SeparableLevel> coarser_;
-  std::vector<Level> levels_;  ///< The finest, and then those.
+  std::vector<Level> levels_;  ///< The finest level, followed by those of `coarser_`.
 };
 
 }  // namespace halocline::elliptic

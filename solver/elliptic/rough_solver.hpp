@@ -35,8 +35,8 @@ class RoughSolver {
   void send_load() { workspace_.exchanges.send(finest_.load_exchange, load()); }
   void receive_load() { workspace_.exchanges.receive(finest_.load_exchange, load()); }
 
-  /// Returns the number of cycles. The result is valid in one layer of ghost cells too. A part of a cycle is
-  /// left out only to time the other.
+  /// Returns the number of cycles. The result is valid in one layer of ghost cells too, unless a caller skips
+  /// the kernels or the exchanges for timing.
   Index solve(bool computes = true, bool exchanges = true);
 
   // Only equations that take iterations can have several closed regions. These two do nothing for others.
@@ -46,7 +46,6 @@ class RoughSolver {
   /// The greatest mean of the load over a closed region, which no solve can remove.
   double unbalanced_load();
 
-  const HaloReport& halo_report() const { return workspace_.exchanges.report(); }
   double seconds_waited_for_halos();
 
  private:
@@ -60,7 +59,7 @@ class RoughSolver {
   std::unique_ptr<elliptic::Multigrid> multigrid_;
   std::optional<elliptic::ObstructedCycle> obstructed_;
   std::optional<elliptic::Cycle> cycle_;     ///< Of one of those two.
-  std::optional<EllipticSolver> iterative_;  ///< In its place.
+  std::optional<EllipticSolver> iterative_;  ///< Used if there is no such cycle.
   BoxExchanges::Number result_exchange_ = 0;
 };
 

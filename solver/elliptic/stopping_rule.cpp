@@ -11,10 +11,10 @@ namespace halocline {
 void require_convergence(const SolveProgress& progress, std::string_view subject) {
   using enum SolveProgress::State;
   if (progress.state == converged) return;
-  const std::string cause =
-      progress.state == unfinished
-          ? fmt::format("its error is still {:.3g} times what the tolerance allows", progress.distance)
-          : "its values overflowed or lost all their digits";
+  std::string cause = "its values overflowed or lost all their digits";
+  if (progress.state == indefinite) cause = "its equations proved not to be positive definite";
+  if (progress.state == unfinished)
+    cause = fmt::format("its error is still {:.3g} times what the tolerance allows", progress.distance);
   throw SharedError(Error(fmt::format(
       "{} did not converge: after {}, {}; check the units, and make a void of what conducts next to nothing",
       subject, count_of(progress.iterations, "iteration"), cause)));

@@ -5,7 +5,7 @@
 
 namespace halocline::elliptic {
 
-/// The products do not wait for each other.
+/// Each word has its own multiplier, so the multiplications can run in parallel.
 template <std::size_t Count>
 constexpr std::uint64_t hash_of_words(const std::array<std::uint64_t, Count>& words) {
   std::uint64_t hash = 0;

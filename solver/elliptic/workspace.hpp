@@ -56,7 +56,7 @@ class Cycle {
     actions_.push_back({std::move(exchange), true});
   }
 
-  /// A part of it is left out only to time the other.
+  /// For timing, a caller can skip the kernels or the exchanges. The result is then invalid.
   void run(bool computes = true, bool exchanges = true) {
     prepare();
     for (const auto& [action, is_exchange] : actions_) {

@@ -72,11 +72,12 @@ double EquationProblem::device_bytes(const HaloLayout& layout, int rank) const {
   const Box stored = programs_.stored(layout, rank, depth);
   const auto parts = static_cast<double>(programs_.parts().size());
   int arrays_per_field = setup_.scheme == SchemeChoice::rkl2 ? Rkl2Method::arrays_per_field : 0;
+  // The one further array is the rate that SettlingTest keeps.
   if (!programs_.is_explicit()) arrays_per_field = ImplicitMethod::arrays_per_field + 1;
   const double sent =
       HaloExchange::bytes(layout.links(rank, depth * programs_.radius()), setup_.compute.precision);
-  return parts * programs_.state_count(depth, programs_.can_fuse(layout)) *
-             Field::bytes(stored, setup_.compute.precision) +
+  const bool is_fused = programs_.can_fuse(layout) && setup_.compute.backend != BackendChoice::cpu;
+  return parts * programs_.state_count(depth, is_fused) * Field::bytes(stored, setup_.compute.precision) +
          ArrayStore::bytes(programs_.equations(), stored) +
          static_cast<double>(setup_.fields.size()) * arrays_per_field *
              Field::bytes(stored, Precision::float64) +

@@ -42,7 +42,8 @@ class Subdomain {
   /// The sum of all values, or NaN if one is not finite.
   double total(const FieldView& field) const;
 
-  /// Of all values, without weights. `statistics` must be those of the field as it is now, and finite.
+  /// Only for equal cells and a field without voids; RegionMeter does the rest. `statistics` must be those of
+  /// the field as it is now, and finite.
   double mean(const FieldView& field, const FieldStatistics& statistics) const;
 
  private:

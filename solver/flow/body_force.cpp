@@ -23,7 +23,7 @@ BodyForce::BodyForce(const Case& setup, const FlowSpace& space)
               .emplace_back(Field::varying_along(varying_axes_of(force_[axis]), subdomain_.backend(),
                                                  space.stored(), subdomain_.precision()))
               .view();
-      values_.fields[axis] = {{view.data}, view.stride(1), view.stride(2)};
+      values_.fields[axis] = strided_values(view);
       if (force_[axis].inputs().contains_position()) continue;
       subdomain_.transfer().upload(view, view.distinct_cells(), [&](const FieldView& slab) {
         cpu::sample(Expression(0.0), setup.grid, 0, slab);

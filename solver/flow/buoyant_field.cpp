@@ -99,8 +99,7 @@ BodyForce::AtInstant BuoyantField::added_to(BodyForce::AtInstant other, double t
   }
   time_of_forces_ = time;
   for (int axis = 0; axis < axis_count; ++axis) {
-    if (const FieldView& sum = forces_[axis].view(); sum.exists())
-      other.fields[axis] = {{sum.data}, sum.stride(1), sum.stride(2)};
+    if (const FieldView& sum = forces_[axis].view(); sum.exists()) other.fields[axis] = strided_values(sum);
   }
   return other;
 }

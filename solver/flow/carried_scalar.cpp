@@ -85,6 +85,8 @@ double CarriedScalar::step_rate(const FlowState& from, const FlowState& to, doub
 }
 
 void CarriedScalar::take_equal_steps(Index steps, const StepTimes& times, bool is_judged) {
+  // A scheme checks the error of a step only if a snapshot follows, as one does at a schedule's end. An end
+  // that lies one step further turns that check off.
   const Schedule schedule(times.length / static_cast<double>(steps), {.steps = is_judged ? steps : steps + 1},
                           {});
   for (Clock clock = Clock{.time = times.start}.anchored_here(); clock.step < steps;)
@@ -103,7 +105,8 @@ void CarriedScalar::take_controlled_steps(double longest, const StepTimes& times
   controlled_dt_ = dt;
 }
 
-/// The coefficients are those of MediumPiece.
+/// As in MediumPiece, the flow's coefficients include the heat capacity only if the medium is stored in
+/// arrays.
 void CarriedScalar::use_mean_of(const Velocity& first, const Velocity& second, bool for_measuring) {
   const Case& setup = plan_.setup();
   const double capacity = needs_coefficient_arrays(setup) ? setup.physics.fluid_heat_capacity() : 1;

@@ -23,7 +23,7 @@ void CarryingFlow::set_coefficients(const Velocity& first, const Velocity& secon
   for (int axis = 0; axis < space.dimensions(); ++axis) {
     const FieldView& target = targets[axis];
     carrying.factors[axis] = grid.varies_along(axis) ? capacity / grid.spacing(axis) : 0;
-    carrying.targets[axis] = {{target.data}, target.stride(1), target.stride(2)};
+    carrying.targets[axis] = strided_values(target);
     const Index end = grid.cells[axis];
     if (grid.walled[axis] || subdomain.layout().margin(1)[axis] > 0) {
       ++faces.upper[axis];
@@ -52,7 +52,7 @@ HostField CarryingFlow::inward_velocity(const FlowPatch& patch, const Velocity& 
   return inflow;
 }
 
-/// The maxima are rounded down.
+/// The margin makes this an upper bound, since Maxima rounds its values down.
 double CarryingFlow::rate(const FlowState& from, const FlowState& to) const {
   constexpr double margin = 1.001;
   return margin * ((from.maxima[flow::Maxima::carrying_rate] + to.maxima[flow::Maxima::carrying_rate]) / 2 +

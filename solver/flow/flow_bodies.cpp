@@ -23,7 +23,7 @@ class FlowBodies::HostTables {
 
   std::vector<flow::Blockage> blockages;
   std::vector<std::uint32_t> entries;
-  std::vector<flow::SurfaceCell> cells{1};
+  std::vector<flow::SurfaceBodies> cells{1};
   std::vector<double> drags = std::vector<double>(axis_count);
   std::vector<SurfacePiece::Pull> pulls;
   std::vector<Passage> passages;
@@ -77,7 +77,7 @@ FlowBodies::FlowBodies(const MaterialShapes& shapes, FlowSpace& space) : subdoma
     Backend& backend = subdomain_.backend();
     blockages_ = DeviceArray<flow::Blockage>::copy_of(backend, host.blockages);
     entries_ = DeviceArray<std::uint32_t>::copy_of(backend, host.entries);
-    cells_ = DeviceArray<flow::SurfaceCell>::copy_of(backend, host.cells);
+    cells_ = DeviceArray<flow::SurfaceBodies>::copy_of(backend, host.cells);
     const std::size_t bytes = host.drags.size() * bytes_per_value(subdomain_.precision());
     drags_ = backend.allocate(bytes, MemoryKind::device);
     upload(host.drags, drags_);
@@ -92,8 +92,8 @@ FlowBodies::FlowBodies(const MaterialShapes& shapes, FlowSpace& space) : subdoma
 /// In pores, a large share of the cells lies at a surface.
 double FlowBodies::bytes(const Case& setup, const Box& stored) {
   constexpr double share_at_surfaces = 0.25;
-  const double entry =
-      sizeof(flow::SurfaceCell) + axis_count * static_cast<double>(bytes_per_value(setup.compute.precision));
+  const double entry = sizeof(flow::SurfaceBodies) +
+                       axis_count * static_cast<double>(bytes_per_value(setup.compute.precision));
   return static_cast<double>(stored.volume()) *
          (sizeof(flow::Blockage) + sizeof(std::uint32_t) + share_at_surfaces * entry);
 }

@@ -36,7 +36,7 @@ class FlowBodies {
   const Subdomain& subdomain_;
   DeviceArray<flow::Blockage> blockages_;
   DeviceArray<std::uint32_t> entries_;
-  DeviceArray<flow::SurfaceCell> cells_;
+  DeviceArray<flow::SurfaceBodies> cells_;
   Memory drags_{nullptr, [](std::byte* /*address*/) {}};
   std::optional<Memory> pulls_;
   std::optional<SlidingSurfaces> sliding_;

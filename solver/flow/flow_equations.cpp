@@ -11,11 +11,12 @@ double fluid_share_of(const Case& setup, const Materials* materials) {
          static_cast<double>(setup.grid.cell_count());
 }
 
-/// Between two plates, the slowest flow fades at the rate pi^2 viscosity / gap^2.
+/// Between two plates, the slowest flow fades at the rate pi^2 viscosity / gap^2. The drag is about half of
+/// that. Among bodies, gap^2 / viscosity is 8 pore times.
 double wall_drag_of(const Case& setup, std::optional<double> pore_time) {
-  constexpr double share_of_plates = 5;
+  constexpr double half_pi_squared = 5;
   const Flow& flow = setup.flow.value();
-  double drag = pore_time ? share_of_plates / 8 / *pore_time : 0;
+  double drag = pore_time ? half_pi_squared / 8 / *pore_time : 0;
   for (int axis = 0; axis < setup.grid.dimensions; ++axis) {
     if (!setup.grid.walled[axis]) continue;
     const auto count = [&](FlowWallKind kind) {
@@ -25,7 +26,7 @@ double wall_drag_of(const Case& setup, std::optional<double> pore_time) {
     const auto holding = count(FlowWallKind::velocity);
     if (holding == 0 || holding + count(FlowWallKind::slip) < side_count) continue;
     const double gap = setup.grid.size[axis] * (holding == side_count ? 1 : 2);
-    drag = std::max(drag, share_of_plates * flow.viscosity / (gap * gap));
+    drag = std::max(drag, half_pi_squared * flow.viscosity / (gap * gap));
   }
   return drag;
 }

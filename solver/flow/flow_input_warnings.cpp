@@ -29,10 +29,7 @@ Warning idle_flow_part_warning(const FlowWall& wall, const FlowBoundary& boundar
   if (std::ranges::any_of(wall.parts, &FlowWallPart::moves)) return {};
   for (std::size_t part = 0; part < wall.parts.size(); ++part) {
     if (boundary.faces_of(wall, part) > 0 || wall.parts[part].covers_whole_wall()) continue;
-    return fmt::format(
-        "{}, part {}: this part applies to no face: its 'where' holds at the centre of none that the earlier "
-        "parts leave; check it, or use more cells",
-        wall.key(), part + 1);
+    return no_face_warning(fmt::format("{}, part {}", wall.key(), part + 1));
   }
   return {};
 }

@@ -4,6 +4,8 @@
 
 namespace halocline {
 
+inline constexpr int stages_per_flow_step = 3;
+
 /// A way to advance a flow by one step.
 class FlowScheme {
  public:

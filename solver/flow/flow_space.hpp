@@ -10,6 +10,10 @@
 
 namespace halocline {
 
+inline flow::StridedValues strided_values(const FieldView& view) {
+  return {{view.data}, view.stride(1), view.stride(2)};
+}
+
 /// A vector with each component on the faces normal to its axis. In 2D the third is empty.
 struct Velocity {
   std::array<FieldPool::Loan, axis_count> components;

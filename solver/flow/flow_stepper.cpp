@@ -5,7 +5,6 @@
 namespace halocline {
 namespace {
 
-constexpr Index stages_per_flow_step = 3;
 constexpr Index short_test_period = 16;
 
 }  // namespace

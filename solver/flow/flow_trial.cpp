@@ -11,8 +11,7 @@ constexpr int last_stage_passes = 2;
 /// The stages that a carried field takes in a step at the default Courant number.
 constexpr Index scalar_stages = 4;
 
-}  // namespace
-
+/// The Taylor-Green vortex at Re 1600 on a periodic grid of any size, with a step of half a cell.
 Case vortex_case(const Grid& grid, const ComputeSettings& settings) {
   const auto wave = [&](std::string_view function, int axis) {
     return fmt::format("{}(2*pi*{}/{})", function, axis_names[axis], grid.size[axis]);
@@ -37,6 +36,8 @@ Case vortex_case(const Grid& grid, const ComputeSettings& settings) {
   }
   return setup;
 }
+
+}  // namespace
 
 FlowTrial::FlowTrial(Subdomain& subdomain, const ComputeSettings& settings, std::unique_ptr<Trial> scalar)
     : setup_(vortex_case(subdomain.grid(), settings)),

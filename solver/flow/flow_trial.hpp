@@ -4,16 +4,13 @@
 
 namespace halocline {
 
-/// The Taylor-Green vortex at Re 1600 on a periodic grid of any size, with a step of half a cell.
-Case vortex_case(const Grid& grid, const ComputeSettings& settings);
-
 /// Repeats one step of that vortex, with as many cycles as a well-resolved flow takes.
 class FlowTrial final : public Trial {
  public:
   /// Collective. The subdomain must be periodic. `scalar` stands for a carried field, and may be null.
   FlowTrial(Subdomain& subdomain, const ComputeSettings& settings, std::unique_ptr<Trial> scalar);
 
-  int stages_per_round() const override { return 3; }
+  int stages_per_round() const override { return stages_per_flow_step; }
   int halo_layers() const override { return setup_.grid.dimensions; }
   double exchanges_per_round() const override;
   HaloReport halo_report() const override { return solver_.halo_report(); }

@@ -44,7 +44,8 @@ double ImplicitFlowSteps::bytes(const Case& setup, const HaloLayout& layout, int
                                elliptic::sample_widths(setup.grid));
 }
 
-/// dt S of a stage follows from the difference between its result and what was known.
+/// S is not evaluated again after a stage. The stage has solved v = known + gain S, so S = (v - known) /
+/// gain.
 void ImplicitFlowSteps::take_step(const FlowState& from, const StepTimes& times, FlowState& next) {
   const double dt = times.length;
   const Velocity& start = from.velocity;

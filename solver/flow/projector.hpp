@@ -54,7 +54,6 @@ class Projector {
   /// The multigrid cycles so far.
   Index cycles() const { return cycles_; }
 
-  const HaloReport& halo_report() const { return solver_.halo_report(); }
   double seconds_waited_for_halos() { return solver_.seconds_waited_for_halos(); }
 
  private:

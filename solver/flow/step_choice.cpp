@@ -1,5 +1,6 @@
 #include "solver/flow/step_choice.hpp"
 
+#include "physics/medium_statistics.hpp"
 #include "solver/flow/flow_equations.hpp"
 
 namespace halocline {
@@ -33,10 +34,7 @@ StepChoice::StepChoice(const Case& setup, double scalar_rate)
   }
 }
 
-double StepChoice::viscous_limit() const {
-  constexpr double stability_interval = 2.5;
-  return stability_interval / viscous_rate_;
-}
+double StepChoice::viscous_limit() const { return rk3_stability_interval / viscous_rate_; }
 
 /// A step may always be as long as is safe for an explicit scheme under the present forces. Beyond that it
 /// grows by a tenth at a time. That follows a flow which those forces accelerate, and any transient that

@@ -30,9 +30,7 @@ void Vorticity::update(FlowSolver& solver, double time) const {
                   .velocity = solver.state().velocity.values(),
                   .targets = {},
                   .shift = space.shift_to(space.subdomain().owned())};
-  std::ranges::transform(components_, curl.targets.begin(), [](const FieldView& view) {
-    return flow::StridedValues{{view.data}, view.stride(1), view.stride(2)};
-  });
+  std::ranges::transform(components_, curl.targets.begin(), strided_values);
   space.run(curl);
 }
 

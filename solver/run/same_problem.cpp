@@ -31,8 +31,7 @@ void require_same_slices_and_lines(const RunSettings& setup, const OutputSetting
   const std::string difference = "it has moved, and its files would mix two places unless it gets a new name";
   for (const Slice& slice : setup.output.slices) {
     const auto earlier = std::ranges::find(before.slices, slice.name, &Slice::name);
-    if (earlier != before.slices.end() &&
-        (earlier->axis != slice.axis || earlier->position != slice.position))
+    if (earlier != before.slices.end() && !earlier->lies_in_plane_of(slice))
       refuse_to_resume(setup, slice.key(), difference);
   }
   for (const SampledLine& line : setup.output.lines) {

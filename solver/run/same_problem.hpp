@@ -15,7 +15,8 @@ void require_same(const RunSettings& setup, const std::string& key, const Value&
   if (before != now) refuse_to_resume(setup, key, fmt::format("this was {} and is now {}", before, now));
 }
 
-/// Compares the grid, the precision and the probes.
+/// Compares the tables, the grid, its walled axes, the precision, the probes, and the places of slices and
+/// lines.
 void require_same_settings(const RunSettings& setup, const RunSettings& before);
 
 }  // namespace halocline

@@ -38,7 +38,7 @@ class Simulation {
 
   const Clock& clock() const { return marcher_.clock(); }
 
-  /// Collective. The run's outcome so far. The caller fills in Outcome::results.
+  /// Collective. The run's outcome so far. The caller fills in Outcome::results and Outcome::halos.
   Outcome outcome(StopReason reason);
 
  private:

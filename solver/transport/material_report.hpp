@@ -9,7 +9,8 @@ namespace halocline {
 /// A line with the cells and the volume of each material, and one for the rest if there is any.
 std::vector<Findings::Line> describe_materials(const Materials& materials);
 
-/// For materials that claim no cell, and contacts between materials that do not touch.
+/// For materials that claim no cell or whose cells touch only at corners, and for contacts between materials
+/// that do not touch.
 std::vector<std::string> material_warnings(const Materials& materials, const MediumStatistics& medium);
 
 }  // namespace halocline

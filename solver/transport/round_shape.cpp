@@ -19,8 +19,9 @@ int deepest_round(const HaloLayout& layout, const UpdateKind& kind, int per_step
   return fitting < per_step ? 1 : fitting - fitting % per_step;
 }
 
-/// Adds unused ghost columns, so that a block's own rows start on a whole 32-byte sector, and the stored rows
-/// end on one. A GPU stores part of a sector much more slowly than all of it.
+/// Adds unused ghost columns, so that a block's own rows start, and the stored rows end, on a multiple of
+/// four cells. In double precision that is a 32-byte sector. A GPU stores part of a sector much more slowly
+/// than all of it.
 Box with_aligned_rows(Box stored, const HaloLayout& layout, int rank, int halo_depth) {
   constexpr Index alignment = 4;
   constexpr Index least_width = 32;  // Narrower blocks gain nothing, and a column might lie beyond a wall.

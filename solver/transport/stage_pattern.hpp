@@ -22,7 +22,9 @@ struct StagePattern {
   /// The fields that the scheme borrows from the pool while the stepper runs.
   int own_fields = 0;
 
-  bool fuses = true;  ///< False if the coefficients change from stage to stage.
+  /// False if each stage needs a round of its own, as with implicit steps, surfaces that change in time, or a
+  /// computed flow.
+  bool fuses = true;
 };
 
 /// Euler steps of length `dt`. Step n reads slot n of the WallTables.

@@ -51,7 +51,7 @@ std::vector<Overlap> candidate_overlaps(const Subdomain& subdomain, const std::v
   const bool is_large = subdomain.grid().cell_count() >= least_timed_cells * layout.decomposition().ranks();
   if (!subdomain.backend().is_gpu() || !is_large || layout.margin(1) == Index3{}) return overlaps;
   overlaps.push_back(Overlap::of_interior(owned, links, {}));
-  for (const int phases : {3, 4}) {
+  for (const int phases : {Overlap::least_slab_phases, Overlap::least_slab_phases + 1}) {
     if (const std::optional<int> axis = slab_axis(layout, halo_depth, phases))
       overlaps.push_back(Overlap::of_slabs(owned, links, *axis, phases));
   }

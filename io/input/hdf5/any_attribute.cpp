@@ -13,7 +13,7 @@ struct OpenAttribute {
       : handle(H5Aopen(object.id(), name, H5P_DEFAULT), "opening an attribute"),
         type(H5Aget_type(handle.id()), "reading an attribute's type"),
         kind(H5Tget_class(type.id())),
-        width(H5Tget_size(type.id())) {
+        width(hdf5::size_of(type)) {
     const Handle space(H5Aget_space(handle.id()), "reading an attribute's shape");
     count = check(H5Sget_simple_extent_npoints(space.id()), "reading an attribute's shape");
   }

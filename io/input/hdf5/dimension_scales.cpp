@@ -99,7 +99,7 @@ void read_coordinates(const Handle& variable, Dimension& dimension) {
   for (std::size_t i = 0; i < length; ++i)
     dimension.coordinates.push_back(shape[0] == length ? at(i) : (at(i) + at(i + 1)) / 2);
   const Handle type(H5Dget_type(variable.id()), "reading a dataset's type");
-  const bool is_double = H5Tget_size(type.id()) >= sizeof(double);
+  const bool is_double = hdf5::size_of(type) >= sizeof(double);
   dimension.coordinate_epsilon = epsilon_of(is_double ? Precision::float64 : Precision::float32);
 }
 

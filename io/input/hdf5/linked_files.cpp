@@ -38,7 +38,7 @@ std::vector<ExternalFile> external_files(const Handle& dataset) {
   const Handle creation(H5Dget_create_plist(dataset.id()), "reading a dataset's properties");
   const Handle type(H5Dget_type(dataset.id()), "reading a dataset's type");
   const int count = check(H5Pget_external_count(creation.id()), "listing external files");
-  hsize_t bytes_left = whole_of(dataset).volume() * H5Tget_size(type.id());
+  hsize_t bytes_left = whole_of(dataset).volume() * hdf5::size_of(type);
   std::vector<ExternalFile> files;
   for (int number = 0; number < count && bytes_left > 0; ++number) {
     std::vector<char> name(PATH_MAX + 1);

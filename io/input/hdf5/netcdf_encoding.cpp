@@ -21,7 +21,7 @@ class EncodingReader {
       : dataset_(dataset),
         type_(H5Dget_type(dataset.id()), "reading a dataset's type"),
         kind_(H5Tget_class(type_.id())),
-        bytes_(H5Tget_size(type_.id())),
+        bytes_(hdf5::size_of(type_)),
         is_signed_(kind_ == H5T_INTEGER && check(H5Tget_sign(type_.id()), "reading a type") == H5T_SGN_2) {}
 
   Encoding read() {

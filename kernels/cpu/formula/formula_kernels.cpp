@@ -4,17 +4,14 @@
 
 #include <deque>
 
+#include "core/tiling.hpp"
 #include "kernels/cpu/formula/row_machine.hpp"
 
 namespace halocline::cpu {
 namespace {
 
-/// Rows along x are much the quickest, unless they are very short.
-int axis_of_lines(const Box& region) {
-  constexpr Index least_row = 12;
-  const Index3 extents = region.extents();
-  return extents[0] >= least_row ? 0 : static_cast<int>(std::ranges::max_element(extents) - extents.begin());
-}
+/// Rows along x are much the quickest, unless they are shorter than this.
+constexpr Index least_row = 12;
 
 class InterpretedKernel final : public formula::Kernel {
  public:
@@ -44,7 +41,7 @@ class InterpretedKernel final : public formula::Kernel {
  private:
   /// All threads of a team call this.
   static void share_out(RowMachine& machine, const Box& region, const Box& stored) {
-    const int axis = axis_of_lines(region);
+    const int axis = loop_axis(region, least_row);
     Index3 counts = region.extents();
     counts[axis] = divide_up(counts[axis], RowMachine::most_cells);
 #pragma omp for schedule(static)

@@ -166,7 +166,7 @@ void RowMachine::deliver(const formula::Program::Result& result, double*& maximu
     ++maximum;
     return;
   }
-  const Line line = line_in(result.target, result.offset);
+  const Line line = line_in(result.target, {});
   with_real_type(line.precision, [&]<class Real>(Real) {
     auto* const target = static_cast<Real*>(line.data);
     if (result.kind == formula::Output::Kind::scatter) {

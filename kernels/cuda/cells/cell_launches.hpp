@@ -71,10 +71,7 @@ __global__ void __launch_bounds__(patch_threads)
     tally.add(part);
   }
   partials[thread] = tally;
-  for (unsigned half = blockDim.x * blockDim.y * blockDim.z / 2; half > 0; half /= 2) {
-    __syncthreads();
-    if (thread < half) partials[thread].merge(partials[thread + half]);
-  }
+  merge_over_thread_block(partials, thread, blockDim.x * blockDim.y * blockDim.z);
   if (thread == 0) results[blockIdx.x] = partials[0];
 }
 

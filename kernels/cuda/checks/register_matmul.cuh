@@ -1,5 +1,5 @@
-// A block of 256 threads computes 128 x 128 entries of a product, each thread 8 x 8 of them in registers.
-// The factors pass through shared memory in slices along the inner dimension. While one slice is
+// A thread block of 256 threads computes 128 x 128 entries of a product, each thread 8 x 8 of them in
+// registers. The factors pass through shared memory in slices along the inner dimension. While one slice is
 // multiplied, the next is on its way from global memory into the other of two buffers.
 #pragma once
 

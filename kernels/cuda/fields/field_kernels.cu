@@ -47,10 +47,7 @@ __global__ void __launch_bounds__(block_threads)
   layout.visit_cells(
       [&](const Index3& cell) { partial.add(*field.at<Real>(cell), global_index(cell, cells)); });
   partials[threadIdx.x] = partial;
-  for (unsigned half = block_threads / 2; half > 0; half /= 2) {
-    __syncthreads();
-    if (threadIdx.x < half) partials[threadIdx.x].merge(partials[threadIdx.x + half]);
-  }
+  merge_over_thread_block(partials, threadIdx.x, block_threads);
   if (threadIdx.x == 0) block_results[blockIdx.x] = partials[0];
 }
 

@@ -8,7 +8,8 @@ namespace halocline::cuda {
 /// Throws Error.
 std::string compile_kernel(const std::string& source, int architecture);
 
-/// All that the result of that depends on, but for NVRTC's minor version.
+/// The source, the headers, the options and this build's CUDA version. It leaves out NVRTC's version, so that
+/// a cached kernel needs no NVRTC.
 std::string compilation_key(const std::string& source, int architecture);
 
 }  // namespace halocline::cuda

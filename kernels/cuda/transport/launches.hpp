@@ -30,8 +30,8 @@ void launch_tiles(const Queue& queue, const Pass& pass);
 /// The extents of the largest tile's core, which is the part that its thread block stores.
 Index3 tile_core(const Pass& pass);
 
-/// Launches a 3D pass: the column kernel for plain diffusion, and otherwise the cell kernel, which takes one
-/// stage.
+/// Launches a 3D pass: columns for plain diffusion, stacks for a flow, and otherwise cells. Stacks and cells
+/// take one stage.
 void launch_volumes(const Queue& queue, const Pass& pass);
 /// The extents of a box that one thread block of the 3D kernel advances efficiently.
 Index3 volume_core(const Pass& pass);

@@ -86,7 +86,7 @@ std::optional<Memory> starts_of(const Queue& queue, Backend& backend, const Pass
 }  // namespace
 
 std::optional<Memory> mark_layer_starts(const Queue& queue, Backend& backend, const RightHandSide& terms) {
-  if (!terms.kind.fuses_in_pairs() || !terms.varies_along_z()) return {};
+  if (!terms.kind.fuses_in_pairs() || !terms.medium_varies_along_z()) return {};
   const FieldView& any = terms.coefficients[coefficient::source];
   if (any.box.extent(0) < Field::least_aligned_row ||
       any.pitch * any.box.extent(1) > std::numeric_limits<int>::max())

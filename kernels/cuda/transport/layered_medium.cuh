@@ -25,7 +25,7 @@ class LayeredMedium {
       : pass_(pass), place_(place) {}
 
   /// How many planes, from this one on, need no change of any lane's registers. It may be negative. All
-  /// threads of the block call this together, and get the same answer.
+  /// threads of the thread block call this together, and get the same answer.
   __device__ __forceinline__ int unchanged_planes(int plane) {
     if (fetched_ == window_planes_) open_window(plane);
     const Bits end_of_window = Bits{1} << (window_planes_ + pair_depth);
@@ -118,7 +118,7 @@ class LayeredMedium {
       last_x_faces_[r] = __shfl_down_sync(whole_warp, coefficients_[x_faces].rows[r][0], 1);
   }
 
-  /// All threads of the block call this together.
+  /// All threads of the thread block call this together.
   __device__ __forceinline__ void open_window(int plane) {
     const bool is_first = window_planes_ == 0;
     if (is_first) {

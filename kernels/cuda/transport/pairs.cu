@@ -78,7 +78,7 @@ void with_launch_of(const Queue& queue, const Pass& pass, const Update& update, 
       return function(PairLaunch<Shape, Update, LayeredMedium<Shape, Update>>(queue, pass, update));
     }
     using Shape = PairShape<Real, Update, true>;
-    if (kind.has_height_factors || pass.terms.varies_along_z())
+    if (kind.has_height_factors || pass.terms.medium_varies_along_z())
       return function(PairLaunch<Shape, Update, StreamedMedium<Shape, Update>>(queue, pass, update));
   }
   if constexpr (kind.fuses_in_pairs() && !kind.has_height_factors) {

@@ -70,19 +70,11 @@ void launch_stacks(const Queue& queue, const Pass& pass, const Box& region, cons
   });
 }
 
-bool only_flow_varies_along_z(const RightHandSide& terms) {
-  for (int index = 0; index < coefficient::count; ++index) {
-    if (terms.kind.uses(index) && !coefficient::is_flow(index) && terms.coefficients[index].varies[2])
-      return false;
-  }
-  return true;
-}
-
 template <class Real, class Update>
 void launch_region(const Queue& queue, const Pass& pass, const Box& region, const Update& update) {
   if constexpr (Update::kind.flows) {
     if constexpr (Update::kind.varying) {
-      if (!only_flow_varies_along_z(pass.terms))
+      if (!!pass.terms.medium_varies_along_z())
         return launch_stacks<Real, false>(queue, pass, region, update);
     }
     launch_stacks<Real, true>(queue, pass, region, update);

@@ -3,6 +3,7 @@
 #include "physics/conduction_terms.hpp"
 #include "physics/equations/linear_terms.hpp"
 #include "solver/elliptic/cell_merging.hpp"
+#include "solver/equations/implicit/reaction_coupling.hpp"
 #include "solver/fields/ghosts_on_host.hpp"
 
 namespace halocline {
@@ -62,15 +63,15 @@ LinearisedEquations::LinearisedEquations(EquationSystem& system)
     : system_(system),
       origin_(system.stepper().borrow()),
       operand_(system, "response"),
-      capacities_(keep_field_arrays(system, "built capacity")),
+      capacities_(keep_field_arrays(system, built_capacity_name)),
       conductances_(keep_field_arrays(system, "built conductance")),
-      sinks_(keep_field_arrays(system, "built sink")) {
+      sinks_(keep_field_arrays(system, built_sink_name)) {
   const auto prepare = [&](const auto& of_field) {
     return system.store().prepare(for_each_field(system.equations(), of_field));
   };
-  const ArraysOperand capacity(system, "built capacity");
+  const ArraysOperand capacity(system, built_capacity_name);
   const ArraysOperand conductance(system, "built conductance");
-  const ArraysOperand sink(system, "built sink");
+  const ArraysOperand sink(system, built_sink_name);
   capacity.lend(capacities_);
   conductance.lend(conductances_);
   sink.lend(sinks_);

@@ -52,8 +52,8 @@ bool is_diagonal(const Matrix& matrix) {
 /// stiffness: the greatest ratio of a field's own loss to the term of the shift.
 std::vector<Output> shared_rests(EquationSystem& system, Matrix losses, const ArraysOperand& response,
                                  const ArraysOperand& rest) {
-  const ArraysOperand capacity(system, "built capacity");
-  const ArraysOperand sink(system, "built sink");
+  const ArraysOperand capacity(system, built_capacity_name);
+  const ArraysOperand sink(system, built_sink_name);
   std::vector<Value> changes;  // Of the values.
   std::vector<Value> unbalanced;
   std::vector<Value> held;

@@ -4,12 +4,16 @@
 
 namespace halocline {
 
+// The names of the arrays that LinearisedEquations keeps, and that ReactionCoupling reads.
+inline constexpr const char* built_capacity_name = "built capacity";
+inline constexpr const char* built_sink_name = "built sink";
+
 /// Adds to a response of LinearisedEquations what it misses where stiff reactions join several fields.
 ///
-/// Each field's own equation takes a quick exchange with another for a loss, and so hardly moves their sum.
-/// What that leaves unbalanced is shared out in each cell by the Jacobian of the reactions, and then spread
-/// by conduction alone. The two responses together conserve every sum that the reactions do. Its operations
-/// are collective.
+/// A field's own linearised equation treats a fast exchange with another field as a pure loss, so the
+/// response hardly changes their sum. What that leaves unbalanced is shared out in each cell by the Jacobian
+/// of the reactions, and then spread by conduction alone. The two responses together conserve every sum that
+/// the reactions do. Its operations are collective.
 class ReactionCoupling {
  public:
   static constexpr int arrays_per_field = 1;

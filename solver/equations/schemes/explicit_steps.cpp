@@ -5,11 +5,11 @@
 #include <numeric>
 
 #include "solver/transport/schemes/short_steps.hpp"
+#include "solver/transport/schemes/time_scheme.hpp"
 
 namespace halocline {
 namespace {
 
-constexpr double share_of_limit = 0.9;
 constexpr Index first_window = 8;
 
 /// From one window to the next, for its steps and for their length.
@@ -54,7 +54,7 @@ StepsTaken ExplicitFieldSteps::advance(const Clock& from, const Schedule& schedu
   if (setup().dt) return take_given_steps(from, schedule, most_steps);
   const bool opens = from.step >= window_end_;
   const Clock start = opens ? from.anchored_here() : from;
-  std::optional<Trial> whole = opens ? open_window(start, schedule) : std::nullopt;
+  std::optional<TriedSteps> whole = opens ? open_window(start, schedule) : std::nullopt;
   if (blow_up()) return {schedule.with_step(dt_).next_batch(start, 1)};
   const StepBatch batch =
       schedule.with_step(dt_).next_batch(start, std::min(most_steps, window_end_ - from.step));
@@ -69,7 +69,7 @@ void ExplicitFieldSteps::cover(const Period& period, double carrying_rate, bool 
     const double steps = std::max(std::ceil((period.end - time) / longest), 1.0);
     const Period step = Period::whole(time, steps == 1 ? period.end : time + (period.end - time) / steps);
     if (const double in_pulses = longest_in_pulses(step, carrying_rate);
-        step.stride > in_pulses / share_of_limit) {
+        step.stride > in_pulses / share_of_step_limit) {
       longest = std::max(in_pulses, step.stride / 4);
       if (longest > shortest_step(time, period.stride)) continue;
     }
@@ -123,7 +123,7 @@ double ExplicitFieldSteps::longest_step(const Limits& limits, double carrying_ra
   if (setup().flow)
     return std::min(most_euler_steps_in_flow / (carrying_rate + limits.euler_rate / share_in_flow),
                     limits.accurate_step);
-  const double longest = std::min(share_of_limit / limits.euler_rate, limits.accurate_step);
+  const double longest = std::min(share_of_step_limit / limits.euler_rate, limits.accurate_step);
   if (longest < setup().end.time.value_or(math::infinity())) return longest;
   return dt_ > 0 && !setup().end.time ? dt_ : step_without_limit();
 }
@@ -187,11 +187,11 @@ std::vector<StageInputs> ExplicitFieldSteps::stages_of(const Period& step, int c
   return stages;
 }
 
-ExplicitFieldSteps::Trial ExplicitFieldSteps::try_steps(const StepBatch& batch) {
+ExplicitFieldSteps::TriedSteps ExplicitFieldSteps::try_steps(const StepBatch& batch) {
   std::vector<StageInputs> waiting;
   std::size_t taken = 0;
   Index step = 0;
-  Trial trial;
+  TriedSteps trial;
   // The stages are listed as they are needed, so that the host works while the device does.
   trial.state = system().stepper().advance(system().state(), [&]() -> std::optional<StageInputs> {
     if (taken == waiting.size()) {
@@ -205,7 +205,7 @@ ExplicitFieldSteps::Trial ExplicitFieldSteps::try_steps(const StepBatch& batch) 
   return trial;
 }
 
-StepsTaken ExplicitFieldSteps::keep(Trial trial, const StepBatch& batch) {
+StepsTaken ExplicitFieldSteps::keep(TriedSteps trial, const StepBatch& batch) {
   system().state().swap(trial.state);
   return {batch, trial.stages};
 }
@@ -216,7 +216,7 @@ StepsTaken ExplicitFieldSteps::take_given_steps(const Clock& from, const Schedul
   most_steps = std::min(most_steps, steps_to_multiple(from.step, StabilityTest::period));
   for (StepBatch batch = schedule.next_batch(from, most_steps);;
        batch = schedule.next_batch(from, batch.steps / 2)) {
-    Trial trial = try_steps(batch);
+    TriedSteps trial = try_steps(batch);
     const Survey at_end = system().survey(trial.state, batch.arrival.time);
     if (at_end.is_valid()) {
       stability_.test_pulses(batch);
@@ -236,8 +236,8 @@ StepsTaken ExplicitFieldSteps::take_given_steps(const Clock& from, const Schedul
 }
 
 /// A window that fails becomes shorter. Once it is a single step, the step does.
-std::optional<ExplicitFieldSteps::Trial> ExplicitFieldSteps::open_window(const Clock& from,
-                                                                         const Schedule& schedule) {
+std::optional<ExplicitFieldSteps::TriedSteps> ExplicitFieldSteps::open_window(const Clock& from,
+                                                                              const Schedule& schedule) {
   const double usual = longest_step(limits_);
   double dt = std::min(usual, most_growth * dt_);
   Index steps = calm_window(from, dt);
@@ -250,9 +250,9 @@ std::optional<ExplicitFieldSteps::Trial> ExplicitFieldSteps::open_window(const C
       steps = std::max<Index>(window.steps > 1 ? steps / most_growth : 1, 1);
       continue;
     }
-    Trial trial = try_steps(window);
+    TriedSteps trial = try_steps(window);
     const Survey at_end = system().survey(trial.state, window.arrival.time);
-    const Verdict verdict = dt > 1e-13 * from.time ? judge(at_end, window.dt) : Verdict::invalid;
+    const Verdict verdict = dt > shortest_step(from.time, 0) ? judge(at_end, window.dt) : Verdict::invalid;
     if (verdict == Verdict::holds) {
       dt_ = dt;
       accept_window(at_end, window, steps);
@@ -288,7 +288,8 @@ void ExplicitFieldSteps::accept_window(const Survey& at_end, const StepBatch& wi
   window_end_ = window.arrival.step;
   const double rise = longest_step(limits_) / before;
   const bool was_whole = steps == window_ && window_end_ % steps == 0;
-  const double least_rise = limits_.accurate_step * limits_.euler_rate < share_of_limit / 2 ? 0.85 : 0.975;
+  const double least_rise =
+      limits_.accurate_step * limits_.euler_rate < share_of_step_limit / 2 ? 0.85 : 0.975;
   if (was_whole && rise > least_rise && rise < 1.25)
     window_ = std::min(most_growth * window_, longest_window);
   if (rise > 2) window_ = std::max<Index>(window_ / 2, 1);

@@ -30,7 +30,7 @@ class ExplicitFieldSteps final : public FieldScheme {
     double accurate_step = 0;
   };
 
-  struct Trial {
+  struct TriedSteps {
     State state;
     Index stages = 0;
   };
@@ -45,10 +45,10 @@ class ExplicitFieldSteps final : public FieldScheme {
   void warn_of_rounding(const Survey& survey);
   int stages_per_step(double dt, double carrying_rate) const;
   std::vector<StageInputs> stages_of(const Period& step, int count);
-  Trial try_steps(const StepBatch& batch);
-  StepsTaken keep(Trial trial, const StepBatch& batch);
+  TriedSteps try_steps(const StepBatch& batch);
+  StepsTaken keep(TriedSteps trial, const StepBatch& batch);
   StepsTaken take_given_steps(const Clock& from, const Schedule& schedule, Index most_steps);
-  std::optional<Trial> open_window(const Clock& from, const Schedule& schedule);
+  std::optional<TriedSteps> open_window(const Clock& from, const Schedule& schedule);
   Index calm_window(const Clock& from, double dt) const;
   void accept_window(const Survey& at_end, const StepBatch& window, Index steps);
   void explain_failure(const Period& step, int count);

@@ -49,14 +49,13 @@ LongMethod::Step ImplicitMethod::take_step(const Period& period, const Survey& /
 
 /// As in Sdirk2, the defect is damped as a stage would damp it: once, or twice for what lasts.
 std::vector<double> ImplicitMethod::errors(const Period& period, const State& end, bool is_lasting) {
-  constexpr double rough_reduction = 0.05;
   const double shift = 1 / (Sdirk2::implicit_share * period.stride);
   find_defect(system_, algebra_, period, end, known_, rise_);
   const StageInputs at_end = inputs_at(system_, period, 0.5);
   for (int damping = 0; damping < (is_lasting ? 2 : 1); ++damping) {
     solver_.linearised().weigh(known_, shift);
-    if (!solver_.linearised().respond(known_, shift, rough_reduction) ||
-        !solver_.coupling().complete(known_, end, at_end, shift, rough_reduction).cycles)
+    if (!solver_.linearised().respond(known_, shift, Sdirk2::rough_reduction) ||
+        !solver_.coupling().complete(known_, end, at_end, shift, Sdirk2::rough_reduction).cycles)
       return {std::vector(known_.size(), math::infinity())};
   }
   return algebra_.sizes_of(known_, end);
@@ -80,8 +79,7 @@ void ImplicitMethod::add_flow(const State& state, StageInputs inputs, double fac
 
 StageSolver::Result ImplicitMethod::solve_stage(const Period& period, double offset, const State& guess) {
   const Case& setup = system_.setup();
-  const StageSolver::Accuracy accuracy =
-      setup.dt ? StageSolver::Accuracy{1e-9, 1e-4} : StageSolver::Accuracy{setup.tolerance / 100, 1e-2};
+  const StageSolver::Accuracy accuracy{Sdirk2::stage_tolerance(setup), Sdirk2::stage_reduction(setup)};
   return solver_.solve(known_, 1 / (Sdirk2::implicit_share * period.stride),
                        inputs_at(system_, period, offset), guess, accuracy);
 }

@@ -1,7 +1,7 @@
 #include "solver/equations/schemes/long_field_steps.hpp"
 
-#include "solver/equations/implicit/linearised_equations.hpp"
 #include "solver/transport/schemes/error_control.hpp"
+#include "solver/transport/schemes/time_scheme.hpp"
 
 namespace halocline {
 namespace {
@@ -18,7 +18,7 @@ void LongFieldSteps::start(const Survey& survey) {
   growth_ = 0;
   const double rate = std::max(survey.euler_rate, survey.reaction_rate);
   first_dt_ =
-      rate > 0 ? 0.9 / rate : setup().dt.value_or(setup().end.time > 0 ? *setup().end.time / 1000 : 1);
+      rate > 0 ? share_of_step_limit / rate : setup().dt.value_or(first_step_without_limit(setup().end));
   dt_ = setup().dt.value_or(first_dt_);
 }
 
@@ -53,29 +53,30 @@ void LongFieldSteps::cover(const Period& period, double carrying_rate, bool is_j
 /// As ControlledSteps::advance. A step ends where the data are cut, as it does at an output.
 StepsTaken LongFieldSteps::take_controlled_step(const Clock& from, const Schedule& schedule,
                                                 double carrying_rate) {
-  constexpr double greatest_dt = 1e300;
-  double dt = std::min({dt_, 0.9 * method_->longest_step(survey_, carrying_rate), greatest_dt});
+  double dt =
+      std::min({dt_, share_of_step_limit * method_->longest_step(survey_, carrying_rate), greatest_dt});
   Index stages = 0;
   while (true) {
     StepBatch batch = schedule.with_step(dt).next_batch(from, 1);
     if (const std::vector<Period> pieces = system().pieces_of(period_of(batch)); pieces.size() > 1) {
       batch = schedule.with_step(pieces.front().stride).next_batch(from, 1);
-      dt = std::clamp(8 * batch.dt, dt / 2, dt);  // Or each step would look for all the later cuts again.
+      // Shorten dt too, so that the next step does not search the same cuts again.
+      dt = std::clamp(8 * batch.dt, dt / 2, dt);
     }
     LongMethod::Step taken = try_step(period_of(batch));
     stages += taken.stages;
     const double error = error_of(period_of(batch), taken);
     const double factor = step_factor(error, setup().tolerance);
     const bool is_stuck =
-        dt <= 1e-13 * from.time ||
+        dt <= shortest_step(from.time, 0) ||
         (taken.state.empty() && batch.dt <= shortest_step(from.time, std::min(first_dt_, dt_)));
     if (is_stuck) {
       explain_failure(period_of(batch));
       return {batch};
     }
     // A jump that depends on the fields meets no tolerance, however short the step is.
-    const double shortest =
-        std::max(1e-6 * std::min(first_dt_, 1 / quickest_rate(taken.survey)), 1e-11 * from.time);
+    const double shortest = std::max(least_step_share * std::min(first_dt_, 1 / quickest_rate(taken.survey)),
+                                     least_share_of_time * from.time);
     if (error <= setup().tolerance ||
         (std::isfinite(error) && batch.dt <= shortest && batch.dt * taken.survey.reaction_rate < 0.01)) {
       dt_ = std::max(batch.dt * factor, factor >= 1 ? dt : std::min(dt, shortest));
@@ -105,7 +106,6 @@ Index LongFieldSteps::take_given_step(const Period& step, double carrying_rate, 
 }
 
 Index LongFieldSteps::take_piece(const Period& piece, double carrying_rate, double shortest, bool is_judged) {
-  constexpr double gross_share = 0.05;
   if (blow_up()) return 0;
   Index stages = 0;
   if (piece.stride <= method_->longest_step(survey_, carrying_rate)) {
@@ -138,7 +138,7 @@ LongMethod::Step LongFieldSteps::try_step(const Period& step) {
   return taken;
 }
 
-/// A change that is just what ReactionFeatures allows counts as an error of just the tolerance.
+/// A change equal to the limit of ReactionFeatures counts as an error equal to the tolerance.
 double LongFieldSteps::error_of(const Period& step, const LongMethod::Step& taken) {
   if (taken.state.empty()) return math::infinity();
   double error = relative_error(step, taken, false, setup().tolerance);

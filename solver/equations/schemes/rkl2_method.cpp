@@ -8,15 +8,15 @@ namespace halocline {
 Rkl2Method::Rkl2Method(EquationSystem& system)
     : system_(system),
       algebra_(system),
-      first_(keep_field_arrays(system, "change")),
-      second_(keep_field_arrays(system, "start")),
+      change_(keep_field_arrays(system, "change")),
+      start_(keep_field_arrays(system, "start")),
       margin_(std::ranges::all_of(system.setup().fields,
                                   [](const Scalar& field) { return field.physics.is_linear(); })
                   ? 1
                   : 1.1) {}
 
 double Rkl2Method::longest_step(const Survey& survey, double /*carrying_rate*/) const {
-  const double most_stages = system_.setup().dt ? 1e6 : 4096;
+  const double most_stages = system_.setup().dt ? 1e6 : Rkl2Step::most_controlled_stages;
   return Rkl2Step::longest(most_stages, margin_ * survey.spectral_radius);
 }
 
@@ -29,9 +29,9 @@ LongMethod::Step Rkl2Method::take_step(const Period& period, const Survey& surve
     const StageInputs inputs = system_.inputs_for(period);
     const auto stage_at = [&](Index stage) { return inputs.with(step(stage)); };
     find_change(system_, algebra_, system_.stepper().advance(system_.state(), step.stages(), stage_at),
-                first_, second_);
-    algebra_.add(first_, {first_, step.final_weight()}, {second_});
-    State end = algebra_.state_with(first_, system_.state());
+                change_, start_);
+    algebra_.add(change_, {change_, step.final_weight()}, {start_});
+    State end = algebra_.state_with(change_, system_.state());
     result.stages += step.stages();
     result.survey = system_.survey_end(end, period);
     if (!result.survey.is_valid()) break;
@@ -48,21 +48,21 @@ LongMethod::Step Rkl2Method::take_step(const Period& period, const Survey& surve
 
 /// As Rkl2::step_error and Rkl2::lasting_error.
 std::vector<double> Rkl2Method::errors(const Period& period, const State& end, bool is_lasting) {
-  find_defect(system_, algebra_, period, end, first_, second_);
-  std::vector<double> errors = algebra_.sizes_of(first_, end);
-  for (double& error : errors) error *= 2.0 / 3;
+  find_defect(system_, algebra_, period, end, change_, start_);
+  std::vector<double> errors = algebra_.sizes_of(change_, end);
+  for (double& error : errors) error *= Rkl2Step::error_per_defect;
   if (!is_lasting) return errors;
   std::ranges::transform(errors, changes_to(end), errors.begin(), std::ranges::min);
   return errors;
 }
 
 std::vector<double> Rkl2Method::changes_to(const State& end) {
-  find_change(system_, algebra_, end, first_, second_);
-  return algebra_.sizes_of(first_, end);
+  find_change(system_, algebra_, end, change_, start_);
+  return algebra_.sizes_of(change_, end);
 }
 
 State Rkl2Method::take_euler_step(const Period& period) {
-  return after_euler_step(system_, algebra_, period, first_, second_);
+  return after_euler_step(system_, algebra_, period, change_, start_);
 }
 
 }  // namespace halocline

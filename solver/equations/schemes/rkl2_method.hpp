@@ -21,8 +21,8 @@ class Rkl2Method final : public LongMethod {
  private:
   EquationSystem& system_;
   FieldAlgebra algebra_;
-  FieldArrays first_;
-  FieldArrays second_;
+  FieldArrays change_;
+  FieldArrays start_;
   double margin_;  ///< On the spectral radius, which may grow within a step unless the equations are linear.
 };
 

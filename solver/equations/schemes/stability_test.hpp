@@ -9,7 +9,7 @@ namespace halocline {
 /// collective.
 class StabilityTest {
  public:
-  /// Beside the outputs, it is due at multiples of this.
+  /// The test runs at each snapshot and history row, and at multiples of this many steps.
   static constexpr Index period = 512;
 
   explicit StabilityTest(EquationSystem& system) : system_(system) {}

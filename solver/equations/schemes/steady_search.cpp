@@ -56,7 +56,7 @@ void SteadySearch::restore(const Attributes& saved) {
   calm_steps_ = saved.get<Index>("calm_steps");
 }
 
-/// Only what a reaction conserves depends on the accuracy of the steps.
+/// A step's accuracy affects the final state only through the sums that reactions conserve.
 StepsTaken SteadySearch::advance(const Clock& from, const Schedule& /*schedule*/, Index /*most_steps*/) {
   constexpr int most_failures = 30;
   const double tolerance = setup().fields.size() > 1 ? setup().tolerance / 10 : math::infinity();

@@ -36,7 +36,7 @@ OutputCount SliceSeries::count_among(const SnapshotEntries& found, const Startin
   const std::optional<OutputSettings> earlier =
       read_output_settings(header_from(read_snapshot_attributes(names_.file(count.count - 1))).case_text);
   const auto is_same = [&](const Slice& other) {
-    return other.name == slice_.name && other.axis == slice_.axis && other.position == slice_.position;
+    return other.name == slice_.name && other.lies_in_plane_of(slice_);
   };
   return earlier && std::ranges::any_of(earlier->slices, is_same) ? count : OutputCount{};
 }

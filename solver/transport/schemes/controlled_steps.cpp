@@ -8,24 +8,11 @@
 #include "solver/transport/schemes/wall_error.hpp"
 
 namespace halocline {
-namespace {
-
-/// Keeps dt finite where nothing limits it.
-constexpr double greatest_dt = 1e300;
-
-/// A step must stay far above the round-off of the time that it is added to.
-constexpr double least_share_of_time = 1e-11;
-
-/// At a jump in time of a wall's data, no step is short enough to meet the tolerance. So a step that has
-/// shrunk to this fraction of the first one is accepted whatever its error.
-constexpr double least_step_share = 1e-6;
-
-}  // namespace
 
 /// Error control starts from a step that is safe for Euler.
 double ControlledSteps::first_step(const MediumStatistics& medium) const {
   if (const double safe = safe_step(medium); std::isfinite(safe)) return safe;
-  return setup().end.time > 0 ? *setup().end.time / 1000 : 1;
+  return first_step_without_limit(setup().end);
 }
 
 double ControlledSteps::latest_time(const Plan& plan, const MediumStatistics& medium) const {

@@ -9,6 +9,22 @@
 
 namespace halocline {
 
+/// Keeps dt finite where nothing limits it.
+inline constexpr double greatest_dt = 1e300;
+
+/// A step must stay far above the round-off of the time that it is added to.
+inline constexpr double least_share_of_time = 1e-11;
+
+/// At a jump in time of a wall's data, no step is short enough to meet the tolerance. So a step that has
+/// shrunk to this fraction of the first one is accepted whatever its error.
+inline constexpr double least_step_share = 1e-6;
+
+/// An error above this share of the solution's scale draws a warning, in a step that the case gives.
+inline constexpr double gross_share = 0.05;
+
+/// Where error control starts if nothing limits the step.
+inline double first_step_without_limit(const Interval& end) { return end.time > 0 ? *end.time / 1000 : 1; }
+
 /// By how much to change the step. A second-order step's error goes with the cube of its length.
 inline double step_factor(double error, double allowed) {
   constexpr double least = 0.1;

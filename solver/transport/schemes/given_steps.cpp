@@ -21,7 +21,6 @@ void divide_step(const SchemeParts& parts, const TimeSteps& step, std::vector<Ti
 
 /// An error over the scale of the solution, if it is gross.
 std::optional<double> gross_error(const SchemeParts& parts, double error) {
-  constexpr double gross_share = 0.05;
   const FieldStatistics u = parts.subdomain.statistics(parts.u.view());
   if (!u.finite()) return {};
   Range range = parts.range;

@@ -3,6 +3,7 @@
 namespace halocline {
 
 StageAt LongStepScheme::trial_stages(double dt) const {
+  // Any keep other than 0 makes a stage read its increment, as those of rkl2 do.
   const double keep = is_implicit() ? 0 : 0.5;
   return [dt, keep](Index) { return Stage{.keep = keep, .gain = dt / 2}; };
 }

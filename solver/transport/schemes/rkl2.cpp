@@ -19,11 +19,8 @@ std::string Rkl2::describe_step(double dt, const MediumStatistics& medium) const
   return fmt::format("rkl2 with {} stages", Rkl2Step(dt, medium.spectral_radius).stages());
 }
 
-/// The stages are limited because round-off grows with their number, and because a run can stop only between
-/// steps.
 double Rkl2::longest_controlled_step(const MediumStatistics& medium) const {
-  constexpr double most_stages = 4096;
-  return Rkl2Step::longest(most_stages, medium.spectral_radius);
+  return Rkl2Step::longest(Rkl2Step::most_controlled_stages, medium.spectral_radius);
 }
 
 void Rkl2::check_given_step(double dt, const MediumStatistics& medium) const {
@@ -44,9 +41,8 @@ Index Rkl2::take_step(const SchemeParts& parts, const TimeSteps& period, const F
   return step.stages();
 }
 
-/// Estimates the step's error from its defect in the trapezoidal rule, (u1 - dt F1 / 2) - (u0 + dt F0 /
-/// 2), as RKC does (Sommeijer, Shampine and Verwer, 1998). Two thirds of the defect bounds the error of
-/// RKL2 at any stage count.
+/// Estimates the step's error from its defect in the trapezoidal rule, as RKC does (Sommeijer, Shampine and
+/// Verwer, 1998). The defect is (u1 - dt F1 / 2) - (u0 + dt F0 / 2).
 Rkl2::StepError Rkl2::step_error(const SchemeParts& parts, const TimeSteps& step,
                                  const FieldView& start) const {
   const double dt = step.length;
@@ -54,7 +50,7 @@ Rkl2::StepError Rkl2::step_error(const SchemeParts& parts, const TimeSteps& step
   const FieldPool::Loan backward = parts.pool.borrow();
   parts.stepper.evaluate(start, {.gain = dt / 2, .wall_offset = -0.5}, {forward.view()});
   parts.stepper.evaluate(parts.u.view(), {.gain = -dt / 2, .wall_offset = 0.5}, {backward.view()});
-  return {2.0 / 3 * distance(parts, forward.view(), backward.view())};
+  return {Rkl2Step::error_per_defect * distance(parts, forward.view(), backward.view())};
 }
 
 /// A step damps what should fade within it by only about half. The defect overstates the error of such a

@@ -13,6 +13,13 @@ class Rkl2Step {
   /// The fraction of the stability limit that is used. At the limit itself the shortest waves are not damped.
   static constexpr double safety = 0.9;
 
+  /// The most stages of a step under error control. Round-off grows with their number, and a run can stop
+  /// only between steps.
+  static constexpr double most_controlled_stages = 4096;
+
+  /// This share of the defect in the trapezoidal rule bounds a step's error, at any stage count.
+  static constexpr double error_per_defect = 2.0 / 3;
+
   /// Chooses the fewest stages that are stable, given a bound on the equation's eigenvalues.
   Rkl2Step(double dt, double spectral_radius)
       : dt_(dt),

@@ -8,7 +8,8 @@ namespace halocline {
 namespace {
 
 /// An estimate of an error needs only its first digit.
-constexpr SolveAccuracy rough_accuracy{.tolerance = 1, .error_reduction = 0.05, .is_confirmed = false};
+constexpr SolveAccuracy rough_accuracy{
+    .tolerance = 1, .error_reduction = Sdirk2::rough_reduction, .is_confirmed = false};
 
 double longest_step_with_flow(const MediumStatistics& medium) { return 1 / medium.advection_rate; }
 
@@ -134,13 +135,11 @@ double Sdirk2::lasting_error(const SchemeParts& parts, const TimeSteps& step, co
   return magnitude_of(parts, solver.solution());
 }
 
-/// The solves must add far less error than the scheme. Where a step changes little, the first guess already
-/// meets the tolerance, so the error must also fall by a factor.
 SolveAccuracy Sdirk2::stage_accuracy(const Range& range) const {
-  const double of_given_steps = std::max(1e-9, epsilon_of(setup().compute.precision));
-  return {.tolerance = setup().dt ? of_given_steps : setup().tolerance / 100,
+  const double least = setup().dt ? epsilon_of(setup().compute.precision) : 0;
+  return {.tolerance = std::max(stage_tolerance(setup()), least),
           .range = range,
-          .error_reduction = setup().dt ? 1e-4 : 1e-2,
+          .error_reduction = stage_reduction(setup()),
           .is_confirmed = false};
 }
 

@@ -20,6 +20,14 @@ class Sdirk2 final : public LongStepMethod {
   /// The share of a step that each stage takes implicitly.
   static constexpr double implicit_share = 1 - 1 / std::numbers::sqrt2;
 
+  /// The factor by which a solve must lower its error, if it is only for an estimate of a step's error.
+  static constexpr double rough_reduction = 0.05;
+
+  /// The solves of the stages must add far less error than the scheme. Where a step changes little, the first
+  /// guess already meets the tolerance, so the error must also fall by a factor.
+  static double stage_tolerance(const Case& setup) { return setup.dt ? 1e-9 : setup.tolerance / 100; }
+  static double stage_reduction(const Case& setup) { return setup.dt ? 1e-4 : 1e-2; }
+
   using LongStepMethod::LongStepMethod;
 
   StagePattern pattern() const override;

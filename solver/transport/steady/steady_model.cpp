@@ -31,8 +31,7 @@ SteadyModel::SteadyModel(const SteadyPlan& plan, Subdomain& subdomain)
   subdomain.communicator().together([&] {
     if (subdomain.precision() == Precision::float32)
       rounded_.emplace(subdomain.backend(), subdomain.owned(), Precision::float32);
-    // A closed region that starts uniform and gets nothing has no residual, and the solver leaves it alone.
-    if (solver().has_closed_regions() && (has_inputs(setup_.physics) || !setup_.initial.constant()))
+    if (solver().has_closed_regions() && amounts_may_drift(setup_))
       before_.emplace(subdomain.backend(), subdomain.owned(), Precision::float64);
   });
 }

@@ -12,7 +12,7 @@ namespace halocline {
 double SteadyProblem::device_bytes(const HaloLayout& layout, int rank) const {
   const Case& setup = settings();
   const Box owned = layout.owned(rank);
-  const bool may_keep_amounts = has_inputs(setup.physics) || !setup.initial.constant();
+  const bool may_keep_amounts = amounts_may_drift(setup);
   return Conduction::bytes(setup, layout, rank, ConductionForm::plain) +
          (setup.compute.precision == Precision::float32 ? Field::bytes(owned, Precision::float32) : 0) +
          (may_keep_amounts ? Field::bytes(owned, Precision::float64) : 0) +
