@@ -101,7 +101,7 @@ void LineFile::keep_blocks(std::string_view text, double until) {
   }
 }
 
-/// A change of any earlier row's length moves the tail, so that alone is read.
+/// Reads only the tail, since a change in the length of any earlier row would move it.
 bool LineFile::is_as_written(const OpenFile& file) const {
   return text_at(file, size_ - tail_.size(), tail_.size()) == tail_;
 }

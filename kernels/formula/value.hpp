@@ -79,7 +79,8 @@ Value root_of(const std::function<Value(const Value&)>& function, const Value& g
 /// The same number as a node of its own, so that a derivative can be taken for just this use of it.
 Value distinct(const Value& value);
 
-/// The derivative with respect to any node. A root counts as independent of all others.
+/// The derivative with respect to any node. A root counts as independent of all others. A term whose slope is
+/// not finite, such as sqrt(u) at 0, contributes zero.
 Value derivative(const Value& value, const Value& variable);
 
 inline Value operator+(const Value& a, const Value& b) { return Value::of(Operation::add, {a, b}); }

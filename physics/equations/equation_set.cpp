@@ -21,7 +21,8 @@ void require_flow_of_fixed_shape(const Case& setup, const Physics& physics) {
   throw setup.keys.error(
       physics.flow_key(),
       "a given flow around bodies can change only in strength; write it as one function of t times a "
-      "steady flow, such as [cos(t) * y, cos(t) * x], or compute the flow");
+      "steady flow, such as [cos(t) * y, cos(t) * x], or compute the flow. Cells in which the velocity is "
+      "zero count as a body, unless a stream_function gives the flow");
 }
 
 EquationSet::EquationSet(const Case& setup) : setup_(setup), typical_(typical_values(setup)) {

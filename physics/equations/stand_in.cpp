@@ -42,9 +42,23 @@ Expression combined(std::string_view name, std::vector<Expression> arguments) {
   return {operator_named(name), std::move(arguments)};
 }
 
-Expression at_start(const Expression& expression) {
+Expression at_time(const Expression& expression, double time) {
   return expression.substituted(
-      [](Variable variable) { return variable == Variable::t ? Expression(0.0) : Expression(variable); });
+      [&](Variable variable) { return variable == Variable::t ? Expression(time) : Expression(variable); });
+}
+
+/// A flow may start from rest, so this is its mean over the start and two later times. Where it is not finite
+/// at a later time, that is for the run to report.
+Expression typical_flow(const Expression& flow, const Case& setup) {
+  const double length =
+      setup.end.time.value_or(setup.dt.value_or(1) * static_cast<double>(setup.end.steps.value_or(1)));
+  Expression sum = at_time(flow, 0);
+  for (const double share : {0.37, 0.71}) {
+    const Expression later = at_time(flow, share * length);
+    const Expression is_finite = combined("<", {combined("abs", {later}), Expression(1e300)});
+    sum = combined("+", {sum, combined("if", {is_finite, later, Expression(0.0)})});
+  }
+  return combined("/", {sum, Expression(3.0)});
 }
 
 /// A product of a function of position and one of t.
@@ -83,7 +97,7 @@ auto inputs_of_flow(PhysicsType& physics) {
 void make_linear(Properties& properties, const std::vector<double>& typical) {
   const auto make_positive = [&](FieldInput& input, double otherwise) {
     if (!input.may_change()) return;
-    const Expression value = at_start(at_typical_values(*input.expression(), typical));
+    const Expression value = at_time(at_typical_values(*input.expression(), typical), 0);
     const Expression is_valid =
         combined("and", {combined(">", {value, Expression(0.0)}), combined("<", {value, Expression(1e300)})});
     input.source = combined("if", {is_valid, value, Expression(otherwise)});
@@ -154,7 +168,7 @@ Case stand_in_for(const Case& setup, int field, const std::vector<double>& typic
   for (FieldInput* input : inputs_of_flow(physics)) {
     if (input->may_change())
       input->source = has_time_factor ? factors_of(*input->expression()).value().of_position
-                                      : at_start(*input->expression());
+                                      : typical_flow(*input->expression(), setup);
   }
   make_linear(physics.defaults, typical);
   for (Wall& wall : physics.walls) make_linear(wall, typical[field]);

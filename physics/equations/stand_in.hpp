@@ -18,7 +18,7 @@ std::optional<Expression> time_factor_of_flow(const Physics& physics);
 /// A case with only this field, in which
 ///  - a conductivity or heat capacity that may change has its value at t = 0 and at the typical values,
 ///  - a source or decay that may change is zero,
-///  - a flow lacks its time factor, or else is that of t = 0,
+///  - a flow lacks its time factor, or else is its mean over a few times,
 ///  - the walls have no radiation, and nothing that depends on the fields.
 Case stand_in_for(const Case& setup, int field, const std::vector<double>& typical);
 

@@ -1,5 +1,7 @@
 #include "physics/walls/wall_survey.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/gauss_rule.hpp"
@@ -80,8 +82,9 @@ std::size_t WallSurvey::move_covered_to_front(const WallPart& part, std::span<Wa
   std::size_t covered = 0;
   for (Index i = 0; i < std::ssize(faces); ++i) {
     if (std::isnan(where[i]))
-      throw InputError(wall_.describe(part) +
-                       ": its 'where' is undefined on some faces; write it as a comparison");
+      throw InputError(fmt::format("{}: its 'where' is undefined on some faces{}; write it as a comparison",
+                                   wall_.describe(part),
+                                   part.moves() ? fmt::format(" at t = {:g}", time) : ""));
     if (where[i] != 0) std::swap(faces[covered++], faces[i]);
   }
   return covered;

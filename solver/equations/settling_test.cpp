@@ -46,10 +46,16 @@ bool SettlingTest::is_steady(double time, double latest_time) {
   if (to_come <= tolerance &&
       system_.changing_terms().may_change(Period::whole(time, latest_time), tolerance))
     to_come = math::infinity();
-  if (to_come <= tolerance && rate > 0 && linearised_ != nullptr) to_come = response(time, latest_time);
+  const double allowed = std::max(tolerance, is_frozen ? frozen_share : 0);
+  if (to_come <= tolerance && rate > 0 && linearised_ != nullptr) {
+    // A test that stops the run leaves no trace, so a resume with a lower tolerance goes on as one run would.
+    const LinearisedEquations::Bookmark before = linearised_->bookmark();
+    to_come = response(time, latest_time);
+    if (to_come <= allowed) linearised_->return_to(before);
+  }
   distance_ =
       std::isfinite(to_come) && to_come > tolerance ? std::optional(to_come / tolerance) : std::nullopt;
-  return was_steady_ = to_come <= std::max(tolerance, is_frozen ? frozen_share : 0);
+  return was_steady_ = to_come <= allowed;
 }
 
 double SettlingTest::relative(const std::vector<double>& sizes) const {

@@ -4,7 +4,7 @@
 
 namespace halocline {
 
-/// Repeats one step of that vortex, with as many cycles as a well-resolved flow takes.
+/// Repeats one step of the Taylor-Green vortex, with as many cycles as a well-resolved flow takes.
 class FlowTrial final : public Trial {
  public:
   /// Collective. The subdomain must be periodic. `scalar` stands for a carried field, and may be null.

@@ -241,7 +241,10 @@ def test_a_flow_along_one_axis_turns_sideways_around_a_body(physics, body, backe
     "case",
     [
         *(around(body, velocity=["sin(t)", "sin(2*t)"]) for body in BODIES),
-        around({}, velocity=[f"{one}*(hypot(x - 0.5, y - 0.5) > 0.2)" for one in ("1", "cos(t)")]),
+        *(
+            around({}, velocity=[f"{one}*(hypot(x - 0.5, y - 0.5) > 0.2)" for one in factors])
+            for factors in [("1", "cos(t)"), ("sin(3*t)", "sin(6*t)")]
+        ),
     ],
 )
 def test_a_flow_that_changes_its_shape_around_a_body_is_refused(case):

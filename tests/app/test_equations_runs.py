@@ -199,14 +199,17 @@ def test_a_finished_run_goes_on_from_its_last_snapshot(case):
     assert parts.contents("history.csv") == Run("whole", {}, case).go().contents("history.csv")
 
 
-def test_a_run_that_stopped_as_steady_takes_no_step_when_it_is_resumed():
+def test_a_run_that_stopped_as_steady_goes_on_only_for_a_lower_tolerance():
     field = {"diffusivity": 1, "source": "1 - A^2", "initial": "0.1*sin(2*pi*x)"}
-    time = {"end": 1000, "until_steady": 1e-4, "scheme": "implicit"}
+    time = {"end": 1000, "until_steady": 1e-3, "scheme": "implicit"}
     run = written({"grid": {"cells": [16, 16]}, "fields": {"A": field}, "time": time})
     results = run.results()
     (run.folder / "summary.json").unlink()
     assert run.go("--resume").summary["stop_reason"] == "steady"
     assert run.results() == results
+    lower = {"time.until_steady": 1e-7}
+    resumed = run.go("--resume", values=lower).history[-1]
+    assert resumed == run.go("--overwrite", values=lower).history[-1]
 
 
 @pytest.mark.parametrize("source", [0, "-1e-3*u^2"])

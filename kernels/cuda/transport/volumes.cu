@@ -74,8 +74,7 @@ template <class Real, class Update>
 void launch_region(const Queue& queue, const Pass& pass, const Box& region, const Update& update) {
   if constexpr (Update::kind.flows) {
     if constexpr (Update::kind.varying) {
-      if (!!pass.terms.medium_varies_along_z())
-        return launch_stacks<Real, false>(queue, pass, region, update);
+      if (pass.terms.medium_varies_along_z()) return launch_stacks<Real, false>(queue, pass, region, update);
     }
     launch_stacks<Real, true>(queue, pass, region, update);
   } else if constexpr (!Update::kind.plain_diffusion()) {

@@ -125,6 +125,18 @@ void LinearisedEquations::restore(const Attributes& saved) {
   is_built_ = false;
 }
 
+LinearisedEquations::Bookmark LinearisedEquations::bookmark() {
+  Bookmark bookmark{system_.stepper().borrow(), inputs_};
+  system_.stepper().copy(origin_, bookmark.origin);
+  return bookmark;
+}
+
+void LinearisedEquations::return_to(const Bookmark& bookmark) {
+  system_.stepper().copy(bookmark.origin, origin_);
+  inputs_ = bookmark.inputs;
+  is_built_ = false;
+}
+
 /// After a restart it first restores the terms of the saved origin, so that it decides as an uninterrupted
 /// run would.
 bool LinearisedEquations::follow(const State& state, const StageInputs& inputs, double shift) {

@@ -30,6 +30,15 @@ class LinearisedEquations {
   void save(Attributes& saved) const;
   void restore(const Attributes& saved);
 
+  /// A copy of the origin, by which later calls of `follow` can be undone.
+  struct Bookmark {
+    State origin;
+    StageInputs inputs;
+  };
+
+  Bookmark bookmark();
+  void return_to(const Bookmark& bookmark);
+
   /// Builds it anew if a term is off by more than a small factor in some cell, given this shift. Returns
   /// whether it has. The state must be finite. The stepper must look at another state again afterwards.
   bool follow(const State& state, const StageInputs& inputs, double shift);
