@@ -35,6 +35,12 @@ HALOCLINE_HOST_DEVICE double slowing_factor(double conductance, double most_cond
   return conductance > most_conductance ? most_conductance / conductance : 1;
 }
 
+/// Implicit solves slow no cell. But if a cell's surfaces conduct this many times better than walls would,
+/// they pin it to their value, and their conductance would magnify the least error of u in the measured
+/// inflow. So it is measured as if the cell were slowed, with this multiple of the walls' conductance as the
+/// limit.
+inline constexpr double pinning_ratio = 32;
+
 /// Sets the coefficients of some cells. Its arrays are in the back end's memory.
 struct SurfaceUpdate {
   const SurfaceCell* cells = nullptr;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "kernels/transport/surface_terms.hpp"
+
 namespace halocline {
 
 SurfaceArrays::SurfaceArrays(EquationSet& equations, int field) {
@@ -51,6 +53,11 @@ Value CellBalance::rate_of(const Value& amount) const {
 
 Value CellBalance::slowing() const {
   return has_surfaces() && equations_.slows_cells() ? load(SurfaceArrays(equations_, field_).slowing) : 1;
+}
+
+Value CellBalance::measured_slowing() const {
+  if (!has_surfaces() || equations_.slows_cells()) return slowing();
+  return min(pinning_ratio * load(SurfaceArrays(equations_, field_).slowing), 1);
 }
 
 Value CellBalance::conductance(int axis, int side) const {

@@ -37,6 +37,8 @@ class CellBalance {
 
   /// The share of what it gains that the cell keeps.
   Value slowing() const;
+  /// The same for measuring what enters through the surfaces. It follows pinning_ratio in an implicit scheme.
+  Value measured_slowing() const;
 
   /// To the neighbour on one side, which is zero at a wall, and to all walls and surfaces.
   Value conductance(int axis, int side) const;

@@ -20,6 +20,9 @@ struct SurfaceLink {
 
   /// Of a wall at a fixed value on the cell's face.
   double conductance_of_wall() const { return half_cell_conductance * middle_area; }
+
+  /// Sorting by this keeps a cell's links together.
+  auto place_in_order() const { return std::tuple(cell[2], cell[1], cell[0], axis, side); }
 };
 
 /// The part of a void's surface that the cells of a box touch.

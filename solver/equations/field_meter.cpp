@@ -53,7 +53,7 @@ FieldMeter::FieldMeter(EquationSystem& system, int field)
   if (balance_columns_of(system.equations(), field).empty()) return;
   const CellBalance cell(system.equations(), field);
   const Value stored = select(cell.enthalpy().is_active(), cell.enthalpy().weight() * cell.conserved(), 0);
-  const Value taken_back = (1 - cell.slowing()) * cell.gain();
+  const Value taken_back = (1 - cell.measured_slowing()) * cell.gain();
   terms_ = system.store().prepare(
       {system.equations().one_into_scratch(std::array{stored, cell.source(), cell.decay(), taken_back})});
 }

@@ -11,6 +11,7 @@ add_library(halocline_transport STATIC
   extras/linear_extras.cpp
   extras/material_numbers.cpp
   grid_warnings.cpp
+  implicit_surface_inflows.cpp
   material_report.cpp
   material_summaries.cpp
   probes.cpp

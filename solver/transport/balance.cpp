@@ -2,6 +2,7 @@
 
 #include "mpi/exact_sum.hpp"
 #include "physics/medium_piece.hpp"
+#include "solver/transport/implicit_surface_inflows.hpp"
 
 namespace halocline {
 namespace {
@@ -71,13 +72,16 @@ std::vector<double> Balance::measure(const FieldView& u, const FieldView& scratc
 }
 
 SurfaceInflows Balance::surface_inflows(const FieldView& u, const FieldView& scratch, double time) const {
-  const std::vector<BoundaryPatch::Closures>& closures = parts_.walls.closures(time);
-  if (!parts_.surfaces.may_slow_cells()) return parts_.surfaces.inflows(u, scratch, closures);
-  parts_.wall_tables.load(TimeSteps::instant(time));
-  return parts_.surfaces.set_aside([&] {
+  const std::function find_rates = [&] {
+    parts_.wall_tables.load(TimeSteps::instant(time));
     parts_.stepper.evaluate(u, {.gain = 1}, {.increments = scratch});
-    return parts_.surfaces.inflows(u, scratch, closures);
-  });
+    return scratch;
+  };
+  if (parts_.implicit_conduction != nullptr)
+    return implicit_surface_inflows(parts_.subdomain, parts_.walls, *parts_.implicit_conduction, u, time,
+                                    setup_.physics.flows() ? find_rates : nullptr);
+  if (parts_.surfaces.may_slow_cells()) parts_.surfaces.set_aside(find_rates);
+  return parts_.surfaces.inflows(u, scratch, parts_.walls.closures(time));
 }
 
 std::vector<double> Balance::volume_terms(const FieldView& u, const FieldView& scratch) const {

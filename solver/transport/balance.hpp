@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/transport/conduction.hpp"
 #include "solver/transport/stepper.hpp"
 #include "solver/transport/surfaces.hpp"
 
@@ -28,6 +29,7 @@ class Balance {
     WallTables& wall_tables;
     Surfaces& surfaces;
     Stepper& stepper;
+    Conduction* implicit_conduction;  ///< Null if the scheme is explicit.
   };
 
   explicit Balance(const Parts& parts) : parts_(parts), setup_(parts.medium.setup()) {}

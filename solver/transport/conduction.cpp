@@ -80,12 +80,16 @@ EllipticSolver::Load Conduction::load(double wall_offset, const Term& further) {
   };
 }
 
-void Conduction::add_rates(const FieldView& u, double time, const FieldView& rates, bool adds) {
+FieldView Conduction::find_gains(const FieldView& u, double time, const FieldView& further_rates) {
   use_walls(TimeSteps::instant(time));
   solver().set_shift(0);
   solver().assign(solver().solution(), {{u}});
-  solver().find_residual(load());
-  const Term own{solver().scratch(), 1, Weight::inverse_capacity};
+  solver().find_residual(load(0, {further_rates, 1, Weight::capacity}));
+  return solver().scratch();
+}
+
+void Conduction::add_rates(const FieldView& u, double time, const FieldView& rates, bool adds) {
+  const Term own{find_gains(u, time), 1, Weight::inverse_capacity};
   if (adds) return solver().assign(rates, {{rates}, own});
   solver().assign(rates, {own});
 }

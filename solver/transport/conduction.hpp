@@ -34,6 +34,10 @@ class Conduction {
   /// those `wall_offset` steps after the middle of their step.
   EllipticSolver::Load load(double wall_offset = 0, const Term& further = {});
 
+  /// What each cell gains at an instant, as an amount, in double precision. `further_rates` adds to du/dt if
+  /// it exists. Overwrites the solver's fields, and returns one of them.
+  FieldView find_gains(const FieldView& u, double time, const FieldView& further_rates = {});
+
   /// Sets `rates` to du/dt at an instant, or adds that to them. Overwrites the solver's fields.
   void add_rates(const FieldView& u, double time, const FieldView& rates, bool adds);
 

@@ -57,10 +57,7 @@ void Surfaces::list_cells() {
   for (std::size_t surface = 0; surface < walls_.surfaces().size(); ++surface) {
     for (Index slot = 0; slot < walls_.surfaces()[surface].count(); ++slot) faces_.push_back({surface, slot});
   }
-  std::ranges::sort(faces_, {}, [&](const Face& face) {
-    const SurfaceLink& link = link_of(face);
-    return std::tie(link.cell[2], link.cell[1], link.cell[0], link.axis, link.side);
-  });
+  std::ranges::sort(faces_, {}, [&](const Face& face) { return link_of(face).place_in_order(); });
   for (Index line = 0; line < std::ssize(faces_); ++line) {
     const SurfaceLink& link = link_of(faces_[line]);
     if (cells_.empty() || cells_.back().cell != link.cell) cells_.push_back({link.cell, line});
@@ -126,8 +123,7 @@ void Surfaces::add_inflows(const SurfaceCell& cell, double u, double rate,
     conductance += conductance_of(face) * closure(face).weight;
     gain += conductance_of(face) * closure(face).jump(u);
   }
-  const double taken_back =
-      !is_explicit_ ? 0 : (1 - slowing_factor(conductance / volume, cell.most_conductance)) * gain;
+  const double taken_back = (1 - slowing_factor(conductance / volume, cell.most_conductance)) * gain;
   for (const Face& face : faces_of(cell)) {
     const double share = conductance > 0 ? conductance_of(face) * closure(face).weight / conductance : 0;
     terms[face.surface][face.slot] = conductance_of(face) * closure(face).jump(u) - share * taken_back;

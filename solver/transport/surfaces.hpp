@@ -30,8 +30,8 @@ class Surfaces {
   /// Whether some rank has a cell that is slowed, as slowing_factor says, or may be at some time.
   bool may_slow_cells() const { return may_slow_cells_; }
 
-  /// `closures` are those of Walls. If cells may be slowed, `rates` must be du/dt with the surfaces set
-  /// aside.
+  /// For an explicit scheme. `closures` are those of Walls. If cells may be slowed, `rates` must be du/dt
+  /// with the surfaces set aside.
   SurfaceInflows inflows(const FieldView& u, const FieldView& rates,
                          const std::vector<BoundaryPatch::Closures>& closures);
 

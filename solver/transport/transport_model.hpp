@@ -61,7 +61,8 @@ class TransportModel final : public ScalarModel {
   std::optional<Memory> find_layers() const;
   RightHandSide right_hand_side() const;
   Balance balance() {
-    return Balance({subdomain_, medium_, coefficients_, walls_, wall_tables_, surfaces_, stepper_});
+    return Balance({subdomain_, medium_, coefficients_, walls_, wall_tables_, surfaces_, stepper_,
+                    scheme_.is_implicit() ? &conduction_.value() : nullptr});
   }
   void prepare_implicit_steps();
   void prepare_steady_test();

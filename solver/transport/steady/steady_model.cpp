@@ -8,6 +8,7 @@
 #include "physics/pieces.hpp"
 #include "solver/fields/error_norms.hpp"
 #include "solver/transport/balance.hpp"
+#include "solver/transport/implicit_surface_inflows.hpp"
 #include "solver/transport/rounding_warning.hpp"
 #include "solver/transport/steady/existence.hpp"
 
@@ -187,23 +188,7 @@ std::vector<double> SteadyModel::volume_columns() {
 }
 
 SurfaceInflows SteadyModel::surface_inflows() {
-  SurfaceInflows inflows;
-  for (const SurfacePatch& patch : walls_.surfaces()) {
-    const BoundaryPatch::Closures closures = patch.closures(0);
-    std::vector<BoundaryFace> faces;
-    std::vector<Index3> cells;
-    visit_faces(setup_.grid, patch, subdomain_.owned(), [&](const BoundaryFace& face) {
-      faces.push_back(face);
-      cells.push_back(face.cell);
-    });
-    CellReader reader(subdomain_.backend(), cells);
-    std::vector<double>& amounts = inflows.emplace_back(patch.count());
-    for (auto face = faces.begin(); const double value : reader.read(u())) {
-      amounts[face->slot] = patch.conductance(face->slot) * closures[face->slot].jump(value);
-      ++face;
-    }
-  }
-  return inflows;
+  return implicit_surface_inflows(subdomain_, walls_, conduction_, u(), 0);
 }
 
 }  // namespace halocline
