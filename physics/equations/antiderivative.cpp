@@ -75,10 +75,14 @@ Value Antiderivative::by_checked_rules(std::size_t index, const ExpressionSite& 
   constexpr double agreement = 1e-6;  // The finer rule is then some 1e4 times better.
   const GaussRule rule = gauss_rule(most_roughness);
   const Value start = formula::constant(typical_);
-  const Value middle = (start + end) * 0.5;
-  const Value fine = by_gauss(index, site, rule, start, middle) + by_gauss(index, site, rule, middle, end);
+  const auto in_halves = [&](const Value& from, const Value& to) {
+    const Value middle = (from + to) * 0.5;
+    return by_gauss(index, site, rule, from, middle) + by_gauss(index, site, rule, middle, to);
+  };
+  const Value fine = in_halves(start, end);
   const Value coarse = by_gauss(index, site, rule, start, end);
-  const Value whole = fma(integrand(index, site, start), start, fine);
+  const Value to_start = in_halves(0, start);
+  const Value whole = select(is_finite(to_start), to_start, integrand(index, site, start) * start) + fine;
   return select(at_most(abs(fine - coarse), agreement * abs(fine)), whole, math::not_a_number());
 }
 

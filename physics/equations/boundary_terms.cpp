@@ -13,6 +13,15 @@ FieldValues with(FieldValues values, int field, const Value& value) {
   return values;
 }
 
+/// At a total flux, the outputs follow the exponential profile, as WallFace::true_jump does. This is its rise
+/// to the wall over that of the upwind balance, given the inward Peclet number of half a cell.
+Value profile_factor(const Value& peclet_number) {
+  constexpr double negligible = 1e-6;
+  const Value growth = 1 - Value::of(formula::Operation::exp, {-max(peclet_number, -1)});
+  return select(less(negligible, abs(peclet_number)), growth * (1 / peclet_number + less(0, peclet_number)),
+                1);
+}
+
 }  // namespace
 
 bool conductivity_depends_on(const Physics& physics, Variable variable) {
@@ -134,7 +143,7 @@ Value BoundaryTerms::flux_of(const Wall& wall, const WallPart& part, int field, 
 Value BoundaryTerms::conducted_flux(int field, const FieldValues& values) const {
   const Enthalpy enthalpy(site_.cell, field);
   const Value& inflow = site_.fields[field].inflow;
-  const Value carried = inflow * enthalpy.of_value(select(less(0, inflow), values[field], inside_[field]));
+  const Value carried = inflow * enthalpy.carried_at(select(less(0, inflow), values[field], inside_[field]));
   return select(passes_flux(field),
                 given_flux(field, values) - select(is_kind(field, WallKind::total_flux), carried, 0), 0);
 }
@@ -158,13 +167,16 @@ Value BoundaryTerms::conductivity(int field, const FieldValues& values, Checks c
 
 /// None passes into a cell that can never conduct, unless the flow brings it.
 Value BoundaryTerms::passes_flux(int field) const {
-  const Physics& physics = equations_.physics(field);
-  const bool may_change = std::ranges::any_of(
-      std::array{0, 1, 2}, [&](int axis) { return physics.may_change(conductivity_along(axis)); });
+  Value may_change;
+  for (int axis = 0; axis < equations_.grid().dimensions; ++axis) {
+    may_change = site_.cell.by_material(
+        field, conductivity_along(axis), [](const FieldInput&, const Value&) { return Value(1); },
+        [&] { return may_change; });
+  }
   const Value is_carried =
       select(is_kind(field, WallKind::total_flux), less(0, abs(site_.fields[field].inflow)), 0);
   const Value conducts =
-      may_change ? Enthalpy(site_.cell, field).is_active() : less(0, conductivity(field, inside_));
+      select(may_change, Enthalpy(site_.cell, field).is_active(), less(0, conductivity(field, inside_)));
   return select(site_.fields[field].is_exposed, select(is_carried, 1, conducts), 0);
 }
 
@@ -218,9 +230,10 @@ BoundaryTerms::Result BoundaryTerms::result_of(int field, const Balance& own, co
   const Enthalpy enthalpy(site_.cell, field);
   const Value has_value = is_kind(field, WallKind::value);
   const Value is_total = select(is_kind(field, WallKind::total_flux), less(0, abs(flow)), 0);
-  const Value inside = select(is_exposed, site_.cell.read(equations_.conserved(field)), 0);
+  const Value inside =
+      select(is_exposed, enthalpy.carried(site_.cell.read(equations_.conserved(field)), inside_[field]), 0);
   const Value carried =
-      select(select(has_value, less(0, flow), 0), enthalpy.of_value(on_face[field]), inside);
+      select(select(has_value, less(0, flow), 0), enthalpy.carried_at(on_face[field]), inside);
   const Value reference =
       equations_.physics(field).is_carried_by_computed_flow ? EquationSet::reference(field) : 0;
   const Value by_flow =
@@ -241,16 +254,18 @@ BoundaryTerms::Result BoundaryTerms::result_of(int field, const Balance& own, co
   }
   const Value share = select(select(has_value, is_exposed, 0), 1,
                              ratio_or_zero(own.transfer, own.conductance + own.transfer));
-  const Value to_face = equations_.has_enthalpy(field)
-                            ? select(has_value, enthalpy.of_value(on_face[field]) - inside,
-                                     own.rise * enthalpy.sensible_slope(inside_[field]))
-                            : own.rise;
+  const Value slope = enthalpy.carried_slope(inside_[field]);
+  const Value to_face =
+      equations_.has_enthalpy(field)
+          ? select(has_value, enthalpy.carried_at(on_face[field]) - inside, own.rise * slope)
+          : own.rise;
+  const Value to_profile = select(is_total, profile_factor(flow * slope / own.conductance), 1);
   return {select(is_exposed, inflow, 0),
-          select(is_exposed, own.conducted, 0),
+          select(is_exposed, own.conducted * to_profile, 0),
           select(is_total, 0, share * own.conductance),
-          own.rise,
+          own.rise * to_profile,
           share,
-          equations_.flows() ? select(is_total, 0, 2 * to_face) : 0,
+          equations_.flows() ? select(is_total, 0, select(is_exposed, 2 * to_face, 0)) : 0,
           own.conductivity};
 }
 

@@ -23,6 +23,14 @@ void find_functions_of_time(const Expression& expression, std::size_t index, std
   for (int i = 0; i < node.arity(); ++i) find_functions_of_time(expression, node.arguments[i], found);
 }
 
+/// The largest parts of an expression that depend on t and on position, but on no field.
+void find_moving_parts(const Expression& expression, std::size_t index, std::vector<Expression>& found) {
+  const Expression::Node& node = expression.nodes()[index];
+  if (!node.inputs.contains(Variable::t) || !node.inputs.contains_position()) return;
+  if (!node.inputs.contains_fields()) return found.push_back(expression.part(index));
+  for (int i = 0; i < node.arity(); ++i) find_moving_parts(expression, node.arguments[i], found);
+}
+
 }  // namespace
 
 ChangingTerms::ChangingTerms(const Case& setup, std::vector<double> typical)
@@ -87,6 +95,8 @@ void ChangingTerms::watch(const std::string& key, const Expression& expression, 
                           bool limits_step) {
   std::vector<Expression> parts{at_typical_values(expression, typical_)};
   find_functions_of_time(expression, expression.nodes().size() - 1, parts);
+  if (expression.inputs().contains_fields())
+    find_moving_parts(expression, expression.nodes().size() - 1, parts);
   watch_edges(expression, region);
   if (expression.inputs().contains(Variable::t) && (limits_step || expression.inputs().contains_fields()))
     may_limit_step_ = true;

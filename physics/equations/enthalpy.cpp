@@ -82,6 +82,25 @@ Value Enthalpy::slope(const Value& value, const Value& conserved) const {
   return sensible_slope(value) + select(is_melting(conserved), of_melting, 0);
 }
 
+Value Enthalpy::carried(const Value& conserved, const Value& value) const {
+  return fma(-borrowed_capacity(), value, conserved);
+}
+
+/// Only a flow needs it, so it is zero without one.
+Value Enthalpy::borrowed_capacity() const {
+  if (!exists_ || physics_.materials.empty() || !physics_.flows()) return 0;
+  const auto fill = [](const Medium& medium, const Box& box) {
+    const MediumPiece piece(medium, box);
+    HostField borrowed(box);
+    for (const MediumPiece::CutCell& cut : piece.cut_cells())
+      borrowed[cut.cell] = std::max(borrowed[cut.cell], cut.heat_capacity - piece.heat_capacity()[cut.cell]);
+    return borrowed;
+  };
+  using enum Property;
+  return cell_.read(cell_.equations().of_medium(
+      field_, "borrowed capacity", {heat_capacity, conductivity_x, conductivity_y, conductivity_z}, fill));
+}
+
 Value Enthalpy::sensible(const Value& value) const {
   const ExpressionSite site = cell_.site({});
   const auto integral = [&](const FieldInput& input, const Value& /*applies*/) {

@@ -25,7 +25,14 @@ class Enthalpy {
   Value sensible_slope(const Value& value, Checks checks = nullptr) const;
   Value slope(const Value& value, const Value& conserved) const;
 
+  /// The part of w that a flow carries. It leaves out the heat capacity that a cut cell has of its neighbour.
+  Value carried(const Value& conserved, const Value& value) const;
+  Value carried_at(const Value& value) const { return carried(of_value(value), value); }
+  /// Its slope, without the latent heat.
+  Value carried_slope(const Value& value) const { return sensible_slope(value) - borrowed_capacity(); }
+
  private:
+  Value borrowed_capacity() const;
   Value sensible(const Value& value) const;
   Value steady_capacity() const;
   Value of_latent_heat(double LatentHeat::*member) const;

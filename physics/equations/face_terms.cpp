@@ -5,6 +5,7 @@
 #include "kernels/fields/void_value.hpp"
 #include "physics/bodies.hpp"
 #include "physics/cell_measures.hpp"
+#include "physics/equations/enthalpy.hpp"
 #include "physics/equations/stand_in.hpp"
 #include "physics/medium_piece.hpp"
 
@@ -98,11 +99,10 @@ Value FaceTerms::flow(Checks checks) const {
 }
 
 Value FaceTerms::carried(bool has_walls) const {
-  const auto at = [&](int cells) { return load(equations_.conserved(field_), offset_of(cells)); };
+  const auto at = [&](int cells) { return carried_in(cells); };
   const auto behind = [&](int side) {
     const int upwind = side == lower_side ? -1 : 0;
-    Value value = at(upwind + outward(side));
-    if (physics_.has_voids()) value = select(equal(value, void_value<double>), at(upwind), value);
+    Value value = carried_behind(upwind, upwind + outward(side));
     if (!has_walls || !grid_.walled[axis_]) return value;
     const Value beyond_wall = at(upwind) + load(WallArrays(equations_, field_, axis_, side).mirror);
     return select(touches_wall(equations_, axis_, side, offset_of(upwind)[axis_]), beyond_wall, value);
@@ -111,6 +111,28 @@ Value FaceTerms::carried(bool has_walls) const {
   const Value on_face = limited(select(is_forward, behind(lower_side), behind(upper_side)),
                                 select(is_forward, at(-1), at(0)), select(is_forward, at(0), at(-1)));
   return physics_.is_carried_by_computed_flow ? on_face - EquationSet::reference(field_) : on_face;
+}
+
+Value FaceTerms::carried_in(int cells) const {
+  const CellMedium cell = CellMedium::at(equations_, offset_of(cells));
+  return Enthalpy(cell, field_)
+      .carried(cell.read(equations_.conserved(field_)), cell.read(equations_.value(field_)));
+}
+
+/// What the limiter sees in the far upwind cell. The enthalpy of another material says nothing of the slope
+/// in this one, so there only the difference of the field counts.
+Value FaceTerms::carried_behind(int upwind, int far_upwind) const {
+  const CellMedium near = CellMedium::at(equations_, offset_of(upwind));
+  const CellMedium far = CellMedium::at(equations_, offset_of(far_upwind));
+  Value value = carried_in(far_upwind);
+  if (equations_.has_enthalpy(field_) && !physics_.materials.empty()) {
+    const Value difference = far.read(equations_.value(field_)) - near.read(equations_.value(field_));
+    value =
+        select(equal(near.material(), far.material()), value,
+               fma(near.steady_property(field_, Property::heat_capacity), difference, carried_in(upwind)));
+  }
+  if (!physics_.has_voids()) return value;
+  return select(equal(far.read(equations_.conserved(field_)), void_value<double>), carried_in(upwind), value);
 }
 
 formula::Offset FaceTerms::offset_of(int cells) const {

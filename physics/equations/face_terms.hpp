@@ -29,6 +29,8 @@ class FaceTerms {
   Value value_at(int cells) const { return load(equations_.value(field_), offset_of(cells)); }
   Value on_face(const Array& array) const { return load(array, offset_of(0)); }
 
+  Value carried_in(int cells) const;
+  Value carried_behind(int upwind, int far_upwind) const;
   Value steady_conductance() const;
   Value area_over_distance() const;
   Value across_materials(const Value& below, const Value& above) const;

@@ -86,6 +86,27 @@ std::optional<Factors> factors_of(const Expression& expression) {
   return Factors{joined(first->of_position, second->of_position), joined(first->of_time, second->of_time)};
 }
 
+/// The sign of a function's first value that is more than round-off.
+bool starts_negative(const Expression& of_time) {
+  constexpr double negligible = 1e-12;
+  constexpr int most_doublings = 60;
+  const std::array anywhere{Point{}};
+  PointEvaluator evaluator;
+  for (int exponent = -most_doublings; exponent <= most_doublings; ++exponent) {
+    const double value = evaluator(of_time, anywhere, std::ldexp(1.0, exponent))[0];
+    if (std::abs(value) > negligible) return value < 0;
+  }
+  return false;
+}
+
+/// With a function of t that starts positive. The function of position then has the flow's real inlets, which
+/// a diversion leaves as they are.
+std::optional<Factors> factors_of_flow(const Expression& expression) {
+  std::optional<Factors> factors = factors_of(expression);
+  if (!factors || !starts_negative(factors->of_time)) return factors;
+  return Factors{combined("negate", {factors->of_position}), combined("negate", {factors->of_time})};
+}
+
 template <class PhysicsType>
 auto inputs_of_flow(PhysicsType& physics) {
   std::vector<decltype(physics.velocity.data())> inputs;
@@ -153,8 +174,8 @@ std::optional<Expression> time_factor_of_flow(const Physics& physics) {
   std::optional<Expression> common;
   for (const FieldInput* input : inputs_of_flow(physics)) {
     if (input->constant() == 0) continue;
-    const std::optional<Factors> factors =
-        input->is_from_file() ? Factors{Expression(), Expression(1.0)} : factors_of(*input->expression());
+    const std::optional<Factors> factors = input->is_from_file() ? Factors{Expression(), Expression(1.0)}
+                                                                 : factors_of_flow(*input->expression());
     if (!factors || factors->of_time != common.value_or(factors->of_time)) return {};
     common = factors->of_time;
   }
@@ -167,7 +188,7 @@ Case stand_in_for(const Case& setup, int field, const std::vector<double>& typic
   const bool has_time_factor = time_factor_of_flow(physics).has_value();
   for (FieldInput* input : inputs_of_flow(physics)) {
     if (input->may_change())
-      input->source = has_time_factor ? factors_of(*input->expression()).value().of_position
+      input->source = has_time_factor ? factors_of_flow(*input->expression()).value().of_position
                                       : typical_flow(*input->expression(), setup);
   }
   make_linear(physics.defaults, typical);

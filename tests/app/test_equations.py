@@ -276,6 +276,36 @@ def test_a_term_whose_slope_is_undefined_does_not_hide_the_slopes_of_others(idle
     assert (beside["steps"], beside["checksum"]) == (alone["steps"], alone["checksum"])
 
 
+@pytest.mark.parametrize("speed", ["-(1 - exp(-20*t))", "exp(-20*t) - 1"])
+def test_an_inlet_keeps_its_flow_however_the_factor_in_time_is_written(speed):
+    case = {
+        "grid": {"cells": [16, 16]},
+        "physics": {"conductivity": 0.01, "velocity": [speed, 0]},
+        "materials": {"step": {"where": "x < 0.3 and y < 0.5", "void": True}},
+        "boundaries": {"x": {"value": 1}, "y": "insulated"},
+        "initial": 1,
+        "time": {"end": 0.5},
+    }
+    assert written(case).history[-1]["balance.x_max"] == pytest.approx(1 - np.exp(-10), rel=1e-6)
+
+
+@pytest.mark.parametrize("scheme", ["rk3", "implicit"])
+def test_a_moving_pulse_is_not_skipped_for_a_factor_that_starts_at_zero(scheme):
+    fields = {
+        "C": {"source": 1, "initial": 0},
+        "T": {"diffusivity": 1e-6, "source": "C*exp(-((t - 5 - 0.1*x)/0.01)^2)", "initial": 0},
+    }
+    run = written({"grid": {"cells": [16, 2]}, "fields": fields, "time": {"end": 100, "scheme": scheme}})
+    assert values(run, "T").mean() == pytest.approx(5.05 * 0.01 * np.sqrt(np.pi), rel=2e-3)
+
+
+def test_a_heat_capacity_of_position_and_the_field_is_integrated_from_zero():
+    physics = {"conductivity": 1, "heat_capacity": "sqrt(1 + u*(1 + 1e-12*x))", "decay": 1}
+    time = {"end": 0.5, "dt": 0.01, "scheme": "rk3"}
+    run = written({"grid": POINT, "physics": physics, "initial": 3, "time": time})
+    assert values(run)[0, 0] == pytest.approx((1 + 7 * np.exp(-0.5)) ** (2 / 3) - 1, rel=1e-6)
+
+
 def test_walls_see_the_fields_on_their_faces():
     """A first-order reaction on a wall, which turns A into B, has a straight steady profile."""
 

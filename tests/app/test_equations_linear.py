@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from equations import changed, seemingly_nonlinear, values, with_named_field
+from results import as_equations, line
 
-from harness import written
+from harness import column, written
 
 PLAIN = {
     "grid": {"cells": [23, 18], "size": [1.3, 1], "origin": [0.1, 0]},
@@ -109,3 +110,99 @@ def test_a_steady_state_agrees():
     linear = linear_run(case)
     named = written(with_named_field(case))
     np.testing.assert_allclose(values(named, "T"), values(linear), rtol=0, atol=1e-8)
+
+
+UNREACHED = {"value": 1e3, "between": [900, 901]}
+
+
+@pytest.mark.parametrize("is_computed", [False, True])
+@pytest.mark.parametrize("initial", [300, "300 + sin(2*pi*x)"])
+def test_a_latent_heat_that_is_never_reached_changes_nothing_in_a_flow(initial, is_computed, backend):
+    """The rod lends heat capacity to the cells that it cuts, and has another enthalpy than the fluid."""
+    inside = "hypot(x - 0.5, y - 0.13) < 0.2"
+    case = {
+        "grid": {"cells": [21, 19]},
+        "physics": {"conductivity": 0.002, "heat_capacity": 2},
+        "materials": {"rod": {"where": inside, "conductivity": 0.02, "heat_capacity": 900}},
+        "boundaries": {"y": {"value": 300}},
+        "initial": initial,
+        "time": {"steps": 30, "dt": 0.004},
+    }
+    if is_computed:
+        case["flow"] = {"viscosity": 0.01, "initial": [1, 0], "boundaries": {"y": "slip"}}
+    else:
+        case["physics"]["velocity"] = [f"if({inside}, 0, 1)", 0]
+    linear = linear_run(case, backend)
+    case["materials"]["rod"]["latent_heat"] = UNREACHED
+    np.testing.assert_allclose(values(written(case, backend)), values(linear), rtol=0, atol=1e-5)
+
+
+def test_a_wall_that_a_void_covers_is_hidden_from_the_limiter():
+    case = {
+        "grid": {"cells": [10, 8]},
+        "physics": {"conductivity": 0.01, "velocity": ["-x*(1 - x)", 0]},
+        "materials": {"skin": {"where": "x > 0.97", "void": True}},
+        "boundaries": {"x_min": "insulated", "x_max": {"value": 301}},
+        "initial": "300 + 5*random(1)",
+        "time": {"steps": 10, "dt": 0.01},
+    }
+    linear = linear_run(case)
+    case["physics"]["latent_heat"] = UNREACHED
+    np.testing.assert_allclose(values(written(case)), values(linear), rtol=0, atol=1e-9)
+
+
+def test_no_flux_enters_a_material_that_never_conducts():
+    case = {
+        "grid": {"cells": [10, 2]},
+        "physics": {"conductivity": "1 + 1e-12*u"},
+        "materials": {"foam": {"where": "x < 0.3", "conductivity": 0}},
+        "boundaries": {"x": {"flux": 1}},
+        "initial": 0,
+        "time": {"end": 0.1},
+    }
+    run = written(case)
+    assert (values(run)[:, :3] == 0).all()
+    assert (column(run, "balance.x_min")[-1], column(run, "balance.x_max")[-1]) == pytest.approx((0, 1))
+
+
+@pytest.mark.parametrize("velocity", [3, -10, 40])
+def test_outputs_at_a_total_flux_follow_the_same_profile(velocity):
+    case = {
+        "grid": {"cells": [10, 1]},
+        "physics": {"conductivity": 2, "heat_capacity": 2, "velocity": [velocity, 0]},
+        "boundaries": {"x": {"total_flux": 0.5}},
+        "initial": 1,
+        "time": {"steps": 20, "dt": 5e-4},
+        "output": {"extra": "flux", "lines": {"axis": {"from": [0, 0.5], "to": [1, 0.5], "points": 2}}},
+    }
+    linear, other = linear_run(case), written(as_equations(case))
+    assert values(other, "flux_x") == pytest.approx(values(linear, "flux_x"), rel=1e-9)
+    assert line(other, "axis")["u"] == pytest.approx(line(linear, "axis")["u"], rel=1e-9)
+
+
+@pytest.mark.parametrize("model", [dict, as_equations])
+@pytest.mark.parametrize(
+    ("exact", "time", "precision", "slope"),
+    [
+        ("exp(t + x)", {"scheme": "implicit", "end": 1}, "double", np.exp(1.15)),
+        ("300 + x", {"scheme": "implicit", "end": 1}, "single", 1),
+        ("300 + x", {"scheme": "steady"}, "single", 1),
+    ],
+)
+def test_the_flux_of_a_surface_through_a_cell_s_centre_is_right(
+    exact, time, precision, slope, model, backend
+):
+    case = {
+        "grid": {"cells": [10, 2]},
+        "physics": {"conductivity": 1},
+        "boundaries": {"x": {"value": exact}},
+        "materials": {"gap": {"where": "x < 0.15", "void": True, "surface": {"value": exact}}},
+        "initial": exact.replace("t + ", ""),
+        "time": time,
+        "output": {"extra": "flux"},
+        "compute": {"precision": precision},
+    }
+    run = written(model(case), backend, ranks=2)
+    allowed = 0.06 if "t" in exact else 0.01  # In time, the half cell beside the surface stores 5%.
+    assert run.history[-1]["balance.gap"] == pytest.approx(-slope, rel=allowed)
+    assert values(run, "flux_x")[:, 1] == pytest.approx(-slope, rel=allowed)

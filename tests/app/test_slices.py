@@ -174,6 +174,19 @@ def test_a_line_that_is_saved_during_the_run_is_kept_aside(edit):
     assert len(line(run, "b")["time"]) % 100 == 0
 
 
+@pytest.mark.parametrize("void", ["x > 0.5", "x < 0.5"])
+def test_a_slice_on_the_face_of_a_void_has_the_conductivity_of_the_other_cell(void):
+    case = {
+        "grid": {"cells": [10, 2]},
+        "physics": {"conductivity": 2},
+        "materials": {"gap": {"where": void, "void": True}},
+        "initial": 1,
+        "time": {"steps": 1},
+        "output": {"extra": "conductivity", "slices": {"face": {"x": 0.5}}},
+    }
+    assert (datasets(written(case).files("slice_face_*.h5")[-1])["conductivity"] == 2).all()
+
+
 def test_removing_a_key_of_an_average_that_is_off_leaves_it_off():
     run = written(BLOCK | {"output": {"average": "never"}})
     assert not run.go("--overwrite", values={"output.average.from": ""}).files("average*")

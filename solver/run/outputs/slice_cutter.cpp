@@ -52,14 +52,15 @@ std::vector<bool> SliceCutter::find_interfaces(const Model& model) const {
 /// A field may jump or have a kink between two materials, so there the cell that holds the slice gives the
 /// value. On the very face of a void, that is the other cell.
 HostField SliceCutter::cut(const FieldDescription& field, const FieldView& view) const {
-  if (field.is_discrete || place_.layers[lower_side] == place_.layers[upper_side])
+  if (place_.layers[lower_side] == place_.layers[upper_side])
     return layer_of(view, place_.layers[place_.side]);
   const std::array layers{layer_of(view, place_.layers[lower_side]),
                           layer_of(view, place_.layers[upper_side])};
   return {columns_.cells(), [&](const Index3& cell) {
             const double own = layers[place_.side][cell];
             const double other = layers[opposite(place_.side)][cell];
-            if (is_void(own) || is_void(other) || is_at_interface_[columns_.cells().offset_of(cell)])
+            if (field.is_discrete || is_void(own) || is_void(other) ||
+                is_at_interface_[columns_.cells().offset_of(cell)])
               return is_void(own) && place_.is_on_edge ? other : own;
             return std::lerp(layers[lower_side][cell], layers[upper_side][cell], place_.share);
           }};
