@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace halocline {
+namespace {
+
+void find_functions_of_time(const Expression& expression, std::size_t index, std::vector<Expression>& found) {
+  const Expression::Node& node = expression.nodes()[index];
+  if (node.inputs == Variables{Variable::t}) return found.push_back(expression.part(index));
+  for (int i = 0; i < node.arity(); ++i) find_functions_of_time(expression, node.arguments[i], found);
+}
+
+}  // namespace
 
 ExpressionBounds BoundsEvaluator::operator()(const Expression& expression, const Region& region,
                                              std::span<const Bounds> fields) {
@@ -100,6 +109,12 @@ std::optional<int> axis_to_halve(const Box& box, const Variables& inputs) {
     if (inputs.differs_along(axis) && box.extent(axis) > (longest ? box.extent(*longest) : 1)) longest = axis;
   }
   return longest;
+}
+
+std::vector<Expression> functions_of_time_in(const Expression& expression) {
+  std::vector<Expression> found;
+  find_functions_of_time(expression, expression.nodes().size() - 1, found);
+  return found;
 }
 
 double time_of_greatest_change(const Expression& expression, Region region, double end) {

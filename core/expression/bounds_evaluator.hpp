@@ -46,6 +46,9 @@ class BoundsEvaluator {
 /// The longest of a box's axes along which a value with these inputs may differ. Empty if none has two cells.
 std::optional<int> axis_to_halve(const Box& box, const Variables& inputs);
 
+/// The largest parts of an expression that depend on t alone.
+std::vector<Expression> functions_of_time_in(const Expression& expression);
+
 /// A time between 0 and `end` at which an expression is far from its values at t = 0, such as the top of a
 /// pulse. The region's own times are ignored.
 double time_of_greatest_change(const Expression& expression, Region region, double end);

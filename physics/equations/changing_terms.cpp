@@ -16,13 +16,6 @@ constexpr Index most_cuts = Index{1} << 20;
 /// A sine is straight enough with some 30 pieces in its period.
 constexpr double most_bend_in_time = 0.02;
 
-/// The largest parts of an expression that depend on t alone.
-void find_functions_of_time(const Expression& expression, std::size_t index, std::vector<Expression>& found) {
-  const Expression::Node& node = expression.nodes()[index];
-  if (node.inputs == Variables{Variable::t}) return found.push_back(expression.part(index));
-  for (int i = 0; i < node.arity(); ++i) find_functions_of_time(expression, node.arguments[i], found);
-}
-
 /// The largest parts of an expression that depend on t and on position, but on no field.
 void find_moving_parts(const Expression& expression, std::size_t index, std::vector<Expression>& found) {
   const Expression::Node& node = expression.nodes()[index];
@@ -94,7 +87,7 @@ bool ChangingTerms::may_change(const Period& period, double share) {
 void ChangingTerms::watch(const std::string& key, const Expression& expression, const Region& region,
                           bool limits_step) {
   std::vector<Expression> parts{at_typical_values(expression, typical_)};
-  find_functions_of_time(expression, expression.nodes().size() - 1, parts);
+  std::ranges::move(functions_of_time_in(expression), std::back_inserter(parts));
   if (expression.inputs().contains_fields())
     find_moving_parts(expression, expression.nodes().size() - 1, parts);
   watch_edges(expression, region);

@@ -40,29 +40,32 @@ ChangingData::Changes ChangingData::changes_in(const Range& period) const {
   return changes;
 }
 
-/// A sine is straight enough with some 45 steps in its period. An edge that moves along a wall switches in
-/// every step, which no shorter step would mend.
-ChangingData::Smoothness ChangingData::smoothness_in(const Range& step, double horizon) const {
-  constexpr double most_bend = 0.02;
+ChangingData::Smoothness ChangingData::smoothness_in(const Range& step, double horizon, double share) const {
   Smoothness worst = Smoothness::straight;
-  for (const Datum& datum : data_) {
-    const ExpressionBounds bounds = bounds_of(datum, step);
-    if (!bounds.varies() || (bounds.switches() && bounds.rough_in.contains_position())) continue;
-    const Range ever = bounds_of(datum, {0, horizon}).range;
-    // A pressure's offset drives nothing.
-    double size = datum.quantity == Quantity::pressure ? ever.width() : ever.magnitude();
+  visit_without_moving_edges(step, [&](const Datum& datum, const Bounds& bounds) {
+    double size = size_of(datum, {0, horizon});
     if (!std::isfinite(size)) size = bounds.range.magnitude();
-    if (!(bounds.change() * std::min(bounds.roughness, 1.0) > most_bend * size)) continue;
-    if (!bounds.switches()) return Smoothness::curved;
-    worst = Smoothness::switching;
-  }
+    if (worst != Smoothness::curved && bounds.change() * std::min(bounds.roughness, 1.0) > share * size)
+      worst = bounds.switches() ? Smoothness::switching : Smoothness::curved;
+  });
   return worst;
+}
+
+bool ChangingData::has_pulse_in(const Range& period, double share) const {
+  bool is_found = false;
+  visit_without_moving_edges(period, [&](const Datum& datum, const Bounds& bounds) {
+    if (!bounds.switches()) return;
+    Range at_ends = bounds_of(datum, {period.lowest, period.lowest}).range;
+    at_ends.merge(bounds_of(datum, {period.highest, period.highest}).range);
+    is_found =
+        is_found || bounds.range.width() - at_ends.width() > share * size_of(datum, {0, period.highest});
+  });
+  return is_found;
 }
 
 bool ChangingData::may_change(const Range& period, double share) const {
   return period.width() > 0 && std::ranges::any_of(data_, [&](const Datum& datum) {
-           const Range so_far = bounds_of(datum, {0, period.lowest}).range;
-           const double size = datum.quantity == Quantity::pressure ? so_far.width() : so_far.magnitude();
+           const double size = size_of(datum, {0, period.lowest});
            return bounds_of(datum, period).change() > (std::isfinite(size) ? share * size : 0);
          });
 }
@@ -83,6 +86,45 @@ ExpressionBounds ChangingData::bounds_of(const Datum& datum, const Range& period
   Region region = datum.region;
   region[Variable::t] = {period, period.width()};
   return BoundsEvaluator()(datum.expression, region);
+}
+
+/// The offset of a pressure drives nothing, and that of a force may be hydrostatic.
+double ChangingData::size_of(const Datum& datum, const Range& period) {
+  const Range range = bounds_of(datum, period).range;
+  return datum.quantity == Quantity::wall_velocity ? range.magnitude() : range.width();
+}
+
+/// Its factors in time, and itself at a few fixed places.
+std::vector<ChangingData::Datum> ChangingData::proxies_of(const Datum& datum) {
+  constexpr int places = 8;
+  std::vector<Datum> proxies;
+  for (Expression& part : functions_of_time_in(datum.expression))
+    proxies.push_back({std::move(part), datum.region, datum.quantity, datum.axis});
+  for (int place = 1; place <= places; ++place) {
+    Region& region = proxies.emplace_back(datum).region;
+    for (const auto& [axis, prime] : {std::pair{Variable::x, 2}, {Variable::y, 3}, {Variable::z, 5}}) {
+      const Range whole = region[axis].range;
+      region[axis] = Bounds::of(whole.lowest + std::fmod(place * std::sqrt(prime), 1) * whole.width());
+    }
+  }
+  return proxies;
+}
+
+/// Visits the data that vary within a period. An edge that moves switches somewhere in every step, however
+/// short, so proxies take the place of such a datum.
+void ChangingData::visit_without_moving_edges(
+    const Range& period, const std::function<void(const Datum&, const Bounds&)>& visit) const {
+  for (const Datum& datum : data_) {
+    const ExpressionBounds bounds = bounds_of(datum, period);
+    if (!bounds.varies()) continue;
+    if (!bounds.switches() || !bounds.rough_in.contains_position()) {
+      visit(datum, bounds);
+      continue;
+    }
+    for (const Datum& proxy : proxies_of(datum)) {
+      if (const Bounds own = bounds_of(proxy, period); own.varies()) visit(proxy, own);
+    }
+  }
 }
 
 }  // namespace halocline

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/case.hpp"
 #include "core/expression/bounds_evaluator.hpp"
 
@@ -29,8 +31,13 @@ class ChangingData {
   /// What has no finite bound, as near a pole, is left out.
   Changes changes_in(const Range& period) const;
 
-  /// That of the least smooth datum within a step. Its bend is compared with its size up to `horizon`.
-  Smoothness smoothness_in(const Range& step, double horizon) const;
+  /// That of the least smooth datum within a step. A bend counts if it is more than `share` of the datum's
+  /// size up to `horizon`.
+  Smoothness smoothness_in(const Range& step, double horizon, double share) const;
+
+  /// Whether a datum that switches within a period goes beyond its values at both ends, by more than `share`
+  /// of its size.
+  bool has_pulse_in(const Range& period, double share) const;
 
   /// Whether a datum may change within a period by more than a share of its size.
   bool may_change(const Range& period, double share) const;
@@ -49,6 +56,10 @@ class ChangingData {
   };
 
   static ExpressionBounds bounds_of(const Datum& datum, const Range& period);
+  static double size_of(const Datum& datum, const Range& period);
+  static std::vector<Datum> proxies_of(const Datum& datum);
+  void visit_without_moving_edges(const Range& period,
+                                  const std::function<void(const Datum&, const Bounds&)>& visit) const;
 
   std::vector<Datum> data_;
   double density_;

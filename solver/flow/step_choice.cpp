@@ -8,6 +8,10 @@ namespace {
 
 constexpr int most_halvings = 60;
 
+/// How far data may be from a straight line within a step, over their size. A sine then takes some 45 steps
+/// in its period.
+constexpr double most_bend = 0.02;
+
 /// With this share of a radian in each step, a buoyant wave's frequency is right to 0.3%.
 constexpr double buoyant_phase = 0.25;
 
@@ -49,7 +53,7 @@ double StepChoice::next_step(const Situation& now) const {
   const double grown =
       std::max(std::min(growth * now.last_step, longest_step), shortened_for_acceleration(now, safe, true));
   const double for_buoyancy = buoyant_phase / now.buoyancy_rate;
-  return shortened_for_data(now.time,
+  return shortened_for_data(now,
                             shortened_for_acceleration(now, std::min({limit, grown, for_buoyancy}), false));
 }
 
@@ -88,18 +92,35 @@ double StepChoice::shortened_for_acceleration(const Situation& now, double dt,
   return dt;
 }
 
-/// No step is short enough for a jump, so that is only narrowed down.
-double StepChoice::shortened_for_data(double time, double dt) const {
-  constexpr int halvings_at_a_switch = 6;
+/// A step that is much longer than the last allows less bend, or it would apply the tail of a pulse all
+/// along.
+double StepChoice::shortened_for_data(const Situation& now, double dt) const {
   constexpr double steps_ahead = 16;
-  const double horizon = time + steps_ahead * dt;
+  const double horizon = now.time + steps_ahead * dt;
+  const double longest = dt;
+  std::optional<double> across_switch;
   for (int count = 0; count < most_halvings; ++count, dt /= 2) {
-    const ChangingData::Smoothness smoothness = data_.smoothness_in({time, time + dt}, horizon);
-    if (smoothness == ChangingData::Smoothness::straight ||
-        (smoothness == ChangingData::Smoothness::switching && count >= halvings_at_a_switch))
-      break;
+    const double share = most_bend * (now.last_step > 0 ? std::min(2 * now.last_step / dt, 1.0) : 1);
+    const ChangingData::Smoothness smoothness =
+        data_.smoothness_in({now.time, now.time + dt}, horizon, share);
+    if (smoothness == ChangingData::Smoothness::straight) break;
+    if (smoothness == ChangingData::Smoothness::curved) continue;
+    if (!across_switch) across_switch = step_across_switch(now.time, longest);
+    if (dt <= *across_switch) break;
   }
   return dt;
+}
+
+/// No step is short enough for a jump. So one that crosses it is a share of the usual step `dt`, or of the
+/// length of a pulse near the present time.
+double StepChoice::step_across_switch(double time, double dt) const {
+  constexpr int halvings_for_a_pulse = 16;
+  constexpr double share = 1.0 / 64;
+  for (int count = 0;
+       count < halvings_for_a_pulse && data_.has_pulse_in({std::max(time - dt, 0.0), time + dt}, most_bend);
+       ++count)
+    dt /= 2;
+  return share * dt;
 }
 
 }  // namespace halocline

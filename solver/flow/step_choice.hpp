@@ -39,7 +39,8 @@ class StepChoice {
   double explicit_limit(double courant_rate) const;
   double courant_at_end(const Situation& now, double dt, bool with_present_forces) const;
   double shortened_for_acceleration(const Situation& now, double dt, bool with_present_forces) const;
-  double shortened_for_data(double time, double dt) const;
+  double shortened_for_data(const Situation& now, double dt) const;
+  double step_across_switch(double time, double dt) const;
 
   const Case& setup_;
   const Flow& flow_;

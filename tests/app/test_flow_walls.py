@@ -203,3 +203,30 @@ def test_a_closed_box_with_a_net_inflow_is_refused(outflow):
     run = written(channel(walls, {"end": 1}), expect=2)
     assert "flow.boundaries" in run.result.stderr and "the box is closed" in run.result.stderr
     assert not run.folder.exists()
+
+
+@pytest.mark.parametrize("scheme", ["rk3", "implicit"])
+@pytest.mark.parametrize(
+    ("force", "impulse"),
+    [
+        ("(abs(y - 0.25 - 0.0001*t) < 0.25)*sin(40*t)", (1 - np.cos(80)) / 80),
+        ("(t > 1 + 0.01*y)*(t < 1.1 + 0.01*y)", 0.1),
+        ("exp(-((t - 1)/1e-4)^2)", 1e-4 * np.sqrt(np.pi)),
+        ("(t > 1)*(t < 1.001)", 0.001),
+        ("max(1 - abs(t - 1)/1e-4, 0)", 1e-4),
+    ],
+)
+def test_automatic_steps_deliver_the_impulse_of_a_force(force, impulse, scheme):
+    flow = {"viscosity": 0.01, "force": [force, 0]}
+    run = written({"grid": {"cells": [8, 8]}, "flow": flow, "time": {"end": 2, "scheme": scheme}})
+    assert run.history[-1]["flow.mean_vx"] == pytest.approx(impulse, rel=0.03)
+
+
+def test_a_hydrostatic_offset_does_not_hide_how_a_force_changes():
+    def energy(offset):
+        force = [0, f"{offset} + 0.1*cos(2*pi*x)*sin(40*t)"]
+        flow = {"viscosity": 0.01, "force": force, "boundaries": {"y": "no_slip"}}
+        run = written({"grid": {"cells": [8, 8]}, "flow": flow, "time": {"end": 2}})
+        return run.history[-1]["flow.kinetic_energy"]
+
+    assert energy(-10) == pytest.approx(energy(0), rel=0.01)
