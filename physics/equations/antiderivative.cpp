@@ -82,7 +82,9 @@ Value Antiderivative::by_checked_rules(std::size_t index, const ExpressionSite& 
   const Value fine = in_halves(start, end);
   const Value coarse = by_gauss(index, site, rule, start, end);
   const Value to_start = in_halves(0, start);
-  const Value whole = select(is_finite(to_start), to_start, integrand(index, site, start) * start) + fine;
+  const Value if_constant = integrand(index, site, start) * start;
+  const Value exists = at_most(abs(to_start), most_integral_from_zero * abs(if_constant));
+  const Value whole = select(exists, to_start, if_constant) + fine;
   return select(at_most(abs(fine - coarse), agreement * abs(fine)), whole, math::not_a_number());
 }
 

@@ -36,9 +36,6 @@ class CellMedium {
   /// cell in which this is zero never changes.
   Value linear_capacity(int field) const;
 
-  /// A property of the stand-in.
-  Value steady_property(int field, Property property) const;
-
   /// A property, where the fields have these values. It is 0 in a void, and NaN if it is invalid.
   Value property(int field, Property property, const FieldValues& values, Checks checks = nullptr) const;
 
@@ -55,6 +52,7 @@ class CellMedium {
 
  private:
   Value is_among(int field, const std::function<bool(MaterialNumber)>& is_wanted) const;
+  Value steady_property(int field, Property property) const;
 
   EquationSet* equations_;
   Reader read_;

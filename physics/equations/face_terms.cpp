@@ -126,10 +126,10 @@ Value FaceTerms::carried_behind(int upwind, int far_upwind) const {
   const CellMedium far = CellMedium::at(equations_, offset_of(far_upwind));
   Value value = carried_in(far_upwind);
   if (equations_.has_enthalpy(field_) && !physics_.materials.empty()) {
-    const Value difference = far.read(equations_.value(field_)) - near.read(equations_.value(field_));
-    value =
-        select(equal(near.material(), far.material()), value,
-               fma(near.steady_property(field_, Property::heat_capacity), difference, carried_in(upwind)));
+    const Value own = near.values()[field_];
+    const Value difference = far.values()[field_] - own;
+    value = select(equal(near.material(), far.material()), value,
+                   fma(Enthalpy(near, field_).carried_slope(own), difference, carried_in(upwind)));
   }
   if (!physics_.has_voids()) return value;
   return select(equal(far.read(equations_.conserved(field_)), void_value<double>), carried_in(upwind), value);

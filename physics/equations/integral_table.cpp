@@ -121,16 +121,21 @@ class IntegralTable {
     const auto rise = [&](auto piece) {
       return formula::Piecewise({*piece})(std::next(piece)->start) - piece->coefficients[0];
     };
-    auto base = nearest_to(0);
-    if (std::abs(base->start) > 1e-12 * scale_ ||
-        !(std::abs(base->start * base->coefficients[1]) <= 1e-9 * at_typical_ * scale_)) {
-      base = nearest_to(typical_);
-      base->coefficients[0] = base->start * base->coefficients[1];
+    const auto join_from = [&](auto base) {
+      for (auto piece = base; std::next(piece) != all.end(); ++piece)
+        std::next(piece)->coefficients[0] = piece->coefficients[0] + rise(piece);
+      for (auto piece = base; piece != all.begin(); --piece)
+        std::prev(piece)->coefficients[0] = piece->coefficients[0] - rise(std::prev(piece));
+    };
+    const auto at_zero = nearest_to(0);
+    const auto at_typical = nearest_to(typical_);
+    if (std::abs(at_zero->start) <= 1e-12 * scale_ &&
+        std::abs(at_zero->start * at_zero->coefficients[1]) <= 1e-9 * at_typical_ * scale_) {
+      join_from(at_zero);
+      if (std::abs(at_typical->coefficients[0]) <= most_integral_from_zero * at_typical_ * scale_) return;
     }
-    for (auto piece = base; std::next(piece) != all.end(); ++piece)
-      std::next(piece)->coefficients[0] = piece->coefficients[0] + rise(piece);
-    for (auto piece = base; piece != all.begin(); --piece)
-      std::prev(piece)->coefficients[0] = piece->coefficients[0] - rise(std::prev(piece));
+    at_typical->coefficients[0] = at_typical->start * at_typical->coefficients[1];
+    join_from(at_typical);
   }
 
   const Expression& function_;

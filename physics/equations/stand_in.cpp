@@ -1,8 +1,10 @@
 #include "physics/equations/stand_in.hpp"
 
+#include "core/expression/bounds_evaluator.hpp"
 #include "core/expression/point_evaluator.hpp"
 #include "io/input/field_sampler.hpp"
 #include "physics/equations/lowering.hpp"
+#include "physics/lattice.hpp"
 
 namespace halocline {
 namespace {
@@ -47,18 +49,16 @@ Expression at_time(const Expression& expression, double time) {
       [&](Variable variable) { return variable == Variable::t ? Expression(time) : Expression(variable); });
 }
 
-/// A flow may start from rest, so this is its mean over the start and two later times. Where it is not finite
-/// at a later time, that is for the run to report.
-Expression typical_flow(const Expression& flow, const Case& setup) {
-  const double length =
-      setup.end.time.value_or(setup.dt.value_or(1) * static_cast<double>(setup.end.steps.value_or(1)));
+/// A flow may start from rest, so this is its mean over the start and some later times. Where it is not
+/// finite at a later time, that is for the run to report.
+Expression typical_flow(const Expression& flow, const std::vector<double>& later_times) {
   Expression sum = at_time(flow, 0);
-  for (const double share : {0.37, 0.71}) {
-    const Expression later = at_time(flow, share * length);
+  for (const double time : later_times) {
+    const Expression later = at_time(flow, time);
     const Expression is_finite = combined("<", {combined("abs", {later}), Expression(1e300)});
     sum = combined("+", {sum, combined("if", {is_finite, later, Expression(0.0)})});
   }
-  return combined("/", {sum, Expression(3.0)});
+  return combined("/", {sum, Expression(static_cast<double>(later_times.size() + 1))});
 }
 
 /// A product of a function of position and one of t.
@@ -93,8 +93,11 @@ bool starts_negative(const Expression& of_time) {
   const std::array anywhere{Point{}};
   PointEvaluator evaluator;
   for (int exponent = -most_doublings; exponent <= most_doublings; ++exponent) {
-    const double value = evaluator(of_time, anywhere, std::ldexp(1.0, exponent))[0];
-    if (std::abs(value) > negligible) return value < 0;
+    const double end = std::ldexp(1.0, exponent);
+    for (const double time : {time_of_greatest_change(of_time, {}, end), end}) {
+      const double value = evaluator(of_time, anywhere, time)[0];
+      if (std::abs(value) > negligible) return value < 0;
+    }
   }
   return false;
 }
@@ -113,6 +116,20 @@ auto inputs_of_flow(PhysicsType& physics) {
   for (auto& component : physics.velocity) inputs.push_back(&component);
   if (physics.stream_function) inputs.push_back(&*physics.stream_function);
   return inputs;
+}
+
+/// One time in the midst of the run, and that at which each component has changed the most.
+std::vector<double> times_to_sample_flow(const Case& setup, const Physics& physics) {
+  constexpr double unremarkable_share = 0.37;
+  const double end =
+      setup.end.time.value_or(setup.dt.value_or(1) * static_cast<double>(setup.end.steps.value_or(1)));
+  std::vector times{unremarkable_share * end};
+  for (const FieldInput* input : inputs_of_flow(physics)) {
+    if (input->may_change())
+      times.push_back(
+          time_of_greatest_change(*input->expression(), Lattice(setup.grid, {}).whole_region(), end));
+  }
+  return times;
 }
 
 void make_linear(Properties& properties, const std::vector<double>& typical) {
@@ -185,11 +202,12 @@ std::optional<Expression> time_factor_of_flow(const Physics& physics) {
 Case stand_in_for(const Case& setup, int field, const std::vector<double>& typical) {
   Scalar scalar = setup.fields[field];
   Physics& physics = scalar.physics;
+  const std::vector<double> times = times_to_sample_flow(setup, physics);
   const bool has_time_factor = time_factor_of_flow(physics).has_value();
   for (FieldInput* input : inputs_of_flow(physics)) {
     if (input->may_change())
       input->source = has_time_factor ? factors_of_flow(*input->expression()).value().of_position
-                                      : typical_flow(*input->expression(), setup);
+                                      : typical_flow(*input->expression(), times);
   }
   make_linear(physics.defaults, typical);
   for (Wall& wall : physics.walls) make_linear(wall, typical[field]);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "physics/equations/cell_balance.hpp"
 #include "solver/equations/schemes/steady_search.hpp"
 #include "solver/fields/timer.hpp"
 #include "solver/transport/scalar_plan.hpp"
@@ -41,14 +42,34 @@ EquationModel::EquationModel(const EquationPlan& plan, Subdomain& subdomain)
   if (setup_.until_steady) settling_.emplace(system_, scheme_->linearised(), plan.has_optional_memory());
 }
 
-void EquationModel::observe(const StateStatistics& state) {
+void EquationModel::observe(const StateStatistics& state, double time) {
   std::vector<Range> conserved(meters_.size());
   for (std::size_t number = 0; const StatePart& part : system_.programs().parts()) {
     if (part.kind != StatePart::Kind::increment)
       conserved[part.field] = {state[number].min(), state[number].max()};
     ++number;
   }
+  for (int field = 0; field < std::ssize(conserved); ++field) {
+    if (system_.equations().has_enthalpy(field) && !system_.equations().physics(field).materials.empty())
+      conserved[field] = enthalpy_of_fluid(field, time);
+  }
   system_.set_references(conserved);
+}
+
+/// That of a body may be far from it, even at the same value of the field.
+Range EquationModel::enthalpy_of_fluid(int field, double time) {
+  std::unique_ptr<formula::Kernel>& kernel = fluid_ranges_[field];
+  if (!kernel) {
+    const CellBalance cell(system_.equations(), field);
+    const Value is_fluid = equal(cell.medium().material(), system_.equations().physics(field).unclaimed());
+    const Value carried = cell.enthalpy().carried(cell.conserved(), cell.value());
+    kernel =
+        system_.store().prepare({formula::Output::maximised(select(is_fluid, -carried, -math::infinity())),
+                                 formula::Output::maximised(select(is_fluid, carried, -math::infinity()))});
+  }
+  const std::vector<double> maxima = system_.stepper().run(*kernel, look_at_state({.time = time}));
+  const Range range{-maxima[0], maxima[1]};
+  return range.empty() ? Range{0, 0} : range;
 }
 
 FieldView EquationModel::field(const std::string& name) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "solver/equations/equation_plan.hpp"
 #include "solver/equations/field_extras.hpp"
 #include "solver/equations/schemes/field_scheme.hpp"
@@ -18,7 +20,8 @@ class EquationModel final : public Model {
   EquationSystem& system() { return system_; }
   const EquationSystem& system() const { return system_; }
   FieldScheme& scheme() { return *scheme_; }
-  void observe(const StateStatistics& state);
+  /// Sets the references of the fields that a computed flow carries.
+  void observe(const StateStatistics& state, double time);
   bool is_steady(double time, double latest_time) { return settling_.value().is_steady(time, latest_time); }
 
   FieldView field(const std::string& name) override;
@@ -48,6 +51,7 @@ class EquationModel final : public Model {
 
  private:
   StageInputs look_at_state(const Clock& now);
+  Range enthalpy_of_fluid(int field, double time);
 
   const EquationPlan& plan_;
   const Case& setup_;
@@ -57,6 +61,7 @@ class EquationModel final : public Model {
   std::deque<FieldMeter> meters_;
   std::deque<FieldExtras> extras_;
   std::optional<SettlingTest> settling_;
+  std::map<int, std::unique_ptr<formula::Kernel>> fluid_ranges_;  ///< By field, once they are needed.
 };
 
 }  // namespace halocline

@@ -21,7 +21,7 @@ class CarriedEquations final : public CarriedFields {
   void take_back() override;
   double steps_for(const FlowState& from, const FlowState& to, const StepTimes& times) const override;
   void advance(const FlowState& from, const FlowState& to, const StepTimes& times, bool is_judged) override;
-  void observe(const StateStatistics& state, double /*time*/) override { model_.observe(state); }
+  void observe(const StateStatistics& state, double time) override { model_.observe(state, time); }
   void use_velocity(const Velocity& velocity) override {
     flow_.set_coefficients(velocity, velocity, 1, coefficients_);
   }

@@ -243,7 +243,11 @@ def test_a_flow_along_one_axis_turns_sideways_around_a_body(physics, body, backe
         *(around(body, velocity=["sin(t)", "sin(2*t)"]) for body in BODIES),
         *(
             around({}, velocity=[f"{one}*(hypot(x - 0.5, y - 0.5) > 0.2)" for one in factors])
-            for factors in [("1", "cos(t)"), ("sin(3*t)", "sin(6*t)")]
+            for factors in [
+                ("1", "cos(t)"),
+                ("sin(3*t)", "sin(6*t)"),
+                ("(t > 0.4 and t < 0.42)", "(t > 0.45)"),
+            ]
         ),
     ],
 )
@@ -276,7 +280,7 @@ def test_a_term_whose_slope_is_undefined_does_not_hide_the_slopes_of_others(idle
     assert (beside["steps"], beside["checksum"]) == (alone["steps"], alone["checksum"])
 
 
-@pytest.mark.parametrize("speed", ["-(1 - exp(-20*t))", "exp(-20*t) - 1"])
+@pytest.mark.parametrize("speed", ["-(1 - exp(-80*t))", "exp(-80*t) - 1", "if(t > 0.3 and t < 0.45, -1, 0)"])
 def test_an_inlet_keeps_its_flow_however_the_factor_in_time_is_written(speed):
     case = {
         "grid": {"cells": [16, 16]},
@@ -284,9 +288,9 @@ def test_an_inlet_keeps_its_flow_however_the_factor_in_time_is_written(speed):
         "materials": {"step": {"where": "x < 0.3 and y < 0.5", "void": True}},
         "boundaries": {"x": {"value": 1}, "y": "insulated"},
         "initial": 1,
-        "time": {"end": 0.5},
+        "time": {"end": 0.4},
     }
-    assert written(case).history[-1]["balance.x_max"] == pytest.approx(1 - np.exp(-10), rel=1e-6)
+    assert written(case).history[-1]["balance.x_max"] == pytest.approx(1, rel=1e-6)
 
 
 @pytest.mark.parametrize("scheme", ["rk3", "implicit"])
@@ -304,6 +308,32 @@ def test_a_heat_capacity_of_position_and_the_field_is_integrated_from_zero():
     time = {"end": 0.5, "dt": 0.01, "scheme": "rk3"}
     run = written({"grid": POINT, "physics": physics, "initial": 3, "time": time})
     assert values(run)[0, 0] == pytest.approx((1 + 7 * np.exp(-0.5)) ** (2 / 3) - 1, rel=1e-6)
+
+
+@pytest.mark.parametrize("place", ["", " + 1e-12*x"])
+def test_a_heat_capacity_that_is_huge_near_zero_does_not_freeze_the_field(place):
+    physics = {"conductivity": 1, "heat_capacity": f"exp((300{place} - u)/5)", "source": 1}
+    run = written({"grid": POINT, "physics": physics, "initial": 300, "time": {"end": 1, "dt": 0.01}})
+    assert values(run)[0, 0] == pytest.approx(300 - 5 * np.log(0.8), abs=1e-7)
+
+
+def test_a_uniform_field_stays_uniform_around_a_body_of_less_enthalpy(backend):
+    case = around({"conductivity": 1e-3, "heat_capacity": 3}, heat_capacity="1 + 50*(u - 300)^2")
+    case |= {"flow": {"viscosity": 0.01, "initial": [1, 0]}, "time": {"steps": 10}}
+    assert np.abs(values(written(case, backend)) - 300).max() < 1e-5
+
+
+def test_a_flow_past_another_material_makes_no_new_minimum():
+    capacity = "1 + 100*exp(-((u - 305)/0.5)^2)"
+    case = {
+        "grid": {"cells": [40, 2]},
+        "physics": {"conductivity": 0, "heat_capacity": capacity, "velocity": [1, 0]},
+        "materials": {"band": {"where": "x > 0.2 and x < 0.3", "source": 0}},
+        "initial": "if(x < 0.05, 305, if(x < 0.2, 300, if(x < 0.225, 300.02, if(x < 0.35, 303, 305))))",
+        "time": {"steps": 3},
+        "output": {"history_every_steps": 1},
+    }
+    assert column(written(case), "min").min() > 300 - 1e-9
 
 
 def test_walls_see_the_fields_on_their_faces():
