@@ -107,7 +107,9 @@ def test_a_resume_does_not_replace_a_case_that_the_user_wrote():
 def test_a_wall_s_part_whose_condition_is_undefined_is_refused(source):
     wall = "[{where: sqrt(x - 0.5), value: 1}, {flux: 0}]"
     values = ["--set", f"boundaries.y={wall}", "--set", f"physics.source={source}"]
-    Path("wall.yaml").write_text("grid: {cells: [8, 8]}\nphysics: {diffusivity: 1}\ninitial: 0\ntime: {steps: 1}\n")
+    Path("wall.yaml").write_text(
+        "grid: {cells: [8, 8]}\nphysics: {diffusivity: 1}\ninitial: 0\ntime: {steps: 1}\n"
+    )
     assert "its 'where' is undefined" in halocline("run", "wall.yaml", *values, expect=2).stderr
 
 
