@@ -127,8 +127,9 @@ function(add_python_group name)
     ENVIRONMENT "HALOCLINE=$<TARGET_FILE:halocline>;${thread_environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-foreach(topic accuracy averages background_writes bodies commands equations equations_flow equations_heat
-    equations_linear equations_runs equations_steps extras flow flow_accuracy flow_bodies flow_extremes flow_forces flow_heat
+foreach(topic accuracy averages background_writes bodies commands equations equations_flow
+    equations_carried equations_heat equations_linear equations_runs equations_steady equations_steps
+    extras flow flow_accuracy flow_bodies flow_extremes flow_forces flow_heat
     flow_runs flow_scalar flow_walls generated grids halo_reports heat_transfer implicit
     input input_axes input_npy input_storage input_tiff input_values installation launch materials
     outputs pinned probes pulses read_volume release_0_2 resume resume_history resume_read_errors resume_snapshots slices

@@ -172,89 +172,6 @@ def test_a_spot_that_crosses_the_domain_within_a_step_is_not_missed():
     )
 
 
-@pytest.mark.parametrize(
-    "flow",
-    [
-        {"velocity": ["cos(t)", "cos(t)/2"]},
-        {"velocity": ["cos(t)", "cos(t + 0*x)/2"]},
-        {"stream_function": "cos(t)*y - cos(t)*x/2"},
-    ],
-)
-def test_a_given_flow_may_change_in_time(flow, backend):
-    def error(cells):
-        exact = "300 + sin(2*pi*(x - sin(t))) * sin(2*pi*(y - sin(t)/2)) * exp(-8*pi^2*0.002*t)"
-        case = {
-            "grid": {"cells": [cells, cells]},
-            "physics": {"diffusivity": 0.002} | flow,
-            "time": {"end": 2.5},
-        }
-        return written(case | {"initial": exact, "exact": exact}, backend).summary["error"]["l2"]
-
-    assert order_of([error(32), error(64)]) > 1.8
-
-
-def test_a_flow_that_starts_from_rest_is_followed():
-    exact = "sin(2*pi*(x - 1 + cos(t)))"
-    case = {
-        "grid": {"cells": [128, 1]},
-        "physics": {"velocity": ["sin(t)", 0]},
-        "initial": exact,
-        "exact": exact,
-    }
-    assert written(case | {"time": {"end": "2*pi"}}).summary["error"]["l2"] < 0.003
-
-
-def test_a_flow_that_changes_in_strength_goes_around_a_void():
-    case = {
-        "grid": {"cells": [30, 24]},
-        "physics": {"stream_function": "cos(3*t) * y * (1 - 0.04/max((x - 0.5)^2 + y^2, 0.04))"},
-        "materials": {"post": {"where": "hypot(x - 0.5, y) < 0.2", "void": True}},
-        "boundaries": {"y": "insulated", "x": {"value": 300}},
-        "initial": 300,
-        "time": {"end": 1},
-    }
-    assert np.nanmax(np.abs(values(written(case)) - 300)) < 1e-9
-
-
-BODIES = [{"void": True}, {"conductivity": 0, "heat_capacity": 0}]
-
-
-def around(body, **physics):
-    return {
-        "grid": {"cells": [31, 24]},
-        "physics": {"conductivity": 1e-3} | physics,
-        "materials": {"post": {"where": "hypot(x - 0.5, y - 0.5) < 0.2"} | body},
-        "initial": 300,
-        "time": {"end": 0.5},
-    }
-
-
-@pytest.mark.parametrize("body", BODIES)
-@pytest.mark.parametrize(
-    "physics", [{"velocity": ["cos(3*t)", 0]}, {"velocity": [0, 1], "source": "-(u - 300)^3"}]
-)
-def test_a_flow_along_one_axis_turns_sideways_around_a_body(physics, body, backend):
-    assert np.nanmax(np.abs(values(written(around(body, **physics), backend)) - 300)) < 1e-7
-
-
-@pytest.mark.parametrize(
-    "case",
-    [
-        *(around(body, velocity=["sin(t)", "sin(2*t)"]) for body in BODIES),
-        *(
-            around({}, velocity=[f"{one}*(hypot(x - 0.5, y - 0.5) > 0.2)" for one in factors])
-            for factors in [
-                ("1", "cos(t)"),
-                ("sin(3*t)", "sin(6*t)"),
-                ("(t > 0.4 and t < 0.42)", "(t > 0.45)"),
-            ]
-        ),
-    ],
-)
-def test_a_flow_that_changes_its_shape_around_a_body_is_refused(case):
-    assert "can change only in strength" in written(case, expect=2).result.stderr
-
-
 @pytest.mark.parametrize("conductivity", ["1 + 1e-12*t", "1 + 1e-12*u"])
 def test_a_contact_resists_between_materials_that_share_a_changing_conductivity(conductivity, backend):
     case = {
@@ -280,19 +197,6 @@ def test_a_term_whose_slope_is_undefined_does_not_hide_the_slopes_of_others(idle
     assert (beside["steps"], beside["checksum"]) == (alone["steps"], alone["checksum"])
 
 
-@pytest.mark.parametrize("speed", ["-(1 - exp(-80*t))", "exp(-80*t) - 1", "if(t > 0.3 and t < 0.45, -1, 0)"])
-def test_an_inlet_keeps_its_flow_however_the_factor_in_time_is_written(speed):
-    case = {
-        "grid": {"cells": [16, 16]},
-        "physics": {"conductivity": 0.01, "velocity": [speed, 0]},
-        "materials": {"step": {"where": "x < 0.3 and y < 0.5", "void": True}},
-        "boundaries": {"x": {"value": 1}, "y": "insulated"},
-        "initial": 1,
-        "time": {"end": 0.4},
-    }
-    assert written(case).history[-1]["balance.x_max"] == pytest.approx(1, rel=1e-6)
-
-
 @pytest.mark.parametrize("scheme", ["rk3", "implicit"])
 def test_a_moving_pulse_is_not_skipped_for_a_factor_that_starts_at_zero(scheme):
     fields = {
@@ -315,25 +219,6 @@ def test_a_heat_capacity_that_is_huge_near_zero_does_not_freeze_the_field(place)
     physics = {"conductivity": 1, "heat_capacity": f"exp((300{place} - u)/5)", "source": 1}
     run = written({"grid": POINT, "physics": physics, "initial": 300, "time": {"end": 1, "dt": 0.01}})
     assert values(run)[0, 0] == pytest.approx(300 - 5 * np.log(0.8), abs=1e-7)
-
-
-def test_a_uniform_field_stays_uniform_around_a_body_of_less_enthalpy(backend):
-    case = around({"conductivity": 1e-3, "heat_capacity": 3}, heat_capacity="1 + 50*(u - 300)^2")
-    case |= {"flow": {"viscosity": 0.01, "initial": [1, 0]}, "time": {"steps": 10}}
-    assert np.abs(values(written(case, backend)) - 300).max() < 1e-5
-
-
-def test_a_flow_past_another_material_makes_no_new_minimum():
-    capacity = "1 + 100*exp(-((u - 305)/0.5)^2)"
-    case = {
-        "grid": {"cells": [40, 2]},
-        "physics": {"conductivity": 0, "heat_capacity": capacity, "velocity": [1, 0]},
-        "materials": {"band": {"where": "x > 0.2 and x < 0.3", "source": 0}},
-        "initial": "if(x < 0.05, 305, if(x < 0.2, 300, if(x < 0.225, 300.02, if(x < 0.35, 303, 305))))",
-        "time": {"steps": 3},
-        "output": {"history_every_steps": 1},
-    }
-    assert column(written(case), "min").min() > 300 - 1e-9
 
 
 def test_walls_see_the_fields_on_their_faces():
@@ -391,71 +276,6 @@ def test_a_chain_of_the_most_fields(backend):
     poisson = np.exp(-16) * np.cumprod([1] + [16 / i for i in range(1, 32)])
     means = [run.history[-1][f"n{i}.mean"] / run.history[0]["n0.mean"] for i in range(32)]
     assert means == pytest.approx(poisson, abs=1e-4)
-
-
-@pytest.mark.parametrize("precision", ["double", "single"])
-@pytest.mark.parametrize(
-    "time", [{"scheme": "steady"}, {"scheme": "implicit", "end": 1e4}, {"end": 400, "scheme": "rkl2"}]
-)
-def test_a_conductivity_from_a_table_has_its_steady_state(time, precision):
-    """Kirchhoff's integral of k over u is a straight line."""
-    case = {
-        "tables": {"k": [[300, 1], [500, 3], [900, 2]]},
-        "grid": {"cells": [100, 1]},
-        "physics": {"conductivity": "k(u)", "heat_capacity": 50},
-        "boundaries": {"x_min": {"value": 300}, "x_max": {"value": 900}},
-        "initial": 300,
-        "time": time,
-        "compute": {"precision": precision},
-    }
-    levels = np.linspace(300, 900, 60001)
-    kirchhoff = np.cumsum(np.interp(levels, [300, 500, 900], [1, 3, 2])) / 100
-    assert values(written(case))[0] == pytest.approx(
-        np.interp(1400 * centres(100), kirchhoff, levels), abs=0.06
-    )
-
-
-def test_the_steady_state_of_a_closed_reaction_keeps_its_total():
-    fields = {
-        "A": {"diffusivity": 0.01, "source": "50*(B - 3*A^2)", "initial": "2*x"},
-        "B": {"diffusivity": 0.03, "source": "50*(3*A^2 - B)", "initial": "2*y"},
-    }
-    run = written({"grid": {"cells": [12, 10]}, "fields": fields, "time": {"scheme": "steady"}})
-    assert values(run, "A") == pytest.approx(2 / 3, abs=1e-7)
-    assert values(run, "B") == pytest.approx(4 / 3, abs=1e-7)
-
-
-def test_a_steady_state_is_the_stable_one():
-    case = {
-        "grid": {"cells": [16, 1]},
-        "physics": {"diffusivity": 0.01, "source": "u*(1 - u)"},
-        "initial": "1e-6*x",
-    }
-    assert values(written(case | {"time": {"scheme": "steady"}})) == pytest.approx(1, abs=1e-7)
-
-
-def test_bratus_problem_has_its_lower_solution_or_none():
-    case = {"grid": {"cells": [200, 1]}, "boundaries": {"x": {"value": 0}}, "time": {"scheme": "steady"}}
-    angle = 1.5171645990507543  # It solves angle = sqrt(2) cosh(angle / 4).
-    exact = -2 * np.log(np.cosh((centres(200) - 0.5) * angle / 2) / np.cosh(angle / 4))
-    run = written(case | {"physics": {"diffusivity": 1, "source": "exp(u)"}})
-    assert values(run)[0] == pytest.approx(exact, abs=1e-5)
-    run = written(case | {"physics": {"diffusivity": 1, "source": "3.6*exp(u)"}}, expect=1)
-    assert "no steady state was found" in run.result.stderr
-
-
-@pytest.mark.parametrize("scheme", ["euler", "rkl2", "implicit"])
-def test_until_steady_waits_for_a_slow_change_behind_a_quick_one(scheme):
-    case = {
-        "grid": {"cells": [8, 1]},
-        "physics": {"conductivity": "1 + u/10"},
-        "boundaries": {"x_min": {"transfer": 2e-3, "ambient": 1}, "x_max": "insulated"},
-        "initial": "0.99 + cos(pi*x)",
-        "time": {"end": 1e5, "scheme": scheme, "until_steady": 1e-3},
-    }
-    run = written(case)
-    assert run.summary["stop_reason"] == "steady"
-    assert values(run) == pytest.approx(1, abs=2.2e-3)
 
 
 def test_conduction_from_a_step_with_an_offset_in_single_precision():
