@@ -3,15 +3,6 @@
 #include <algorithm>
 
 namespace halocline {
-namespace {
-
-void find_functions_of_time(const Expression& expression, std::size_t index, std::vector<Expression>& found) {
-  const Expression::Node& node = expression.nodes()[index];
-  if (node.inputs == Variables{Variable::t}) return found.push_back(expression.part(index));
-  for (int i = 0; i < node.arity(); ++i) find_functions_of_time(expression, node.arguments[i], found);
-}
-
-}  // namespace
 
 ExpressionBounds BoundsEvaluator::operator()(const Expression& expression, const Region& region,
                                              std::span<const Bounds> fields) {
@@ -112,9 +103,7 @@ std::optional<int> axis_to_halve(const Box& box, const Variables& inputs) {
 }
 
 std::vector<Expression> functions_of_time_in(const Expression& expression) {
-  std::vector<Expression> found;
-  find_functions_of_time(expression, expression.nodes().size() - 1, found);
-  return found;
+  return expression.largest_parts([](const Variables& inputs) { return inputs == Variables{Variable::t}; });
 }
 
 double time_of_greatest_change(const Expression& expression, Region region, double end) {

@@ -75,6 +75,18 @@ Expression Expression::part(std::size_t node) const {
   return result;
 }
 
+std::vector<Expression> Expression::largest_parts(
+    const std::function<bool(const Variables&)>& is_wanted) const {
+  std::vector<Expression> found;
+  const std::function<void(std::size_t)> search = [&](std::size_t index) {
+    const Node& node = nodes_[index];
+    if (is_wanted(node.inputs)) return found.push_back(part(index));
+    for (int i = 0; i < node.arity(); ++i) search(node.arguments[i]);
+  };
+  search(nodes_.size() - 1);
+  return found;
+}
+
 Expression Expression::substituted(const std::function<Expression(Variable)>& replacement) const {
   std::vector<Expression> stack;
   for (const Node& node : nodes_) {

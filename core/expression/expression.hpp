@@ -94,6 +94,9 @@ class Expression {
   /// The part of it whose result is one of its nodes.
   Expression part(std::size_t node) const;
 
+  /// The largest parts whose inputs are wanted, from left to right.
+  std::vector<Expression> largest_parts(const std::function<bool(const Variables&)>& is_wanted) const;
+
   /// With each variable replaced by `replacement(variable)`.
   Expression substituted(const std::function<Expression(Variable)>& replacement) const;
 

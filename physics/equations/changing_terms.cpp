@@ -16,12 +16,8 @@ constexpr Index most_cuts = Index{1} << 20;
 /// A sine is straight enough with some 30 pieces in its period.
 constexpr double most_bend_in_time = 0.02;
 
-/// The largest parts of an expression that depend on t and on position, but on no field.
-void find_moving_parts(const Expression& expression, std::size_t index, std::vector<Expression>& found) {
-  const Expression::Node& node = expression.nodes()[index];
-  if (!node.inputs.contains(Variable::t) || !node.inputs.contains_position()) return;
-  if (!node.inputs.contains_fields()) return found.push_back(expression.part(index));
-  for (int i = 0; i < node.arity(); ++i) find_moving_parts(expression, node.arguments[i], found);
+bool moves_whatever_the_fields(const Variables& inputs) {
+  return inputs.contains(Variable::t) && inputs.contains_position() && !inputs.contains_fields();
 }
 
 }  // namespace
@@ -89,7 +85,7 @@ void ChangingTerms::watch(const std::string& key, const Expression& expression, 
   std::vector<Expression> parts{at_typical_values(expression, typical_)};
   std::ranges::move(functions_of_time_in(expression), std::back_inserter(parts));
   if (expression.inputs().contains_fields())
-    find_moving_parts(expression, expression.nodes().size() - 1, parts);
+    std::ranges::move(expression.largest_parts(moves_whatever_the_fields), std::back_inserter(parts));
   watch_edges(expression, region);
   if (expression.inputs().contains(Variable::t) && (limits_step || expression.inputs().contains_fields()))
     may_limit_step_ = true;
