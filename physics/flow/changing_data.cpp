@@ -6,7 +6,9 @@ namespace halocline {
 
 ChangingData::ChangingData(const Case& setup) : density_(setup.flow.value().density) {
   const auto add = [&](Datum datum) {
-    if (datum.expression.inputs().contains(Variable::t)) data_.push_back(std::move(datum));
+    if (!datum.expression.inputs().contains(Variable::t)) return;
+    if (datum.expression.inputs().contains_position()) datum.proxies = proxies_of(datum);
+    data_.push_back(std::move(datum));
   };
   for (const FlowWall& wall : setup.flow->walls) {
     const Region region = Lattice::of_wall(setup.grid, wall.axis, wall.side).whole_region();
@@ -121,7 +123,7 @@ void ChangingData::visit_without_moving_edges(
       visit(datum, bounds);
       continue;
     }
-    for (const Datum& proxy : proxies_of(datum)) {
+    for (const Datum& proxy : datum.proxies) {
       if (const Bounds own = bounds_of(proxy, period); own.varies()) visit(proxy, own);
     }
   }

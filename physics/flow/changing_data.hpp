@@ -53,6 +53,7 @@ class ChangingData {
     Region region;
     Quantity quantity;
     int axis;
+    std::vector<Datum> proxies{};  ///< They stand in for it while it has an edge that moves.
   };
 
   static ExpressionBounds bounds_of(const Datum& datum, const Range& period);
