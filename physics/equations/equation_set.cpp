@@ -5,29 +5,10 @@
 #include "physics/equations/stand_in.hpp"
 
 namespace halocline {
-namespace {
-
-bool has_material_without_capacity(const Physics& physics) {
-  return std::ranges::any_of(physics.materials, [](const Material& material) {
-    const std::optional<FieldInput>& capacity = material.properties.heat_capacity;
-    return material.is_void() || (capacity && capacity->constant() == 0);
-  });
-}
-
-}  // namespace
-
-void require_flow_of_fixed_shape(const Case& setup, const Physics& physics) {
-  if (time_factor_of_flow(physics)) return;
-  throw setup.keys.error(
-      physics.flow_key(),
-      "a given flow around bodies can change only in strength; write it as one function of t times a "
-      "steady flow, such as [cos(t) * y, cos(t) * x], or compute the flow. Cells in which the velocity is "
-      "zero count as a body, unless a stream_function gives the flow");
-}
 
 EquationSet::EquationSet(const Case& setup) : setup_(setup), typical_(typical_values(setup)) {
   for (int field = 0; field < count(); ++field) {
-    if (has_material_without_capacity(physics(field))) require_flow_of_fixed_shape(setup, physics(field));
+    flow_time_factors_.push_back(time_factor_of_flow(physics(field)));
     stand_ins_.push_back(stand_in_for(setup, field, typical_));
   }
   scratch();

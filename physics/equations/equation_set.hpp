@@ -74,6 +74,8 @@ class EquationSet {
   int count() const { return static_cast<int>(setup_.fields.size()); }
   const Physics& physics(int field) const { return setup_.fields[field].physics; }
   const Case& stand_in(int field) const { return stand_ins_[field]; }
+  /// As time_factor_of_flow gives it.
+  const std::optional<Expression>& flow_time_factor(int field) const { return flow_time_factors_[field]; }
   const std::vector<double>& typical() const { return typical_; }
 
   ArrayCatalogue& arrays() { return arrays_; }
@@ -141,12 +143,9 @@ class EquationSet {
   const Case& setup_;
   std::vector<double> typical_;
   std::vector<Case> stand_ins_;
+  std::vector<std::optional<Expression>> flow_time_factors_;
   ArrayCatalogue arrays_;
   std::map<const FieldInput*, Antiderivative> antiderivatives_;
 };
-
-/// For a case with bodies. The potential that takes a flow around them is found once, and can only be scaled
-/// in time. Throws InputError for a flow that needs more.
-void require_flow_of_fixed_shape(const Case& setup, const Physics& physics);
 
 }  // namespace halocline

@@ -6,7 +6,6 @@
 #include "physics/bodies.hpp"
 #include "physics/cell_measures.hpp"
 #include "physics/equations/enthalpy.hpp"
-#include "physics/equations/stand_in.hpp"
 #include "physics/medium_piece.hpp"
 
 namespace halocline {
@@ -78,7 +77,7 @@ Value FaceTerms::flow(Checks checks) const {
   if (!physics_.stream_function && physics_.velocity[axis_].constant() == 0 &&
       !Bodies::may_matter(equations_.stand_in(field_)))
     return 0;
-  if (const std::optional<Expression> factor = time_factor_of_flow(physics_)) {
+  if (const std::optional<Expression>& factor = equations_.flow_time_factor(field_)) {
     if (factor->constant() == 1) return steady_flow();
     const ExpressionSite nowhere;
     const FieldInput& input = physics_.stream_function ? *physics_.stream_function : physics_.velocity[axis_];

@@ -29,10 +29,17 @@ double estimated_step(const Case& setup, const std::vector<CaseAnalysis>& analys
   return setup.dt.value_or(std::min(safe, setup.end.time > 0 ? *setup.end.time / 100 : 1));
 }
 
-/// A stream function has no divergence, so it needs no diversion unless a body closes faces.
-bool needs_diversion(const Physics& physics, const CaseAnalysis& analysis) {
-  return analysis.flow.diversion &&
-         !(physics.stream_function && physics.constant(Property::heat_capacity) > 0);
+bool is_without_capacity(const Material& material) {
+  const std::optional<FieldInput>& capacity = material.properties.heat_capacity;
+  return material.is_void() || (capacity && capacity->constant() == 0);
+}
+
+/// The analysis has seen the flow at a few times only, so a body that the case names always counts. A stream
+/// function has no divergence, so it needs no diversion unless a body closes faces.
+bool may_need_diversion(const Physics& physics, const CaseAnalysis& analysis) {
+  return std::ranges::any_of(physics.materials, is_without_capacity) ||
+         (analysis.flow.diversion &&
+          !(physics.stream_function && physics.constant(Property::heat_capacity) > 0));
 }
 
 std::string describe_step(const Case& setup) {
@@ -58,9 +65,16 @@ EquationPlan::EquationPlan(const EquationProblem& problem, std::vector<CaseAnaly
     : Plan(problem, estimated_step(problem.settings(), analyses), "scheme: implicit"),
       problem_(problem),
       analyses_(std::move(analyses)) {
-  for (std::size_t field = 0; field < analyses_.size(); ++field) {
+  for (int field = 0; field < std::ssize(analyses_); ++field) {
     const Physics& physics = setup().fields[field].physics;
-    if (needs_diversion(physics, analyses_[field])) require_flow_of_fixed_shape(setup(), physics);
+    // The potential that takes a flow around bodies is found once, and can only be scaled in time.
+    if (may_need_diversion(physics, analyses_[field]) &&
+        !problem.programs().equations().flow_time_factor(field))
+      throw setup().keys.error(
+          physics.flow_key(),
+          "a given flow around bodies can change only in strength; write it as one function of t times a "
+          "steady flow, such as [cos(t) * y, cos(t) * x], or compute the flow. Cells in which the velocity "
+          "is zero count as a body, unless a stream_function gives the flow");
     if (setup().scheme == SchemeChoice::rkl2 && setup().dt)
       Rkl2(setup()).check_given_step(*setup().dt, analyses_[field].medium);
   }
