@@ -7,6 +7,7 @@
 #include "physics/equations/boundary_programs.hpp"
 #include "physics/pieces.hpp"
 #include "solver/transport/balance.hpp"
+#include "solver/transport/surface_shares.hpp"
 
 namespace halocline {
 namespace {
@@ -107,7 +108,6 @@ double FieldMeter::through_wall(const Wall& wall) {
   return sum_over_ranks(subdomain_.communicator(), {inflows.values().begin(), inflows.values().end()});
 }
 
-/// As Surfaces::add_inflows.
 SurfaceInflows FieldMeter::surface_inflows(const StageInputs& inputs) {
   const std::size_t count = physics().open_surfaces().size();
   if (count == 0) return {};
@@ -120,10 +120,9 @@ SurfaceInflows FieldMeter::surface_inflows(const StageInputs& inputs) {
   CellReader reader(subdomain_.backend(), places);
   for (auto cell = faces.cells().begin();
        const double taken_back : reader.read(find(Term::taken_back, inputs))) {
-    double whole = 0;
-    for (const Index face : cell->faces) whole += conductances.values()[face];
-    for (const Index face : cell->faces)
-      inflows.values()[face] -= taken_back != 0 ? conductances.values()[face] / whole * taken_back : 0;
+    take_back_through(
+        cell->faces, taken_back, [&](Index face) { return conductances.values()[face]; },
+        [&](Index face) -> double& { return inflows.values()[face]; });
     ++cell;
   }
   SurfaceInflows of_surfaces;

@@ -4,6 +4,7 @@
 
 #include "kernels/fields/cell_reader.hpp"
 #include "kernels/transport/surface_terms.hpp"
+#include "solver/transport/surface_shares.hpp"
 
 namespace halocline {
 namespace {
@@ -15,7 +16,14 @@ struct OwnSurfaceFace {
   const SurfaceLink* link;
   WallClosure<double> closure;
   double conductance;
-  double share_taken_back = 0;  ///< Of the cell's net gain.
+
+  double weighted_conductance() const { return conductance * closure.weight; }
+};
+
+/// A cell beside a surface.
+struct OwnSurfaceCell {
+  std::span<const OwnSurfaceFace> faces;
+  double share_taken_back;  ///< Of its net gain. It is zero unless the cell is pinned.
 };
 
 /// A cell's faces follow each other, in the same order on any rank.
@@ -33,28 +41,25 @@ std::vector<OwnSurfaceFace> own_surface_faces(Walls& walls, const Box& owned, do
   return faces;
 }
 
-void share_out_gain(std::span<OwnSurfaceFace> of_one_cell) {
+double share_taken_back(std::span<const OwnSurfaceFace> of_one_cell) {
   double conductance = 0;
   double of_walls = 0;
   for (const OwnSurfaceFace& face : of_one_cell) {
-    conductance += face.conductance * face.closure.weight;
+    conductance += face.weighted_conductance();
     of_walls += face.link->conductance_of_wall();
   }
-  const double taken_back = 1 - slowing_factor(conductance, pinning_ratio * of_walls);
-  if (taken_back == 0) return;
-  for (OwnSurfaceFace& face : of_one_cell)
-    face.share_taken_back = taken_back * face.conductance * face.closure.weight / conductance;
+  return 1 - slowing_factor(conductance, pinning_ratio * of_walls);
 }
 
-/// Returns whether any cell is pinned.
-bool share_out_gains(std::vector<OwnSurfaceFace>& faces) {
+std::vector<OwnSurfaceCell> cells_of(std::span<const OwnSurfaceFace> faces) {
+  std::vector<OwnSurfaceCell> cells;
   for (auto first = faces.begin(); first != faces.end();) {
     const auto end = std::find_if(
         first, faces.end(), [&](const OwnSurfaceFace& face) { return face.link->cell != first->link->cell; });
-    share_out_gain({first, end});
+    cells.push_back({{first, end}, share_taken_back({first, end})});
     first = end;
   }
-  return std::ranges::any_of(faces, [](const OwnSurfaceFace& face) { return face.share_taken_back > 0; });
+  return cells;
 }
 
 }  // namespace
@@ -63,23 +68,28 @@ SurfaceInflows implicit_surface_inflows(Subdomain& subdomain, Walls& walls, Cond
                                         const FieldView& u, double time,
                                         const std::function<FieldView()>& find_flow_rates) {
   if (walls.surfaces().empty()) return {};
-  std::vector<OwnSurfaceFace> faces = own_surface_faces(walls, subdomain.owned(), time);
-  std::vector<Index3> cells(faces.size());
-  std::ranges::transform(faces, cells.begin(), [](const OwnSurfaceFace& face) { return face.link->cell; });
-  CellReader reader(subdomain.backend(), cells);
+  const std::vector<OwnSurfaceFace> faces = own_surface_faces(walls, subdomain.owned(), time);
+  const std::vector<OwnSurfaceCell> cells = cells_of(faces);
+  std::vector<Index3> places(cells.size());
+  std::ranges::transform(cells, places.begin(),
+                         [](const OwnSurfaceCell& cell) { return cell.faces.front().link->cell; });
+  CellReader reader(subdomain.backend(), places);
 
   SurfaceInflows inflows;
   for (const SurfacePatch& patch : walls.surfaces()) inflows.emplace_back(patch.count());
-  for (auto face = faces.begin(); const double value : reader.read(u)) {
-    inflows[face->surface][face->slot] = face->conductance * face->closure.jump(value);
-    ++face;
+  const auto inflow = [&](const OwnSurfaceFace& face) -> double& { return inflows[face.surface][face.slot]; };
+  for (auto cell = cells.begin(); const double value : reader.read(u)) {
+    for (const OwnSurfaceFace& face : cell->faces) inflow(face) = face.conductance * face.closure.jump(value);
+    ++cell;
   }
-  if (!subdomain.communicator().any(share_out_gains(faces))) return inflows;
+  const auto is_pinned = [](const OwnSurfaceCell& cell) { return cell.share_taken_back > 0; };
+  if (!subdomain.communicator().any(std::ranges::any_of(cells, is_pinned))) return inflows;
 
   const FieldView gains = conduction.find_gains(u, time, find_flow_rates ? find_flow_rates() : FieldView{});
-  for (auto face = faces.begin(); const double gain : reader.read(gains)) {
-    inflows[face->surface][face->slot] -= face->share_taken_back * gain * subdomain.grid().mean_cell_volume();
-    ++face;
+  for (auto cell = cells.begin(); const double gain : reader.read(gains)) {
+    take_back_through(cell->faces, cell->share_taken_back * gain * subdomain.grid().mean_cell_volume(),
+                      std::mem_fn(&OwnSurfaceFace::weighted_conductance), inflow);
+    ++cell;
   }
   return inflows;
 }

@@ -1,5 +1,7 @@
 #include "solver/transport/surfaces.hpp"
 
+#include "solver/transport/surface_shares.hpp"
+
 namespace halocline {
 
 Surfaces::Surfaces(const Subdomain& subdomain, const Walls& walls, const WallTables& tables,
@@ -111,23 +113,21 @@ void Surfaces::switch_to(bool has_surfaces) {
   if (!cells_.empty()) kernels_->update_surfaces(update_);
 }
 
-/// A slowed cell stores only a part of what reaches it. The surfaces that slow it take the rest back, each
-/// in proportion to its conductance, so that the balance closes.
 void Surfaces::add_inflows(const SurfaceCell& cell, double u, double rate,
                            std::span<const BoundaryPatch::Closures> closures, SurfaceInflows& terms) const {
   const auto closure = [&](const Face& face) { return closures[face.surface][face.slot]; };
+  const auto weighted = [&](const Face& face) { return conductance_of(face) * closure(face).weight; };
+  const auto inflow = [&](const Face& face) -> double& { return terms[face.surface][face.slot]; };
   const double volume = coefficients_.unit_volume(cell.cell);
   double conductance = 0;
   double gain = cell.inverse_capacity > 0 ? rate * volume / cell.inverse_capacity : 0;
   for (const Face& face : faces_of(cell)) {
-    conductance += conductance_of(face) * closure(face).weight;
-    gain += conductance_of(face) * closure(face).jump(u);
+    inflow(face) = conductance_of(face) * closure(face).jump(u);
+    conductance += weighted(face);
+    gain += inflow(face);
   }
-  const double taken_back = (1 - slowing_factor(conductance / volume, cell.most_conductance)) * gain;
-  for (const Face& face : faces_of(cell)) {
-    const double share = conductance > 0 ? conductance_of(face) * closure(face).weight / conductance : 0;
-    terms[face.surface][face.slot] = conductance_of(face) * closure(face).jump(u) - share * taken_back;
-  }
+  const double kept = slowing_factor(conductance / volume, cell.most_conductance);
+  take_back_through(faces_of(cell), (1 - kept) * gain, weighted, inflow);
 }
 
 }  // namespace halocline
