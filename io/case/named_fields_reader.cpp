@@ -4,6 +4,7 @@
 
 #include "io/case/physics_reader.hpp"
 #include "io/case/properties_reader.hpp"
+#include "io/output/dataset_names.hpp"
 
 namespace halocline {
 namespace {
@@ -11,13 +12,12 @@ namespace {
 /// Whether a name is taken by a dataset of a snapshot, a key of a material, or the start of a column of
 /// history.csv.
 bool has_another_meaning(const std::string& name, bool has_flow) {
-  constexpr std::array<std::string_view, 17> always{
-      "time",  "vectors", "restart", "x_face", "y_face",   "z_face", "x_edge", "y_edge", "z_edge",
-      "where", "void",    "surface", "centre", "velocity", "min",    "max",    "mean"};
+  constexpr std::array<std::string_view, 8> always{"where",    "void", "surface", "centre",
+                                                   "velocity", "min",  "max",     "mean"};
   constexpr std::array<std::string_view, 11> in_flow{
       "vx", "vy", "vz", "p", "flow", "force", "torque", "vx_face", "vy_face", "vz_face", "p_guess"};
-  return std::ranges::count(always, name) > 0 || name.ends_with("_error") ||
-         (has_flow && std::ranges::count(in_flow, name) > 0);
+  return reserved_dataset_names().contains(name) || std::ranges::count(always, name) > 0 ||
+         name.ends_with("_error") || (has_flow && std::ranges::count(in_flow, name) > 0);
 }
 
 void check_name_of_field(const Entry& root, const std::string& name) {

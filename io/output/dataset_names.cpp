@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "core/errors.hpp"
 #include "core/expression/lexer.hpp"
 #include "core/grid.hpp"
@@ -26,11 +24,16 @@ std::map<std::string, std::vector<FieldDescription>> vectors_among(std::span<con
 
 std::string vector_dataset(const std::string& name) { return vector_group + ("/" + name); }
 
-void check_field_names(std::span<const FieldDescription> fields) {
+std::set<std::string> reserved_dataset_names() {
   std::set<std::string> taken{"time", vector_group, FieldDescription::restart_group};
   for (int axis = 0; axis < axis_count; ++axis)
     taken.insert({coordinates_name(axis, Location::centre), coordinates_name(axis, faces_normal_to(axis)),
                   edges_name(axis)});
+  return taken;
+}
+
+void check_field_names(std::span<const FieldDescription> fields) {
+  std::set<std::string> taken = reserved_dataset_names();
   for (const FieldDescription& field : fields) {
     if (is_name(field.name) && taken.insert(field.name).second) continue;
     throw InputError(fmt::format(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 
 #include "core/field_description.hpp"
@@ -22,6 +23,9 @@ std::map<std::string, std::vector<FieldDescription>> vectors_among(std::span<con
 /// The path of the dataset that shows a vector's components side by side, as ParaView needs them. It is
 /// virtual, and so takes no space. It has three components in 2D too.
 std::string vector_dataset(const std::string& name);
+
+/// The names that a snapshot uses for its time, its coordinates and its groups.
+std::set<std::string> reserved_dataset_names();
 
 /// Throws InputError unless each name is a plain word, is used once, and is not that of a coordinate.
 void check_field_names(std::span<const FieldDescription> fields);
