@@ -47,7 +47,7 @@ class Backend {
 template <class Value>
 Memory copy_to_device(Backend& backend, std::span<const Value> values) {
   Memory memory = backend.allocate(values.size_bytes(), MemoryKind::device);
-  backend.copy_bytes(memory.get(), values.data(), values.size_bytes());
+  if (!values.empty()) backend.copy_bytes(memory.get(), values.data(), values.size_bytes());
   backend.wait();
   return memory;
 }

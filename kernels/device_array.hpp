@@ -36,9 +36,9 @@ class DeviceArray {
   /// A copy of a std::vector or a HostArray.
   template <class Values>
   static DeviceArray copy_of(Backend& backend, const Values& values) {
-    DeviceArray array(backend, static_cast<Index>(values.size()));
-    if (array.size() > 0) backend.copy_bytes(array.data(), values.data(), array.bytes());
-    backend.wait();
+    DeviceArray array;
+    array.memory_ = copy_to_device(backend, std::span<const Value>(values.data(), values.size()));
+    array.count_ = static_cast<Index>(values.size());
     return array;
   }
 
