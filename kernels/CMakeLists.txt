@@ -49,6 +49,7 @@ if(HALOCLINE_HAS_CUDA)
     cuda/transport/tiles.cu
     cuda/transport/volumes.cu)
   set(embedded_headers
+    core/exact_math.hpp
     core/host_device.hpp
     core/index.hpp
     core/split_mix.hpp

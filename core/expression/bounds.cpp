@@ -4,6 +4,7 @@
 #include <functional>
 #include <numbers>
 
+#include "core/exact_math.hpp"
 #include "core/expression/operations.hpp"
 
 namespace halocline::bounds {
@@ -303,8 +304,8 @@ Bounds mod(const Bounds& dividend, const Bounds& divisor) {
     const Bounds periods = floor(divide(dividend, divisor));
     if (periods.is_point()) return subtract(dividend, multiply(divisor, Bounds{periods.range}));
   } else if (dividend.range.width() < period.width()) {
-    const Range ends{floored_remainder(dividend.range.lowest, divisor.range.lowest),
-                     floored_remainder(dividend.range.highest, divisor.range.lowest)};
+    const Range ends{math::mod(dividend.range.lowest, divisor.range.lowest),
+                     math::mod(dividend.range.highest, divisor.range.lowest)};
     if (!ends.empty()) return {ends, dividend.rate, dividend.roughness};
   }
   return jumping(period, dividend.varies() || divisor.varies());

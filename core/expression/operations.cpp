@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/exact_math.hpp"
 #include "core/split_mix.hpp"
 
 namespace halocline {
@@ -70,10 +71,9 @@ constexpr std::array functions{
     unary<bounds::erfc>("erfc", [](double a) { return std::erfc(a); }),
     binary<bounds::atan2>("atan2", [](double a, double b) { return std::atan2(a, b); }),
     binary<bounds::hypot>("hypot", [](double a, double b) { return std::hypot(a, b); }),
-    binary<bounds::mod>("mod", [](double a, double b) { return floored_remainder(a, b); }),
-    // Unlike fmin and fmax, these pass a NaN on, so that it is reported.
-    binary<bounds::min>("min", [](double a, double b) { return a < b || std::isnan(a) ? a : b; }),
-    binary<bounds::max>("max", [](double a, double b) { return a > b || std::isnan(a) ? a : b; }),
+    binary<bounds::mod>("mod", [](double a, double b) { return math::mod(a, b); }),
+    binary<bounds::min>("min", [](double a, double b) { return math::min(a, b); }),
+    binary<bounds::max>("max", [](double a, double b) { return math::max(a, b); }),
     Operation{"if", 3, choose, bounds::choose},
 };
 
@@ -99,11 +99,6 @@ constexpr std::array operators{
 };
 
 }  // namespace
-
-double floored_remainder(double dividend, double divisor) {
-  const double remainder = std::fmod(dividend, divisor);
-  return remainder != 0 && (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
-}
 
 std::span<const Operation> named_functions() { return functions; }
 

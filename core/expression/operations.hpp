@@ -27,9 +27,6 @@ struct Operation {
   BoundsRule bound;
 };
 
-/// The remainder with the sign of the divisor, so that it is periodic across zero.
-double floored_remainder(double dividend, double divisor);
-
 /// The functions that users call by name.
 std::span<const Operation> named_functions();
 

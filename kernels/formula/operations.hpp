@@ -1,6 +1,7 @@
 // The operations of a formula. The CPU's evaluator and the source text for a GPU both call these.
 #pragma once
 
+#include "core/exact_math.hpp"
 #include "core/split_mix.hpp"
 #include "kernels/formula/math/error_function.hpp"
 #include "kernels/formula/math/trigonometric.hpp"
@@ -18,22 +19,12 @@ HALOCLINE_HOST_DEVICE double sqrt(double a) { return std::sqrt(a); }
 HALOCLINE_HOST_DEVICE double floor(double a) { return std::floor(a); }
 HALOCLINE_HOST_DEVICE double copysign(double size, double sign) { return std::copysign(size, sign); }
 
-// These two pass a NaN on, so that it is reported.
-HALOCLINE_HOST_DEVICE double min(double a, double b) { return a < b || is_nan(a) ? a : b; }
-HALOCLINE_HOST_DEVICE double max(double a, double b) { return a > b || is_nan(a) ? a : b; }
-
 // A condition is 1 or 0.
 HALOCLINE_HOST_DEVICE double less(double a, double b) { return a < b ? 1 : 0; }
 HALOCLINE_HOST_DEVICE double at_most(double a, double b) { return a <= b ? 1 : 0; }
 HALOCLINE_HOST_DEVICE double equal(double a, double b) { return a == b ? 1 : 0; }
 HALOCLINE_HOST_DEVICE double select(double condition, double if_true, double if_false) {
   return condition != 0 ? if_true : if_false;
-}
-
-/// With the sign of the divisor. Every library's fmod is exact.
-HALOCLINE_HOST_DEVICE double mod(double dividend, double divisor) {
-  const double remainder = std::fmod(dividend, divisor);
-  return remainder != 0 && (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
 }
 
 HALOCLINE_HOST_DEVICE double random(double seed, double cell) {

@@ -1,19 +1,12 @@
-// The tools of the kernels' own functions: bits, series, and numbers with twice the digits of a double.
+// The tools of the kernels' own functions: series, and numbers with twice the digits of a double.
 //
 // The functions of the C library and of CUDA round differently. Those in this folder use only operations that
 // IEEE 754 defines exactly, so they give the same bits everywhere. They have no branches, so they vectorise.
 #pragma once
 
-#include "core/host_device.hpp"
+#include "core/exact_math.hpp"
 
 namespace halocline::math {
-
-HALOCLINE_HOST_DEVICE double from_bits(std::uint64_t bits) { return std::bit_cast<double>(bits); }
-HALOCLINE_HOST_DEVICE std::uint64_t to_bits(double value) { return std::bit_cast<std::uint64_t>(value); }
-
-HALOCLINE_HOST_DEVICE double infinity() { return from_bits(0x7FF0000000000000U); }
-HALOCLINE_HOST_DEVICE double not_a_number() { return from_bits(0x7FF8000000000000U); }
-HALOCLINE_HOST_DEVICE bool is_nan(double value) { return !(value <= infinity()); }
 
 /// Adding this to a number below 2^51 rounds it to a whole one, and leaves that in the lowest bits of the
 /// sum.
