@@ -147,8 +147,10 @@ def test_bench_reports_both_precisions_and_the_halos_it_moved(backend, ranks):
     assert [result["precision"] for result in results] == ["double", "single"]
     for result in results:
         assert all(result[key] > 0 for key in ("copy", "plain", "tuned", "with_halos", "exchange_seconds"))
-    # Sixteen steps reach 16 layers across each side, and 15 into each corner.
-    assert results[0]["exchange_bytes"] == 8 * (4 * 16 * 64 + 4 * 15**2)
+    # The CPU fuses 16 steps. A GPU halves that depth for as long as it gains speed, which a busy card may do.
+    depths = [16] if backend == "cpu" else [16, 8, 4, 2, 1]
+    # Each step reaches one more layer across each side. The corners have one layer less.
+    assert results[0]["exchange_bytes"] in [8 * (4 * depth * 64 + 4 * (depth - 1) ** 2) for depth in depths]
     flows = report["results_flow"]
     assert [(flow["size"], flow["precision"]) for flow in flows] == [(64, "double"), (64, "single")]
     assert all(flow["without_halos"] > 0 and flow["with_halos"] > 0 for flow in flows)
